@@ -1,0 +1,1 @@
+"""Turns notices into messages, and sends them."""

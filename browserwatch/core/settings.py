@@ -1,0 +1,77 @@
+"""A whole configuration, once it is valid."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from browserwatch.core.fields import Duration, HttpUrl, Model, Name, OneOrMore, Timezone, in_any_case
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.receivers import Receiver, Smtp
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.steps import Login
+
+
+def parse_listen(address: str) -> tuple[str, int]:
+    """`HOST:PORT`. With the host left out, loopback."""
+    parts = re.fullmatch(r"(?:\[?([\w.:-]*?)\]?:)?(\d{1,5})", address.strip())
+    if not parts or int(parts[2]) > 65535:
+        raise ValueError(f"{address!r} is not an address to listen on. Write it like 127.0.0.1:9753.")
+    return parts[1] or "127.0.0.1", int(parts[2])
+
+
+def _listen(address: str) -> str:
+    parse_listen(address)
+    return address
+
+
+def _forever_is_none(given: Any) -> Any:
+    return None if in_any_case(given) == "forever" else given
+
+
+def _database(url: str) -> str:
+    if not url.startswith("sqlite:///"):
+        raise ValueError("The database must be SQLite. Write it like sqlite:////var/lib/browserwatch/history.db.")
+    return url
+
+
+class BrowserSettings(Model):
+    executable: str | None = None
+    endpoint: str | None = None
+    concurrency: Annotated[int, Field(ge=1, le=1000)] | None = None
+    per_host: Annotated[int, Field(ge=1, le=1000)] | None = None
+
+
+class HistorySettings(Model):
+    keep: Annotated[Duration | None, BeforeValidator(_forever_is_none)] = None
+
+
+class ServerSettings(Model):
+    listen: Annotated[str, AfterValidator(_listen)] = "127.0.0.1:9753"
+    public_url: HttpUrl | None = None
+    metrics_token: str | None = None
+    allow_hosts: Annotated[tuple[str, ...], OneOrMore] = ()
+
+
+class Settings(Model):
+    """The top-level keys, apart from `defaults` and `monitors`."""
+
+    receivers: dict[Name, Receiver] = {}
+    smtp: Smtp | None = None
+    logins: dict[Name, Login] = {}
+    timezone: Timezone = "UTC"
+    browser: BrowserSettings = BrowserSettings()
+    history: HistorySettings = HistorySettings()
+    server: ServerSettings = ServerSettings()
+    database: Annotated[str, AfterValidator(_database)] | None = None
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    monitors: dict[str, Monitor]
+    secrets: Secrets = field(default_factory=Secrets)
+
+    def receivers_of(self, monitor: Monitor) -> tuple[str, ...]:
+        return tuple(self.settings.receivers if monitor.notify is None else dict.fromkeys(monitor.notify))

@@ -1,0 +1,1 @@
+"""Owns the database: checks, baselines, pictures, sign-ins and pending alerts."""

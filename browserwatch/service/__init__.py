@@ -1,0 +1,1 @@
+"""Checks, schedules, delivers and reloads."""
