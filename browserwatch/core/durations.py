@@ -27,7 +27,7 @@ def format_duration(seconds: float) -> str:
     """The two largest units, as in `1h30m`."""
     if seconds < 60:
         return f"{round(seconds, 1):g}s"
-    parts, left = [], round(seconds)
+    parts, left = list[str](), round(seconds)
     for unit in "dhms":
         count, left = divmod(left, int(_UNITS[unit]))
         if count or parts:

@@ -74,6 +74,8 @@ def _json_path(path: str) -> str:
 @lru_cache(maxsize=1024)
 def _cron(expression: str) -> str:
     try:
+        if len(expression.split()) != 5:
+            raise CronSimError("wrong number of fields")
         next(CronSim(expression, datetime(2000, 1, 1, tzinfo=UTC)))
     except (CronSimError, StopIteration) as error:
         why = str(error).lower() or "it never comes round"

@@ -55,8 +55,8 @@ class BasicAuth(Model):
 
 
 class Viewport(Model):
-    width: int = Field(1280, ge=100, le=8000)
-    height: int = Field(720, ge=100, le=8000)
+    width: int = Field(default=1280, ge=100, le=8000)
+    height: int = Field(default=720, ge=100, le=8000)
 
     @model_validator(mode="before")
     @classmethod
@@ -123,7 +123,7 @@ class Monitor(Model):
     values: dict[Name, ValueSpec] = Field(default_factory=lambda: {"text": ValueSpec()}, min_length=1)
 
     confirm: bool = True
-    fail_after: int = Field(3, ge=1)
+    fail_after: int = Field(default=3, ge=1)
     notify: Annotated[tuple[str, ...], OneOrMore] | None = None
 
     engine: Annotated[Literal["browser", "http"], AnyCase] = "browser"

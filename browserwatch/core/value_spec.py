@@ -21,7 +21,7 @@ class ValueSpec(Model):
     product: Annotated[Literal["price", "availability", "currency", "name"], AnyCase] | None = None
     attribute: str | None = None
     source: Annotated[Literal["text", "html", "response"], AnyCase] = "text"
-    json_path: JsonPath | None = Field(None, alias="json")
+    json_path: JsonPath | None = Field(default=None, alias="json")
     regex: Regex | None = None
     group: Annotated[int | str, Field(union_mode="left_to_right")] | None = None
     hidden: bool = False

@@ -4,8 +4,9 @@ import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import peewee
@@ -28,11 +29,15 @@ class DatabaseError(UserError):
 class Database:
     """Runs queries, which are plain functions of a peewee database, on threads of its own."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, create: bool = True) -> None:
+        """Without `create`, an empty temporary database stands in for one that doesn't exist."""
         self.path = path
+        self._cleanup = ExitStack()
         with self._explained():
+            if not create and not path.exists():
+                path = Path(self._cleanup.enter_context(TemporaryDirectory())) / path.name
             self._db = sqlite.connect(path)
-            self._locks = sqlite.FileLocks(path)
+            self._locks = self._cleanup.enter_context(closing(sqlite.FileLocks(path)))
         self._held: set[str] = set()
         # Two threads, so that a long listing never holds up a check's commit.
         self._writer = ThreadPoolExecutor(1, "database-writer")
@@ -51,7 +56,7 @@ class Database:
         for thread in (self._reader, self._writer):
             await self._run(thread, self._db.close)
             thread.shutdown()
-        self._locks.close()
+        self._cleanup.close()
 
     async def read(self, query: Callable[Concatenate[peewee.Database, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self._run(self._reader, lambda: query(self._db, *args, **kwargs))

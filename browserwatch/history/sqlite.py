@@ -17,7 +17,7 @@ def connect(path: Path) -> SqliteDatabase:
     if not path.exists():
         path.touch(mode=0o600)
     # A transaction takes the write lock at once: one that asks for it midway would fail instead of waiting.
-    return SqliteDatabase(path, pragmas=_PRAGMAS, timeout=_BUSY_SECONDS, lock_type="IMMEDIATE")
+    return SqliteDatabase(str(path), pragmas=_PRAGMAS, timeout=_BUSY_SECONDS, lock_type="IMMEDIATE")
 
 
 class FileLocks:

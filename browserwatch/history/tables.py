@@ -12,6 +12,7 @@ class MonitorRow(Model):
     name = TextField(primary_key=True)
     state = TextField()
     checked_at = DoubleField()
+    succeeded_at = DoubleField(null=True)
     # Counts writes, so that a reader can tell what to fetch again.
     revision = BigIntegerField()
     baseline_id = BigIntegerField(null=True)

@@ -10,6 +10,7 @@ def up(migrator: Any, db: Database) -> None:
         name = TextField(primary_key=True)
         state = TextField()
         checked_at = DoubleField()
+        succeeded_at = DoubleField(null=True)
         revision = BigIntegerField()
         baseline_id = BigIntegerField(null=True)
         failure_id = BigIntegerField(null=True)

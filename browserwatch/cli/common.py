@@ -1,0 +1,85 @@
+"""Options and helpers that commands share. It imports little, so that `--help` is quick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from browserwatch.cli import logs
+from browserwatch.core.errors import UserError
+
+if TYPE_CHECKING:
+    from browserwatch.core.settings import Config
+    from browserwatch.history.database import Database
+
+DEFAULT_CONFIG = Path("monitors.yaml")
+
+ConfigOption = Annotated[
+    Path, typer.Option("--config", "-c", envvar="BROWSERWATCH_CONFIG", metavar="FILE", help="The file of monitors.")
+]
+DataOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--data",
+        envvar="BROWSERWATCH_DATA",
+        metavar="DIR",
+        help="Where history is kept.",
+        show_default=".browserwatch beside the file",
+    ),
+]
+NamesArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME]...", help="Monitors, by name or glob.", show_default="all")
+]
+NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="A monitor.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
+
+# Page text goes through these, so nothing in it may count as markup.
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def load_config(path: Path) -> Config:
+    from browserwatch.config.load import load
+
+    config = load(path)
+    logs.mask_with(config.secrets)
+    return config
+
+
+def open_database(config: Config, config_path: Path, data: Path | None, create: bool = True) -> Database:
+    """Without `create`, a history that doesn't exist yet reads as empty and leaves no file behind."""
+    from browserwatch.history.database import Database
+
+    if url := config.settings.database:
+        path = config_path.parent / url.removeprefix("sqlite:///")
+    else:
+        path = (data or config_path.parent / ".browserwatch") / "history.db"
+    return Database(path, create)
+
+
+def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:
+    """The names that match, in the order of `known`. Each pattern must match something."""
+    names = list(known)
+    if not patterns:
+        return names
+    chosen = set[str]()
+    for pattern in patterns:
+        matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
+        if not matching:
+            from browserwatch.config.explain import nearest
+
+            raise UserError(f"No monitor matches {pattern!r}. {nearest(pattern, names)}")
+        chosen.update(matching)
+    return [name for name in names if name in chosen]
+
+
+def select_one(pattern: str, known: Iterable[str]) -> str:
+    first, *others = select([pattern], known)
+    if others:
+        raise UserError(f"{pattern!r} matches {len(others) + 1} monitors. Name one, such as {first}.")
+    return first

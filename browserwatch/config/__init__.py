@@ -1,0 +1,1 @@
+"""Turns monitors.yaml into monitors, or into an error that names the file, the line and the fix."""

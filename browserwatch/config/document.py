@@ -1,0 +1,176 @@
+"""Parses YAML into lists, mappings and text, remembering the line of each.
+
+Scalars stay as they were typed, so `No` and `1.10` mean what they say; the models convert those that are numbers
+or switches. It is built from the parser's events, which is quick and puts no nesting on the stack.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from browserwatch.config.problems import Invalid, Problem
+
+MOST_NESTING = 50
+MOST_NODES = 5_000_000
+_NULLS = ("", "~", "null", "Null", "NULL")
+_NO_KEY: Any = object()
+
+# By what the parser says, what people have usually done.
+_ADVICE = {
+    "mapping values are not allowed": "Check the indentation, and put quotes around text that holds a colon and a space.",
+    "unknown escape": "Use single quotes around a regex or a path, so that backslashes stay as they are.",
+    "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `.",
+    "tab character": "Indent with spaces, not tabs.",
+    "expected ',' or": "Close the bracket, and put quotes around text in it that holds ${…}, a comma, ?, # or a bracket.",
+    "expected ':'": "Put a colon and a space after the key.",
+    "alphabetic or numeric": "Put quotes around text that starts with * or &, such as a cron schedule.",
+    "end of stream": "Close the quote.",
+}
+_GENERAL_ADVICE = "Check the indentation, and put quotes around text that starts with [, {, * or a quote."
+
+
+class Mapping(dict[str, Any]):
+    __slots__ = ("lines",)
+
+    def __init__(self) -> None:
+        self.lines: dict[str | int, int] = {}
+
+
+class Items(list[Any]):
+    __slots__ = ("lines",)
+
+    def __init__(self) -> None:
+        self.lines: dict[str | int, int] = {}
+
+
+@dataclass(slots=True)
+class _Open:
+    """A mapping or list that is still being read."""
+
+    node: Mapping | Items
+    anchor: str | None
+    line: int
+    nodes_before: int
+    key: Any = _NO_KEY
+    merged: list[Any] | None = None
+
+
+def parse(text: str) -> Any:
+    try:
+        return _Builder(text).build()
+    except yaml.MarkedYAMLError as error:
+        said = f"{error.problem} {error.context or ''}".strip()
+        advice = next((advice for clue, advice in _ADVICE.items() if clue in said), _GENERAL_ADVICE)
+        opened_earlier = error.context_mark and re.search("simple key|quoted scalar|flow", said)
+        mark = error.context_mark if opened_earlier else error.problem_mark
+        raise Invalid(Problem(mark.line + 1 if mark else 1, f"This is not valid YAML: {said}. {advice}")) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise Invalid(
+            Problem(line, "There is a control character here. Remove it, and save the file as UTF-8.")
+        ) from None
+
+
+class _Builder:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._source = text.split("\n")
+        self._open: list[_Open] = []
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._documents: list[Any] = []
+        self._nodes = 0
+
+    def build(self) -> Any:
+        for event in yaml.parse(self._text, yaml.CSafeLoader):
+            line = event.start_mark.line + 1
+            if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
+                raise Invalid(Problem(line, "YAML tags are not read. Put quotes around text that starts with !."))
+            if isinstance(event, yaml.ScalarEvent):
+                self._add(self._scalar(event), event.anchor, line, 1)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                if len(self._open) == MOST_NESTING:
+                    raise Invalid(Problem(line, f"This is nested over {MOST_NESTING} deep. Flatten it."))
+                node = Mapping() if isinstance(event, yaml.MappingStartEvent) else Items()
+                self._open.append(_Open(node, event.anchor, line, self._nodes))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                self._close(self._open.pop())
+            elif isinstance(event, yaml.AliasEvent):
+                self._alias(str(event.anchor), line)
+        return self._documents[0] if self._documents else None
+
+    def _scalar(self, event: Any) -> str | None:
+        if event.style or event.tag:
+            return str(event.value)
+        is_key = self._open and isinstance(self._open[-1].node, Mapping) and self._open[-1].key is _NO_KEY
+        if is_key:
+            return str(event.value)
+        end = event.end_mark
+        rest = self._source[end.line][end.column :] if end.line < len(self._source) else ""
+        # `select: #price` and `select: main #price` lose their ids to a comment.
+        if "#" in rest and (comment := re.match(r" ?#[A-Za-z_][\w-]*" if event.value else r" *#[A-Za-z_][\w-]*", rest)):
+            whole = f"{event.value} {rest.strip()}".strip()
+            advice = f'Add quotes: "{whole}".' if not event.value else "Add quotes around the whole text."
+            message = f"YAML reads {comment[0].strip()} as a comment. {advice} If it is a comment, put a space after #."
+            if not event.value or self._holds_selectors():
+                raise Invalid(Problem(end.line + 1, message))
+        return None if event.value in _NULLS else str(event.value)
+
+    def _holds_selectors(self) -> bool:
+        keys = [one.key for one in self._open if isinstance(one.key, str)][-2:]
+        selecting = ("select", "frame", "rows", "key", "click", "hover", "wait_for", "exclude", "signed_in")
+        return bool(keys) and (keys[-1] in selecting or keys[0] == "values")
+
+    def _alias(self, anchor: str, line: int) -> None:
+        if anchor not in self._anchors:
+            message = (
+                f"There is no anchor &{anchor} above. Define it first, or put quotes around text that starts with *."
+            )
+            raise Invalid(Problem(line, message))
+        node, size = self._anchors[anchor]
+        self._add(node, None, line, size)
+
+    def _close(self, closed: _Open) -> None:
+        for source in closed.merged or ():
+            if not isinstance(source, Mapping):
+                raise Invalid(Problem(closed.line, "`<<` merges mappings only. Point it at the anchor of a mapping."))
+            assert isinstance(closed.node, Mapping)
+            for key, value in source.items():
+                if key not in closed.node:
+                    closed.node[key], closed.node.lines[key] = value, source.lines[key]
+        size, self._nodes = self._nodes - closed.nodes_before + 1, closed.nodes_before
+        self._add(closed.node, closed.anchor, closed.line, size)
+
+    def _add(self, node: Any, anchor: str | None, line: int, size: int) -> None:
+        self._nodes += size
+        if self._nodes > MOST_NODES:
+            raise Invalid(Problem(line, f"With its anchors expanded, the file has over {MOST_NODES:,} parts. Trim it."))
+        if anchor:
+            self._anchors[anchor] = node, size
+        if not self._open:
+            if node is not None:
+                self._documents.append(node)
+            if len(self._documents) > 1:
+                raise Invalid(Problem(line, "A second YAML document starts here. Remove the --- above it."))
+            return
+        parent = self._open[-1]
+        if isinstance(parent.node, Items):
+            parent.node.lines[len(parent.node)] = line
+            parent.node.append(node)
+        elif parent.key is _NO_KEY:
+            self._start_pair(parent, node, line)
+        else:
+            if parent.key == "<<":
+                parent.merged = (parent.merged or []) + (node if isinstance(node, list) else [node])
+            else:
+                parent.node[parent.key] = node
+            parent.key = _NO_KEY
+
+    def _start_pair(self, parent: _Open, key: Any, line: int) -> None:
+        if not isinstance(key, str):
+            raise Invalid(Problem(line, "A key must be plain text. Put quotes around text that starts with { or [."))
+        if key in parent.node:
+            message = f"`{key}` is repeated; it is already on line {parent.node.lines[key]}. Remove or rename one."
+            raise Invalid(Problem(line, message))
+        parent.key, parent.node.lines[key] = key, line

@@ -1,0 +1,77 @@
+"""Fills in `${NAME}`, and notes which of the texts that it put in are secrets."""
+
+import re
+from collections.abc import Mapping as AnyMapping
+from pathlib import Path
+from typing import Any
+
+from browserwatch.config.document import Items, Mapping
+from browserwatch.config.problems import Invalid, Problem
+from browserwatch.core.secrets import SECRET_NAME
+
+_REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<fallback>[^}]*))?\})?")
+_CREDENTIAL_KEYS = {"headers", "cookies", "basic_auth", "password", "token", "metrics_token", "webhook_url", "apprise"}
+
+
+class Environment:
+    def __init__(self, variables: AnyMapping[str, str] | None) -> None:
+        """With None, nothing is looked up, and `unfilled` lists the lines that would have needed it."""
+        self._variables = variables
+        self._problems: list[Problem] = []
+        self._filled: set[int] = set()
+        self.secrets: set[str] = set()
+        self.unfilled: set[int] = set()
+
+    def fill(self, document: Mapping) -> None:
+        self._fill(document, ())
+        if self._problems:
+            raise Invalid(*self._problems)
+
+    def _fill(self, node: Mapping | Items, path: tuple[str | int, ...]) -> None:
+        if id(node) in self._filled:
+            return  # reached again through an alias
+        self._filled.add(id(node))
+        pairs: Any = node.items() if isinstance(node, Mapping) else enumerate(node)
+        for key, value in pairs:
+            if isinstance(value, Mapping | Items):
+                self._fill(value, (*path, key))
+            elif value and "${" in value:
+                node[key] = self._expand(value, node.lines[key], (*path, key))
+
+    def _expand(self, text: str, line: int, path: tuple[str | int, ...]) -> str:
+        def replacement(reference: re.Match[str]) -> str:
+            name, fallback = reference["name"], reference["fallback"]
+            if reference[0] == "$${":
+                return "${"
+            if name is None:
+                self._problems.append(Problem(line, "Write ${NAME} or ${NAME:-fallback}; for a literal ${, write $${."))
+                return ""
+            if self._variables is None and fallback is None:
+                self.unfilled.add(line)
+                return reference[0]
+            value, from_file = self._look_up(name, line)
+            if not value and fallback is not None:
+                return fallback
+            if value is None:
+                self._problems.append(
+                    Problem(line, f"${{{name}}} is not set. Set {name} or {name}_FILE, or write ${{{name}:-fallback}}.")
+                )
+                return ""
+            in_query = path[-1] in ("url", "goto") and "?" in text[: reference.start()]
+            in_sign_in = path[0] == "logins" and "steps" in path
+            if from_file or in_query or in_sign_in or SECRET_NAME.search(name) or _CREDENTIAL_KEYS.intersection(path):
+                self.secrets.add(value)
+            return value
+
+        return _REFERENCE.sub(replacement, text)
+
+    def _look_up(self, name: str, line: int) -> tuple[str | None, bool]:
+        variables = self._variables or {}
+        if variables.get(name) or not (file := variables.get(f"{name}_FILE")):
+            return variables.get(name), False
+        try:
+            return Path(file).read_text(encoding="utf-8-sig").rstrip("\r\n"), True
+        except (OSError, UnicodeError) as error:
+            why = getattr(error, "strerror", "it is not UTF-8 text")
+            self._problems.append(Problem(line, f"{name}_FILE names {file}, which can't be read: {why}."))
+            return "", True

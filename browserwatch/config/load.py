@@ -1,0 +1,167 @@
+"""From a file to a valid configuration."""
+
+import os
+from collections.abc import Iterator
+from collections.abc import Mapping as AnyMapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from pydantic import TypeAdapter, ValidationError
+
+from browserwatch.config.defaults import with_defaults
+from browserwatch.config.document import Mapping, parse
+from browserwatch.config.environment import Environment
+from browserwatch.config.explain import explain, nearest
+from browserwatch.config.problems import ConfigError, Invalid, Problem
+from browserwatch.core.errors import UserError
+from browserwatch.core.fields import Name
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.secrets import SECRET_NAME, Secrets
+from browserwatch.core.settings import Config, Settings
+from browserwatch.core.steps import Step
+
+MOST_BYTES = 50_000_000
+_MOST_PROBLEMS = 200
+_SECTIONS = ("defaults", "monitors")
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+
+
+def load(path: Path, variables: AnyMapping[str, str] | None = os.environ) -> Config:
+    """With `variables` None, `${NAME}` is left as it is, and the lines that hold one go unchecked."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise UserError(f"{path} is over {MOST_BYTES // 10**6} MB. Move what monitors share into `defaults`.")
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(
+            f"There is no {path}. Create it, name another with --config, or try `browserwatch demo`."
+        ) from None
+    except OSError as error:
+        raise UserError(f"{path} can't be read: {error.strerror}. Name a readable file with --config.") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise ConfigError(str(path), (Problem(line, "This is not UTF-8 text. Save the file as UTF-8."),)) from None
+    return load_text(text, str(path), variables)
+
+
+def load_text(text: str, file: str = "monitors.yaml", variables: AnyMapping[str, str] | None = os.environ) -> Config:
+    environment = Environment(variables)
+    try:
+        return _config(parse(text), environment)
+    except Invalid as invalid:
+        mask = Secrets(environment.secrets).mask
+        raise ConfigError(file, tuple(Problem(one.line, mask(one.message)) for one in invalid.problems)) from None
+
+
+def _config(document: Any, environment: Environment) -> Config:
+    if not isinstance(document, Mapping):
+        raise Invalid(
+            Problem(1, "The file must hold `monitors:`, with a name and a `url` for each, indented under it.")
+        )
+    for key in [key for key in document if key.startswith("x-")]:
+        del document[key]
+    environment.fill(document)
+    _drop_empty(document)
+    defaults, entries = (_section(document, name) for name in _SECTIONS)
+
+    problems: list[Problem] = []
+    try:
+        settings = Settings.model_validate(document)
+    except ValidationError as error:
+        settings = Settings()
+        problems += explain(error, Settings, document, 1, also=_SECTIONS)
+    if document.get("smtp") is None:
+        problems += _email_without_smtp(settings, document)
+    if "timezone" not in defaults:
+        defaults["timezone"], defaults.lines["timezone"] = settings.timezone, 1
+
+    monitors = {}
+    for name, entry in entries.items():
+        try:
+            monitors[name] = _monitor(name, entry, entries.lines[name], defaults, document)
+        except Invalid as invalid:
+            problems += invalid.problems
+            if len(problems) > _MOST_PROBLEMS:
+                break
+    if not entries:
+        problems += _unknown_defaults(defaults)
+    if problems := [problem for problem in problems if not _is_about_a_variable(problem, environment)]:
+        raise Invalid(*problems)
+    return Config(settings, monitors, Secrets(_typed_secrets(settings, monitors), environment.secrets))
+
+
+def _drop_empty(mapping: Mapping) -> None:
+    """A section whose entries are all commented out is as good as absent."""
+    for key in [key for key, value in mapping.items() if value is None and key in (*_SECTIONS, *Settings.model_fields)]:
+        del mapping[key]
+
+
+def _section(document: Mapping, name: str) -> Mapping:
+    section = document.pop(name, Mapping())
+    if not isinstance(section, Mapping):
+        shape = "`NAME:` lines with each monitor's keys indented below" if name == "monitors" else "`key: value` lines"
+        raise Invalid(Problem(document.lines[name], f"`{name}` must be a mapping: {shape}, and no dashes."))
+    return section
+
+
+def _monitor(name: str, entry: Any, line: int, defaults: Mapping, document: Mapping) -> Monitor:
+    if not isinstance(entry, Mapping):
+        raise Invalid(
+            Problem(line, f"The monitor `{name}` needs keys indented under it, starting with `url: https://…`.")
+        )
+    merged = with_defaults(defaults, entry)
+    if "name" in merged:
+        raise Invalid(Problem(merged.lines["name"], "`name` is not a key here. Did you mean `title`?"))
+    try:
+        merged["name"] = _NAME.validate_python(name)
+        monitor = Monitor.model_validate(merged)
+    except ValidationError as error:
+        raise Invalid(*explain(error, Monitor, merged, line)) from None
+    for key, section, used in (("notify", "receivers", monitor.notify), ("login", "logins", [monitor.login])):
+        defined = document.get(section)
+        for one in filter(None, used or ()):
+            if not isinstance(defined, dict) or one not in defined:
+                suggestion = nearest(one, list(defined) if isinstance(defined, dict) else [])
+                raise Invalid(Problem(merged.lines[key], f"There is no `{one}` under `{section}`. {suggestion}"))
+    return monitor
+
+
+def _unknown_defaults(defaults: Mapping) -> Iterator[Problem]:
+    valid = [key for key in Monitor.model_fields if key != "name"]
+    for key in defaults.keys() - valid:
+        yield Problem(defaults.lines[key], f"`{key}` is not a key here. {nearest(key, valid)}")
+
+
+def _email_without_smtp(settings: Settings, document: Mapping) -> Iterator[Problem]:
+    for name, receiver in settings.receivers.items():
+        if receiver.email:
+            advice = "Add a top-level `smtp: {host: mail.example.com, from: watch@example.com}`."
+            yield Problem(document["receivers"].lines[name], f"`{name}` sends email, but no server is set. {advice}")
+
+
+def _is_about_a_variable(problem: Problem, environment: Environment) -> bool:
+    return problem.line in environment.unfilled and "is not a key" not in problem.message
+
+
+def _typed_secrets(settings: Settings, monitors: dict[str, Monitor]) -> Iterator[str]:
+    """Credentials, known by where they stand."""
+    for receiver in settings.receivers.values():
+        yield from receiver.secrets()
+    yield from filter(None, (settings.smtp and settings.smtp.password, settings.server.metrics_token))
+    for login in settings.logins.values():
+        yield from (step.fill.text for step in login.steps if step.fill)
+    for monitor in monitors.values():
+        for name, value in monitor.own_headers.items():
+            if SECRET_NAME.search(name):
+                yield from (value, value.rpartition(" ")[2])
+        yield from (value for value in monitor.cookies.values() if len(value) >= 8)
+        yield from _typed_passwords(monitor.steps)
+        if monitor.basic_auth:
+            yield monitor.basic_auth.password
+        if monitor.proxy:
+            yield unquote(urlsplit(monitor.proxy).password or "")
+
+
+def _typed_passwords(steps: tuple[Step, ...]) -> Iterator[str]:
+    return (step.fill.text for step in steps if step.fill and SECRET_NAME.search(step.fill.select))

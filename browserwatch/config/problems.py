@@ -1,0 +1,29 @@
+"""What is wrong with a file, and where."""
+
+from dataclasses import dataclass
+
+from browserwatch.core.errors import UserError
+
+_MOST_SHOWN = 20
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    line: int
+    message: str
+
+
+class Invalid(Exception):
+    """Raised by the steps of loading, which don't know the file's name."""
+
+    def __init__(self, *problems: Problem) -> None:
+        self.problems = problems
+
+
+class ConfigError(UserError):
+    def __init__(self, file: str, problems: tuple[Problem, ...]) -> None:
+        self.problems = sorted(set(problems))
+        shown = [f"{file}:{problem.line}: {problem.message}" for problem in self.problems[:_MOST_SHOWN]]
+        if (more := len(self.problems) - _MOST_SHOWN) > 0:
+            shown.append(f"… and {more:,} more.")
+        super().__init__("\n".join(shown))

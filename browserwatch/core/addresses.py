@@ -1,0 +1,63 @@
+"""Compares URLs: same origin, same site, and the same request on another visit."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+# Timestamps, nonces and build hashes.
+_VOLATILE = re.compile(r"0\.\d{4,}|[0-9a-fA-F-]{32,}|(?=[A-Za-z]*\d)[A-Za-z0-9]{8,}")
+
+
+def origin(url: str) -> str:
+    """As a browser writes it."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+    port = "" if parts.port in (None, {"http": 80, "https": 443}.get(parts.scheme)) else f":{parts.port}"
+    return f"{parts.scheme}://{host}{port}"
+
+
+def bare(url: str) -> str:
+    """Without credentials, query or fragment."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def same_site(one: str, other: str) -> bool:
+    first, second = urlsplit(one).hostname or "", urlsplit(other).hostname or ""
+    return first == second or _site(first) == _site(second)
+
+
+@lru_cache(maxsize=4096)
+def _site(host: str) -> str:
+    is_address = ":" in host or host.rpartition(".")[2].isdigit()
+    return host if is_address else _suffixes().privatesuffix(host) or host
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def request_key(method: str, url: str) -> str:
+    """A digest of the request's family, a dot, and a digest of the request itself. Digests keep tokens out of storage."""
+    family = re.sub(r"\d+", "", _VOLATILE.sub("", bare(url)))
+    return f"{_digest(method + family)}.{_digest(_VOLATILE.sub('', url.partition('#')[0]))}"
+
+
+def family(key: str) -> str:
+    """Shared by requests that differ only in numbers or query."""
+    return key.partition(".")[0]
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=4).hexdigest()

@@ -1,0 +1,169 @@
+"""What a check's readings mean: read again, or a verdict with its alerts and the state to store."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from browserwatch.core.addresses import family
+from browserwatch.core.alerts import Alert
+from browserwatch.core.conditions import Memory, judge
+from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Habits, Pace, Plan, Reading
+from browserwatch.core.state import Known, Learnt, State, Status, ValueState, Verdict
+from browserwatch.core.values import numbers, same
+
+FULL_RENDERING_EVERY = 3600
+# Failures that a shortcut could have caused.
+_CONTENT_FAILURES = ("not_found", "empty", "not_a_number", "ambiguous", "step")
+
+
+def first_plan(monitor: Monitor, known: Known, now: float) -> Plan:
+    learnt = _still_valid(monitor, known.state, now)
+    if learnt is None:
+        return Plan(baseline=known.baseline, picture=not monitor.confirm)
+    pace = learnt.pace
+    if not monitor.confirm:
+        pace = Pace.THOROUGH  # nothing would catch a shortcut's mistake
+    elif known.state.failure:
+        pace = min(pace, Pace.THOROUGH)
+    return Plan(pace, learnt.habits, known.baseline, picture=not monitor.confirm)
+
+
+def decide(
+    monitor: Monitor, known: Known, readings: Sequence[Reading], now: float, accept: bool = False
+) -> Verdict | Plan:
+    """A plan means: read again this way, and ask again with all the readings so far."""
+    *earlier, reading = readings
+    learnt = known.state.learnt
+    differs = bool(reading.failure or _differences(monitor, known, reading))
+    again = Plan(baseline=known.baseline, picture=True)
+
+    if differs and not accept and learnt and (broken := _broken_need(learnt.habits, reading)):
+        is_symptom = reading.failure is None or reading.failure.reason in _CONTENT_FAILURES
+        if is_symptom and _same_page(monitor, known):
+            return _failed(monitor, known.state, readings, broken, now)
+    if reading.failure:
+        if reading.pace > Pace.THOROUGH and reading.failure.reason in _CONTENT_FAILURES:
+            return again
+        return _failed(monitor, known.state, readings, reading.failure, now)
+    seen_before = any(not one.failure and _differences(monitor, known, one) for one in earlier)
+    if differs and monitor.confirm and not seen_before:
+        return again
+    if reading.pace > Pace.THOROUGH and learnt and not _did_it_all(learnt.habits, reading):
+        return again
+    try:
+        verdict = _succeeded(monitor, known, readings, now)
+    except Unreadable as error:
+        return _failed(monitor, known.state, readings, error.failure, now)
+    return replace(verdict, overturned=seen_before and not differs)
+
+
+def _still_valid(monitor: Monitor, state: State, now: float) -> Learnt | None:
+    learnt = state.learnt
+    return (
+        learnt if learnt and learnt.method == monitor.method and 0 <= now - learnt.at <= FULL_RENDERING_EVERY else None
+    )
+
+
+def _continuing(monitor: Monitor, state: State) -> list[str]:
+    """The values whose baseline still applies."""
+    return [name for name, kept in state.values.items() if monitor.recipes.get(name) == kept.recipe]
+
+
+def _same_page(monitor: Monitor, known: Known) -> bool:
+    return bool(_continuing(monitor, known.state))
+
+
+def _differences(monitor: Monitor, known: Known, reading: Reading) -> list[str]:
+    baseline = known.baseline or {}
+    return [name for name in _continuing(monitor, known.state) if not same(baseline[name], reading.values[name])]
+
+
+def _broken_need(habits: Habits, reading: Reading) -> Failure | None:
+    """The failure of a request that the baseline relied on, even if its version or query has moved on."""
+    lost_families = set(map(family, habits.needs)) - set(map(family, reading.habits.needs))
+    for key, failure in reading.broken.items():
+        if key in habits.needs or family(key) in lost_families:
+            advice = "The page is broken, not changed; `check --accept` takes it as it is."
+            return Failure(failure.reason, f"{failure.message} {advice}")
+    return None
+
+
+def _did_it_all(habits: Habits, reading: Reading) -> bool:
+    """Whether a reading with shortcuts asked for all the data that the full rendering did."""
+    return reading.trusted and habits.data <= reading.habits.data.union(reading.broken)
+
+
+def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure: Failure, now: float) -> Verdict:
+    failures, since = state.failures + 1, state.failing_since or now
+    tell = failures >= monitor.fail_after and not state.failing_told
+    after = replace(
+        _counted(state, "failed", readings, now),
+        failure=failure,
+        failures=failures,
+        failing_since=since,
+        failing_told=state.failing_told or tell,
+    )
+    alerts = (Alert("failing", failure=failure, failures=failures, failing_since=since),) if tell else ()
+    return Verdict("failed", after, replace(readings[-1], values={}, failure=failure), alerts=alerts)
+
+
+def _succeeded(monitor: Monitor, known: Known, readings: Sequence[Reading], now: float) -> Verdict:
+    state, reading = known.state, readings[-1]
+    continuing, changed = _continuing(monitor, state), _differences(monitor, known, reading)
+    alerts, values = list[Alert](), dict[str, ValueState]()
+    if state.failing_told:
+        alerts.append(
+            Alert("recovered", failure=state.failure, failures=state.failures, failing_since=state.failing_since)
+        )
+    for name, spec in monitor.values.items():
+        new = reading.values[name]
+        kept = state.values.get(name) or ValueState("", Memory(now))
+        if known.baseline is not None and name in continuing:
+            old, memory = known.baseline[name], kept.memory
+        else:
+            # What was already true before an edit is no news after it.
+            old, memory = new, Memory(now, met=kept.memory.met)
+        fired, remembered = judge(spec.alert, memory, old, new, now)
+        if fired:
+            drifted = "" in memory.marks and any(label.startswith("moves_by") for label in fired)
+            alerts.append(Alert("change", name, tuple(fired), old, new, memory.marks[""].alerted if drifted else None))
+        changes, changed_at = (kept.changes + 1, now) if name in changed else (kept.changes, kept.changed_at)
+        values[name] = ValueState(monitor.recipes[name], remembered, numbers(new), changes, changed_at)
+
+    status: Status = "changed" if changed else "first" if len(continuing) < len(values) else "unchanged"
+    after = replace(
+        _counted(state, status, readings, now),
+        values=values,
+        learnt=_learn(monitor, known, readings, now),
+        succeeded_at=now,
+        failure=None,
+        failures=0,
+        failing_since=None,
+        failing_told=False,
+    )
+    edited = tuple(name for name in values | state.values if name not in continuing) if state.values else ()
+    return Verdict(status, after, reading, tuple(changed), edited, tuple(alerts))
+
+
+def _counted(state: State, status: Status, readings: Sequence[Reading], now: float) -> State:
+    checks = state.checks | {status: state.checks.get(status, 0) + 1}
+    return replace(state, status=status, checked_at=now, seconds=sum(one.seconds for one in readings), checks=checks)
+
+
+def _learn(monitor: Monitor, known: Known, readings: Sequence[Reading], now: float) -> Learnt:
+    first, last = readings[0], readings[-1]
+    valid = _still_valid(monitor, known.state, now)
+    if valid and last.pace != Pace.PATIENT:
+        habits = replace(valid.habits, hanging=last.habits.hanging, validators=last.habits.validators)
+        return replace(valid, habits=habits)
+
+    habits, pace = last.habits, valid.pace if valid else Pace.LEAN
+    if known.state.learnt and _same_page(monitor, known) and not _differences(monitor, known, last):
+        # The baseline stands, and so does its reliance on a request that happens to be failing.
+        habits = replace(habits, needs=habits.needs | known.state.learnt.habits.needs.intersection(last.broken))
+    if first.pace > Pace.THOROUGH:
+        misled = first.failure or (_differences(monitor, known, first) and not _differences(monitor, known, last))
+        if misled or not _did_it_all(last.habits, first):
+            pace = Pace(first.pace - 1)
+    return Learnt(monitor.method, now, pace, habits)

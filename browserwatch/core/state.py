@@ -1,0 +1,86 @@
+"""What is kept about a monitor from one check to the next, and what a check comes to."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from browserwatch.core.alerts import Alert
+from browserwatch.core.conditions import Memory
+from browserwatch.core.errors import Failure
+from browserwatch.core.readings import Habits, Pace, Reading
+from browserwatch.core.values import Values
+
+Status = Literal["first", "unchanged", "changed", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class ValueState:
+    recipe: str
+    memory: Memory
+    # The baseline's numbers by row key, so that metrics need not load any text.
+    numbers: dict[str, float] = field(default_factory=dict)
+    changes: int = 0
+    changed_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Learnt:
+    """What the latest full rendering showed, and the fastest pace that has matched it."""
+
+    method: str
+    at: float
+    pace: Pace
+    habits: Habits
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    values: dict[str, ValueState] = field(default_factory=dict)
+    learnt: Learnt | None = None
+
+    status: Status | None = None
+    checked_at: float | None = None
+    succeeded_at: float | None = None
+    seconds: float = 0.0
+    checks: dict[Status, int] = field(default_factory=dict)
+
+    failure: Failure | None = None
+    failures: int = 0
+    failing_since: float | None = None
+    failing_told: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """A monitor's state with its baseline, which is None until a check succeeds."""
+
+    state: State = State()
+    baseline: Values | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    state: State
+    reading: Reading
+    changed: tuple[str, ...] = ()
+    # Values that began a new baseline, or went, because the monitor was edited.
+    edited: tuple[str, ...] = ()
+    alerts: tuple[Alert, ...] = ()
+    # Whether an earlier reading in this check differed and was not borne out.
+    overturned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A line of history: a distinct reading, or a run of failures with one reason."""
+
+    id: int
+    monitor: str
+    status: Literal["first", "changed", "edited", "failed"]
+    first_seen: float
+    last_seen: float
+    url: str
+    values: Values
+    changed: tuple[str, ...]
+    sha512: str | None
+    failure: Failure | None

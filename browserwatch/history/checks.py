@@ -1,0 +1,136 @@
+"""Loads what a check starts from, and stores what it came to."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from peewee import EXCLUDED, JOIN, Database, chunked
+from pydantic import TypeAdapter
+
+from browserwatch.core.alerts import Notice
+from browserwatch.core.state import Known, State, Verdict
+from browserwatch.core.values import Values
+from browserwatch.history import outbox, pictures
+from browserwatch.history.tables import EntryRow, MonitorRow
+
+_STATE = TypeAdapter(State)
+_NAMES_PER_QUERY = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One check, ready to be stored."""
+
+    monitor: str
+    before: State
+    verdict: Verdict
+    notice: Notice | None = None
+    receivers: tuple[str, ...] = ()
+
+
+def load_known(db: Database, names: list[str]) -> list[Known]:
+    found = {}
+    for some in chunked(names, _NAMES_PER_QUERY):
+        query = (
+            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.content)
+            .join(EntryRow, JOIN.LEFT_OUTER, on=EntryRow.id == MonitorRow.baseline_id)
+            .where(MonitorRow.name.in_(some))
+        )
+        for name, state, content in db.execute(query):
+            found[name] = Known(_STATE.validate_json(state), json.loads(content) if content else None)
+    return [found.get(name, Known()) for name in names]
+
+
+def load_states(db: Database, names: Iterable[str]) -> dict[str, State]:
+    return {
+        name: _STATE.validate_json(state)
+        for some in chunked(names, _NAMES_PER_QUERY)
+        for name, state in db.execute(
+            MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(some))
+        )
+    }
+
+
+def revisions(db: Database) -> dict[str, int]:
+    return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.revision)))
+
+
+def check_times(db: Database) -> dict[str, float]:
+    return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.checked_at)))
+
+
+def store(db: Database, records: list[Record]) -> list[None]:
+    """Readings, states, pictures and alerts. The caller's transaction makes them one."""
+    columns = MonitorRow.name, MonitorRow.baseline_id, MonitorRow.failure_id
+    query = MonitorRow.select(*columns).where(MonitorRow.name.in_([record.monitor for record in records]))
+    pointers = {name: (baseline_id, failure_id) for name, baseline_id, failure_id in db.execute(query)}
+    rows = []
+    for record in records:
+        state = record.verdict.state
+        baseline_id, failure_id = pointers.get(record.monitor, (None, None))
+        if state.failure:
+            entry_id = failure_id = _store_failure(db, record, failure_id)
+        elif record.verdict.status != "unchanged" or record.verdict.edited:
+            entry_id = baseline_id = _store_reading(db, record, baseline_id)
+        else:
+            entry_id = None
+        if record.notice:
+            outbox.enqueue(db, record.notice, record.receivers, entry_id)
+        written = _STATE.dump_json(state, exclude_defaults=True).decode()
+        rows.append((record.monitor, written, state.checked_at, state.succeeded_at, 1, baseline_id, failure_id))
+
+    replaced = [MonitorRow.state, MonitorRow.checked_at, MonitorRow.succeeded_at]
+    pointing = [MonitorRow.baseline_id, MonitorRow.failure_id]
+    MonitorRow.insert_many(rows, [MonitorRow.name, *replaced, MonitorRow.revision, *pointing]).on_conflict(
+        conflict_target=[MonitorRow.name],
+        preserve=[*replaced, *pointing],
+        update={MonitorRow.revision: MonitorRow.revision + EXCLUDED.revision},
+    ).execute(db)
+    return [None] * len(records)
+
+
+def _store_reading(db: Database, record: Record, previous_id: int | None) -> int:
+    verdict = record.verdict
+    if previous_id is not None:
+        # While an entry is the baseline, its monitor's row says when it was last seen; no check need rewrite it.
+        EntryRow.update(last_seen=record.before.succeeded_at).where(EntryRow.id == previous_id).execute(db)
+    content = _canonical(verdict.reading.values)
+    entry_id = _insert(
+        db,
+        record,
+        status="changed" if verdict.changed else "edited" if verdict.edited else "first",
+        changed=json.dumps([*verdict.changed, *verdict.edited]),
+        content=content,
+        sha512=hashlib.sha512(content.encode()).hexdigest(),
+    )
+    if verdict.reading.picture:
+        pictures.keep(db, record.monitor, entry_id, verdict.reading.picture)
+    return entry_id
+
+
+def _store_failure(db: Database, record: Record, previous_id: int | None) -> int:
+    state, before = record.verdict.state, record.before.failure
+    assert state.failure
+    if previous_id is not None:
+        pictures.discard(db, previous_id)
+    if previous_id is not None and before and before.reason == state.failure.reason:
+        entry_id = previous_id
+        latest = {"last_seen": state.checked_at, "message": state.failure.message, "url": record.verdict.reading.url}
+        EntryRow.update(latest).where(EntryRow.id == entry_id).execute(db)
+    else:
+        failure = {"reason": state.failure.reason, "message": state.failure.message}
+        entry_id = _insert(db, record, status="failed", changed="[]", content="{}", **failure)
+    if record.verdict.reading.picture:
+        pictures.keep(db, record.monitor, entry_id, record.verdict.reading.picture)
+    return entry_id
+
+
+def _insert(db: Database, record: Record, **columns: Any) -> int:
+    now, url = record.verdict.state.checked_at, record.verdict.reading.url
+    return int(EntryRow.insert(monitor=record.monitor, first_seen=now, last_seen=now, url=url, **columns).execute(db))
+
+
+def _canonical(values: Values) -> str:
+    return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
