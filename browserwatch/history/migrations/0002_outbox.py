@@ -1,8 +1,8 @@
-"""Alerts that wait to be sent."""
+"""Alerts that wait to be sent, and how sending has gone for each receiver."""
 
 from typing import Any
 
-from peewee import BigAutoField, BigIntegerField, Database, DoubleField, Model, TextField
+from peewee import BigAutoField, BigIntegerField, BooleanField, Database, DoubleField, IntegerField, Model, TextField
 
 
 def up(migrator: Any, db: Database) -> None:
@@ -11,11 +11,25 @@ def up(migrator: Any, db: Database) -> None:
         receiver = TextField()
         created_at = DoubleField()
         entry_id = BigIntegerField(null=True)
+        changes = IntegerField()
+        size = IntegerField()
+        aside_until = DoubleField(null=True)
+        recipients = TextField(null=True)
         notice = TextField()
 
         class Meta:
-            indexes = ((("receiver", "id"), False),)
+            indexes = ((("receiver", "id"), False), (("receiver", "aside_until", "created_at", "changes"), False))
 
-    tables = [Outbox]
+    class Receiver(Model):
+        name = TextField(primary_key=True)
+        fingerprint = TextField(null=True)
+        sent = BigIntegerField()
+        errors = BigIntegerField()
+        last_error = TextField(null=True)
+        permanent = BooleanField()
+        not_before = DoubleField()
+        missing_since = DoubleField(null=True)
+
+    tables = [Outbox, Receiver]
     with db.bind_ctx(tables):
         db.create_tables(tables)
