@@ -105,9 +105,9 @@ def _edit(old: str, new: str) -> tuple[Line, Line]:
 def _runs(words: list[str], kept: set[int]) -> tuple[tuple[str, bool], ...]:
     changed = [index not in kept for index in range(len(words))]
     for index in range(1, len(words) - 1):
-        # A space between two changed words would only split one change in two.
-        if changed[index - 1] and changed[index + 1] and words[index].isspace():
-            changed[index] = True
+        # A space joins two changed words into one change, and is no part of a change that it only borders.
+        if words[index].isspace() and (changed[index - 1] or changed[index + 1]):
+            changed[index] = changed[index - 1] and changed[index + 1]
     runs = groupby(range(len(words)), changed.__getitem__)
     return tuple(("".join(words[index] for index in run), is_changed) for is_changed, run in runs)
 

@@ -168,7 +168,7 @@ def pictures_of(db: Database, batch: Sequence[Waiting]) -> dict[str, bytes]:
 
 
 def mark_sent(db: Database, receiver: str, ids: Sequence[int]) -> None:
-    _update(db, receiver, sent=ReceiverRow.sent + discard(db, receiver, ids))
+    _update(db, receiver, sent=ReceiverRow.sent + discard(db, receiver, ids), not_before=0)
 
 
 def discard(db: Database, receiver: str, ids: Sequence[int]) -> int:

@@ -1,0 +1,62 @@
+"""The one way to send a message, whatever the kind of receiver.
+
+A kind is a key of `Receiver`, and a module here of the same name that has `async def send(message, target) -> Receipt`.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+from types import ModuleType
+
+from browserwatch.alerts.message import Message, Receipt, SendError, Target
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.text import one_line
+
+# A server can keep a conversation going for ever, however short each step's timeout.
+_DEADLINE_SECONDS = 180
+_LONGEST_ANSWER = 500
+
+
+async def send(message: Message, target: Target, secrets: Secrets) -> Receipt:
+    """Raises nothing but SendError. What it returns and raises is masked, and on one line."""
+    password = target.smtp and target.smtp.password
+    own = Secrets([*target.receiver.secrets(), password or ""])
+
+    def clean(text: str) -> str:
+        return one_line(own.mask(secrets.mask(text)), _LONGEST_ANSWER)
+
+    def cleaned(error: SendError) -> SendError:
+        return SendError(clean(str(error)), error.trouble, error.retry_after)
+
+    try:
+        async with asyncio.timeout(_DEADLINE_SECONDS):
+            receipt: Receipt = await (await _module(target)).send(message, target)
+    except SendError as error:
+        raise cleaned(error) from None
+    except TimeoutError:
+        raise SendError("The server did not answer in time.") from None
+    except Exception as error:
+        # Most likely something in this message, which must not hold up the others.
+        raise cleaned(SendError(f"Sending failed: {type(error).__name__}: {error}", "rejected")) from None
+    return replace(
+        receipt,
+        answer=clean(receipt.answer),
+        error=receipt.error and cleaned(receipt.error),
+        warning=receipt.warning and clean(receipt.warning),
+    )
+
+
+async def prepare(target: Target) -> None:
+    """Loads the receiver's libraries, so that its first alert doesn't wait for them."""
+    with suppress(SendError):
+        await _module(target)
+
+
+async def _module(target: Target) -> ModuleType:
+    kind = target.receiver.kind
+    try:
+        return await asyncio.to_thread(import_module, f"browserwatch.alerts.{kind}")
+    except ImportError as error:
+        advice = f"Run `pip install 'browserwatch[{kind}]'`."
+        raise SendError(f"The package {error.name} is not installed. {advice}", "permanent") from None

@@ -1,0 +1,146 @@
+"""Keeps the queue of alerts moving, with each receiver on a task of its own so that none delays another."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from browserwatch.alerts import sending
+from browserwatch.alerts.message import Target
+from browserwatch.core.settings import Config
+from browserwatch.core.text import counted
+from browserwatch.history import outbox
+from browserwatch.history.database import Database, DatabaseError
+from browserwatch.service.deliver_courier import Courier
+
+log = logging.getLogger(__name__)
+
+# How soon what another process queued is noticed.
+_POLL_SECONDS = 2.0
+_PAUSE_AFTER_TROUBLE_SECONDS = 5.0
+_CLAIM_EVERY_SECONDS = 3600
+# How long a stop waits for messages under way. One that is cut off may be repeated after the restart.
+_GRACE_SECONDS = 3.0
+
+
+class Deliverer:
+    def __init__(self, database: Database, config: Config, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._clock = database, clock
+        self._couriers: dict[str, Courier] = {}
+        self._busy: dict[Courier, asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+        self.reconfigure(config)
+
+    def wake(self) -> None:
+        """Call after a commit that queued notices."""
+        self._woken.set()
+
+    def reconfigure(self, config: Config) -> None:
+        """A receiver that was edited is tried at once. The others keep their pace."""
+        before, self._couriers = self._couriers, {}
+        for name, receiver in config.settings.receivers.items():
+            target = Target(receiver, config.settings.smtp if receiver.email else None)
+            kept = name in before and before[name].target == target
+            courier = before.pop(name) if kept else Courier(name, target, self._database, self._clock)
+            courier.secrets, courier.timezone = config.secrets, config.settings.timezone
+            self._couriers[name] = courier
+        for replaced in self._busy.keys() & before.values():
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._busy[replaced].cancel)
+        self._claimed_at: float | None = None
+        self._unclaimed: set[str] = set()
+        self.wake()
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        preparing = asyncio.create_task(self._prepare())
+        try:
+            while True:
+                self._woken.clear()
+                try:
+                    pause = await self._start_what_is_due()
+                except DatabaseError as error:
+                    log.error("Alerts are waiting for the database. %s", error)
+                    await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
+                    continue
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(pause):
+                        await self._woken.wait()
+        finally:
+            preparing.cancel()
+            await self._finish([preparing, *self._busy.values()])
+
+    async def flush(self) -> None:
+        """Sends what is pending, and digests that are due. What fails is logged, and stays queued."""
+        if await self._database.read(outbox.queues):
+            await self._claim()
+            waiting = await self._database.read(outbox.queues)
+            couriers = [courier for name, courier in self._couriers.items() if name in waiting]
+            for outcome in await asyncio.gather(*(one.send_all() for one in couriers), return_exceptions=True):
+                if outcome:
+                    raise outcome
+
+    async def _start_what_is_due(self) -> float:
+        """Returns the seconds until it should look again."""
+        queues = await self._database.read(outbox.queues)
+        unclaimed = queues.keys() - self._couriers.keys()
+        if self._must_claim(unclaimed):
+            await self._claim()
+            self._unclaimed = unclaimed
+            return 0
+        pause = _POLL_SECONDS
+        for name, queue in queues.items():
+            if (courier := self._couriers.get(name)) and courier not in self._busy:
+                wait = courier.due_at(queue) - self._clock()
+                if wait > 0:
+                    pause = min(pause, wait)
+                else:
+                    self._busy[courier] = asyncio.create_task(self._send_next(courier))
+        return pause
+
+    async def _send_next(self, courier: Courier) -> None:
+        try:
+            await courier.send_next()
+        except Exception as error:
+            unexpected = not isinstance(error, DatabaseError)
+            log.error("Alerts to %s are held up. %s", courier.name, error, exc_info=unexpected)
+            await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
+        finally:
+            del self._busy[courier]
+            self.wake()
+
+    def _must_claim(self, unclaimed: set[str]) -> bool:
+        if self._claimed_at is None or unclaimed - self._unclaimed:
+            return True
+        return bool(unclaimed) and abs(self._clock() - self._claimed_at) > _CLAIM_EVERY_SECONDS
+
+    async def _claim(self) -> None:
+        couriers, now = self._couriers, self._clock()
+        fingerprints = {name: _fingerprint(courier.target) for name, courier in couriers.items()}
+        claims = await self._database.write(outbox.claim, fingerprints, now)
+        if couriers is self._couriers:  # or else a reload came meanwhile, which needs its own
+            self._claimed_at = now
+        for old, new in claims.renamed.items():
+            log.info("The alerts that waited for %s now go to %s, which has the same settings.", old, new)
+        for name, count in claims.unclaimed.items():
+            log.warning("%s is no longer a receiver. Keeping %s for a week.", name, counted(count, "message"))
+        for name, count in claims.dropped.items():
+            log.warning("Dropped %s for %s, which has not been a receiver for a week.", counted(count, "message"), name)
+
+    async def _prepare(self) -> None:
+        for target in {one.target.receiver.kind: one.target for one in self._couriers.values()}.values():
+            await sending.prepare(target)
+
+    @staticmethod
+    async def _finish(tasks: Collection[asyncio.Task[None]]) -> None:
+        try:
+            await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _fingerprint(target: Target) -> str:
+    """This is stored, and a password could be guessed from its digest."""
+    return target.receiver.fingerprint() + (target.smtp.fingerprint(exclude={"password"}) if target.smtp else "")
