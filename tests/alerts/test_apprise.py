@@ -1,0 +1,50 @@
+import re
+import sys
+
+import pytest
+
+from browserwatch.alerts.message import SendError
+from tests.alerts.samples import FAILING, HOSTILE, change, message, send
+from tests.receivers import Answer, HookServer
+
+
+def receiver(server):
+    return {"apprise": server.url.replace("http://", "json://")}
+
+
+async def test_it_sends_the_news_and_its_kind():
+    with HookServer() as server:
+        await send(receiver(server), message(FAILING))
+    body = server.received[0].json
+    assert body["title"].startswith("Espresso: can't be read")
+    assert "https://shop.example/espresso" in body["message"]
+    assert body["type"] == "failure"
+
+
+async def test_page_text_never_mentions_or_links():
+    with HookServer() as server:
+        await send(receiver(server), message(change("", " ".join(HOSTILE))))
+    body = server.received[0].json
+    assert "everyone" in body["message"]
+    assert not re.search(r"<!channel|<@U|@everyone|evil\.example|\]\(", body["title"] + body["message"])
+
+
+@pytest.mark.parametrize(("status", "trouble"), [(503, "passing"), (403, "permanent")])
+async def test_errors_are_told_apart_and_hold_no_secret(status, trouble, caplog):
+    with HookServer(Answer(status)) as server, pytest.raises(SendError, match=str(status)) as raised:
+        await send(receiver(server))
+    assert raised.value.trouble == trouble
+    assert server.token not in str(raised.value) + caplog.text
+
+
+async def test_an_unknown_service_is_permanent_trouble():
+    with pytest.raises(SendError, match="doesn't accept") as raised:
+        await send({"apprise": "nosuchservice://127.0.0.1"})
+    assert raised.value.trouble == "permanent"
+
+
+async def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "apprise", None)
+    monkeypatch.delitem(sys.modules, "browserwatch.alerts.apprise", raising=False)
+    with pytest.raises(SendError, match=r"browserwatch\[apprise\]"):
+        await send({"apprise": "json://127.0.0.1"})
