@@ -1,0 +1,45 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.receivers import Answer, HookServer, MailServer
+
+
+def notify_test(tmp_path, settings, *arguments):
+    (tmp_path / "monitors.yaml").write_text(json.dumps(settings | {"monitors": {}}))
+    command = [Path(sys.executable).with_name("browserwatch"), "notify-test", *arguments]
+    return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+
+def test_every_receiver_gets_a_sample_and_its_answer_is_shown(tmp_path):
+    with HookServer() as slack, MailServer() as mail:
+        receivers = {
+            "team": {"slack": {"webhook_url": slack.url}},
+            "buyers": {"email": {"to": "a@example.com"}, "digest": "1d"},
+        }
+        result = notify_test(tmp_path, {"receivers": receivers, "smtp": mail.settings})
+    assert result.returncode == 0, result.stderr
+    assert sorted(result.stdout.splitlines()) == [
+        "buyers (email): sent. Answer: 250 Queued",
+        "team (slack): sent. Answer: 200 ok",
+    ]
+    assert "(test): price 429 → 389" in slack.received[0].json["text"]
+    assert b"image/jpeg" in mail.received[0].raw
+    assert not (tmp_path / ".browserwatch").exists()
+
+
+def test_a_refusal_is_shown_without_the_secret(tmp_path):
+    with HookServer() as hook, HookServer() as other:
+        hook.answer = lambda request: Answer(404, request.path)
+        receivers = {"team": {"webhook": {"url": hook.url}}, "other": {"webhook": {"url": other.url}}}
+        result = notify_test(tmp_path, {"receivers": receivers}, "team")
+    assert (result.returncode, other.received) == (1, [])
+    assert "failed. The server answered 404" in result.stdout
+    assert hook.token not in result.stdout + result.stderr
+
+
+def test_an_unknown_receiver_gets_a_suggestion(tmp_path):
+    result = notify_test(tmp_path, {"receivers": {"team": {"webhook": {"url": "http://127.0.0.1/"}}}}, "taem")
+    assert result.returncode == 2
+    assert "Did you mean `team`?" in result.stderr

@@ -1,0 +1,47 @@
+import asyncio
+import json
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+from browserwatch.history import outbox
+from browserwatch.history.database import Database
+from tests.alerts.samples import notice
+from tests.receivers import PATIENCE, Answer, HookServer, MailServer, free_port
+
+
+@contextmanager
+def service_until_killed(folder):
+    command = [Path(sys.executable).with_name("browserwatch"), "run", "--listen", f"127.0.0.1:{free_port()}"]
+    with subprocess.Popen(command, cwd=folder) as process:
+        try:
+            yield
+        finally:
+            process.kill()
+
+
+async def until_sent(database, receiver):
+    async with asyncio.timeout(PATIENCE):
+        while not (await database.read(outbox.receiver_statuses))[receiver].sent:
+            await asyncio.sleep(0.02)
+
+
+async def test_slack_gets_the_alert_across_errors_and_a_kill_and_the_email_is_not_repeated(tmp_path):
+    killed = threading.Event()
+    script = Answer(500), Answer(500, after=killed), Answer(429, "rate_limited", {"Retry-After": "1"})
+    with HookServer(*script) as slack, MailServer() as mail:
+        receivers = {"team": {"slack": {"webhook_url": slack.url}}, "buyers": {"email": {"to": "a@example.com"}}}
+        settings = {"receivers": receivers, "smtp": mail.settings, "monitors": {}}
+        (tmp_path / "monitors.yaml").write_text(json.dumps(settings))
+        async with Database(tmp_path / ".browserwatch" / "history.db") as database:
+            await database.write(outbox.enqueue, notice(), receivers, None)
+            with service_until_killed(tmp_path):
+                await until_sent(database, "buyers")
+                slack.wait_for(2)
+            killed.set()
+            with service_until_killed(tmp_path):
+                await until_sent(database, "team")
+    assert [request.json["text"] for request in slack.received] == ["Espresso: price 429 → 389 (−9.3%)"] * 4
+    assert len(mail.received) == 1
