@@ -1,0 +1,58 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` and small jobs start quickly."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from browserwatch import __version__
+from browserwatch.cli import logs
+from browserwatch.cli.check import check
+from browserwatch.cli.demo import demo
+from browserwatch.cli.diff import diff
+from browserwatch.cli.history import history
+from browserwatch.cli.listing import list_monitors
+from browserwatch.cli.notify_test import notify_test
+from browserwatch.cli.run import run
+from browserwatch.cli.screenshot import screenshot
+from browserwatch.cli.validate import validate
+from browserwatch.core.errors import UserError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    # A traceback's local variables would hold secrets.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (run, check, screenshot, history, diff, validate, notify_test, demo):
+    app.command()(command)
+app.command("list")(list_monitors)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"browserwatch {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Watch pages that only a browser can read. To see it work: browserwatch demo"""
+    logs.start()
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        print(logs.masked(str(error)), file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:
+        # As after `| head`. Python would complain again when it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import signal
+import time
+from collections.abc import Coroutine, Iterable
+from contextlib import suppress
+from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import typer
 from rich.console import Console
@@ -16,6 +21,8 @@ from browserwatch.core.errors import UserError
 if TYPE_CHECKING:
     from browserwatch.core.settings import Config
     from browserwatch.history.database import Database
+
+T = TypeVar("T")
 
 DEFAULT_CONFIG = Path("monitors.yaml")
 
@@ -51,6 +58,44 @@ def load_config(path: Path) -> Config:
     return config
 
 
+def run(job: Coroutine[Any, Any, T], until_stopped: bool = False) -> T:
+    """SIGTERM and Ctrl-C cancel the job, so that it closes its browser. For a service, that is a normal end."""
+    import asyncio
+
+    received: list[int] = []
+
+    async def cancellable() -> T:
+        task, loop = asyncio.ensure_future(job), asyncio.get_running_loop()
+
+        def stop(number: int) -> None:
+            received.append(number)
+            task.cancel()
+
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, stop, number)
+        return await task
+
+    try:
+        return asyncio.run(cancellable())
+    except asyncio.CancelledError:
+        raise typer.Exit(0 if until_stopped else 128 + received[0]) from None
+
+
+def parse_moment(typed: str, timezone: str) -> float:
+    """A time, in the file's time zone unless it names its own, or a duration ago."""
+    from browserwatch.core.durations import parse_duration
+
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(typed.strip())
+        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).timestamp()
+    try:
+        return time.time() - parse_duration(typed)
+    except ValueError:
+        raise UserError(
+            f"{typed!r} is not a time or a duration. Write it like 2030-01-31, 2030-01-31T14:00 or 7d."
+        ) from None
+
+
 def open_database(config: Config, config_path: Path, data: Path | None, create: bool = True) -> Database:
     """Without `create`, a history that doesn't exist yet reads as empty and leaves no file behind."""
     from browserwatch.history.database import Database
@@ -76,6 +121,13 @@ def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:
             raise UserError(f"No monitor matches {pattern!r}. {nearest(pattern, names)}")
         chosen.update(matching)
     return [name for name in names if name in chosen]
+
+
+async def select_stored(patterns: Iterable[str] | None, config: Config, database: Database) -> list[str]:
+    """Among the file's monitors and those that were removed from it."""
+    from browserwatch.history import checks
+
+    return select(patterns, [*{**config.monitors, **await database.read(checks.revisions)}])
 
 
 def select_one(pattern: str, known: Iterable[str]) -> str:

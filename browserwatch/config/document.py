@@ -19,11 +19,11 @@ _NO_KEY: Any = object()
 
 # By what the parser says, what people have usually done.
 _ADVICE = {
-    "mapping values are not allowed": "Check the indentation, and put quotes around text that holds a colon and a space.",
+    "mapping values are not": "Check the indentation, and put quotes around text that holds a colon and a space.",
     "unknown escape": "Use single quotes around a regex or a path, so that backslashes stay as they are.",
     "cannot start any token": "Indent with spaces, not tabs, and put quotes around text that starts with @, % or `.",
     "tab character": "Indent with spaces, not tabs.",
-    "expected ',' or": "Close the bracket, and put quotes around text in it that holds ${…}, a comma, ?, # or a bracket.",
+    "expected ',' or": "Close the bracket, and quote any text in it that holds ${…}, a comma, ?, # or a bracket.",
     "expected ':'": "Put a colon and a space after the key.",
     "alphabetic or numeric": "Put quotes around text that starts with * or &, such as a cron schedule.",
     "end of stream": "Close the quote.",
@@ -84,7 +84,7 @@ class _Builder:
 
     def build(self) -> Any:
         for event in yaml.parse(self._text, yaml.CSafeLoader):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1  # type: ignore[union-attr]
             if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
                 raise Invalid(Problem(line, "YAML tags are not read. Put quotes around text that starts with !."))
             if isinstance(event, yaml.ScalarEvent):

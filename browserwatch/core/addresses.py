@@ -49,7 +49,7 @@ def _suffixes() -> PublicSuffixList:
 
 
 def request_key(method: str, url: str) -> str:
-    """A digest of the request's family, a dot, and a digest of the request itself. Digests keep tokens out of storage."""
+    """The request's family, a dot, and the request itself, as digests, which keep tokens out of storage."""
     family = re.sub(r"\d+", "", _VOLATILE.sub("", bare(url)))
     return f"{_digest(method + family)}.{_digest(_VOLATILE.sub('', url.partition('#')[0]))}"
 

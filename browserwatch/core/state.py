@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from browserwatch.core.alerts import Alert
+from browserwatch.core.alerts import Alert, Notice
 from browserwatch.core.conditions import Memory
 from browserwatch.core.errors import Failure
 from browserwatch.core.readings import Habits, Pace, Reading
@@ -20,6 +20,7 @@ class ValueState:
     numbers: dict[str, float] = field(default_factory=dict)
     changes: int = 0
     changed_at: float | None = None
+    is_null: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,17 @@ class Verdict:
     alerts: tuple[Alert, ...] = ()
     # Whether an earlier reading in this check differed and was not borne out.
     overturned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One check, as it is stored."""
+
+    monitor: str
+    before: State
+    verdict: Verdict
+    notice: Notice | None = None
+    receivers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,31 +3,18 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from peewee import EXCLUDED, JOIN, Database, chunked
 from pydantic import TypeAdapter
 
-from browserwatch.core.alerts import Notice
-from browserwatch.core.state import Known, State, Verdict
+from browserwatch.core.state import Known, Record, State
 from browserwatch.core.values import Values
 from browserwatch.history import outbox, pictures
 from browserwatch.history.tables import EntryRow, MonitorRow
 
 _STATE = TypeAdapter(State)
 _NAMES_PER_QUERY = 500
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    """One check, ready to be stored."""
-
-    monitor: str
-    before: State
-    verdict: Verdict
-    notice: Notice | None = None
-    receivers: tuple[str, ...] = ()
 
 
 def load_known(db: Database, names: list[str]) -> list[Known]:

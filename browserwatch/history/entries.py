@@ -9,6 +9,7 @@ from browserwatch.core.errors import Failure
 from browserwatch.core.state import Entry
 from browserwatch.history.tables import EntryRow, MonitorRow, PictureRow
 
+PAGE = 200
 _LAST_SEEN = Case(None, [(EntryRow.id == MonitorRow.baseline_id, MonitorRow.succeeded_at)], EntryRow.last_seen)
 
 
@@ -17,13 +18,14 @@ def page(
     monitor: str,
     *,
     since: float = 0,
+    until: float | None = None,
     after: int = 0,
     before: int | None = None,
     newest_first: bool = False,
     failures: bool = True,
-    limit: int = 1000,
+    limit: int = PAGE,
 ) -> list[Entry]:
-    """Entries seen since a time, with ids between `after` and `before`."""
+    """Entries seen between two times, with ids between `after` and `before`."""
     query = (
         EntryRow.select(
             *(EntryRow.id, EntryRow.status, EntryRow.first_seen, _LAST_SEEN, EntryRow.url),
@@ -34,6 +36,8 @@ def page(
     )
     if before is not None:
         query = query.where(EntryRow.id < before)
+    if until is not None:
+        query = query.where(EntryRow.first_seen <= until)
     if not failures:
         query = query.where(EntryRow.status != "failed")
     query = query.order_by(EntryRow.id.desc() if newest_first else EntryRow.id).limit(limit)

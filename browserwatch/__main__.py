@@ -1,0 +1,3 @@
+from browserwatch.cli import main
+
+main()

@@ -1,0 +1,139 @@
+"""`check`: one pass, now."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserwatch.cli import common
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NamesArgument
+
+if TYPE_CHECKING:
+    from browserwatch.core.monitor import Monitor
+    from browserwatch.core.settings import Config
+    from browserwatch.core.state import Record
+    from browserwatch.history.database import Database
+
+
+def check(
+    names: NamesArgument = None,
+    as_json: JsonOption = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Store and send nothing.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only alerts, as for cron.")] = False,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Take a page as it is, though a request of its fails.")
+    ] = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Check monitors once and send their alerts.
+
+    Exits with 1 if a check failed. Paused monitors are checked only when named in full.
+
+    Example: browserwatch check 'shop-*' --dry-run
+    """
+    loaded = common.load_config(config)
+    chosen = [loaded.monitors[name] for name in common.select(names, loaded.monitors)]
+    monitors = [monitor for monitor in chosen if not monitor.paused or monitor.name in (names or ())]
+    records: dict[str, Record] = {}
+    failed = False
+
+    with _progress(len(monitors), shown=not quiet) as advance:
+
+        def report(record: Record) -> None:
+            nonlocal failed
+            failed = failed or record.verdict.status == "failed"
+            advance()
+            if not as_json:
+                records[record.monitor] = record
+            elif record.notice or not quiet:
+                print(_as_json(record), flush=True)
+
+        database = common.open_database(loaded, config, data, create=not dry_run)
+        common.run(_check(loaded, database, monitors, report, dry_run, accept))
+    if not as_json:
+        _print([records[monitor.name] for monitor in monitors], quiet)
+    if failed:
+        raise typer.Exit(1)
+
+
+async def _check(
+    config: Config,
+    database: Database,
+    monitors: list[Monitor],
+    report: Callable[[Record], None],
+    dry_run: bool,
+    accept: bool,
+) -> None:
+    from browserwatch.reading.reader import Reader
+    from browserwatch.service.check import Checker
+
+    async with database:
+        async with Reader(config.settings.browser) as reader:
+            await Checker(config, database, reader, stores=not dry_run).check_all(monitors, report, accept)
+        if config.settings.receivers and not dry_run:
+            from browserwatch.service.deliver import Deliverer
+
+            await Deliverer(database, config).flush()
+        if config.settings.history.keep and not dry_run:
+            from browserwatch.service.pruning import prune
+
+            await prune(database, config, time.time())
+
+
+@contextmanager
+def _progress(total: int, shown: bool) -> Iterator[Callable[[], None]]:
+    if not (shown and total and common.err.is_terminal):
+        yield lambda: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = "Checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns, console=common.err, transient=True, redirect_stdout=common.out.is_terminal, refresh_per_second=4
+    ) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda: bar.advance(task)
+
+
+def _as_json(record: Record) -> str:
+    verdict, failure = record.verdict, record.verdict.state.failure
+    return json.dumps(
+        {
+            "monitor": record.monitor,
+            "status": verdict.status,
+            "values": verdict.reading.values,
+            "changed": verdict.changed,
+            "alerts": [{"kind": alert.kind, "value": alert.value} for alert in verdict.alerts],
+            "error": failure and {"reason": failure.reason, "message": failure.message},
+            "seconds": round(verdict.state.seconds, 2),
+        }
+    )
+
+
+def _print(records: list[Record], quiet: bool) -> None:
+    from browserwatch.alerts.wording import describe
+    from browserwatch.cli import display
+
+    alerts = [line for record in records if record.notice for line in describe(record.notice)]
+    if not quiet and not records:
+        common.err.print("There is nothing to check. Add a monitor under `monitors:`, or unpause one.")
+    elif not quiet:
+        rows = []
+        for record in records:
+            verdict, failure = record.verdict, record.verdict.state.failure
+            outcome = (
+                f"{failure.reason}: {failure.message}"
+                if failure
+                else display.summary(verdict.reading.values, verdict.changed)
+            )
+            rows.append((record.monitor, display.status(verdict.status), f"{verdict.state.seconds:.1f}s", outcome))
+        display.print_table(("Monitor", "Status", "Took", "Values"), rows)
+        alerts = ["", *(f"Alert: {line}" for line in alerts)] if alerts else []
+    for line in alerts:
+        print(line)

@@ -1,0 +1,68 @@
+"""How values, times and statuses look in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from browserwatch.cli.common import out
+from browserwatch.core.text import counted, one_line
+from browserwatch.core.values import Value, Values, show
+
+_COLOURS = {"first": "cyan", "edited": "cyan", "changed": "bold yellow", "unchanged": "green", "failed": "bold red"}
+# Past this, laying out a table takes longer than anyone would look at it.
+_MOST_WRAPPED_ROWS = 300
+
+
+def status(word: str) -> Text:
+    return Text(word, _COLOURS.get(word, "dim"))
+
+
+def brief(value: Value) -> str:
+    if isinstance(value, list | dict):
+        size = counted(len(value), "item" if isinstance(value, list) else "row")
+        return f"{size}: {one_line(show(value)[:200].replace(chr(10), ', '), 50)}" if value else size
+    text = show(value)
+    more = f" ({counted(text.count(chr(10)) + 1, 'line')})" if "\n" in text else ""
+    return one_line(text, 60) + more
+
+
+def summary(values: Values, changed: Sequence[str] = ()) -> Text:
+    parts = (
+        Text.assemble((f"{name} ", "dim"), (brief(value), "bold" if name in changed else ""))
+        for name, value in values.items()
+    )
+    return Text("  ").join(parts)
+
+
+def local_time(moment: float, timezone: str) -> str:
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(timezone)):%Y-%m-%d %H:%M:%S}"
+
+
+def iso_time(moment: float | None) -> str | None:
+    return None if moment is None else f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    """The last column wraps in a terminal. In a pipe, each row stays on one line."""
+    cells = [[cell if isinstance(cell, Text) else Text(cell) for cell in row] for row in rows]
+    if out.is_terminal and len(cells) <= _MOST_WRAPPED_ROWS:
+        from rich.table import Table
+
+        table = Table(box=None, pad_edge=False, header_style="bold")
+        for heading in headings:
+            table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
+        for row in cells:
+            table.add_row(*row)
+        out.print(table)
+        return
+    plain = [list(headings), *([cell.plain for cell in row] for row in cells)]
+    widths = [max(map(cell_len, column)) for column in zip(*plain, strict=True)]
+    for line in plain:
+        print(
+            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
+        )

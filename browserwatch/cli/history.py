@@ -1,0 +1,140 @@
+"""`history`: every distinct reading, and every run of failures."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserwatch.cli import common
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NamesArgument
+from browserwatch.core.errors import UserError
+
+if TYPE_CHECKING:
+    from browserwatch.core.settings import Config
+    from browserwatch.core.state import Entry
+    from browserwatch.history.database import Database
+
+_COLUMNS = ("time", "monitor", "value_name", "key", "value", "status")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+
+
+def history(
+    names: NamesArgument = None,
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="A duration (7d) or a time (2030-01-31).")] = None,
+    as_json: JsonOption = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print a row for each value, for a spreadsheet.")] = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Show what monitors have read, oldest first.
+
+    Monitors that were removed from the file keep their history.
+
+    Example: browserwatch history espresso --since 30d --csv
+    """
+    if as_json and as_csv:
+        raise UserError("--json and --csv can't go together. Choose one.")
+    loaded = common.load_config(config)
+    start = common.parse_moment(since, loaded.settings.timezone) if since else 0.0
+
+    async def show() -> None:
+        async with common.open_database(loaded, config, data, create=False) as database:
+            chosen = await common.select_stored(names, loaded, database)
+            found = _entries(database, chosen, start)
+            await (
+                _print_csv(found, loaded, chosen)
+                if as_csv
+                else _print_json(found)
+                if as_json
+                else _print_table(found, loaded)
+            )
+
+    common.run(show())
+
+
+async def _entries(database: Database, names: list[str], since: float) -> AsyncIterator[Entry]:
+    from browserwatch.history import entries
+
+    for name in names:
+        after = 0
+        while page := await database.read(entries.page, name, since=since, after=after):
+            for entry in page:
+                yield entry
+            if len(page) < entries.PAGE:
+                break
+            after = page[-1].id
+
+
+async def _print_table(entries: AsyncIterator[Entry], config: Config) -> None:
+    from browserwatch.cli import display
+
+    zone = config.settings.timezone
+    rows = [
+        (
+            *(str(entry.id), entry.monitor, display.local_time(entry.first_seen, zone)),
+            *(display.local_time(entry.last_seen, zone), display.status(entry.status)),
+            f"{entry.failure.reason}: {entry.failure.message}"
+            if entry.failure
+            else display.summary(entry.values, entry.changed),
+        )
+        async for entry in entries
+    ]
+    if rows:
+        display.print_table(("Id", "Monitor", f"First seen ({zone})", "Last seen", "Status", "Values"), rows)
+    else:
+        common.err.print("Nothing is stored for that yet. Run `browserwatch check`.")
+
+
+async def _print_json(entries: AsyncIterator[Entry]) -> None:
+    from browserwatch.cli.display import iso_time
+
+    async for entry in entries:
+        fields = {
+            "id": entry.id,
+            "monitor": entry.monitor,
+            "status": entry.status,
+            "first_seen": iso_time(entry.first_seen),
+            "last_seen": iso_time(entry.last_seen),
+            "url": entry.url,
+            "values": entry.values,
+            "changed": entry.changed,
+            "sha512": entry.sha512,
+            "error": entry.failure and asdict(entry.failure),
+        }
+        print(json.dumps(fields))
+
+
+async def _print_csv(entries: AsyncIterator[Entry], config: Config, names: list[str]) -> None:
+    from browserwatch.cli.display import iso_time
+
+    labels = {name: config.monitors[name].labels for name in names if name in config.monitors}
+    label_names = sorted({label for own in labels.values() for label in own})
+    writer = csv.writer(sys.stdout)
+    writer.writerow([*_COLUMNS, *label_names])
+    async for entry in entries:
+        time, monitor, own = iso_time(entry.first_seen), _inert(entry.monitor), labels.get(entry.monitor, {})
+        label_cells = [_inert(config.secrets.mask_page_text(own.get(label, ""))) for label in label_names]
+        writer.writerows([time, monitor, *cells, entry.status, *label_cells] for cells in _cells(entry))
+
+
+def _cells(entry: Entry) -> Iterator[tuple[str, str, str]]:
+    """A value's name, key and value. A failure has one row, with none of them."""
+    from browserwatch.core.values import entries, show
+
+    if entry.failure:
+        yield "", "", ""
+    for name, value in entry.values.items():
+        for key, one in (entries(value) or {"": None}).items():
+            cell = "" if one is None else show(one)
+            yield _inert(name), _inert(key), cell if isinstance(one, int | float) else _inert(cell)
+
+
+def _inert(text: str) -> str:
+    """So that a spreadsheet shows it, and doesn't run it as a formula."""
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

@@ -1,0 +1,111 @@
+"""`list`: how each monitor and receiver stands."""
+
+from __future__ import annotations
+
+import json
+import time
+from typing import TYPE_CHECKING
+
+from browserwatch.cli import common
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NamesArgument
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from browserwatch.core.monitor import Monitor
+    from browserwatch.core.settings import Config
+    from browserwatch.core.state import Known
+    from browserwatch.history.outbox import ReceiverStatus
+
+
+def list_monitors(
+    names: NamesArgument = None,
+    as_json: JsonOption = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Show each monitor's latest status and values, and how delivery stands.
+
+    Example: browserwatch list 'shop-*'
+    """
+    from browserwatch.cli import display
+    from browserwatch.history import checks, outbox
+
+    loaded = common.load_config(config)
+    chosen = common.select(names, loaded.monitors)
+
+    async def fetch() -> tuple[list[Known], dict[str, ReceiverStatus]]:
+        async with common.open_database(loaded, config, data, create=False) as database:
+            return await database.read(checks.load_known, chosen), await database.read(outbox.receiver_statuses)
+
+    known, statuses = common.run(fetch())
+    pairs = [(loaded.monitors[name], one) for name, one in zip(chosen, known, strict=True)]
+    receivers = {name: outbox.ReceiverStatus() for name in loaded.settings.receivers}
+    receivers |= {name: status for name, status in statuses.items() if name in receivers or status.pending}
+    if as_json:
+        for monitor, one in pairs:
+            print(_as_json(loaded, monitor, one, receivers))
+        return
+    display.print_table(("Monitor", "Status", "Checked", "Changed", "Values"), [_row(*pair) for pair in pairs])
+    if receivers:
+        print()
+        rows = [(name, str(one.sent), str(one.pending), _delivery(one)) for name, one in receivers.items()]
+        display.print_table(("Receiver", "Sent", "Pending", "Delivery"), rows)
+
+
+def _changed_at(known: Known) -> float | None:
+    return max((kept.changed_at for kept in known.state.values.values() if kept.changed_at), default=None)
+
+
+def _status(monitor: Monitor, known: Known) -> str:
+    return "paused" if monitor.paused else known.state.status or "new"
+
+
+def _row(monitor: Monitor, known: Known) -> tuple[str | Text, ...]:
+    from browserwatch.cli import display
+    from browserwatch.core.durations import format_duration
+
+    def ago(moment: float | None) -> str:
+        return "never" if moment is None else f"{format_duration(round(max(0, time.time() - moment)))} ago"
+
+    state, failure = known.state, known.state.failure
+    outcome = (
+        f"{failure.reason}, {state.failures} in a row: {failure.message}"
+        if failure
+        else display.summary(known.baseline or {})
+    )
+    return (
+        monitor.name,
+        display.status(_status(monitor, known)),
+        ago(state.checked_at),
+        ago(_changed_at(known)),
+        outcome,
+    )
+
+
+def _delivery(status: ReceiverStatus) -> str:
+    if status.last_error is None:
+        return "ok"
+    return f"{'permanent error' if status.permanent else 'retrying'}: {status.last_error}"
+
+
+def _as_json(config: Config, monitor: Monitor, known: Known, receivers: dict[str, ReceiverStatus]) -> str:
+    from dataclasses import asdict
+
+    from browserwatch.cli.display import iso_time
+
+    state = known.state
+    return json.dumps(
+        {
+            "monitor": monitor.name,
+            "title": config.secrets.mask_page_text(monitor.title or monitor.name),
+            "url": config.secrets.mask(monitor.url),
+            "status": _status(monitor, known),
+            "values": known.baseline or {},
+            "checked": iso_time(state.checked_at),
+            "succeeded": iso_time(state.succeeded_at),
+            "changed": iso_time(_changed_at(known)),
+            "error": state.failure and asdict(state.failure) | {"in_a_row": state.failures},
+            "receivers": {name: asdict(receivers[name]) for name in config.receivers_of(monitor)},
+        }
+    )

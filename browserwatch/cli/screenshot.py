@@ -1,0 +1,97 @@
+"""`screenshot`: the page as a monitor sees it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserwatch.cli import common
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, NameArgument
+from browserwatch.core.errors import Failure, UserError
+
+if TYPE_CHECKING:
+    from browserwatch.core.monitor import Monitor
+    from browserwatch.core.settings import Config
+    from browserwatch.history.database import Database
+
+
+def screenshot(
+    name: NameArgument,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to save it.", show_default="NAME.png")
+    ] = None,
+    stored: Annotated[
+        str | None,
+        typer.Option(metavar="ID|latest", help="Save the JPEG kept with a change or a failure, and open no page."),
+    ] = None,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Picture the page as a monitor sees it.
+
+    Values are outlined and exclusions shaded. If the check would fail, the picture says why, and the exit status is 1.
+
+    Example: browserwatch screenshot espresso -o espresso.png
+    """
+    loaded = common.load_config(config)
+    database = common.open_database(loaded, config, data, create=False)
+    failure = None
+    if stored:
+        name, picture = common.run(_stored(loaded, database, name, stored))
+    else:
+        name = common.select_one(name, loaded.monitors)
+        picture, failure = common.run(_taken(loaded, database, loaded.monitors[name]))
+    output = output or Path(f"{name}.{'jpg' if stored else 'png'}")
+    try:
+        output.write_bytes(picture)
+    except OSError as error:
+        raise UserError(f"{output} can't be written: {error.strerror}. Choose another file with -o.") from None
+    print(output)
+    if failure:
+        common.err.print(
+            f"The check would fail ({failure.reason}): {loaded.secrets.mask(failure.message)}", soft_wrap=True
+        )
+        raise typer.Exit(1)
+
+
+async def _stored(config: Config, database: Database, pattern: str, which: str) -> tuple[str, bytes]:
+    from browserwatch.history import pictures
+
+    if which != "latest" and not (which.isdecimal() and len(which) < 18):
+        raise UserError("--stored takes `latest`, or an id from `browserwatch history`.")
+    async with database:
+        name = common.select_one(pattern, await common.select_stored([pattern], config, database))
+        picture = await database.read(pictures.picture, name, None if which == "latest" else int(which))
+    if picture is None:
+        raise UserError(f"No such picture of {name} is kept. Leave out --stored to take one now.")
+    return name, picture
+
+
+async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
+    import time
+
+    from browserwatch.core.readings import Plan, Reading
+    from browserwatch.reading.reader import Reader
+    from browserwatch.service.logins import Logins
+
+    if monitor.engine == "http":
+        raise UserError(f"{monitor.name} uses no browser. See what it reads with `browserwatch check --dry-run`.")
+    async with database, Reader(config.settings.browser) as reader:
+        login = config.settings.logins.get(monitor.login or "")
+        picture = b""
+
+        async def read(session: str | None = None) -> list[Reading]:
+            nonlocal picture
+            reading, picture = await reader.annotated(monitor, Plan(session=session), login, config.secrets)
+            return [reading]
+
+        if login is None:
+            [reading] = await read()
+            return picture, reading.failure
+        readings = await Logins(database, reader, time.time).signed_in(monitor, login, config.secrets, read)
+        if isinstance(readings, Failure):
+            await read()  # to show the page that a visitor who isn't signed in gets
+            return picture, readings
+        return picture, readings[0].failure

@@ -1,0 +1,98 @@
+"""Which of a page's unfinished work is worth waiting for."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from browserwatch.core.readings import Habits, Pace
+
+QUIET_SECONDS = 0.1
+# A page that polls, streams or ticks for ever is read after this long.
+RESTLESS_SECONDS = 5.0
+_SHORT_TIMER = 1.0
+_LONGEST_FIRST_TICK = 4.5
+_NEVER = 1e6
+
+
+class Work(NamedTuple):
+    """A timer, socket or worker in the page. Ages are in seconds."""
+
+    kind: Literal["timer", "interval", "frame", "slice", "stream", "worker"]
+    key: str
+    # How often work with this key has run, and how often this very one has.
+    rounds: int
+    runs: int
+    delay: float
+    age: float
+    first_run_age: float
+    last_run_age: float
+
+
+@dataclass(frozen=True, slots=True)
+class Pulse:
+    work: list[Work] = field(default_factory=list)
+    parsed: bool = True
+    busy_age: float = _NEVER
+    mutation_age: float = _NEVER
+    has_frames: bool = False
+    # It has opened a socket or a worker, or it listens for images loading.
+    lingers: bool = False
+    uses_images: bool = False
+
+
+@dataclass(slots=True)
+class Patience:
+    """What a visit doesn't wait for: what earlier ones learnt, as far as its pace allows, and what it learns itself."""
+
+    hanging: set[str]
+    idle: set[str]
+    repeating: set[str]
+
+    @classmethod
+    def at(cls, pace: Pace, habits: Habits) -> "Patience":
+        hanging = set(habits.hanging if pace >= Pace.THOROUGH else ())
+        return (
+            cls(hanging, set(habits.idle), set(habits.repeating)) if pace >= Pace.BRISK else cls(hanging, set(), set())
+        )
+
+    def excuses(self, key: str, rounds: int) -> bool:
+        return key in self.hanging or key in self.idle or (rounds > 0 and key in self.repeating)
+
+    def awaited(self, pulse: Pulse, data_age: float) -> list[Work]:
+        """`data_age` is how long ago the page last asked for data."""
+        stir_age = min(pulse.mutation_age, data_age)
+        return [work for work in pulse.work if _may_feed(work, stir_age) and not self.excuses(work.key, work.rounds)]
+
+
+def _may_feed(work: Work, stir_age: float) -> bool:
+    match work.kind:
+        case "timer":
+            return work.delay <= _SHORT_TIMER
+        case "interval" if work.runs == 0:
+            return work.delay <= _LONGEST_FIRST_TICK
+        case "interval":
+            is_young = work.age < _SHORT_TIMER and (work.runs + 1) * work.delay <= _SHORT_TIMER
+            return work.delay <= _SHORT_TIMER and (is_young or stir_age <= work.last_run_age)
+        case "frame":
+            return work.rounds < 3 or stir_age < 2 * QUIET_SECONDS
+        case "slice":
+            return work.last_run_age < QUIET_SECONDS / 2
+    # The first message on a socket is often just a greeting.
+    return work.runs == 0 or work.last_run_age < _SHORT_TIMER
+
+
+def idle_timers(pulse: Pulse, data_age: float, values_age: float) -> set[str]:
+    """Repeating timers whose ticks have done nothing that matters. `values_age` is since the values last moved."""
+    intervals = [work for work in pulse.work if work.kind == "interval"]
+
+    def did_nothing(work: Work) -> bool:
+        # A slow one that redraws something is usually a slide show, so it is judged by the values alone.
+        change_age = pulse.mutation_age if work.delay <= _SHORT_TIMER else values_age
+        return work.runs > 0 and min(data_age, change_age) > work.first_run_age
+
+    return {work.key for work in intervals} - {work.key for work in intervals if not did_nothing(work)}
+
+
+def could_still_change(pulse: Pulse, seconds_left: float) -> bool:
+    """Whether anything in the page might yet draw a missing value."""
+    upcoming = (work for work in pulse.work if work.kind != "slice" and work.delay - work.age < seconds_left)
+    return not pulse.parsed or pulse.has_frames or pulse.lingers or pulse.busy_age < 1 or any(upcoming)

@@ -1,0 +1,1 @@
+"""Owns Playwright and the HTTP client: turns a monitor and a plan into a reading."""

@@ -1,0 +1,102 @@
+"""Fetches a document with no browser."""
+
+import codecs
+import ssl
+from collections.abc import Sequence
+from functools import cache
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from yarl import URL
+
+from browserwatch import __version__
+from browserwatch.core import limits
+from browserwatch.core.errors import Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.reading.documents import Document, refuse_unreadable, too_large
+
+_MOST_REDIRECTS = 20
+_LONGEST_HEADER = 65536
+
+
+class HttpClient:
+    def __init__(self) -> None:
+        self._connector = aiohttp.TCPConnector(limit=0)
+
+    async def close(self) -> None:
+        await self._connector.close()
+
+    async def fetch(
+        self, monitor: Monitor, url: str, extra: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
+    ) -> Document:
+        """`cookies` go to the origin of `url`. A new session for each fetch keeps no cookie from one to the next."""
+        common = {"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"}
+        if monitor.locale:
+            common["Accept-Language"] = monitor.locale
+        try:
+            async with aiohttp.ClientSession(
+                connector=self._connector,
+                connector_owner=False,
+                cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
+                headers=common,
+                timeout=aiohttp.ClientTimeout(),
+                max_field_size=_LONGEST_HEADER,
+            ) as session:
+                return await _follow(session, monitor, URL(url), extra, cookies)
+        except (aiohttp.ClientSSLError, ssl.SSLError) as error:
+            why = getattr(getattr(error, "certificate_error", error), "verify_message", "the handshake failed")
+            raise Unreadable(
+                "tls", f"The secure connection failed: {why}. For your own server, set `verify_tls: false`."
+            ) from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            why = getattr(error, "message", None) or str(error) or type(error).__name__
+            raise Unreadable("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
+
+
+async def _follow(
+    session: aiohttp.ClientSession,
+    monitor: Monitor,
+    url: URL,
+    extra: dict[str, str],
+    cookies: Sequence[tuple[str, str]],
+) -> Document:
+    """Redirects are followed here because the library would take custom headers along to other origins."""
+    home, start = URL(monitor.url).origin(), url.origin()
+    for _ in range(_MOST_REDIRECTS):
+        at_home = url.origin() == home
+        sent = (monitor.cookies if at_home else {}) | dict(cookies if url.origin() == start else ())
+        async with session.get(
+            url,
+            headers=extra | (monitor.own_headers if at_home else {}),
+            cookies=sent or None,
+            proxy=monitor.proxy or _system_proxy(url.scheme, url.host or ""),
+            ssl=monitor.verify_tls,
+            allow_redirects=False,
+        ) as response:
+            if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
+                return await _document(response)
+            url = url.join(URL(response.headers["Location"]))
+    raise Unreadable("network", f"The site redirected over {_MOST_REDIRECTS} times. It may need a browser or a login.")
+
+
+async def _document(response: aiohttp.ClientResponse) -> Document:
+    headers = {name.lower(): value for name, value in response.headers.items()}
+    if response.status < 300:
+        refuse_unreadable(headers)
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > limits.RESPONSE_BYTES:
+            raise too_large()
+    try:
+        charset = codecs.lookup(response.charset or "utf-8").name
+    except LookupError:
+        raise Unreadable("unsupported", "The answer names an unknown charset. Remove `engine: http`.") from None
+    return Document(str(response.url), response.status, headers, bytes(body), charset)
+
+
+@cache
+def _system_proxy(scheme: str, host: str) -> str | None:
+    """From https_proxy and its kin, as the browser would."""
+    proxy = getproxies().get(scheme)
+    return proxy if proxy and host not in ("localhost", "127.0.0.1", "::1") and not proxy_bypass(host) else None

@@ -1,0 +1,94 @@
+// The in-page half of steps. Clicks and keys themselves come from the browser, as a person's would.
+
+function describeNode(element) {
+  const classes = [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`);
+  return element.localName + (element.id ? `#${CSS.escape(element.id)}` : classes.join(""));
+}
+
+const plainSight = () => new Sight(new Finder(document), [], { javascript: true, mostText: Infinity });
+
+function pointAt(element) {
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const box = [...element.getClientRects()].find((one) => one.width && one.height);
+  if (!box) return { obstacle: "has no size" };
+  const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
+  const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
+  const top = element.getRootNode().elementFromPoint(x, y);
+  for (let at = top; at; at = at.assignedSlot ?? parentOf(at)) {
+    if (at === element || at.control === element) return { x, y };
+  }
+  // An icon that lets the pointer through to the button around it, or a slot's text.
+  if (top && (top.contains(element) || top.shadowRoot?.contains(element))) return { x, y };
+  return { obstacle: top ? `is covered by ${describeNode(top)}. Add a step that closes that` : "is off the screen" };
+}
+
+function announce(field) {
+  for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+function prepareField(element, text) {
+  const field = element.control ?? element;
+  if (!field.matches("input, textarea") && !field.isContentEditable) return { obstacle: "is not a text field" };
+  if (field.readOnly) return { obstacle: "is read-only" };
+  field.focus();
+  if (!/^(date|time|datetime-local|month|week|color|range)$/.test(field.type)) {
+    if (field.select) field.select();
+    else getSelection().selectAllChildren(field);
+    return { type: true };
+  }
+  field.value = text;
+  if (field.value !== text) return { obstacle: `takes a ${field.type} in its standard form, such as 2030-12-31` };
+  announce(field);
+  return {};
+}
+
+function chooseOption(element, wanted) {
+  const list = element.control ?? element;
+  if (list.localName !== "select") return { obstacle: "is not a <select>. Use two `click` steps" };
+  const options = [...list.options];
+  const label = (option) => option.label.replace(/\s+/g, " ").trim();
+  const option = options.find((one) => label(one) === wanted) ?? options.find((one) => one.value === wanted);
+  if (!option) return { obstacle: `has no such option, only: ${options.slice(0, 12).map(label).join(", ")}` };
+  list.selectedIndex = option.index;
+  announce(list);
+  return {};
+}
+
+// Gets a step's target ready. Answers `absent` or `obstacle` if that can't be done yet.
+function prepareStep(action, selector, text) {
+  const sight = plainSight();
+  const nodes = sight.finder.nodes(selector).map((node) => (node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node)));
+  const element = nodes.find((node) => node && sight.isVisible(node));
+  if (!element) return { absent: true, hidden: nodes.length };
+  if (action === "wait_for") return {};
+  if (action !== "hover" && element.matches(":disabled")) return { obstacle: "is disabled" };
+  if (action === "fill") return prepareField(element, text);
+  return action === "choose" ? chooseOption(element, text) : pointAt(element);
+}
+
+// The page itself or, in an application that fills the window, its largest pane that scrolls.
+function scroller() {
+  const page = document.scrollingElement;
+  if (page.scrollHeight > page.clientHeight + 50) return page;
+  const scrolls = (pane) => pane.scrollHeight > pane.clientHeight && /auto|scroll/.test(getComputedStyle(pane).overflowY);
+  const area = (pane) => pane.clientWidth * pane.clientHeight;
+  return descendants(document).filter(scrolls).sort((a, b) => area(b) - area(a))[0] ?? page;
+}
+
+// One screen further, so that everything on the way comes into view. Answers whether it moved.
+function scrollOnce() {
+  const pane = scroller();
+  const before = pane.scrollTop;
+  pane.scrollBy({ top: pane.clientHeight, behavior: "instant" });
+  return pane.scrollTop > before;
+}
+
+async function scrollDown(javascript) {
+  const nextFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  let screens = 0;
+  while (screens < 50 && scrollOnce()) {
+    screens++;
+    if (javascript) await nextFrame();
+  }
+  return screens;
+}

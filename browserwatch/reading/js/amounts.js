@@ -1,0 +1,95 @@
+// Writes text for reading a number from. Markup says little about which digits belong together, so it goes by where
+// they are drawn: raised cents get a decimal mark, digits that only stand near each other are parted.
+
+const ENDS_LIKE_AMOUNT = /[\p{Nd}\p{Sc}.,\-−]$/u;
+const STARTS_LIKE_AMOUNT = /^[\p{Nd}\p{Sc}.,]/u;
+const CENTS = /^\p{Nd}{2} ?[\p{Sc}*]*$/u;
+const RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
+function characterBox(node, index) {
+  const range = new Range();
+  range.setStart(node, Math.min(index, node.length - 1));
+  range.setEnd(node, Math.min(index + 1, node.length));
+  return range.getBoundingClientRect();
+}
+
+// How the first character of one text node lies beside the last of another.
+function relation(left, right) {
+  const a = characterBox(left.node, left.node.data.trimEnd().length - 1);
+  const b = characterBox(right.node, right.node.data.search(/\S/));
+  const [before, after] = [left.style, right.style];
+  const size = parseFloat(before.fontSize);
+  const drawn = a.height > 0 && b.height > 0;
+  const distance = Math.max(b.left - a.right, a.left - b.right) / size;
+  const sameLine = drawn && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > Math.min(a.height, b.height) / 3;
+  const smaller = parseFloat(after.fontSize) < size * 0.9;
+  return {
+    drawn,
+    sameLine,
+    smaller,
+    touching: sameLine && distance < 0.15,
+    near: sameLine && distance < 0.6,
+    raised: drawn ? a.bottom - b.bottom > size * (smaller ? 0.3 : 0.15) : Boolean(right.node.parentElement?.closest("sup")),
+    restyled: ["fontSize", "color", "fontWeight"].some((name) => before[name] !== after[name]),
+  };
+}
+
+class AmountWriter {
+  parts = [];
+  tail = ""; // the end of what is written, without trailing white space
+  previous = null;
+  spaced = false;
+  parted = false;
+  skippedStruck = false;
+
+  constructor(decimal) {
+    this.decimal = decimal;
+  }
+
+  gap(gap) {
+    this.parted ||= gap !== "";
+  }
+
+  text(text, node, drawn) {
+    const trimmed = text.trim();
+    if (drawn?.struck && !this.keepsStruck) {
+      this.skippedStruck ||= /\p{Nd}/u.test(text);
+      this.parted = true;
+      return;
+    }
+    this.spaced ||= /^\s/.test(text);
+    if (!trimmed) return;
+    const current = node ? { node, style: drawn.style } : null;
+    const meets = this.previous && current && ENDS_LIKE_AMOUNT.test(this.tail) && STARTS_LIKE_AMOUNT.test(trimmed);
+    const written = meets ? this.#joined(trimmed, relation(this.previous, current)) : this.#usualGap() + trimmed;
+    this.parts.push(written);
+    this.tail = (this.tail + written).slice(-40);
+    [this.previous, this.spaced, this.parted] = [current, /\s$/.test(text), false];
+  }
+
+  #usualGap() {
+    return this.parted ? "\n" : this.spaced ? " " : "";
+  }
+
+  #joined(text, { drawn, sameLine, smaller, touching, near, raised, restyled }) {
+    const digitsMeet = /\p{Nd}$/u.test(this.tail) && /^\p{Nd}/u.test(text);
+    if (!digitsMeet) {
+      const isFraction = /^\p{Nd}[.,]\p{Nd}/u.test(this.tail.match(/\p{Nd}[.,]?$/u) + text);
+      if (touching || (near && isFraction && (smaller || !this.spaced))) return text;
+      return (sameLine && this.parted ? " " : this.#usualGap()) + text;
+    }
+    const hasCents = /\p{Nd}[.,]\p{Nd}{1,2}$/u.test(this.tail);
+    const attached = near || !drawn;
+    if (attached && CENTS.test(text) && !hasCents && (raised || (smaller && !this.spaced))) {
+      return (this.decimal ?? (/\.\p{Nd}{3}$/u.test(this.tail) ? "," : ".")) + text;
+    }
+    // A footnote or a power.
+    if (attached && raised && /^\d{1,2}$/.test(text)) return hasCents ? "" : RAISED_DIGITS[text[0]];
+    if (!this.spaced && !raised && (drawn ? touching : !this.parted)) return text;
+    return (this.spaced && near && !this.parted && !restyled ? " " : "\n") + text;
+  }
+
+  toString() {
+    return this.parts.join("");
+  }
+}

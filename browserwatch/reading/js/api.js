@@ -1,0 +1,90 @@
+// What the reader calls. All of this runs in a world of its own, where the page's scripts can't reach it.
+
+const WALL_PARTS =
+  "#challenge-form, #challenge-running, #px-captcha, #sec-if-cpt-container, #anubis_challenge, " +
+  "iframe[src*='captcha-delivery.com'], iframe[src*='_Incapsula_Resource'], form[action*='validateCaptcha']";
+
+// The work that the hooks know to be under way.
+function pulse(channel) {
+  let answer = null;
+  const hear = (event) => (answer = event.detail);
+  addEventListener(`${channel}-answer`, hear);
+  dispatchEvent(new Event(`${channel}-ask`));
+  removeEventListener(`${channel}-answer`, hear);
+  const state = answer ? JSON.parse(answer) : { work: [] };
+  const timer = (key, seconds) => state.work.push(["timer", key, 0, 0, seconds, 0, 1e6, 1e6]);
+
+  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content.match(/^\s*([\d.]+)\s*[;,]\s*\S/);
+  if (refresh) timer("refresh", parseFloat(refresh[1]) || 0);
+  for (const animation of document.getAnimations()) {
+    const { endTime } = animation.effect?.getComputedTiming() ?? {};
+    if (animation.playState === "running" && Number.isFinite(endTime)) timer("animation", endTime / 1000);
+  }
+  return { ...state, parsed: document.readyState !== "loading", has_frames: length > 0 };
+}
+
+// Enough of the page to tell a bot wall or a sign-in form from content.
+function face() {
+  const isSmall = document.body && document.body.getElementsByTagName("*").length < 400;
+  const passwords = [...document.querySelectorAll("input[type=password]")];
+  return {
+    url: location.href,
+    title: String(document.title).slice(0, 300),
+    text: isSmall ? document.body.innerText.slice(0, 2000) : null,
+    has_challenge: Boolean(isSmall && document.querySelector(WALL_PARTS)),
+    asks_password: passwords.some((field) => field.checkVisibility()),
+  };
+}
+
+const read = (doc, monitors) => {
+  const finder = monitors.length ? new Finder(doc) : null;
+  return monitors.map((monitor) => readMonitor(finder, monitor));
+};
+
+globalThis.browserwatch = {
+  look: (channel, monitors) => ({ pulse: pulse(channel), face: face(), read: read(document, monitors) }),
+
+  readXml(text, url, monitors) {
+    const doc = parseXml(text, url);
+    return doc && read(doc, monitors);
+  },
+
+  frameElement(selector) {
+    const sight = plainSight();
+    const frames = sight.finder.nodes(selector).filter((node) => node.matches?.("iframe, frame"));
+    const frame = frames.find((node) => sight.isVisible(node)) ?? frames[0] ?? null;
+    if (frame?.loading === "lazy") frame.loading = "eager";
+    return frame;
+  },
+
+  frameCorner(selector) {
+    const frame = this.frameElement(selector);
+    const { x, y } = boxOf(frame);
+    return { x: x + frame.clientLeft, y: y + frame.clientTop };
+  },
+
+  // The screenful that shows the first of these selectors' nodes.
+  screenful(selectors) {
+    const sight = plainSight();
+    const node = selectors.flatMap((one) => sight.finder.nodes(one)).find((one) => sight.isVisible(one));
+    const box = node && boxOf(node);
+    const elsewhere = Boolean(box) && (box.y < scrollY || box.y + Math.min(box.height, 60) > scrollY + innerHeight);
+    const y = elsewhere ? Math.max(0, box.y - innerHeight / 3) : scrollY;
+    return { elsewhere, clip: { x: scrollX, y, width: innerWidth, height: innerHeight } };
+  },
+
+  // Stops the page for good and clears what belongs to the tab. No unload handler runs to leave anything behind.
+  end(channel) {
+    dispatchEvent(new Event(`${channel}-end`));
+    const stored = sessionStorage;
+    document.open();
+    stop();
+    stored.clear();
+    window.name = "";
+  },
+
+  lookalikes: (selector) => lookalikes(plainSight(), selector),
+  outlines,
+  prepareStep,
+  scrollDown,
+};

@@ -1,0 +1,159 @@
+// Runs among the page's own scripts, before them, to see the work that no request shows: timers, sockets, workers.
+// The reader asks through DOM events. This keeps its own copies of built-ins, since a page may replace them.
+(channel) => {
+  const { apply, construct } = Reflect;
+  const { Proxy, CustomEvent } = window;
+  const { addEventListener, dispatchEvent } = EventTarget.prototype;
+  const { toString } = Function.prototype;
+  const { charCodeAt } = String.prototype;
+  const now = performance.now.bind(performance);
+  const table = () => ({ __proto__: null });
+
+  const pending = table(); // by kind and id
+  const rounds = table(); // how often work with each key has run
+  let busyAt = -1e9, mutatedAt = -1e9, serial = 0, lingers = false, usesImages = false, ended = false;
+
+  const wrap = (owner, name, handler) => {
+    if (owner?.[name]) owner[name] = new Proxy(owner[name], handler);
+  };
+  const listen = (target, type, listener) => apply(addEventListener, target, [type, listener, true]);
+
+  // Names a callback by its source, so that it is recognised on the next visit.
+  const nameOf = (callback) => {
+    const source = typeof callback === "function" ? apply(toString, callback, []) : `${callback}`;
+    let hash = source.length;
+    for (let i = 0; i < source.length && i < 200; i++) hash = (hash * 31 + apply(charCodeAt, source, [i])) | 0;
+    return hash;
+  };
+  const begin = (kind, name, delay) => ({ kind, key: `${kind}:${name}:${delay}`, delay, at: now(), runs: 0 });
+  const ran = (work) => {
+    busyAt = work.lastRun = now();
+    if (!work.runs++) work.firstRun = busyAt;
+    rounds[work.key] = (rounds[work.key] ?? 0) + 1;
+  };
+
+  const schedulers = [
+    ["setTimeout", "clearTimeout", "timer", "t"],
+    ["setInterval", "clearInterval", "interval", "t"],
+    ["requestAnimationFrame", "cancelAnimationFrame", "frame", "f"],
+    ["requestIdleCallback", "cancelIdleCallback", "timer", "i"],
+  ];
+  for (const [start, stop, kind, ids] of schedulers) {
+    const cancel = window[stop];
+    wrap(window, start, {
+      apply(schedule, self, args) {
+        if (ended) return 0;
+        const callback = args[0];
+        const work = begin(kind, nameOf(callback), ids === "t" && args[1] > 0 ? args[1] | 0 : 0);
+        const note = () => {
+          ran(work);
+          if (kind !== "interval") delete pending[ids + id];
+        };
+        if (typeof callback === "function") {
+          args[0] = function () {
+            note();
+            return apply(callback, this, arguments);
+          };
+        }
+        const id = apply(schedule, self, args);
+        if (typeof callback !== "function") apply(schedule, self, [note, args[1]]); // code given as a string
+        work.cancel = () => apply(cancel, window, [id]);
+        pending[ids + id] = work;
+        return id;
+      },
+    });
+    wrap(window, stop, {
+      apply(original, self, args) {
+        delete pending[ids + args[0]];
+        return apply(original, self, args);
+      },
+    });
+  }
+
+  // Frameworks render in slices that they queue on a message port or the scheduler.
+  const slices = begin("slice", "", 0);
+  const sliced = {
+    apply(original, self, args) {
+      if (ended) return undefined;
+      ran((pending.slices = slices));
+      return apply(original, self, args);
+    },
+  };
+  wrap(MessagePort.prototype, "postMessage", sliced);
+  wrap(window.Scheduler?.prototype, "postTask", sliced);
+  wrap(window.Scheduler?.prototype, "yield", sliced);
+
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    wrap(window, name, {
+      construct(original, args, subclass) {
+        const source = construct(original, args, subclass);
+        const id = `s${serial++}`;
+        const work = (pending[id] = begin(name === "Worker" ? "worker" : "stream", `${name}${serial}`, 0));
+        lingers = true;
+        listen(source, "message", () => ran(work));
+        const end = () => {
+          busyAt = now();
+          delete pending[id];
+        };
+        listen(source, "close", end);
+        listen(source, "error", end);
+        for (const closer of ["close", "terminate"]) {
+          wrap(source, closer, { apply: (close, self, given) => (end(), apply(close, self, given)) });
+        }
+        // A server names its own events, so they are heard by following the page's listeners.
+        wrap(source, "addEventListener", {
+          apply(add, self, given) {
+            if (name === "EventSource" && given[0] !== "open" && given[0] !== "error") {
+              listen(source, given[0], () => ran(work));
+            }
+            return apply(add, self, given);
+          },
+        });
+        return source;
+      },
+    });
+  }
+  wrap(window, "SharedWorker", { construct: (...given) => ((lingers = true), apply(construct, null, given)) });
+  wrap(window, "Image", { construct: (...given) => ((usesImages = true), apply(construct, null, given)) });
+
+  const observer = new MutationObserver(() => {
+    busyAt = mutatedAt = now();
+    serve(); // document.open() removes every listener
+  });
+  const observe = observer.observe.bind(observer);
+  const everything = { childList: true, characterData: true, attributes: true, subtree: true };
+  observe(document, everything);
+  // A person sees what is in a closed shadow root, so it is opened for the reader.
+  wrap(Element.prototype, "attachShadow", {
+    apply(attach, host, args) {
+      const root = apply(attach, host, [{ ...args[0], mode: "open" }]);
+      observe(root, everything);
+      return root;
+    },
+  });
+
+  const report = () => {
+    const time = now();
+    const age = (moment) => (moment === undefined ? 1e6 : (time - moment) / 1000);
+    let work = "";
+    for (const id in pending) {
+      const { kind, key, delay, at, runs, firstRun, lastRun } = pending[id];
+      const times = `${delay / 1000},${age(at)},${age(firstRun)},${age(lastRun)}`;
+      work += `${work && ","}["${kind}","${key}",${rounds[key] ?? 0},${runs},${times}]`;
+    }
+    let handlers = false;
+    for (let i = 0, { images } = document; i < images.length && !handlers; i++) handlers = !!images[i].onload;
+    const flags = `"lingers":${lingers},"uses_images":${usesImages || handlers}`;
+    const detail = `{"work":[${work}],"busy_age":${age(busyAt)},"mutation_age":${age(mutatedAt)},${flags}}`;
+    apply(dispatchEvent, window, [new CustomEvent(`${channel}-answer`, { detail })]);
+  };
+  const end = () => {
+    ended = true;
+    for (const id in pending) pending[id].cancel?.();
+  };
+  const serve = () => {
+    listen(window, `${channel}-ask`, report);
+    listen(window, `${channel}-end`, end);
+  };
+  serve();
+}

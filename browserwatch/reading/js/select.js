@@ -1,0 +1,121 @@
+// Resolves selectors: XPath, and CSS that reaches into shadow roots.
+
+class BadSelector extends Error {}
+
+const isXPath = (selector) => /^(\/|\(|\.\.?\/|xpath:)/.test(selector);
+const parentOf = (node) => node.ownerElement ?? node.parentElement ?? node.parentNode?.host ?? null;
+
+// Every element below `scope`, those in shadow roots too, in document order.
+function descendants(scope, found = []) {
+  if (scope.shadowRoot) descendants(scope.shadowRoot, found);
+  for (const element of scope.querySelectorAll("*")) {
+    found.push(element);
+    if (element.shadowRoot) descendants(element.shadowRoot, found);
+  }
+  return found;
+}
+
+// "a > b, c" becomes [[{combinator: "", compound: "a"}, {combinator: ">", compound: "b"}], [...]].
+function parseCss(selector) {
+  const alternatives = [[]];
+  let depth = 0, part = { combinator: "", compound: "" };
+  const close = () => {
+    if (!part.compound) return;
+    alternatives.at(-1).push(part);
+    part = { combinator: " ", compound: "" };
+  };
+  for (const token of selector.match(/\\[0-9a-f]{1,6}\s?|\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^]/gi)) {
+    if (token === "(" || token === "[") depth++;
+    if (depth > 0 || !/^[\s>+~,]$/.test(token)) {
+      part.compound += token;
+    } else {
+      close();
+      if (token === ",") alternatives.push([]);
+      else if (token.trim()) part.combinator = token;
+    }
+    if (token === ")" || token === "]") depth--;
+  }
+  close();
+  return alternatives;
+}
+
+// A host counts as the parent of what is in its shadow root.
+function matchesAcrossRoots(element, parts, index, scope) {
+  const { compound, combinator } = parts[index];
+  if (!(compound === ":scope" ? element === scope : element.matches(compound))) return false;
+  if (index === 0) return true;
+  const step = "+~".includes(combinator) ? (node) => node.previousElementSibling : parentOf;
+  for (let other = step(element); other; other = step(other)) {
+    if (matchesAcrossRoots(other, parts, index - 1, scope)) return true;
+    if (combinator === ">" || combinator === "+") break;
+  }
+  return false;
+}
+
+// One look at one document. It caches, so it must not outlive the task that made it.
+class Finder {
+  constructor(doc) {
+    this.doc = doc;
+    this.elements = descendants(doc);
+    this.hasShadows = this.elements.some((element) => element.shadowRoot);
+    this.compiled = new Map();
+  }
+
+  // Nodes or, from XPath, a string, a number or a boolean.
+  all(selector, scope = this.doc) {
+    try {
+      return isXPath(selector) ? this.#xpath(selector, scope) : this.#css(selector, scope);
+    } catch (error) {
+      if (!(error instanceof DOMException)) throw error;
+      throw new BadSelector(`'${selector}' is not valid ${isXPath(selector) ? "XPath" : "CSS"}`);
+    }
+  }
+
+  nodes(selector, scope) {
+    const found = this.all(selector, scope);
+    return Array.isArray(found) ? found : [];
+  }
+
+  #once(key, make) {
+    if (!this.compiled.has(key)) this.compiled.set(key, make());
+    return this.compiled.get(key);
+  }
+
+  #css(selector, scope) {
+    if (selector === ":scope" && scope !== this.doc) return [scope];
+    const native = [...scope.querySelectorAll(selector)];
+    if (!this.hasShadows) return native;
+    const alternatives = this.#once(selector, () => parseCss(selector));
+    return (scope === this.doc ? this.elements : descendants(scope)).filter((element) =>
+      alternatives.some((parts) => matchesAcrossRoots(element, parts, parts.length - 1, scope)),
+    );
+  }
+
+  #xpath(selector, scope) {
+    let path = selector.replace(/^xpath:\s*/, "");
+    // Inside a row, //td means that row's cells.
+    if (scope !== this.doc) path = path.replace(/("[^"]*"|'[^']*')|(?<=^|[(|,]\s*)\//g, (_, text) => text ?? "./");
+    const namespaceOf = (prefix) => this.elements.find((element) => element.prefix === prefix)?.namespaceURI ?? "none:";
+    const result = this.#once(`xpath:${path}`, () => this.doc.createExpression(path, namespaceOf));
+    const any = result.evaluate(scope);
+    if (any.resultType === XPathResult.NUMBER_TYPE) return any.numberValue;
+    if (any.resultType === XPathResult.STRING_TYPE) return any.stringValue;
+    if (any.resultType === XPathResult.BOOLEAN_TYPE) return any.booleanValue;
+    const ordered = result.evaluate(scope, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    return Array.from({ length: ordered.snapshotLength }, (_, i) => ordered.snapshotItem(i));
+  }
+
+  // Elements that equal a chunk of HTML (as a tree, from the reader), apart from white space and attribute order.
+  like(chunk) {
+    const squeezed = (text) => text.replace(/\s+/g, "");
+    const words = (text) => text.trim().split(/\s+/).sort().join(" ");
+    const same = (element, wanted) =>
+      element.localName.toLowerCase() === wanted.tag &&
+      Object.entries(wanted.attributes).every(
+        ([name, value]) => element.hasAttribute(name) && words(element.getAttribute(name)) === words(value),
+      ) &&
+      squeezed(element.textContent) === squeezed(wanted.text) &&
+      (squeezed(wanted.text) || wanted.children.every((child, i) => element.children[i] && same(element.children[i], child)));
+    return this.elements.filter((element) => same(element, chunk));
+  }
+}

@@ -1,0 +1,196 @@
+// The text that a person sees.
+
+class TooLarge extends Error {}
+
+const NEVER_TEXT = new Set(
+  "script style template head iframe object video audio canvas title desc defs metadata datalist".split(" "),
+);
+const BLOCK_TAGS = /^(p|div|li|ul|ol|dl|d[dt]|tr|table|h[1-6]|section|article|aside|header|footer|nav|main|pre|form|option)$/;
+const TEXTLESS_INPUTS = new Set(["password", "hidden", "checkbox", "radio", "file", "range", "color", "image"]);
+// How a box with no room hides its contents: an absolute child escapes the first kind, only a fixed one the second.
+const UNCLIPPED = 0, CLIPPED_LOOSELY = 1, CLIPPED = 2;
+const TOP = { gone: false, clip: UNCLIPPED, struck: false };
+
+function childrenAsDrawn(element) {
+  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  const assigned = element.localName === "slot" ? element.assignedNodes() : [];
+  return assigned.length ? assigned : element.childNodes;
+}
+
+function hasNoRoom(element, style) {
+  if (style.position === "absolute" || style.position === "fixed") {
+    if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+    if (parseFloat(style.left) < -5000 && element.getBoundingClientRect().right < 0) return true;
+  }
+  if (style.overflowY === "visible" || style.display === "inline" || style.display === "contents") return false;
+  if (element === document.body || element === document.documentElement) return false;
+  // With images off, or not yet loaded, a box may lack the size that its picture would give it.
+  return (element.clientHeight <= 1 || element.clientWidth <= 1) && !element.querySelector("img");
+}
+
+function isFolded(node) {
+  const parent = node.parentElement;
+  return parent?.localName === "details" && !parent.open && node.localName !== "summary";
+}
+
+// How an element is drawn, given how its parent is.
+function drawing(element, above) {
+  const style = getComputedStyle(element);
+  const { display } = style;
+  const gone = above.gone || above.hidesContents || !display || display === "none" || isFolded(element);
+  if (gone) return { gone, style, display, clip: above.clip, struck: above.struck };
+  let { clip } = above;
+  if (clip) {
+    const { position } = style;
+    if (position === "fixed" || (position === "absolute" && clip === CLIPPED_LOOSELY)) clip = UNCLIPPED;
+    else if (position !== "static") clip = CLIPPED;
+  }
+  const clips = !clip && hasNoRoom(element, style);
+  if (clips) clip = style.position === "static" ? CLIPPED_LOOSELY : CLIPPED;
+  const struck = above.struck || style.textDecorationLine.includes("line-through");
+  return { gone, style, display, clip, clips, struck, hidesContents: style.contentVisibility === "hidden" };
+}
+
+// Answers questions about one look at one document: what is excluded, what is visible, what does it say.
+class Sight {
+  constructor(finder, exclusions, { javascript, mostText }) {
+    this.finder = finder;
+    this.isHtml = finder.doc === document;
+    this.javascript = javascript;
+    this.room = mostText;
+    this.drawings = new Map();
+    this.excluded = new Set(exclusions.flatMap((one) => (one.tag ? finder.like(one) : finder.nodes(one))));
+  }
+
+  isExcluded(node) {
+    for (let at = node; at && this.excluded.size; at = at.assignedSlot ?? parentOf(at)) {
+      if (this.excluded.has(at)) return true;
+    }
+    return false;
+  }
+
+  drawingOf(element) {
+    if (!element) return TOP;
+    if (!this.drawings.has(element)) {
+      this.drawings.set(element, drawing(element, this.drawingOf(element.assignedSlot ?? parentOf(element))));
+    }
+    return this.drawings.get(element);
+  }
+
+  isVisible(node) {
+    if (!this.isHtml || node.nodeType === Node.ATTRIBUTE_NODE || node.nodeType === Node.DOCUMENT_NODE) return true;
+    const element = node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node);
+    if (element.matches("head > title")) return true;
+    const { gone, clip, style } = this.drawingOf(element);
+    return !gone && !clip && style.visibility === "visible" && !isFolded(node);
+  }
+
+  // Text meant for screen readers, which shops often use for the price in one piece.
+  isSpokenOnly(node) {
+    if (node.nodeType !== Node.ELEMENT_NODE) return false;
+    const { clips, style } = this.drawingOf(node);
+    return Boolean(clips) && style.position === "absolute" && style.visibility === "visible";
+  }
+
+  spend(text) {
+    if ((this.room -= text.length) < 0) throw new TooLarge();
+    return text;
+  }
+
+  // Feeds `writer` with the text in `root` and the gaps between its parts.
+  write(root, writer, withHidden) {
+    if (root.nodeType === Node.DOCUMENT_NODE) root = root.body ?? root.documentElement;
+    if (root.nodeType !== Node.ELEMENT_NODE || NEVER_TEXT.has(root.localName)) {
+      return writer.text(this.spend(root.textContent));
+    }
+    if (!this.isHtml) return this.#writeXml(root, writer);
+    const visitText = (text, node, drawn) => {
+      const { style } = drawn;
+      const seen = !drawn.clip && !drawn.hidesContents && style.visibility === "visible" && style.fontSize !== "0px";
+      if (!withHidden && !seen && text.trim()) return;
+      if (!style.whiteSpaceCollapse.match(/^(preserve|break)/)) text = text.replace(/\s+/g, " ");
+      const { textTransform } = style;
+      if (textTransform === "uppercase") text = text.toUpperCase();
+      else if (textTransform === "lowercase") text = text.toLowerCase();
+      writer.text(this.spend(text), node, drawn);
+    };
+    const visit = (element, drawn) => {
+      const tag = element.localName;
+      if (drawn.gone && !withHidden) return;
+      const display = drawn.gone ? (BLOCK_TAGS.test(tag) ? "block" : "inline") : drawn.display;
+      const isCell = display === "table-cell" || (drawn.gone && /^t[dh]$/.test(tag));
+      const isInline = /^(inline|contents|ruby|math)/.test(display) && tag !== "br" && tag !== "text";
+      const shownInField = fieldText(element);
+      const gap = isCell || shownInField !== null ? " " : isInline ? "" : "\n";
+      writer.gap(gap);
+      if (shownInField !== null) visitText(shownInField, null, drawn);
+      for (const child of shownInField === null ? childrenAsDrawn(element) : []) {
+        if (this.excluded.has(child)) {
+          // It still parts the text on either side of it.
+          if (child.nodeType === Node.ELEMENT_NODE && !/^(inline|none)/.test(getComputedStyle(child).display)) {
+            writer.gap(child.matches("td, th") ? " " : "\n");
+          }
+        } else if (child.nodeType === Node.TEXT_NODE) {
+          if (withHidden || !isFolded(child)) visitText(child.data, child, drawn);
+        } else if (child.nodeType === Node.ELEMENT_NODE && !NEVER_TEXT.has(child.localName)) {
+          if (child.localName !== "noscript" || !this.javascript) visit(child, drawing(child, drawn));
+        }
+      }
+      writer.gap(gap);
+    };
+    const drawn = this.drawingOf(root);
+    // With `hidden`, an amount that is itself selected is wanted even if it is struck through.
+    writer.keepsStruck = withHidden && drawn.struck;
+    visit(root, { ...drawn, clip: UNCLIPPED });
+  }
+
+  #writeXml(element, writer) {
+    for (const child of element.childNodes) {
+      if (this.excluded.has(child)) continue;
+      if (child instanceof Text) writer.text(this.spend(child.data));
+      if (child.nodeType !== Node.ELEMENT_NODE) continue;
+      writer.gap("\n");
+      this.#writeXml(child, writer);
+      writer.gap("\n");
+    }
+  }
+
+  htmlOf(node) {
+    if (node.nodeType === Node.DOCUMENT_NODE) node = node.documentElement;
+    if (node.nodeType !== Node.ELEMENT_NODE) return this.spend(node.textContent);
+    if (!this.excluded.size) return this.spend(node.outerHTML);
+    // A copy in a document of its own runs no scripts and loads nothing.
+    const copy = document.implementation.createHTMLDocument().importNode(node, true);
+    const originals = node.querySelectorAll("*");
+    copy.querySelectorAll("*").forEach((element, i) => this.excluded.has(originals[i]) && element.remove());
+    return this.spend(copy.outerHTML);
+  }
+}
+
+// What a form field shows, or null for any other element.
+function fieldText(element) {
+  switch (element.localName) {
+    case "input":
+      return TEXTLESS_INPUTS.has(element.type) ? "" : element.value;
+    case "textarea":
+      return element.value;
+    case "select":
+      // Its choices are a click away, and a new one is news.
+      return [...element.options].filter((option) => !option.hidden).map((option) => option.label).join(" ");
+    default:
+      return null;
+  }
+}
+
+class PlainWriter {
+  parts = [];
+  text(text) {
+    this.parts.push(text);
+  }
+  gap(gap) {
+    if (gap) this.parts.push(gap);
+  }
+  toString() {
+    return this.parts.join("");
+  }
+}

@@ -1,0 +1,103 @@
+// Finds each value's nodes and reads them. The result has the shape of the reader's `Found`.
+
+function textOf(sight, node, spec) {
+  const writer = spec.type === "number" ? new AmountWriter(spec.decimal) : new PlainWriter();
+  sight.write(node, writer, Boolean(spec.hidden || spec.json_path));
+  return { text: writer.toString(), struck: writer.skippedStruck };
+}
+
+function attributeOf(element, name) {
+  if (name === "value" && element.matches("input:not([type=password]), textarea, select")) return element.value;
+  const written = element.getAttribute(name);
+  if (!/^(href|src)$/i.test(name) || !URL.canParse(written, element.baseURI)) return written;
+  return new URL(written, element.baseURI).href;
+}
+
+// Sorts the nodes that a selector matched into those that count and those that don't.
+function counting(sight, nodes, spec) {
+  const kept = nodes.filter((node) => !sight.isExcluded(node));
+  const seesHidden = spec.hidden || spec.attribute || spec.json_path || spec.source === "html";
+  const isTally = spec.type === "count" || spec.type === "exists";
+  let shown = seesHidden && (spec.hidden || !isTally) ? kept : kept.filter((node) => sight.isVisible(node));
+  if (!shown.length && !isTally) shown = kept.filter((node) => sight.isSpokenOnly(node));
+  return { nodes: shown, hidden: kept.length - shown.length, excluded: nodes.length - kept.length };
+}
+
+function fromXPathResult(result, spec, most) {
+  if (spec.type === "count" && typeof result === "number") return Array(Math.min(Math.max(result | 0, 0), most + 1)).fill("");
+  if (spec.type === "exists") return result ? [String(result)] : [];
+  if (typeof result === "number") return Number.isFinite(result) ? [result] : [];
+  return result === "" ? [] : [String(result)];
+}
+
+function readValue(sight, spec, scope, most) {
+  const { doc } = sight.finder;
+  const matched = spec.select ? sight.finder.all(spec.select, scope) : [scope].filter((node) => node !== doc || doc.documentElement);
+  if (!Array.isArray(matched)) return { pieces: fromXPathResult(matched, spec, most) };
+  const { nodes, hidden, excluded } = counting(sight, matched, spec);
+  if (nodes.length > most) throw new TooLarge();
+  const needsNoText = (spec.type === "count" || spec.type === "exists") && !spec.regex && !spec.json_path;
+  const found = { pieces: [], hidden, excluded, struck: false };
+  for (let node of nodes) {
+    if (spec.attribute) {
+      if (node === doc) node = doc.documentElement;
+      if (node.hasAttribute?.(spec.attribute)) found.pieces.push(sight.spend(attributeOf(node, spec.attribute)));
+    } else if (node.nodeType === Node.ATTRIBUTE_NODE) {
+      found.pieces.push(sight.spend(attributeOf(node.ownerElement, node.name)));
+    } else if (needsNoText) {
+      found.pieces.push("");
+    } else if (spec.source === "html") {
+      found.pieces.push(sight.htmlOf(node));
+    } else {
+      const { text, struck } = textOf(sight, node, spec);
+      found.pieces.push(text);
+      found.struck ||= struck;
+    }
+  }
+  for (let at = nodes[0]; at && spec.type === "number" && !found.lang; at = parentOf(at)) found.lang = at.lang;
+  return found;
+}
+
+function readRows(sight, spec, most) {
+  const { nodes, hidden, excluded } = counting(sight, sight.finder.nodes(spec.rows), { hidden: spec.hidden });
+  if (nodes.length > most) throw new TooLarge();
+  const keySpec = { select: spec.key, hidden: spec.hidden };
+  const rows = nodes.map((row) => [String(readValue(sight, keySpec, row, most).pieces[0] ?? ""), readValue(sight, spec, row, most)]);
+  return { rows, hidden, excluded };
+}
+
+// For one monitor: what each of its values found, and the first of its `wait_for` that isn't there yet.
+function readMonitor(finder, { values, exclude, wait_for: waitFor, ...options }) {
+  try {
+    const sight = new Sight(finder, exclude, options);
+    const found = {};
+    for (const [name, spec] of Object.entries(values)) {
+      if (spec.product) found[name] = { product: productData(sight) };
+      else found[name] = spec.rows ? readRows(sight, spec, options.mostRows) : readValue(sight, spec, finder.doc, options.mostRows);
+      found[name].lang ||= finder.doc.documentElement?.lang ?? "";
+    }
+    for (const selector of waitFor) {
+      const matched = finder.all(selector);
+      const nodes = Array.isArray(matched) ? matched : [];
+      if (Array.isArray(matched) ? !nodes.some((node) => sight.isVisible(node)) : !matched) {
+        return { found, awaited: { selector, hidden: nodes.length } };
+      }
+    }
+    return { found };
+  } catch (error) {
+    if (error instanceof BadSelector) return { bad_selector: error.message };
+    if (error instanceof TooLarge) return { too_large: true };
+    throw error;
+  }
+}
+
+// A feed's default namespace is dropped, so that //entry/title finds what it seems to.
+function parseXml(text, url) {
+  const bare = text.trim().replace(/(<[^<>!]*?)\sxmlns\s*=\s*("[^"]*"|'[^']*')/g, "$1");
+  const doc = new DOMParser().parseFromString(bare, "application/xml");
+  if (doc.querySelector("parsererror")) return null;
+  const base = doc.createElementNS("http://www.w3.org/1999/xhtml", "base");
+  base.href = url;
+  doc.documentElement.append(base);
+  return doc;
+}

@@ -1,0 +1,35 @@
+"""Turns what a page or a document gave into a monitor's values, or a failure."""
+
+import asyncio
+
+from browserwatch.core import limits
+from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.extraction import extract_values
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.values import Values, show
+from browserwatch.reading.documents import Document, media_type
+from browserwatch.reading.questions import Answer, findings
+
+
+async def values_of(monitor: Monitor, answers: list[Answer], document: Document | None) -> Values | Failure:
+    """On a thread, so that a slow regex or a long PDF holds up no other check."""
+    try:
+        return await asyncio.to_thread(_values, monitor, answers, document)
+    except Unreadable as error:
+        return error.failure
+
+
+def _values(monitor: Monitor, answers: list[Answer], document: Document | None) -> Values:
+    found = document.findings(monitor) if document else {}
+    for answer in answers:
+        found |= findings(answer)
+    if document and (unread := monitor.values.keys() - found.keys()):
+        raise Unreadable(
+            "unsupported",
+            f"Value `{min(unread)}` needs a page, but the answer is {media_type(document.headers)[:80]}. "
+            "Use `json` or `regex` without a selector.",
+        )
+    values = extract_values(monitor, found)
+    if sum(len(show(value)) for value in values.values()) > limits.TEXT_CHARACTERS:
+        raise Unreadable("too_large", f"The values hold over {limits.TEXT_CHARACTERS:,} characters. Narrow them.")
+    return values

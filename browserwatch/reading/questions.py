@@ -1,0 +1,98 @@
+"""What the in-page code is asked about a monitor, and what its answer means."""
+
+from dataclasses import replace
+from html.parser import HTMLParser
+from typing import Any
+
+from browserwatch.core import limits
+from browserwatch.core.errors import Unreadable
+from browserwatch.core.extraction import Found
+from browserwatch.core.monitor import HtmlChunk, Monitor
+from browserwatch.core.products import ProductData
+
+Question = dict[str, Any]
+Answer = dict[str, Any]
+
+_VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
+
+
+def frames_of(monitor: Monitor) -> list[str]:
+    return list(dict.fromkeys(spec.frame for spec in monitor.values.values() if spec.frame))
+
+
+def question(monitor: Monitor, frame: str | None = None) -> Question:
+    """For the values that lie in one frame, or in the page itself."""
+    return {
+        "values": {
+            name: spec.model_dump(exclude={"alert"}, exclude_defaults=True)
+            for name, spec in monitor.values.items()
+            if spec.frame == frame and not spec.reads_response
+        },
+        "exclude": [part for one in monitor.exclude for part in (_trees(one) if isinstance(one, HtmlChunk) else [one])],
+        "wait_for": [] if frame else list(monitor.wait_for),
+        "javascript": monitor.javascript,
+        "mostText": limits.TEXT_CHARACTERS,
+        "mostRows": limits.ROWS,
+    }
+
+
+def presence(selector: str) -> Question:
+    """Asks only whether a selector is visible."""
+    return {"values": {}, "exclude": [], "wait_for": [selector]}
+
+
+def findings(answer: Answer) -> dict[str, Found]:
+    if "bad_selector" in answer:
+        raise Unreadable("not_found", f"{answer['bad_selector']}. Correct the selector.")
+    if "too_large" in answer:
+        raise Unreadable(
+            "too_large",
+            f"The values hold over {limits.TEXT_CHARACTERS:,} characters or {limits.ROWS:,} nodes. "
+            "Narrow them with `select`.",
+        )
+    if "no_frame" in answer:
+        raise Unreadable("not_found", f"`frame` {answer['no_frame']!r} matched 0 iframes. Correct the selector.")
+    if "frame_failed" in answer:
+        raise Unreadable("network", f"The iframe {answer['frame_failed']!r} did not load. Try its address as `url`.")
+    if awaited := answer.get("awaited"):
+        seen = f"{awaited['hidden']} hidden" if awaited["hidden"] else "0"
+        raise Unreadable(
+            "not_found",
+            f"`wait_for` {awaited['selector']!r} matched {seen} nodes. See the page with `browserwatch screenshot`.",
+        )
+    return {name: _found(found) for name, found in answer["found"].items()}
+
+
+def _found(found: dict[str, Any]) -> Found:
+    rows = [(key, _found(cells)) for key, cells in found.get("rows", ())]
+    product = ProductData(**found["product"]) if "product" in found else None
+    return replace(Found(**found), rows=rows, product=product)
+
+
+class _Trees(HTMLParser):
+    """Parsed here, because a page's security policy can forbid parsing HTML inside it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.open: list[dict[str, Any]] = [{"tag": "", "text": "", "children": []}]
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        node = {"tag": tag, "attributes": {name: value or "" for name, value in attrs}, "text": "", "children": []}
+        self.open[-1]["children"].append(node)
+        if tag not in _VOID_TAGS:
+            self.open.append(node)
+
+    def handle_endtag(self, tag: str) -> None:
+        while any(node["tag"] == tag for node in self.open) and self.open.pop()["tag"] != tag:
+            pass
+
+    def handle_data(self, data: str) -> None:
+        for node in self.open:
+            node["text"] += data
+
+
+def _trees(chunk: HtmlChunk) -> list[dict[str, Any]]:
+    parser = _Trees()
+    parser.feed(chunk.html)
+    parser.close()
+    return list(parser.open[0]["children"])

@@ -1,0 +1,129 @@
+"""The way in to this package. Playwright and the HTTP client are each imported only if a monitor needs them."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from browserwatch.core.errors import Failure, UserError
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Pace, Plan, Reading
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.settings import BrowserSettings
+from browserwatch.core.steps import Login
+from browserwatch.reading.machine import pages_at_once
+from browserwatch.reading.questions import frames_of
+
+if TYPE_CHECKING:
+    from browserwatch.reading.documents import Document
+    from browserwatch.reading.http import HttpClient
+    from browserwatch.reading.pool import Pool
+    from browserwatch.reading.visit import Visit
+
+T = TypeVar("T")
+
+_ATTEMPTS = 3
+
+
+class Reader:
+    def __init__(self, settings: BrowserSettings) -> None:
+        self._settings = settings
+        self.pages_at_once = settings.concurrency or pages_at_once()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for started in (self.__dict__.get("_pool"), self.__dict__.get("_client")):
+            if started:
+                await started.close()
+
+    @property
+    def browser_restarts(self) -> int:
+        return self._pool.restarts if "_pool" in self.__dict__ else 0
+
+    async def read(
+        self, monitors: list[Monitor], plans: list[Plan], login: Login | None = None
+    ) -> list[Reading] | Failure:
+        """A reading for each monitor, or why there is no browser. The monitors share one loading of their page."""
+        if monitors[0].engine == "http":
+            from browserwatch.reading.fetching import fetch_readings
+
+            return await fetch_readings(self._client, monitors, plans)
+        from browserwatch.reading.rendering import Rendering
+
+        async def render(visit: Visit) -> list[Reading]:
+            rendering = Rendering(visit, monitors, login, self._download)
+            await rendering.run()
+            return await rendering.readings(plans)
+
+        return await self._visit(monitors, min(plans, key=lambda plan: plan.pace), render)
+
+    async def sign_in(self, monitor: Monitor, login: Login) -> str | Failure:
+        """In a browser set up as for that monitor."""
+        from browserwatch.reading.signing_in import sign_in
+
+        as_login = monitor.model_copy(update={"steps": login.steps, "timeout": login.timeout})
+        return await self._visit([as_login], Plan(), lambda visit: sign_in(visit, login))
+
+    async def annotated(
+        self, monitor: Monitor, plan: Plan, login: Login | None, secrets: Secrets
+    ) -> tuple[Reading, bytes]:
+        """A reading, and a PNG of the page with the values outlined."""
+        from browserwatch.reading.annotation import annotate
+        from browserwatch.reading.rendering import Rendering
+
+        async def render(visit: Visit) -> tuple[Reading, bytes]:
+            rendering = Rendering(visit, [monitor], login, self._download)
+            await rendering.run()
+            [reading] = await rendering.readings([plan])
+            return reading, await annotate(visit, reading, secrets)
+
+        outcome = await self._visit([monitor], plan, render, fresh=True)
+        if isinstance(outcome, Failure):
+            raise UserError(outcome.message)
+        return outcome
+
+    async def _visit(
+        self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False
+    ) -> T | Failure:
+        """Starts again in a new browser if this one dies."""
+        from playwright.async_api import Error
+
+        from browserwatch.reading.chromium import NoBrowser
+        from browserwatch.reading.pool import BrowserLost
+        from browserwatch.reading.visit import Visit
+
+        monitor = monitors[0]
+        if not self._pool.takes_shortcuts:
+            plan = replace(plan, pace=min(plan.pace, Pace.BRISK))
+        for _ in range(_ATTEMPTS):
+            try:
+                async with self._pool.tab(monitor, plan.session, plan.pace == Pace.LEAN, fresh) as tab:
+                    await tab.begin(monitor.url, any(map(frames_of, monitors)))
+                    return await act(Visit(tab, monitor, plan))
+            except BrowserLost:
+                continue
+            except NoBrowser as error:
+                return Failure("browser", str(error))
+            except (Error, TimeoutError) as error:
+                said = str(error).partition("\n")[0] or "it did not open a tab"
+                return Failure("browser", f"The browser failed: {said}. The next check will try again.")
+        return Failure("browser", "The browser died each time that it opened this page. Give it more memory.")
+
+    async def _download(self, monitor: Monitor, url: str, cookies: Sequence[tuple[str, str]]) -> Document:
+        return await self._client.fetch(monitor, url, {}, cookies)
+
+    @cached_property
+    def _pool(self) -> Pool:
+        from browserwatch.reading.pool import Pool
+
+        return Pool(self._settings, self.pages_at_once + self.pages_at_once // 2)
+
+    @cached_property
+    def _client(self) -> HttpClient:
+        from browserwatch.reading.http import HttpClient
+
+        return HttpClient()

@@ -1,0 +1,177 @@
+"""Reads monitors that load the same page from one visit to it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from time import monotonic
+
+from playwright.async_api import Error
+
+from browserwatch.core.answers import refusal
+from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Pace, Plan, Reading
+from browserwatch.core.settling import RESTLESS_SECONDS
+from browserwatch.core.steps import Login
+from browserwatch.core.text import one_line
+from browserwatch.core.values import Values, same_values
+from browserwatch.reading import steps
+from browserwatch.reading.documents import Document
+from browserwatch.reading.looks import Look, Questions
+from browserwatch.reading.outcomes import values_of
+from browserwatch.reading.questions import Answer, frames_of, presence, question
+from browserwatch.reading.visit import Download, Visit
+
+Fetch = Callable[[Monitor, str, Sequence[tuple[str, str]]], Awaitable[Document]]
+
+# No monitor's name has a slash in it.
+_SIGNED_IN = "/signed in"
+_MAY_YET_APPEAR = ("not_found", "empty", "not_a_number", "ambiguous")
+
+
+class Rendering:
+    def __init__(self, visit: Visit, monitors: list[Monitor], login: Login | None, fetch: Fetch) -> None:
+        self._visit, self._monitors, self._fetch = visit, monitors, fetch
+        self._signed_in = login.signed_in if login else None
+        self.outcomes: dict[str, Values | Failure] = {}
+
+    async def run(self) -> None:
+        """Gives every monitor an outcome, by the deadline."""
+        visit = self._visit
+        try:
+            async with asyncio.timeout(visit.deadline - monotonic()):
+                await self._read()
+        except TimeoutError:
+            self._fail(visit.timed_out())
+        except Unreadable as error:
+            self._fail(self._unless_signed_out(error.failure))
+        except Error:
+            if not visit.tab.crashed:
+                raise
+            self._fail(Failure("browser", "The page crashed its tab, probably by using too much memory."))
+
+    async def readings(self, plans: list[Plan]) -> list[Reading]:
+        visit = self._visit
+        pulse = visit.settler.latest.pulse if visit.settler.latest else None
+        habits, broken = visit.settler.habits(), visit.tab.traffic.unanswered()
+        trusted = not (visit.plan.pace == Pace.LEAN and pulse and pulse.uses_images)
+        failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
+        session = await visit.session() if self._signed_in and not failed else None
+        readings = []
+        for monitor, plan in zip(self._monitors, plans, strict=True):
+            outcome = self.outcomes[monitor.name]
+            failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
+            is_news = plan.picture and plan.baseline is not None and not same_values(plan.baseline, values)
+            picture = await visit.picture(_selectors(monitor)) if failure or is_news else None
+            seconds = monotonic() - visit.began
+            readings.append(
+                Reading(
+                    visit.plan.pace, visit.face.url, seconds, values, failure, habits, broken, trusted, picture, session
+                )
+            )
+        visit.tab.wipeable = not failed and visit.shows_html and pulse is not None and not pulse.lingers
+        return readings
+
+    async def _read(self) -> None:
+        visit = self._visit
+        try:
+            await visit.go(visit.monitor.url)
+            await steps.perform(visit, visit.monitor.steps)
+        except Download as download:
+            return await self._read_document(await self._download(download.url))
+        visit.settler.await_again()
+        since = None
+        while waiting := [monitor for monitor in self._monitors if monitor.name not in self.outcomes]:
+            seen = await visit.settle(self._questions(waiting))
+            if not visit.shows_html:
+                return await self._read_document(await self._shown_document())
+            since = since or monotonic()
+            if not self._is_signed_in(seen, since):
+                continue
+            needs_body = any(spec.reads_response for monitor in waiting for spec in monitor.values.values())
+            body = await self._shown_document() if needs_body else None
+            for monitor in waiting:
+                answers = [by_name[monitor.name] for by_name in seen.answers.values() if monitor.name in by_name]
+                outcome = await values_of(monitor, answers, body)
+                if not isinstance(outcome, Failure) or not _may_pass(outcome):
+                    self.outcomes[monitor.name] = outcome
+                elif not visit.worth_waiting(since):
+                    self.outcomes[monitor.name] = await self._with_hint(monitor, outcome)
+            await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
+        return None
+
+    def _questions(self, monitors: list[Monitor]) -> Questions:
+        questions: Questions = {None: {_SIGNED_IN: presence(self._signed_in)} if self._signed_in else {}}
+        for monitor in monitors:
+            for frame in (None, *frames_of(monitor)):
+                questions.setdefault(frame, {})[monitor.name] = question(monitor, frame)
+        return questions
+
+    def _is_signed_in(self, seen: Look, since: float) -> bool:
+        """False while it is too early to tell."""
+        if not self._signed_in or seen.answers[None][_SIGNED_IN].keys() == {"found"}:
+            return True
+        if seen.face.asks_password or monotonic() - since > RESTLESS_SECONDS or not self._visit.worth_waiting(since):
+            raise Unreadable("login", self._signed_out())
+        return False
+
+    def _unless_signed_out(self, failure: Failure) -> Failure:
+        refused = failure.reason == "http_status" and self._visit.status in (401, 403)
+        if self._signed_in and (refused or failure.reason == "step"):
+            return Failure("login" if refused or self._visit.face.asks_password else "step", failure.message)
+        return failure
+
+    def _signed_out(self) -> str:
+        return f"The page doesn't show {self._signed_in!r}. `signed_in` must match on every page that uses the login."
+
+    async def _shown_document(self) -> Document:
+        response = self._visit.tab.traffic.document
+        assert response
+        try:
+            # The browser hands text over as UTF-8, whatever it arrived as.
+            document = Document(response.url, response.status, response.headers, await response.body())
+        except Error:
+            return await self._download(response.url)  # it keeps no copy of a very large one
+        # Full Chromium puts its viewer in a PDF's place.
+        is_viewer = "pdf" in response.headers.get("content-type", "") and not document.is_pdf
+        return await self._download(response.url) if is_viewer else document
+
+    async def _download(self, url: str) -> Document:
+        cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]
+        document = await self._fetch(self._visit.monitor, url, cookies)
+        if failure := refusal(document.status, document.headers, document.face, self._visit.monitor.accept_status):
+            raise Unreadable(failure.reason, failure.message)
+        return document
+
+    async def _read_document(self, document: Document) -> None:
+        answers: list[Answer | None] = [None] * len(self._monitors)
+        if document.is_xml:
+            tab = self._visit.tab
+            await tab.page.goto("about:blank")  # where no policy of the site's forbids parsing
+            asked = [question(monitor) for monitor in self._monitors]
+            if (answers := await tab.world.call("readXml", document.text, document.url, asked)) is None:
+                raise Unreadable("unsupported", "The XML is not well-formed. Use `engine: http` with a `regex`.")
+        for monitor, answer in zip(self._monitors, answers, strict=True):
+            self.outcomes[monitor.name] = await values_of(monitor, [answer] if answer else [], document)
+
+    async def _with_hint(self, monitor: Monitor, failure: Failure) -> Failure:
+        """Names selectors that resemble one that matched nothing."""
+        for selector in _selectors(monitor):
+            if f"{selector!r} matched 0 nodes" in failure.message:
+                similar = await self._visit.tab.world.call("lookalikes", selector)
+                if similar:
+                    return Failure(
+                        failure.reason, f"{failure.message} The page has {one_line(', '.join(similar), 120)}."
+                    )
+        return failure
+
+    def _fail(self, failure: Failure) -> None:
+        for monitor in self._monitors:
+            self.outcomes.setdefault(monitor.name, failure)
+
+
+def _may_pass(failure: Failure) -> bool:
+    return failure.reason in _MAY_YET_APPEAR and "is not valid" not in failure.message
+
+
+def _selectors(monitor: Monitor) -> list[str]:
+    return [found for spec in monitor.values.values() if (found := spec.frame or spec.rows or spec.select)]

@@ -1,0 +1,196 @@
+"""A browser context with one page. A plain one is wiped and used again, since a warm renderer is far cheaper."""
+
+import asyncio
+import json
+from contextlib import suppress
+from typing import Any, Self
+from urllib.parse import unquote, urldefrag, urlsplit
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings
+
+from browserwatch.core.addresses import origin
+from browserwatch.core.errors import Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.reading.traffic import Traffic
+from browserwatch.reading.world import CHANNEL, DocumentGone, World, hooks
+
+# A renderer keeps the garbage of the pages that it has shown.
+_MOST_USES = 30
+
+
+def kind_of_tab(monitor: Monitor) -> tuple[object, ...] | None:
+    """Equal for monitors that can use the same tab in turn. None if the monitor needs a new one."""
+    if monitor.steps or monitor.login or monitor.cookies or monitor.own_headers:
+        return None
+    return monitor.user_agent, monitor.locale, monitor.viewport, monitor.proxy, monitor.javascript, monitor.verify_tls
+
+
+class Tab:
+    traffic: Traffic
+
+    def __init__(self, context: BrowserContext, page: Page, session: CDPSession, frame_id: str) -> None:
+        self.context, self.page, self.session = context, page, session
+        self.world = World(session, frame_id)
+        self.host = ""
+        self.crashed = False
+        # Set by a visit that ended in a state that `wipe` can clear.
+        self.wipeable = False
+        self._uses = 0
+        self._origins = set[str]()
+        self._frame_worlds: dict[str, World] = {}
+        self._had_popup = False
+
+    @classmethod
+    async def open(cls, browser: Browser, monitor: Monitor, session: str | None, full_size: bool) -> Self:
+        """Unless `full_size`, the page is laid out at its proper size but hardly any of it is painted."""
+        width, height = monitor.viewport.width, monitor.viewport.height
+        context = await browser.new_context(
+            viewport={"width": width, "height": height} if full_size else None,
+            no_viewport=not full_size,
+            user_agent=monitor.user_agent,
+            locale=monitor.locale,
+            proxy=_proxy(monitor.proxy) if monitor.proxy else None,
+            java_script_enabled=monitor.javascript,
+            ignore_https_errors=not monitor.verify_tls,
+            storage_state=json.loads(session) if session else None,
+            accept_downloads=False,
+            service_workers="block",
+        )
+        try:
+            context.set_default_timeout(0)  # a reading has one deadline of its own
+            await context.add_init_script(hooks())
+            page = await context.new_page()
+            devtools = await context.new_cdp_session(page)
+            tab = cls(context, page, devtools, await _frame_id(devtools))
+            if not full_size:
+                metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+                emulation = {"deviceScaleFactor": 1, "mobile": False, "dontSetVisibleSize": True}
+                await devtools.send("Emulation.setDeviceMetricsOverride", metrics | emulation)
+            await tab._equip(monitor)
+        except BaseException:
+            with suppress(Error):
+                await context.close()
+            raise
+        return tab
+
+    async def _equip(self, monitor: Monitor) -> None:
+        page = self.page
+        self.traffic = Traffic(page.main_frame, monitor.url, False)
+        page.on("request", lambda request: self.traffic.on_request(request))
+        page.on("response", lambda response: self.traffic.on_response(response))
+        page.on("requestfinished", lambda request: self.traffic.on_finished(request))
+        page.on("requestfailed", lambda request: self.traffic.on_failed(request))
+        page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
+        page.on("framenavigated", self._on_navigated)
+        page.on("popup", self._on_popup)
+        page.on("crash", lambda _: setattr(self, "crashed", True))
+        if monitor.steps:
+            page.on("dialog", lambda dialog: self._quietly(dialog.accept()))
+        if monitor.cookies:
+            home = origin(monitor.url) + "/"
+            await self.context.add_cookies(
+                [{"name": name, "value": value, "url": home} for name, value in monitor.cookies.items()]
+            )
+        if monitor.own_headers:
+            await self._send_to_origin(origin(monitor.url), monitor.own_headers)
+
+    async def _send_to_origin(self, home: str, extra: dict[str, str]) -> None:
+        """Playwright's own ways of adding headers follow redirects to other origins. This is asked at every hop."""
+
+        def add_headers(paused: dict[str, Any]) -> Any:
+            headers = {
+                name.lower(): (name, value) for name, value in [*paused["request"]["headers"].items(), *extra.items()]
+            }
+            listed = [{"name": name, "value": value} for name, value in headers.values()]
+            return self._quietly(
+                self.session.send("Fetch.continueRequest", {"requestId": paused["requestId"], "headers": listed})
+            )
+
+        self.session.on("Fetch.requestPaused", add_headers)
+        await self.session.send("Fetch.enable", {"patterns": [{"urlPattern": f"{home}/*"}]})
+
+    async def begin(self, url: str, reads_frames: bool) -> None:
+        """Makes ready for a visit."""
+        if urldefrag(self.page.url).url == urldefrag(url).url or (self._uses and "#" in url):
+            await self.page.goto("about:blank")  # or the browser would reload, or just scroll
+        self.traffic = Traffic(self.page.main_frame, url, reads_frames)
+        self.host, self.wipeable = urlsplit(url).hostname or "", False
+        self._uses += 1
+        self._origins.clear()
+
+    async def navigate(self, url: str) -> dict[str, Any]:
+        """Returns once the answer has begun to arrive, or has failed to."""
+        try:
+            outcome = await self.session.send("Page.navigate", {"url": url})
+        except Error as error:
+            if "invalid URL" in error.message:
+                raise Unreadable("network", "The browser can't make sense of the address. Check `url`.") from None
+            raise
+        self.world.forget()
+        return outcome
+
+    async def frame_world(self, selector: str) -> World | None:
+        if (frame_id := await self.world.child_frame_id(selector)) is None:
+            return None
+        if frame_id not in self._frame_worlds:
+            self._frame_worlds[frame_id] = World(await self._session_of(frame_id), frame_id)
+        return self._frame_worlds[frame_id]
+
+    async def _session_of(self, frame_id: str) -> CDPSession:
+        """A frame from another site may live in a process of its own, with a session of its own."""
+        for frame in self.page.frames[1:]:
+            with suppress(Error):
+                session = await self.context.new_cdp_session(frame)
+                if await _frame_id(session) == frame_id:
+                    return session
+        return self.session
+
+    async def wipe(self) -> bool:
+        """Leaves the tab as a first-time visitor's, or answers False if that can't be made certain."""
+        if not self.wipeable or self._had_popup or len(self._origins) != 1 or self._uses >= _MOST_USES:
+            return False
+        try:
+            await self.world.call("end", CHANNEL)
+            await asyncio.gather(
+                self.session.send("Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"}),
+                self.session.send("Network.clearBrowserCookies"),
+                self.session.send("Network.clearBrowserCache"),
+                self.session.send("Network.setCacheDisabled", {"cacheDisabled": True}),  # empties the renderer's cache
+                self.session.send("Page.resetNavigationHistory"),
+            )
+        except (Error, DocumentGone, Unreadable):
+            return False
+        return not self.traffic.open
+
+    async def close(self) -> None:
+        await self._quietly(self.context.close())
+
+    def _on_navigated(self, frame: Frame) -> None:
+        if frame.url.startswith("http"):
+            self._origins.add(origin(frame.url))
+        if frame.parent_frame is None:
+            self.world.forget()
+        self._frame_worlds.clear()
+
+    async def _on_popup(self, popup: Page) -> None:
+        self._had_popup = True
+        await self._quietly(popup.close())
+
+    @staticmethod
+    async def _quietly(call: Any) -> None:
+        """For calls that fail only when what they concern is already gone."""
+        with suppress(Error):
+            await call
+
+
+async def _frame_id(session: CDPSession) -> str:
+    return str((await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
+
+
+def _proxy(url: str) -> ProxySettings:
+    parts = urlsplit(url)
+    return {
+        "server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+        "username": unquote(parts.username or ""),
+        "password": unquote(parts.password or ""),
+    }

@@ -1,0 +1,150 @@
+"""One loading of a page: going there, waiting for it, and knowing whether what came is the page at all."""
+
+import asyncio
+import base64
+import json
+from contextlib import suppress
+from time import monotonic
+
+from playwright.async_api import Error
+
+from browserwatch.core.answers import Face, refusal, with_evidence
+from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Pace, Plan
+from browserwatch.core.settling import RESTLESS_SECONDS, could_still_change
+from browserwatch.reading.documents import is_html, refuse_unreadable
+from browserwatch.reading.looks import Look, Questions
+from browserwatch.reading.settler import Settler
+from browserwatch.reading.tab import Tab
+from browserwatch.reading.world import DocumentGone
+
+# A page with nothing left to do still gets this long to show a missing value, for work that the hooks can't see.
+_LEAST_WAIT = 1.5
+_PICTURE_SECONDS = 5
+_NETWORK_ADVICE = {
+    "NAME_NOT_RESOLVED": "The host name is unknown. Check `url`.",
+    "CONNECTION_REFUSED": "Nothing listens there. Check the port, and that the site is up.",
+    "TOO_MANY_REDIRECTS": "It redirects in a circle. It may need `cookies` or a `login`.",
+    "UNSAFE_PORT": "Chromium refuses this port. Use another, or `engine: http`.",
+    "PROXY": "Check `proxy`.",
+    "TUNNEL": "Check `proxy`.",
+}
+
+
+class Download(Exception):
+    """The address gives a file that the browser won't show."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+
+class Visit:
+    def __init__(self, tab: Tab, monitor: Monitor, plan: Plan) -> None:
+        self.tab, self.monitor, self.plan = tab, monitor, plan
+        self.settler = Settler(tab, plan)
+        self.began = monotonic()
+        self.deadline = self.began + monitor.timeout
+        # Waiting ends early enough to read the page, picture it and close it.
+        self.read_by = self.deadline - min(3.0, monitor.timeout * 0.15)
+
+    @property
+    def status(self) -> int | None:
+        return self.tab.traffic.document.status if self.tab.traffic.document else None
+
+    @property
+    def face(self) -> Face:
+        latest, document = self.settler.latest, self.tab.traffic.document
+        if latest and latest.face.url.startswith("http"):
+            return latest.face
+        return Face(document.url if document else self.monitor.url)
+
+    @property
+    def shows_html(self) -> bool:
+        document = self.tab.traffic.document
+        return document is None or is_html(document.headers) or "content-type" not in document.headers
+
+    async def go(self, url: str) -> None:
+        outcome = await self.tab.navigate(url)
+        document, error = self.tab.traffic.document, outcome.get("errorText")
+        if outcome.get("isDownload"):
+            if document:
+                refuse_unreadable(document.headers)
+            raise Download(document.url if document else url)
+        if error and document and document.status in (204, 205):
+            raise Unreadable("empty", "The server answered with no content. Check `url`.")
+        if error and not (document and document.status >= 400):
+            raise _network_error(error)
+
+    async def settle(self, questions: Questions | None = None, share: float = 1) -> Look:
+        """Waits for at most a share of the time that is left. Raises if what has come is not the page."""
+        until = monotonic() + max(0.0, self.read_by - monotonic()) * share
+        seen = await self.settler.settle(questions or {}, until, self._is_hopeless)
+        document, error = self.tab.traffic.document, self.tab.traffic.document_error
+        if document and (failure := refusal(document.status, document.headers, seen.face, self.monitor.accept_status)):
+            raise Unreadable(failure.reason, failure.message)
+        if error and not (document and document.status >= 400):
+            raise _network_error(error)
+        if document:
+            refuse_unreadable(document.headers)
+        if share == 1 and not seen.pulse.parsed:
+            raise TimeoutError
+        return seen
+
+    def worth_waiting(self, since: float) -> bool:
+        """Whether something that has been missing since then may yet appear."""
+        now, latest = monotonic(), self.settler.latest
+        if now >= self.read_by or (self.plan.pace > Pace.THOROUGH and now - since > RESTLESS_SECONDS):
+            return False  # a shortcut may be the cause, and a full rendering will tell
+        if latest is None or now - since < _LEAST_WAIT or self.tab.traffic.open:
+            return True
+        return could_still_change(latest.pulse, self.read_by - now)
+
+    def timed_out(self) -> Failure:
+        waiting = [one for one in self.tab.traffic.unanswered().values() if one.reason == "timeout"]
+        if self.tab.traffic.document is None:
+            what = "The server did not answer."
+        else:
+            what = waiting[0].message if waiting else "The page froze or never finished loading."
+        return Failure(
+            "timeout", f"{what} Gave up after {self.monitor.timeout:g} s; raise `timeout` if it is just slow."
+        )
+
+    def explained(self, failure: Failure) -> Failure:
+        return with_evidence(failure, self.status, self.face)
+
+    async def picture(self, selectors: list[str]) -> bytes | None:
+        """A JPEG of one screenful, where the first of the selectors is. A page that won't be pictured is still read."""
+        if self.tab.traffic.document is None or self.settler.latest is None:
+            return None
+        with suppress(TimeoutError, Error, DocumentGone):
+            async with asyncio.timeout(min(_PICTURE_SECONDS, self.deadline - monotonic())):
+                try:
+                    where = await self.tab.world.call("screenful", selectors)
+                except Unreadable:
+                    where = await self.tab.world.call("screenful", [])
+                options = {"format": "jpeg", "quality": 70, "optimizeForSpeed": True}
+                if where["elsewhere"] or self.plan.pace == Pace.LEAN:
+                    options |= {"clip": where["clip"] | {"scale": 1}, "captureBeyondViewport": where["elsewhere"]}
+                return base64.b64decode((await self.tab.session.send("Page.captureScreenshot", options))["data"])
+        return None
+
+    async def session(self) -> str:
+        """The cookies and storage that keep a visitor signed in."""
+        return json.dumps(await self.tab.context.storage_state(indexed_db=True))
+
+    def _is_hopeless(self) -> bool:
+        """An error has come, or a document that runs no scripts, so there is nothing to wait for."""
+        document = self.tab.traffic.document
+        refused = document is not None and document.status >= 400 and document.status not in self.monitor.accept_status
+        return refused or bool(self.tab.traffic.document_error) or not self.shows_html
+
+
+def _network_error(error: str) -> Unreadable:
+    code = error.removeprefix("net::")
+    if "CERT" in code or "SSL" in code:
+        return Unreadable(
+            "tls", f"The secure connection failed ({code}). For your own server, set `verify_tls: false`."
+        )
+    advice = next((advice for sign, advice in _NETWORK_ADVICE.items() if sign in code), "Check that the site is up.")
+    return Unreadable("timeout" if "TIMED_OUT" in code else "network", f"The page did not load ({code}). {advice}")

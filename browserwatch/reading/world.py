@@ -1,0 +1,95 @@
+"""Calls the in-page code in js/, in an isolated world of one frame."""
+
+import json
+import secrets
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from browserwatch.core.errors import Unreadable
+
+_SCRIPTS = Path(__file__).with_name("js")
+_LIBRARY = ("select", "text", "amounts", "products", "values", "actions", "outlines", "api")
+_DOCUMENT_GONE = (
+    "Cannot find context",
+    "context was destroyed",
+    "navigated or closed",
+    "No frame",
+    "Promise was collected",
+)
+
+# Names the events between the hooks and the library. No page can guess it.
+CHANNEL = secrets.token_hex(8)
+
+
+class DocumentGone(Exception):
+    """The frame moved on to another document during a call."""
+
+
+@cache
+def hooks() -> str:
+    return f"({(_SCRIPTS / 'hooks.js').read_text(encoding='utf-8')})('{CHANNEL}')"
+
+
+@cache
+def _library() -> str:
+    return "(() => {" + "".join((_SCRIPTS / f"{name}.js").read_text(encoding="utf-8") for name in _LIBRARY) + "})();"
+
+
+class World:
+    def __init__(self, session: CDPSession, frame_id: str) -> None:
+        self.session = session
+        self.frame_id = frame_id
+        self._context: int | None = None
+
+    def forget(self) -> None:
+        """Call when the frame has a new document. Context ids repeat between processes, so the old one may mislead."""
+        self._context = None
+
+    async def call(self, function: str, *arguments: Any) -> Any:
+        # One JSON string crosses the protocol far faster than the objects in it would.
+        result = await self._evaluate(f"(async () => JSON.stringify(await {_call(function, arguments)}))()")
+        return json.loads(result.get("value", "null"))
+
+    async def child_frame_id(self, selector: str) -> str | None:
+        element = await self._evaluate(_call("frameElement", [selector]))
+        if "objectId" not in element:
+            return None
+        described = await self._send("DOM.describeNode", {"objectId": element["objectId"]})
+        frame_id: str | None = described["node"].get("frameId")
+        return frame_id
+
+    async def _evaluate(self, expression: str) -> dict[str, Any]:
+        if (context := self._context) is None:
+            made = await self._send("Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"})
+            context = self._context = made["executionContextId"]
+            await self._send("Runtime.evaluate", {"expression": _library(), "contextId": context})
+        answer = await self._send(
+            "Runtime.evaluate", {"expression": expression, "contextId": context, "awaitPromise": True}
+        )
+        if "exceptionDetails" not in answer:
+            return dict(answer["result"])
+        said = answer["result"].get("description", "").partition("\n")[0]
+        if "browserwatch is not defined" in said:
+            self.forget()
+            raise DocumentGone
+        if " is not valid " in said:
+            raise Unreadable("not_found", f"{said.partition(': ')[2]}. Correct the selector.")
+        if "call stack" in said:
+            raise Unreadable("too_large", "The page is nested too deeply to read. Narrow the value with `select`.")
+        raise Unreadable("browser", f"The page could not be read ({said}). Try `source: response` with a `regex`.")
+
+    async def _send(self, method: str, parameters: dict[str, Any]) -> Any:
+        try:
+            return await self.session.send(method, parameters)
+        except Error as error:
+            if any(sign in error.message for sign in _DOCUMENT_GONE):
+                self.forget()
+                raise DocumentGone from None
+            raise
+
+
+def _call(function: str, arguments: Any) -> str:
+    return f"browserwatch.{function}(...{json.dumps(arguments)})"

@@ -1,0 +1,164 @@
+"""The one path that every check takes: read, decide, store."""
+
+import asyncio
+import logging
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import replace
+
+from browserwatch.core.alerts import Notice
+from browserwatch.core.decide import decide, first_plan
+from browserwatch.core.errors import Failure, UserError
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Plan, Reading
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.settings import Config
+from browserwatch.core.state import Known, Record, Verdict
+from browserwatch.history import checks
+from browserwatch.history.batches import Batcher
+from browserwatch.history.database import Database
+from browserwatch.reading.reader import Reader
+from browserwatch.service.logins import Logins
+from browserwatch.service.turns import Turns
+
+log = logging.getLogger(__name__)
+
+_FETCHES_AT_ONCE, _FETCHES_PER_HOST = 128, 24
+_MOST_PAGES_PER_HOST = 8
+_LARGEST_GROUP = 200
+
+
+def groups(monitors: Iterable[Monitor]) -> list[list[Monitor]]:
+    """Monitors that load the same page in the same way share one loading."""
+    by_loading: dict[str, list[Monitor]] = {}
+    for monitor in monitors:
+        by_loading.setdefault(monitor.loading, []).append(monitor)
+    return [
+        all_[at : at + _LARGEST_GROUP] for all_ in by_loading.values() for at in range(0, len(all_), _LARGEST_GROUP)
+    ]
+
+
+class Checker:
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        reader: Reader,
+        clock: Callable[[], float] = time.time,
+        stores: bool = True,
+    ) -> None:
+        self.config = config
+        self._database, self._reader, self._clock, self._stores = database, reader, clock, stores
+        self._logins = Logins(database, reader, clock, stores)
+        self._load = Batcher[str, Known](lambda names: database.read(checks.load_known, names))
+        self._store = Batcher[Record, None](lambda records: database.write(checks.store, records))
+        per_host, pages = config.settings.browser.per_host, reader.pages_at_once
+        self._turns = {
+            "browser": Turns(pages, per_host or max(1, min(_MOST_PAGES_PER_HOST, pages * 3 // 4))),
+            "http": Turns(_FETCHES_AT_ONCE, per_host or _FETCHES_PER_HOST),
+        }
+
+    def turn(self, group: list[Monitor], due: float) -> AbstractAsyncContextManager[None]:
+        """Hold it around `check`. A confirming reading then needs no turn of its own."""
+        return self._turns[group[0].engine].take(group[0].host, due)
+
+    async def check_all(self, monitors: list[Monitor], report: Callable[[Record], None], accept: bool = False) -> None:
+        async def in_turn(group: list[Monitor]) -> None:
+            async with self.turn(group, due=0):
+                records = await self.check(group, accept)
+            for record in records:
+                report(record)
+
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for group in groups(monitors):
+                    tasks.create_task(in_turn(group))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def check(self, group: list[Monitor], accept: bool = False) -> list[Record]:
+        config = self.config
+        async with AsyncExitStack() as locks:
+            for name in sorted(monitor.name for monitor in group):
+                await locks.enter_async_context(self._database.lock(f"check {name}"))
+            loaded = await asyncio.gather(*(self._load(monitor.name) for monitor in group))
+
+            records = []
+            unsettled = [
+                (monitor, known, first_plan(monitor, known, self._clock()), list[Reading]())
+                for monitor, known in zip(group, loaded, strict=True)
+            ]
+            while asked := unsettled:
+                unsettled = []
+                latest = await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
+                for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
+                    readings = [*earlier, _masked(reading, config.secrets)]
+                    outcome = await self._decide(monitor, known, readings, accept)
+                    if isinstance(outcome, Plan):
+                        unsettled.append((monitor, known, outcome, readings))
+                    else:
+                        records.append(_record(config, monitor, known, outcome))
+
+            if self._stores:
+                await asyncio.gather(*map(self._store, records))
+        return records
+
+    async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading]:
+        first = monitors[0]
+        login = config.settings.logins[first.login] if first.login else None
+
+        async def read(session: str | None = None) -> list[Reading] | Failure:
+            return await self._reader.read(monitors, [replace(plan, session=session) for plan in plans], login)
+
+        try:
+            outcome = await (self._logins.signed_in(first, login, config.secrets, read) if login else read())
+        except UserError:
+            raise
+        except Exception as error:
+            # A monitor that can't be read must say so, even when the fault is ours.
+            log.exception("Reading %s went wrong.", first.name)
+            outcome = Failure(
+                "browser", f"browserwatch itself failed ({type(error).__name__}). The log has the details."
+            )
+        if isinstance(outcome, Failure):
+            return [Reading(plan.pace, first.url, failure=outcome) for plan in plans]
+        return outcome
+
+    async def _decide(self, monitor: Monitor, known: Known, readings: list[Reading], accept: bool) -> Verdict | Plan:
+        arguments = monitor, known, readings, self._clock(), accept
+        runs_a_regex = any(one.kind == "matches" for spec in monitor.values.values() for one in spec.alert)
+        outcome = await asyncio.to_thread(decide, *arguments) if runs_a_regex else decide(*arguments)
+        if isinstance(outcome, Verdict) and outcome.overturned:
+            log.info("%s: a difference was gone on a second look, so it is no change.", monitor.name)
+        return outcome
+
+
+def _masked(reading: Reading, secrets: Secrets) -> Reading:
+    def masked(failure: Failure) -> Failure:
+        return Failure(failure.reason, secrets.mask(failure.message))
+
+    return replace(
+        reading,
+        url=secrets.mask(reading.url),
+        values={name: secrets.mask_value(value) for name, value in reading.values.items()},
+        failure=reading.failure and masked(reading.failure),
+        broken={key: masked(failure) for key, failure in reading.broken.items()},
+    )
+
+
+def _record(config: Config, monitor: Monitor, known: Known, verdict: Verdict) -> Record:
+    if not verdict.alerts:
+        return Record(monitor.name, known.state, verdict)
+    notice = Notice(
+        id=str(uuid.uuid4()),
+        at=verdict.state.checked_at or 0.0,
+        monitor=monitor.name,
+        title=config.secrets.mask_page_text(monitor.title or monitor.name),
+        url=config.secrets.mask(monitor.url),
+        alerts=verdict.alerts,
+        labels={name: config.secrets.mask_page_text(value) for name, value in monitor.labels.items()},
+        timezone=monitor.timezone,
+    )
+    return Record(monitor.name, known.state, verdict, notice, config.receivers_of(monitor))

@@ -1,0 +1,104 @@
+"""Reads pages behind a login: signs in once, keeps the session, and renews it when it lapses."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from browserwatch.core.durations import format_duration
+from browserwatch.core.errors import Failure
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Reading, SignIn
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.steps import Login
+from browserwatch.history import sign_ins
+from browserwatch.history.database import Database
+from browserwatch.reading.reader import Reader
+
+log = logging.getLogger(__name__)
+
+# Repeating a wrong password gets an account locked.
+_FIRST_PAUSE, _LONGEST_PAUSE = 300, 6 * 3600
+_PAUSE_WHEN_SITE_IS_DOWN = 20
+
+
+class Logins:
+    def __init__(self, database: Database, reader: Reader, clock: Callable[[], float], stores: bool = True) -> None:
+        self._database, self._reader, self._clock = database, reader, clock
+        self._unstored: dict[str, SignIn] | None = None if stores else {}
+
+    async def signed_in(
+        self,
+        monitor: Monitor,
+        login: Login,
+        secrets: Secrets,
+        read: Callable[[str], Awaitable[list[Reading] | Failure]],
+    ) -> list[Reading] | Failure:
+        """Calls `read` with a session, and once more with a new one if that has lapsed."""
+        began = self._clock()
+        sign_in = await self._session(monitor, login, secrets)
+        while sign_in.session:
+            readings = await read(sign_in.session)
+            if isinstance(readings, Failure):
+                return readings
+            failure = readings[0].failure
+            if not failure or failure.reason != "login":
+                if readings[0].session not in (None, sign_in.session):
+                    await self._amend(monitor, login, sign_in, replace(sign_in, session=readings[0].session))
+                return readings
+            if sign_in.signed_in_at > began:
+                # A new session didn't help, and neither would another straight away.
+                await self._amend(monitor, login, sign_in, replace(sign_in, retry_at=self._clock() + _FIRST_PAUSE))
+                return readings
+            lapsed, sign_in = sign_in, await self._session(monitor, login, secrets, lapsed=sign_in)
+            if sign_in.session and sign_in.signed_in_at == lapsed.signed_in_at:
+                return readings
+        assert sign_in.failure
+        return Failure(
+            "login",
+            f"Signing in to `{monitor.login}` failed. {sign_in.failure.message} The next attempt is in "
+            f"{format_duration(max(0, round(sign_in.retry_at - self._clock())))}, or as soon as the login is edited.",
+        )
+
+    async def _session(self, monitor: Monitor, login: Login, secrets: Secrets, lapsed: SignIn | None = None) -> SignIn:
+        """The stored session, or a new one if there is none or it is the one that lapsed."""
+        name = str(monitor.login)
+        async with self._database.lock(f"login {name}"):
+            stored = await self._load(name, login)
+            is_usable = stored.session and not (lapsed and lapsed.signed_in_at == stored.signed_in_at)
+            if is_usable or self._clock() < stored.retry_at:
+                return stored
+            log.info("Signing in to %s.", name)
+            outcome = await self._reader.sign_in(monitor, login)
+            if isinstance(outcome, Failure):
+                renewed = self._refused(stored, Failure(outcome.reason, secrets.mask(outcome.message)))
+            else:
+                renewed = SignIn(stored.recipe, outcome, self._clock())
+            await self._save(name, renewed)
+            return renewed
+
+    def _refused(self, stored: SignIn, failure: Failure) -> SignIn:
+        rejections = stored.rejections + (failure.reason == "login")
+        pause = (
+            min(_FIRST_PAUSE * 2 ** (rejections - 1), _LONGEST_PAUSE)
+            if failure.reason == "login"
+            else _PAUSE_WHEN_SITE_IS_DOWN
+        )
+        return SignIn(stored.recipe, failure=failure, rejections=rejections, retry_at=self._clock() + pause)
+
+    async def _amend(self, monitor: Monitor, login: Login, used: SignIn, amended: SignIn) -> None:
+        """Unless another check has changed it meanwhile."""
+        name = str(monitor.login)
+        async with self._database.lock(f"login {name}"):
+            if await self._load(name, login) == used:
+                await self._save(name, amended)
+
+    async def _load(self, name: str, login: Login) -> SignIn:
+        stored = (self._unstored or {}).get(name) or await self._database.read(sign_ins.load, name)
+        recipe = login.fingerprint()
+        return stored if stored and stored.recipe == recipe else SignIn(recipe)
+
+    async def _save(self, name: str, sign_in: SignIn) -> None:
+        if self._unstored is None:
+            await self._database.write(sign_ins.store, name, sign_in)
+        else:
+            self._unstored[name] = sign_in
