@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` and small jobs start quickly."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -48,6 +49,8 @@ def _options(
 
 
 def main() -> None:
+    # Start-up makes many objects and little garbage; by default, collecting takes a fifth of its time.
+    gc.set_threshold(50_000, 20, 20)
     try:
         app()
     except UserError as error:

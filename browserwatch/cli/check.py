@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -54,7 +55,7 @@ def check(
             elif record.notice or not quiet:
                 print(_as_json(record), flush=True)
 
-        database = common.open_database(loaded, config, data, create=not dry_run)
+        database = partial(common.open_database, loaded, config, data, create=not dry_run)
         common.run(_check(loaded, database, monitors, report, dry_run, accept))
     if not as_json:
         _print([records[monitor.name] for monitor in monitors], quiet)
@@ -64,17 +65,20 @@ def check(
 
 async def _check(
     config: Config,
-    database: Database,
+    open_database: Callable[[], Database],
     monitors: list[Monitor],
     report: Callable[[Record], None],
     dry_run: bool,
     accept: bool,
 ) -> None:
     from browserwatch.reading.reader import Reader
-    from browserwatch.service.check import Checker
 
-    async with database:
+    async with AsyncExitStack() as opened:
         async with Reader(config.settings.browser) as reader:
+            await reader.expect(monitors)
+            from browserwatch.service.check import Checker
+
+            database = await opened.enter_async_context(open_database())
             await Checker(config, database, reader, stores=not dry_run).check_all(monitors, report, accept)
         if config.settings.receivers and not dry_run:
             from browserwatch.service.deliver import Deliverer

@@ -21,12 +21,10 @@ def first_plan(monitor: Monitor, known: Known, now: float) -> Plan:
     learnt = _still_valid(monitor, known.state, now)
     if learnt is None:
         return Plan(baseline=known.baseline, picture=not monitor.confirm)
-    pace = learnt.pace
-    if not monitor.confirm:
-        pace = Pace.THOROUGH  # nothing would catch a shortcut's mistake
-    elif known.state.failure:
-        pace = min(pace, Pace.THOROUGH)
-    return Plan(pace, learnt.habits, known.baseline, picture=not monitor.confirm)
+    # Without confirming, nothing would catch a shortcut's mistake.
+    if not monitor.confirm or known.state.failure:
+        return Plan(Pace.THOROUGH, learnt.habits, known.baseline, picture=not monitor.confirm)
+    return Plan(learnt.pace, learnt.habits, known.baseline, learnt.lean)
 
 
 def decide(
@@ -36,21 +34,21 @@ def decide(
     *earlier, reading = readings
     learnt = known.state.learnt
     differs = bool(reading.failure or _differences(monitor, known, reading))
-    again = Plan(baseline=known.baseline, picture=True)
+    in_full = Plan(baseline=known.baseline, picture=True)
 
     if differs and not accept and learnt and (broken := _broken_need(learnt.habits, reading)):
         is_symptom = reading.failure is None or reading.failure.reason in _CONTENT_FAILURES
         if is_symptom and _same_page(monitor, known):
             return _failed(monitor, known.state, readings, broken, now)
     if reading.failure:
-        if reading.pace > Pace.THOROUGH and reading.failure.reason in _CONTENT_FAILURES:
-            return again
+        if reading.took_shortcuts and reading.failure.reason in _CONTENT_FAILURES:
+            return in_full
         return _failed(monitor, known.state, readings, reading.failure, now)
+    if reading.took_shortcuts and learnt and not _missed_nothing(learnt.habits, reading):
+        return in_full
     seen_before = any(not one.failure and _differences(monitor, known, one) for one in earlier)
     if differs and monitor.confirm and not seen_before:
-        return again
-    if reading.pace > Pace.THOROUGH and learnt and not _did_it_all(learnt.habits, reading):
-        return again
+        return replace(in_full, lean=reading.lean and not reading.shows_images)
     try:
         verdict = _succeeded(monitor, known, readings, now)
     except Unreadable as error:
@@ -89,9 +87,10 @@ def _broken_need(habits: Habits, reading: Reading) -> Failure | None:
     return None
 
 
-def _did_it_all(habits: Habits, reading: Reading) -> bool:
-    """Whether a reading with shortcuts asked for all the data that the full rendering did."""
-    return reading.trusted and habits.data <= reading.habits.data.union(reading.broken)
+def _missed_nothing(habits: Habits, reading: Reading) -> bool:
+    """Whether the page could not tell that images were off, and asked for all the data that it did in full."""
+    noticed = reading.lean and reading.heeds_images
+    return not noticed and habits.data <= reading.habits.data.union(reading.broken)
 
 
 def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure: Failure, now: float) -> Verdict:
@@ -158,12 +157,14 @@ def _learn(monitor: Monitor, known: Known, readings: Sequence[Reading], now: flo
         habits = replace(valid.habits, hanging=last.habits.hanging, validators=last.habits.validators)
         return replace(valid, habits=habits)
 
-    habits, pace = last.habits, valid.pace if valid else Pace.LEAN
+    habits = last.habits
     if known.state.learnt and _same_page(monitor, known) and not _differences(monitor, known, last):
         # The baseline stands, and so does its reliance on a request that happens to be failing.
         habits = replace(habits, needs=habits.needs | known.state.learnt.habits.needs.intersection(last.broken))
-    if first.pace > Pace.THOROUGH:
-        misled = first.failure or (_differences(monitor, known, first) and not _differences(monitor, known, last))
-        if misled or not _did_it_all(last.habits, first):
-            pace = Pace(first.pace - 1)
-    return Learnt(monitor.method, now, pace, habits)
+    pace, lean = (valid.pace, valid.lean) if valid else (Pace.BRISK, True)
+    overturned = not first.failure and _differences(monitor, known, first) and not _differences(monitor, known, last)
+    if first.took_shortcuts and (first.failure or overturned or not _missed_nothing(habits, first)):
+        # One shortcut is given up at a time, the likelier cause first.
+        pace, lean = (pace, False) if first.lean and not last.lean else (Pace.THOROUGH, lean)
+    in_full_at = valid.at if valid and last.lean else now
+    return Learnt(monitor.method, in_full_at, pace, lean and not last.heeds_images, habits)

@@ -8,12 +8,11 @@ from browserwatch.core.values import Values
 
 
 class Pace(IntEnum):
-    """How many shortcuts a reading takes."""
+    """How much a reading waits for."""
 
-    PATIENT = 0  # none: it waits for everything
-    THOROUGH = 1  # it doesn't wait for requests that never ended before
+    PATIENT = 0  # everything
+    THOROUGH = 1  # not for requests that never ended before
     BRISK = 2  # nor for timers that did nothing, or for the repeats of what repeats for ever
-    LEAN = 3  # and it loads no images
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +35,16 @@ class Plan:
     pace: Pace = Pace.PATIENT
     habits: Habits = Habits()
     baseline: Values | None = None
+    # Load no images or fonts.
+    lean: bool = False
     # Take a picture if the values differ from the baseline. One is always taken of a failure.
     picture: bool = False
     # A browser's cookies and storage, as JSON, for a monitor with a login.
     session: str | None = None
+
+    @property
+    def takes_shortcuts(self) -> bool:
+        return self.lean or self.pace == Pace.BRISK
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +57,16 @@ class Reading:
     habits: Habits = Habits()
     # Same-site script and data requests that failed, by key.
     broken: dict[str, Failure] = field(default_factory=dict)
-    # False if the page was seen to depend on something that this pace leaves out.
-    trusted: bool = True
+    lean: bool = False
+    # The page's scripts would notice missing images; a picture of its values would.
+    heeds_images: bool = False
+    shows_images: bool = False
     picture: bytes | None = None
     session: str | None = None
+
+    @property
+    def took_shortcuts(self) -> bool:
+        return self.lean or self.pace == Pace.BRISK
 
 
 @dataclass(frozen=True, slots=True)

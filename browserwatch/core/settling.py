@@ -34,9 +34,9 @@ class Pulse:
     busy_age: float = _NEVER
     mutation_age: float = _NEVER
     has_frames: bool = False
-    # It has opened a socket or a worker, or it listens for images loading.
+    # It has opened a socket or a worker.
     lingers: bool = False
-    uses_images: bool = False
+    heeds_images: bool = False
 
 
 @dataclass(slots=True)

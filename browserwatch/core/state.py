@@ -25,11 +25,12 @@ class ValueState:
 
 @dataclass(frozen=True, slots=True)
 class Learnt:
-    """What the latest full rendering showed, and the fastest pace that has matched it."""
+    """What the latest full rendering showed, and the shortcuts that have matched it since."""
 
     method: str
     at: float
     pace: Pace
+    lean: bool
     habits: Habits
 
 

@@ -47,7 +47,8 @@ _DISABLED_FEATURES = (
     "PreconnectToSearch",
     "ThirdPartyStoragePartitioning",
     "Translate",
-    # These two make a new frame for every page and a spare process for every tab.
+    # These spend CPU to feel quicker: a loader thread, a new frame for each page, a spare process for each tab.
+    "BackgroundResourceFetch",
     "RenderDocument",
     "SpareRendererForSitePerProcess",
 )
@@ -55,6 +56,8 @@ _FLAGS = (
     "--disable-gpu",
     "--disable-domain-reliability",
     "--no-pings",
+    # Pages live for a second or so: compiling them harder is wasted, and their garbage should go early.
+    "--js-flags=--no-maglev,--single-threaded-gc,--initial-old-space-size=8",
     "--window-size=100,100",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )

@@ -52,5 +52,5 @@ def _together(page: Pulse, frame: Pulse) -> Pulse:
         busy_age=min(page.busy_age, frame.busy_age),
         mutation_age=min(page.mutation_age, frame.mutation_age),
         lingers=page.lingers or frame.lingers,
-        uses_images=page.uses_images or frame.uses_images,
+        heeds_images=page.heeds_images or frame.heeds_images,
     )

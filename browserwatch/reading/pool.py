@@ -92,7 +92,7 @@ class Pool:
             if tab is None:
                 browser = await generation.browser(lean)
                 async with asyncio.timeout(_OPEN_SECONDS):
-                    tab = await Tab.open(browser, monitor, session, full_size=not (lean and kind))
+                    tab = await Tab.open(browser, monitor, session, full_size=not kind)
             yield tab
             if kind and await self._wiped(tab):
                 generation.resting.append(((lean, kind), tab))
@@ -110,6 +110,10 @@ class Pool:
             if tab:
                 self._later(tab.close())
             self._returned(generation)
+
+    def warm_up(self) -> None:
+        """Starts the driver, which takes longer than Chromium does."""
+        self._current = self._current or _Generation(self._launcher)
 
     async def close(self) -> None:
         self._retire()

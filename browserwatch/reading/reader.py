@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from browserwatch.core.errors import Failure, UserError
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Pace, Plan, Reading
+from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.settings import BrowserSettings
 from browserwatch.core.steps import Login
@@ -44,6 +45,12 @@ class Reader:
     def browser_restarts(self) -> int:
         return self._pool.restarts if "_pool" in self.__dict__ else 0
 
+    async def expect(self, monitors: list[Monitor]) -> None:
+        """Lets the browser's driver start while the caller is still getting ready."""
+        if any(monitor.engine == "browser" for monitor in monitors):
+            self._pool.warm_up()
+            await asyncio.sleep(0.005)
+
     async def read(
         self, monitors: list[Monitor], plans: list[Plan], login: Login | None = None
     ) -> list[Reading] | Failure:
@@ -59,7 +66,8 @@ class Reader:
             await rendering.run()
             return await rendering.readings(plans)
 
-        return await self._visit(monitors, min(plans, key=lambda plan: plan.pace), render)
+        most_careful = replace(min(plans, key=lambda plan: plan.pace), lean=all(plan.lean for plan in plans))
+        return await self._visit(monitors, most_careful, render)
 
     async def sign_in(self, monitor: Monitor, login: Login) -> str | Failure:
         """In a browser set up as for that monitor."""
@@ -98,10 +106,10 @@ class Reader:
 
         monitor = monitors[0]
         if not self._pool.takes_shortcuts:
-            plan = replace(plan, pace=min(plan.pace, Pace.BRISK))
+            plan = replace(plan, lean=False)
         for _ in range(_ATTEMPTS):
             try:
-                async with self._pool.tab(monitor, plan.session, plan.pace == Pace.LEAN, fresh) as tab:
+                async with self._pool.tab(monitor, plan.session, plan.lean, fresh) as tab:
                     await tab.begin(monitor.url, any(map(frames_of, monitors)))
                     return await act(Visit(tab, monitor, plan))
             except BrowserLost:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from time import monotonic
 
 from playwright.async_api import Error
@@ -9,8 +10,8 @@ from playwright.async_api import Error
 from browserwatch.core.answers import refusal
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Pace, Plan, Reading
-from browserwatch.core.settling import RESTLESS_SECONDS
+from browserwatch.core.readings import Plan, Reading
+from browserwatch.core.settling import RESTLESS_SECONDS, Pulse
 from browserwatch.core.steps import Login
 from browserwatch.core.text import one_line
 from browserwatch.core.values import Values, same_values
@@ -51,25 +52,34 @@ class Rendering:
 
     async def readings(self, plans: list[Plan]) -> list[Reading]:
         visit = self._visit
-        pulse = visit.settler.latest.pulse if visit.settler.latest else None
-        habits, broken = visit.settler.habits(), visit.tab.traffic.unanswered()
-        trusted = not (visit.plan.pace == Pace.LEAN and pulse and pulse.uses_images)
+        pulse = visit.settler.latest.pulse if visit.settler.latest else Pulse()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
-        session = await visit.session() if self._signed_in and not failed else None
-        readings = []
-        for monitor, plan in zip(self._monitors, plans, strict=True):
-            outcome = self.outcomes[monitor.name]
-            failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
-            is_news = plan.picture and plan.baseline is not None and not same_values(plan.baseline, values)
-            picture = await visit.picture(_selectors(monitor)) if failure or is_news else None
-            seconds = monotonic() - visit.began
-            readings.append(
-                Reading(
-                    visit.plan.pace, visit.face.url, seconds, values, failure, habits, broken, trusted, picture, session
-                )
-            )
-        visit.tab.wipeable = not failed and visit.shows_html and pulse is not None and not pulse.lingers
+        shared = Reading(
+            visit.plan.pace,
+            visit.face.url,
+            habits=visit.settler.habits(),
+            broken=visit.tab.traffic.unanswered(),
+            lean=visit.plan.lean,
+            heeds_images=pulse.heeds_images,
+            session=await visit.session() if self._signed_in and not failed else None,
+        )
+        readings = [await self._reading(shared, *pair) for pair in zip(self._monitors, plans, strict=True)]
+        visit.tab.wipeable = not failed and visit.shows_html and not pulse.lingers
         return readings
+
+    async def _reading(self, shared: Reading, monitor: Monitor, plan: Plan) -> Reading:
+        visit, outcome = self._visit, self.outcomes[monitor.name]
+        failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
+        is_news = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
+        screenful = await visit.screenful(_selectors(monitor)) if is_news else None
+        return replace(
+            shared,
+            values=values,
+            failure=failure,
+            shows_images=bool(screenful and screenful["has_images"]),
+            picture=await visit.picture(screenful) if screenful and (failure or plan.picture) else None,
+            seconds=monotonic() - visit.began,
+        )
 
     async def _read(self) -> None:
         visit = self._visit

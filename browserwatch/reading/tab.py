@@ -16,6 +16,7 @@ from browserwatch.reading.world import CHANNEL, DocumentGone, World, hooks
 
 # A renderer keeps the garbage of the pages that it has shown.
 _MOST_USES = 30
+_STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,storage_buckets"
 
 
 def kind_of_tab(monitor: Monitor) -> tuple[object, ...] | None:
@@ -152,7 +153,9 @@ class Tab:
         try:
             await self.world.call("end", CHANNEL)
             await asyncio.gather(
-                self.session.send("Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": "all"}),
+                self.session.send(
+                    "Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": _STORAGE}
+                ),
                 self.session.send("Network.clearBrowserCookies"),
                 self.session.send("Network.clearBrowserCache"),
                 self.session.send("Network.setCacheDisabled", {"cacheDisabled": True}),  # empties the renderer's cache

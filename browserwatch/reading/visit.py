@@ -3,15 +3,17 @@
 import asyncio
 import base64
 import json
+from collections.abc import Awaitable
 from contextlib import suppress
 from time import monotonic
+from typing import Any
 
 from playwright.async_api import Error
 
 from browserwatch.core.answers import Face, refusal, with_evidence
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Pace, Plan
+from browserwatch.core.readings import Plan
 from browserwatch.core.settling import RESTLESS_SECONDS, could_still_change
 from browserwatch.reading.documents import is_html, refuse_unreadable
 from browserwatch.reading.looks import Look, Questions
@@ -94,7 +96,7 @@ class Visit:
     def worth_waiting(self, since: float) -> bool:
         """Whether something that has been missing since then may yet appear."""
         now, latest = monotonic(), self.settler.latest
-        if now >= self.read_by or (self.plan.pace > Pace.THOROUGH and now - since > RESTLESS_SECONDS):
+        if now >= self.read_by or (self.plan.takes_shortcuts and now - since > RESTLESS_SECONDS):
             return False  # a shortcut may be the cause, and a full rendering will tell
         if latest is None or now - since < _LEAST_WAIT or self.tab.traffic.open:
             return True
@@ -113,20 +115,28 @@ class Visit:
     def explained(self, failure: Failure) -> Failure:
         return with_evidence(failure, self.status, self.face)
 
-    async def picture(self, selectors: list[str]) -> bytes | None:
-        """A JPEG of one screenful, where the first of the selectors is. A page that won't be pictured is still read."""
-        if self.tab.traffic.document is None or self.settler.latest is None:
-            return None
-        with suppress(TimeoutError, Error, DocumentGone):
-            async with asyncio.timeout(min(_PICTURE_SECONDS, self.deadline - monotonic())):
-                try:
-                    where = await self.tab.world.call("screenful", selectors)
-                except Unreadable:
-                    where = await self.tab.world.call("screenful", [])
-                options = {"format": "jpeg", "quality": 70, "optimizeForSpeed": True}
-                if where["elsewhere"] or self.plan.pace == Pace.LEAN:
-                    options |= {"clip": where["clip"] | {"scale": 1}, "captureBeyondViewport": where["elsewhere"]}
-                return base64.b64decode((await self.tab.session.send("Page.captureScreenshot", options))["data"])
+    async def screenful(self, selectors: list[str]) -> dict[str, Any] | None:
+        """The part of the page to picture: where the first of the selectors is."""
+        if self.tab.traffic.document and self.settler.latest:
+            for tried in (selectors, []):  # a selector may not be valid
+                if where := await self._briefly(self.tab.world.call("screenful", tried)):
+                    return dict(where)
+        return None
+
+    async def picture(self, screenful: dict[str, Any]) -> bytes | None:
+        options = {
+            "format": "jpeg",
+            "quality": 70,
+            "clip": screenful["clip"],
+            "captureBeyondViewport": screenful["elsewhere"],
+        }
+        taken = await self._briefly(self.tab.session.send("Page.captureScreenshot", options))
+        return base64.b64decode(taken["data"]) if taken else None
+
+    async def _briefly(self, call: Awaitable[Any]) -> Any:
+        """A page that won't be pictured in time is still read."""
+        with suppress(TimeoutError, Error, DocumentGone, Unreadable):
+            return await asyncio.wait_for(call, min(_PICTURE_SECONDS, self.deadline - monotonic()))
         return None
 
     async def session(self) -> str:

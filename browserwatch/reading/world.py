@@ -35,7 +35,9 @@ def hooks() -> str:
 
 @cache
 def _library() -> str:
-    return "(() => {" + "".join((_SCRIPTS / f"{name}.js").read_text(encoding="utf-8") for name in _LIBRARY) + "})();"
+    """It is sent for every page, so indentation and comment lines are left out."""
+    lines = (line.strip() for name in _LIBRARY for line in (_SCRIPTS / f"{name}.js").read_text("utf-8").splitlines())
+    return "(() => {" + "\n".join(line for line in lines if line and not line.startswith("//")) + "})();"
 
 
 class World:
@@ -65,7 +67,7 @@ class World:
         if (context := self._context) is None:
             made = await self._send("Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"})
             context = self._context = made["executionContextId"]
-            await self._send("Runtime.evaluate", {"expression": _library(), "contextId": context})
+            expression = _library() + expression
         answer = await self._send(
             "Runtime.evaluate", {"expression": expression, "contextId": context, "awaitPromise": True}
         )

@@ -70,7 +70,13 @@ globalThis.browserwatch = {
     const box = node && boxOf(node);
     const elsewhere = Boolean(box) && (box.y < scrollY || box.y + Math.min(box.height, 60) > scrollY + innerHeight);
     const y = elsewhere ? Math.max(0, box.y - innerHeight / 3) : scrollY;
-    return { elsewhere, clip: { x: scrollX, y, width: innerWidth, height: innerHeight } };
+    const showsImage = (element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      if (bottom + scrollY < y || top + scrollY > y + innerHeight || !element.checkVisibility()) return false;
+      return element.matches("img, video, iframe") || /url\("http/.test(getComputedStyle(element).backgroundImage);
+    };
+    const clip = { x: scrollX, y, width: innerWidth, height: innerHeight, scale: 1 };
+    return { elsewhere, clip, has_images: sight.finder.elements.some(showsImage) };
   },
 
   // Stops the page for good and clears what belongs to the tab. No unload handler runs to leave anything behind.

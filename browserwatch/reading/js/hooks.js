@@ -2,16 +2,17 @@
 // The reader asks through DOM events. This keeps its own copies of built-ins, since a page may replace them.
 (channel) => {
   const { apply, construct } = Reflect;
-  const { Proxy, CustomEvent } = window;
+  const { Proxy, CustomEvent, Node } = window;
+  const { keys } = Object;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
   const { toString } = Function.prototype;
-  const { charCodeAt } = String.prototype;
+  const { charCodeAt, startsWith } = String.prototype;
   const now = performance.now.bind(performance);
   const table = () => ({ __proto__: null });
 
   const pending = table(); // by kind and id
   const rounds = table(); // how often work with each key has run
-  let busyAt = -1e9, mutatedAt = -1e9, serial = 0, lingers = false, usesImages = false, ended = false;
+  let busyAt = -1e9, mutatedAt = -1e9, serial = 0, lingers = false, heedsImages = false, ended = false;
 
   const wrap = (owner, name, handler) => {
     if (owner?.[name]) owner[name] = new Proxy(owner[name], handler);
@@ -114,7 +115,35 @@
     });
   }
   wrap(window, "SharedWorker", { construct: (...given) => ((lingers = true), apply(construct, null, given)) });
-  wrap(window, "Image", { construct: (...given) => ((usesImages = true), apply(construct, null, given)) });
+
+  // Every way in which a script can learn whether an image or a font has loaded.
+  const heeding = { apply: (original, self, args) => ((heedsImages = true), apply(original, self, args)) };
+  const ownKey = (node, prefix) => {
+    for (const key of keys(node)) if (apply(startsWith, key, [prefix])) return key;
+  };
+  for (const name of ["complete", "naturalWidth", "naturalHeight", "onload", "onerror"]) {
+    const isHandler = name[0] === "o";
+    const property = Object.getOwnPropertyDescriptor((isHandler ? HTMLElement : HTMLImageElement).prototype, name);
+    wrap(property, isHandler ? "set" : "get", heeding);
+    Object.defineProperty(HTMLImageElement.prototype, name, property);
+  }
+  wrap(HTMLImageElement.prototype, "decode", heeding);
+  wrap(FontFace.prototype, "load", heeding);
+  wrap(document.fonts, "load", heeding);
+  wrap(EventTarget.prototype, "addEventListener", {
+    apply(original, target, args) {
+      if ((args[0] === "load" || args[0] === "error") && target instanceof Node) {
+        const hearsImages = target.localName === "img" || args[2] === true || args[2]?.capture;
+        // React listens on every image whether or not the application cares; its props tell.
+        if (hearsImages && !ownKey(target, "__react")) heedsImages = true;
+      }
+      return apply(original, target, args);
+    },
+  });
+  const hasHandler = (image) => {
+    const props = image[ownKey(image, "__reactProps") ?? ownKey(image, "__reactEventHandlers")];
+    return Boolean(image.onload || image.onerror || props?.onLoad || props?.onError);
+  };
 
   const observer = new MutationObserver(() => {
     busyAt = mutatedAt = now();
@@ -141,9 +170,8 @@
       const times = `${delay / 1000},${age(at)},${age(firstRun)},${age(lastRun)}`;
       work += `${work && ","}["${kind}","${key}",${rounds[key] ?? 0},${runs},${times}]`;
     }
-    let handlers = false;
-    for (let i = 0, { images } = document; i < images.length && !handlers; i++) handlers = !!images[i].onload;
-    const flags = `"lingers":${lingers},"uses_images":${usesImages || handlers}`;
+    for (let i = 0, { images } = document; i < images.length; i++) heedsImages ||= hasHandler(images[i]);
+    const flags = `"lingers":${lingers},"heeds_images":${heedsImages}`;
     const detail = `{"work":[${work}],"busy_age":${age(busyAt)},"mutation_age":${age(mutatedAt)},${flags}}`;
     apply(dispatchEvent, window, [new CustomEvent(`${channel}-answer`, { detail })]);
   };
