@@ -59,3 +59,5 @@ def main() -> None:
     except BrokenPipeError:
         # As after `| head`. Python would complain again when it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        gc.freeze()  # nor is there any point in collecting on the way out

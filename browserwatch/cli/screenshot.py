@@ -73,7 +73,9 @@ async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[
     import time
 
     from browserwatch.core.readings import Plan, Reading
+    from browserwatch.reading.annotation import annotate
     from browserwatch.reading.reader import Reader
+    from browserwatch.reading.visit import Visit
     from browserwatch.service.logins import Logins
 
     if monitor.engine == "http":
@@ -82,10 +84,16 @@ async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[
         login = config.settings.logins.get(monitor.login or "")
         picture = b""
 
-        async def read(session: str | None = None) -> list[Reading]:
+        async def take(visit: Visit, reading: Reading) -> list[Reading]:
             nonlocal picture
-            reading, picture = await reader.annotated(monitor, Plan(session=session), login, config.secrets)
+            picture = await annotate(visit, reading, config.secrets)
             return [reading]
+
+        async def read(session: str | None = None) -> list[Reading]:
+            outcome = await reader.inspect(monitor, Plan(session=session), login, take)
+            if isinstance(outcome, Failure):
+                raise UserError(outcome.message)
+            return outcome
 
         if login is None:
             [reading] = await read()

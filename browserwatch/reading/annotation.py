@@ -64,11 +64,11 @@ async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
 async def _boxes(visit: Visit) -> list[dict[str, Any]]:
     tab, boxes = visit.tab, []
     with suppress(Unreadable):  # a selector that isn't valid, as the legend says
-        boxes += await tab.world.call("outlines", question(visit.monitor))
+        boxes += await tab.world.call("outlines", question(visit.monitor), using=("outlines",))
         for frame in frames_of(visit.monitor):
             if world := await tab.frame_world(frame):
-                corner = await tab.world.call("frameCorner", frame)
-                inside = await world.call("outlines", question(visit.monitor, frame))
+                corner = await tab.world.call("frameCorner", frame, using=("outlines",))
+                inside = await world.call("outlines", question(visit.monitor, frame), using=("outlines",))
                 boxes += [box | {"x": box["x"] + corner["x"], "y": box["y"] + corner["y"]} for box in inside]
     return [box for box in boxes if box["width"] and box["height"]]
 

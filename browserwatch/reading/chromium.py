@@ -7,7 +7,7 @@ import shutil
 import sys
 from contextlib import suppress
 
-from playwright.async_api import Browser, Error, Playwright
+from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from browserwatch.core.settings import BrowserSettings
 from browserwatch.core.text import one_line
@@ -110,6 +110,13 @@ class Launcher:
                 f"The Chromium at `browser.endpoint` doesn't answer: {error.message.splitlines()[0]}. "
                 "Start it with --remote-debugging-port, or remove the setting."
             ) from None
+
+
+async def start_driver() -> Playwright:
+    # The driver is a large Node program, which starts in half the time from compiled code.
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
+    os.environ.setdefault("NODE_COMPILE_CACHE", f"{cache}/browserwatch/driver")
+    return await async_playwright().start()
 
 
 def find_executable(settings: BrowserSettings) -> str | None:

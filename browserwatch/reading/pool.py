@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Browser, Playwright
 
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.settings import BrowserSettings
-from browserwatch.reading.chromium import Launcher, NoBrowser
+from browserwatch.reading.chromium import Launcher, NoBrowser, start_driver
 from browserwatch.reading.tab import Tab, kind_of_tab
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class _Generation:
     """One Playwright driver, with a browser that loads images and one that doesn't. Each starts on first use."""
 
     launcher: Launcher
-    driver: asyncio.Task[Playwright] = field(default_factory=lambda: asyncio.create_task(async_playwright().start()))
+    driver: asyncio.Task[Playwright] = field(default_factory=lambda: asyncio.create_task(start_driver()))
     browsers: dict[bool, asyncio.Task[Browser]] = field(default_factory=dict)
     resting: list[tuple[object, Tab]] = field(default_factory=list)
     lent: int = 0

@@ -20,6 +20,11 @@ def frames_of(monitor: Monitor) -> list[str]:
     return list(dict.fromkeys(spec.frame for spec in monitor.values.values() if spec.frame))
 
 
+def selectors_of(monitor: Monitor) -> list[str]:
+    """For each value that has one, the selector that is looked up in the page itself."""
+    return [found for spec in monitor.values.values() if (found := spec.frame or spec.rows or spec.select)]
+
+
 def question(monitor: Monitor, frame: str | None = None) -> Question:
     """For the values that lie in one frame, or in the page itself."""
     return {

@@ -8,10 +8,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from browserwatch.core.errors import Failure, UserError
+from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
-from browserwatch.core.secrets import Secrets
 from browserwatch.core.settings import BrowserSettings
 from browserwatch.core.steps import Login
 from browserwatch.reading.machine import pages_at_once
@@ -62,9 +61,7 @@ class Reader:
         from browserwatch.reading.rendering import Rendering
 
         async def render(visit: Visit) -> list[Reading]:
-            rendering = Rendering(visit, monitors, login, self._download)
-            await rendering.run()
-            return await rendering.readings(plans)
+            return await Rendering(visit, monitors, plans, login, self._download).run()
 
         most_careful = replace(min(plans, key=lambda plan: plan.pace), lean=all(plan.lean for plan in plans))
         return await self._visit(monitors, most_careful, render)
@@ -76,23 +73,17 @@ class Reader:
         as_login = monitor.model_copy(update={"steps": login.steps, "timeout": login.timeout})
         return await self._visit([as_login], Plan(), lambda visit: sign_in(visit, login))
 
-    async def annotated(
-        self, monitor: Monitor, plan: Plan, login: Login | None, secrets: Secrets
-    ) -> tuple[Reading, bytes]:
-        """A reading, and a PNG of the page with the values outlined."""
-        from browserwatch.reading.annotation import annotate
+    async def inspect(
+        self, monitor: Monitor, plan: Plan, login: Login | None, act: Callable[[Visit, Reading], Awaitable[T]]
+    ) -> T | Failure:
+        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`."""
         from browserwatch.reading.rendering import Rendering
 
-        async def render(visit: Visit) -> tuple[Reading, bytes]:
-            rendering = Rendering(visit, [monitor], login, self._download)
-            await rendering.run()
-            [reading] = await rendering.readings([plan])
-            return reading, await annotate(visit, reading, secrets)
+        async def render(visit: Visit) -> T:
+            [reading] = await Rendering(visit, [monitor], [plan], login, self._download).run()
+            return await act(visit, reading)
 
-        outcome = await self._visit([monitor], plan, render, fresh=True)
-        if isinstance(outcome, Failure):
-            raise UserError(outcome.message)
-        return outcome
+        return await self._visit([monitor], plan, render, fresh=True)
 
     async def _visit(
         self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False

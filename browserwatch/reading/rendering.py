@@ -13,13 +13,13 @@ from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.settling import RESTLESS_SECONDS, Pulse
 from browserwatch.core.steps import Login
-from browserwatch.core.text import one_line
 from browserwatch.core.values import Values, same_values
 from browserwatch.reading import steps
 from browserwatch.reading.documents import Document
+from browserwatch.reading.hints import with_hint
 from browserwatch.reading.looks import Look, Questions
 from browserwatch.reading.outcomes import values_of
-from browserwatch.reading.questions import Answer, frames_of, presence, question
+from browserwatch.reading.questions import Answer, frames_of, presence, question, selectors_of
 from browserwatch.reading.visit import Download, Visit
 
 Fetch = Callable[[Monitor, str, Sequence[tuple[str, str]]], Awaitable[Document]]
@@ -30,13 +30,16 @@ _MAY_YET_APPEAR = ("not_found", "empty", "not_a_number", "ambiguous")
 
 
 class Rendering:
-    def __init__(self, visit: Visit, monitors: list[Monitor], login: Login | None, fetch: Fetch) -> None:
+    def __init__(
+        self, visit: Visit, monitors: list[Monitor], plans: list[Plan], login: Login | None, fetch: Fetch
+    ) -> None:
         self._visit, self._monitors, self._fetch = visit, monitors, fetch
+        self._plans = {monitor.name: plan for monitor, plan in zip(monitors, plans, strict=True)}
         self._signed_in = login.signed_in if login else None
         self.outcomes: dict[str, Values | Failure] = {}
 
-    async def run(self) -> None:
-        """Gives every monitor an outcome, by the deadline."""
+    async def run(self) -> list[Reading]:
+        """A reading for each monitor, by the deadline."""
         visit = self._visit
         try:
             async with asyncio.timeout(visit.deadline - monotonic()):
@@ -49,8 +52,9 @@ class Rendering:
             if not visit.tab.crashed:
                 raise
             self._fail(Failure("browser", "The page crashed its tab, probably by using too much memory."))
+        return await self._readings()
 
-    async def readings(self, plans: list[Plan]) -> list[Reading]:
+    async def _readings(self) -> list[Reading]:
         visit = self._visit
         pulse = visit.settler.latest.pulse if visit.settler.latest else Pulse()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
@@ -63,7 +67,7 @@ class Rendering:
             heeds_images=pulse.heeds_images,
             session=await visit.session() if self._signed_in and not failed else None,
         )
-        readings = [await self._reading(shared, *pair) for pair in zip(self._monitors, plans, strict=True)]
+        readings = [await self._reading(shared, monitor, self._plans[monitor.name]) for monitor in self._monitors]
         visit.tab.wipeable = not failed and visit.shows_html and not pulse.lingers
         return readings
 
@@ -71,7 +75,7 @@ class Rendering:
         visit, outcome = self._visit, self.outcomes[monitor.name]
         failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
         is_news = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
-        screenful = await visit.screenful(_selectors(monitor)) if is_news else None
+        screenful = await visit.screenful(selectors_of(monitor)) if is_news else None
         return replace(
             shared,
             values=values,
@@ -105,7 +109,7 @@ class Rendering:
                 if not isinstance(outcome, Failure) or not _may_pass(outcome):
                     self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):
-                    self.outcomes[monitor.name] = await self._with_hint(monitor, outcome)
+                    self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
             await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
         return None
 
@@ -163,17 +167,6 @@ class Rendering:
         for monitor, answer in zip(self._monitors, answers, strict=True):
             self.outcomes[monitor.name] = await values_of(monitor, [answer] if answer else [], document)
 
-    async def _with_hint(self, monitor: Monitor, failure: Failure) -> Failure:
-        """Names selectors that resemble one that matched nothing."""
-        for selector in _selectors(monitor):
-            if f"{selector!r} matched 0 nodes" in failure.message:
-                similar = await self._visit.tab.world.call("lookalikes", selector)
-                if similar:
-                    return Failure(
-                        failure.reason, f"{failure.message} The page has {one_line(', '.join(similar), 120)}."
-                    )
-        return failure
-
     def _fail(self, failure: Failure) -> None:
         for monitor in self._monitors:
             self.outcomes.setdefault(monitor.name, failure)
@@ -181,7 +174,3 @@ class Rendering:
 
 def _may_pass(failure: Failure) -> bool:
     return failure.reason in _MAY_YET_APPEAR and "is not valid" not in failure.message
-
-
-def _selectors(monitor: Monitor) -> list[str]:
-    return [found for spec in monitor.values.values() if (found := spec.frame or spec.rows or spec.select)]

@@ -67,7 +67,9 @@ async def _prepared(visit: Visit, step: Step) -> dict[str, Any] | None:
     since = monotonic()
     while True:
         try:
-            ready: dict[str, Any] = await visit.tab.world.call("prepareStep", step.action, step.target, text)
+            ready: dict[str, Any] = await visit.tab.world.call(
+                "prepareStep", step.action, step.target, text, using=("actions",)
+            )
         except DocumentGone:
             ready = {"absent": True, "hidden": 0}
         except Unreadable as error:
@@ -91,7 +93,7 @@ def _trouble(ready: dict[str, Any]) -> str:
 async def _scroll(visit: Visit) -> None:
     for _ in range(limits.SCROLLS):
         try:
-            if not await visit.tab.world.call("scrollDown", visit.monitor.javascript):
+            if not await visit.tab.world.call("scrollDown", visit.monitor.javascript, using=("actions",)):
                 return
         except DocumentGone:
             await asyncio.sleep(0.02)

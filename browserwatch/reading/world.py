@@ -11,7 +11,7 @@ from playwright.async_api import CDPSession, Error
 from browserwatch.core.errors import Unreadable
 
 _SCRIPTS = Path(__file__).with_name("js")
-_LIBRARY = ("select", "text", "amounts", "products", "values", "actions", "outlines", "api")
+_LIBRARY = ("select", "text", "amounts", "products", "values", "api")
 _DOCUMENT_GONE = (
     "Cannot find context",
     "context was destroyed",
@@ -34,9 +34,10 @@ def hooks() -> str:
 
 
 @cache
-def _library() -> str:
+def _library(extras: frozenset[str]) -> str:
     """It is sent for every page, so indentation and comment lines are left out."""
-    lines = (line.strip() for name in _LIBRARY for line in (_SCRIPTS / f"{name}.js").read_text("utf-8").splitlines())
+    files = (_SCRIPTS / f"{name}.js" for name in (*_LIBRARY, *sorted(extras)))
+    lines = (line.strip() for file in files for line in file.read_text(encoding="utf-8").splitlines())
     return "(() => {" + "\n".join(line for line in lines if line and not line.startswith("//")) + "})();"
 
 
@@ -45,14 +46,16 @@ class World:
         self.session = session
         self.frame_id = frame_id
         self._context: int | None = None
+        self._loaded: frozenset[str] | None = None
 
     def forget(self) -> None:
         """Call when the frame has a new document. Context ids repeat between processes, so the old one may mislead."""
-        self._context = None
+        self._context = self._loaded = None
 
-    async def call(self, function: str, *arguments: Any) -> Any:
+    async def call(self, function: str, *arguments: Any, using: tuple[str, ...] = ()) -> Any:
+        """`using` names the files in js/ that the function needs beyond those that every reading does."""
         # One JSON string crosses the protocol far faster than the objects in it would.
-        result = await self._evaluate(f"(async () => JSON.stringify(await {_call(function, arguments)}))()")
+        result = await self._evaluate(f"(async () => JSON.stringify(await {_call(function, arguments)}))()", using)
         return json.loads(result.get("value", "null"))
 
     async def child_frame_id(self, selector: str) -> str | None:
@@ -63,11 +66,13 @@ class World:
         frame_id: str | None = described["node"].get("frameId")
         return frame_id
 
-    async def _evaluate(self, expression: str) -> dict[str, Any]:
+    async def _evaluate(self, expression: str, using: tuple[str, ...] = ()) -> dict[str, Any]:
         if (context := self._context) is None:
             made = await self._send("Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"})
             context = self._context = made["executionContextId"]
-            expression = _library() + expression
+        if self._loaded is None or not self._loaded.issuperset(using):
+            self._loaded = frozenset((*(self._loaded or ()), *using))
+            expression = _library(self._loaded) + expression
         answer = await self._send(
             "Runtime.evaluate", {"expression": expression, "contextId": context, "awaitPromise": True}
         )

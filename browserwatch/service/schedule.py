@@ -53,6 +53,10 @@ class Scheduler:
                     monitor.name, first_due(monitor, None if edited else checked_at.get(monitor.name), now, len(fresh))
                 )
 
+    def due_at(self, name: str) -> float | None:
+        """None while it is paused, waiting for its turn or being checked."""
+        return self._due.get(name)
+
     def check_now(self, name: str) -> None:
         if name in self._monitors and name not in self._busy:
             self._plan(name, self._clock())

@@ -1,12 +1,5 @@
 // The in-page half of steps. Clicks and keys themselves come from the browser, as a person's would.
 
-function describeNode(element) {
-  const classes = [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`);
-  return element.localName + (element.id ? `#${CSS.escape(element.id)}` : classes.join(""));
-}
-
-const plainSight = () => new Sight(new Finder(document), [], { javascript: true, mostText: Infinity });
-
 function pointAt(element) {
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const box = [...element.getClientRects()].find((one) => one.width && one.height);
@@ -92,3 +85,5 @@ async function scrollDown(javascript) {
   }
   return screens;
 }
+
+Object.assign(browserwatch, { prepareStep, scrollDown });

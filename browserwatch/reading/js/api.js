@@ -36,6 +36,25 @@ function face() {
   };
 }
 
+function boxOf(node) {
+  let box;
+  if (node.nodeType === Node.ATTRIBUTE_NODE) node = node.ownerElement;
+  if (node.nodeType === Node.ELEMENT_NODE) box = node.getBoundingClientRect();
+  if (!box?.width && !box?.height) {
+    const range = new Range();
+    range.selectNodeContents(node);
+    box = range.getBoundingClientRect();
+  }
+  return { x: box.x + scrollX, y: box.y + scrollY, width: box.width, height: box.height };
+}
+
+function describeNode(element) {
+  const classes = [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`);
+  return element.localName + (element.id ? `#${CSS.escape(element.id)}` : classes.join(""));
+}
+
+const plainSight = () => new Sight(new Finder(document), [], { javascript: true, mostText: Infinity });
+
 const read = (doc, monitors) => {
   const finder = monitors.length ? new Finder(doc) : null;
   return monitors.map((monitor) => readMonitor(finder, monitor));
@@ -55,12 +74,6 @@ globalThis.browserwatch = {
     const frame = frames.find((node) => sight.isVisible(node)) ?? frames[0] ?? null;
     if (frame?.loading === "lazy") frame.loading = "eager";
     return frame;
-  },
-
-  frameCorner(selector) {
-    const frame = this.frameElement(selector);
-    const { x, y } = boxOf(frame);
-    return { x: x + frame.clientLeft, y: y + frame.clientTop };
   },
 
   // The screenful that shows the first of these selectors' nodes.
@@ -88,9 +101,4 @@ globalThis.browserwatch = {
     stored.clear();
     window.name = "";
   },
-
-  lookalikes: (selector) => lookalikes(plainSight(), selector),
-  outlines,
-  prepareStep,
-  scrollDown,
 };

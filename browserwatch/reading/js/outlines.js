@@ -1,17 +1,5 @@
 // Where values lie on the page, and where they may have gone when a selector misses.
 
-function boxOf(node) {
-  let box;
-  if (node.nodeType === Node.ATTRIBUTE_NODE) node = node.ownerElement;
-  if (node.nodeType === Node.ELEMENT_NODE) box = node.getBoundingClientRect();
-  if (!box?.width && !box?.height) {
-    const range = new Range();
-    range.selectNodeContents(node);
-    box = range.getBoundingClientRect();
-  }
-  return { x: box.x + scrollX, y: box.y + scrollY, width: box.width, height: box.height };
-}
-
 function likeness(one, other) {
   const pairs = (word) => new Set(Array.from(` ${word}`, (_, i) => ` ${word} `.toLowerCase().slice(i, i + 2)));
   const [a, b] = [pairs(one), pairs(other)];
@@ -65,3 +53,11 @@ function outlines({ values, exclude, wait_for: waitFor, ...options }) {
   }
   return boxes;
 }
+
+function frameCorner(selector) {
+  const frame = browserwatch.frameElement(selector);
+  const { x, y } = boxOf(frame);
+  return { x: x + frame.clientLeft, y: y + frame.clientTop };
+}
+
+Object.assign(browserwatch, { outlines, frameCorner, lookalikes: (selector) => lookalikes(plainSight(), selector) });
