@@ -1,0 +1,84 @@
+"""Writes lists, mappings and text as the YAML that a person would type."""
+
+import sys
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+_WIDEST_INLINE = 90
+
+
+class Verbatim(str):
+    """Text that is written as it is, so that a `${NAME}` in it reads the environment."""
+
+
+def escaped(text: str) -> Verbatim:
+    """Foreign text must not be able to read the environment."""
+    return text if isinstance(text, Verbatim) else Verbatim(text.replace("${", "$${"))
+
+
+def inline(value: Any) -> str:
+    """On one line, and fit to stand inside brackets."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{inline(Verbatim(key))}: {inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    return _scalar(value, in_brackets=True)
+
+
+def entries(named: dict[str, dict[str, Any]], step: int = 2, spaced: bool = True) -> list[str]:
+    """The lines of a section such as `monitors`, without its heading or indentation."""
+    lines: list[str] = []
+    for name, entry in named.items():
+        lines += [""] * (spaced and bool(lines))
+        lines += [f"{_key(name)}:", *indented(pairs(entry, step), step)]
+    return lines
+
+
+def pairs(mapping: dict[str, Any], step: int = 2) -> Iterator[str]:
+    for key, value in mapping.items():
+        # Values and steps read best one to a line.
+        if (short := _short(value)) is not None and not (value and key in ("values", "steps")):
+            yield f"{_key(key)}: {short}"
+        else:
+            yield f"{_key(key)}:"
+            yield from indented(pairs(value, step) if isinstance(value, dict) else items(value, step), step)
+
+
+def items(values: list[Any], step: int = 2) -> Iterator[str]:
+    for value in values:
+        first, *rest = pairs(value, step) if isinstance(value, dict) and value else [_short(value) or inline(value)]
+        yield f"- {first}"
+        yield from indented(rest, 2)
+
+
+def indented(lines: Iterator[str] | list[str], spaces: int) -> list[str]:
+    return [line and " " * spaces + line for line in lines]
+
+
+def _short(value: Any) -> str | None:
+    if not isinstance(value, dict | list | tuple):
+        return _scalar(value, in_brackets=False)
+    written = inline(value)
+    # A line with ${NAME} goes unchecked while the variable is unknown, so it holds nothing else.
+    return written if len(written) <= _WIDEST_INLINE and "${" not in written else None
+
+
+def _key(key: str) -> str:
+    return _scalar(Verbatim(key), in_brackets=False)
+
+
+def _scalar(value: Any, in_brackets: bool) -> str:
+    return _dumped(str(escaped(value)) if isinstance(value, str) else value, in_brackets)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _dumped(value: Any, in_brackets: bool) -> str:
+    # Only double quotes keep a line break on one line.
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    listed = yaml.safe_dump(
+        [value], default_flow_style=in_brackets, default_style=style, allow_unicode=True, width=sys.maxsize
+    )
+    return listed[1:-2] if in_brackets else listed[2:-1]

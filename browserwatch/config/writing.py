@@ -1,0 +1,180 @@
+"""Adds to monitors.yaml. An edit is made whole and does just what was asked, or the file is left as it was."""
+
+import fcntl
+import os
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from browserwatch.config import emitting, splicing
+from browserwatch.config.document import parse
+from browserwatch.config.load import load, load_text
+from browserwatch.config.problems import ConfigError, Invalid
+from browserwatch.core.errors import UserError
+from browserwatch.core.fields import as_list
+
+Entries = dict[str, dict[str, Any]]
+# Takes the file's text, and its contents, which it changes into what the text that it returns must hold.
+_Edit = Callable[[str, dict[str, Any]], str]
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def to_yaml(monitors: Entries, receivers: Entries | None = None) -> str:
+    """A whole file, with its `monitors:` heading."""
+    return "\n".join(splicing.add_to_section("", *section) for section in _sections(monitors, receivers).items())
+
+
+def as_written(path: Path) -> dict[str, Any]:
+    """A valid file's contents, with `${NAME}` and `defaults` not applied. Empty if there is no file yet."""
+    return _contents(path, _read(path))
+
+
+def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = None) -> None:
+    """Creates the file if there is none."""
+
+    def edit(text: str, contents: dict[str, Any]) -> str:
+        for section, named in _sections(monitors, receivers).items():
+            present = contents.get(section) or {}
+            if taken := [name for name in named if name in present]:
+                raise UserError(f"{path} already has `{taken[0]}` under `{section}`. Choose another name.")
+            contents[section] = present | _as_read(named)
+            text = splicing.add_to_section(text, section, named)
+        return text
+
+    _rewrite(path, edit)
+
+
+def extend_lists(path: Path, monitor: str, additions: dict[str, list[Any]]) -> None:
+    """Adds to lists of one monitor, such as `exclude`, the items that they don't have yet."""
+
+    def edit(text: str, contents: dict[str, Any]) -> str:
+        entry = (contents.get("monitors") or {}).get(monitor)
+        if entry is None:
+            raise UserError(f"{path} has no monitor `{monitor}`. Name one that is in the file.")
+        for key, wanted in additions.items():
+            present = as_list(entry.get(key, []))
+            if new := [item for item in wanted if _as_read(item) not in present]:
+                entry[key] = [*present, *_as_read(new)]
+                text = _extended(text, monitor, key, present, new)
+        return text
+
+    _rewrite(path, edit)
+
+
+def _sections(monitors: Entries, receivers: Entries | None) -> dict[str, Entries]:
+    return ({"receivers": receivers} if receivers else {}) | {"monitors": monitors}
+
+
+def _extended(text: str, monitor: str, key: str, present: list[Any], new: list[Any]) -> str:
+    root = splicing.outline(text)
+    section = root and root.get("monitors")
+    entry = section and section.get(monitor)
+    if not entry or not entry.is_mapping:
+        raise UserError(f"`{monitor}` comes whole from an anchor, so it can't be edited alone. Edit it by hand.")
+    own = entry.get(key)
+    if own and own.is_list:
+        return splicing.add_items(text, own, new)
+    # A single item becomes a list. So does what came from an anchor, since a key of its own overrides that.
+    return splicing.replace(text, own, present + new) if own else splicing.add_pair(text, entry, key, present + new)
+
+
+def _rewrite(path: Path, edit: _Edit) -> None:
+    target = Path(os.path.realpath(path))
+    try:
+        with _alone_in(target.parent):
+            old = _read(path)
+            text = old.removeprefix(_BYTE_ORDER_MARK)
+            expected = _contents(path, old)
+            edited = edit(text, expected)
+            if edited != text:
+                _verify(path, edited, expected)
+                _replace(target, _BYTE_ORDER_MARK * (old != text) + edited)
+    except OSError as error:
+        raise UserError(
+            f"{path} can't be written: {error.strerror}. Make it and its folder writable, or use another --config."
+        ) from None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except (OSError, UnicodeDecodeError):
+        load(path, None)  # says why, and how to put it right
+        raise
+
+
+def _contents(path: Path, text: str) -> dict[str, Any]:
+    text = text.removeprefix(_BYTE_ORDER_MARK)
+    with suppress(Invalid):
+        if parse(text) is None:
+            return {}
+    load_text(text, str(path), None)
+    contents: dict[str, Any] = _unshared(parse(text))
+    return contents
+
+
+def _unshared(node: Any) -> Any:
+    """With each alias a copy, and each text marked as already being in the file's own syntax."""
+    if isinstance(node, dict):
+        return {key: _unshared(value) for key, value in node.items()}
+    if isinstance(node, list):
+        return [_unshared(item) for item in node]
+    return None if node is None else emitting.Verbatim(node)
+
+
+def _as_read(value: Any) -> Any:
+    try:
+        return _unshared(parse(emitting.inline([value]))[0])
+    except Invalid as invalid:
+        raise UserError(f"This can't be written as YAML. {invalid.problems[0].message}") from None
+
+
+def _verify(path: Path, edited: str, expected: dict[str, Any]) -> None:
+    try:
+        exact = parse(edited) == expected
+    except Invalid:
+        exact = False
+    if not exact:
+        raise UserError(
+            f"{path} was left as it is: the edit would also change other parts of it, as when they share an anchor. "
+            "Make it by hand."
+        )
+    try:
+        load_text(edited, str(path), None)
+    except ConfigError as error:
+        reasons = "\n".join(dict.fromkeys(problem.message for problem in error.problems))
+        raise UserError(f"{path} was left as it is, since it would no longer be valid:\n{reasons}") from None
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Makes two commands take turns. The lock is on the folder, since the file itself gets replaced."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _replace(target: Path, text: str) -> None:
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                os.close(os.open(target, os.O_WRONLY))  # a read-only file stays as it is
+                shutil.copymode(target, draft)
+                with suppress(PermissionError):
+                    os.chown(draft, target.stat().st_uid, target.stat().st_gid)
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
