@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import signal
 import time
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from fnmatch import fnmatchcase
@@ -50,10 +50,11 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, only: Sequence[str] | None = None) -> Config:
+    """With `only`, a large file's other monitors may be left out."""
     from browserwatch.config.load import load
 
-    config = load(path)
+    config = load(path, only=only)
     logs.mask_with(config.secrets)
     return config
 

@@ -38,7 +38,7 @@ def diff(
     from browserwatch.core import diffs
     from browserwatch.core.values import same
 
-    loaded = common.load_config(config)
+    loaded = common.load_config(config, only=[name])
     zone = loaded.settings.timezone
 
     async def fetch() -> tuple[Entry | None, Entry | None]:

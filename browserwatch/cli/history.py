@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
     from browserwatch.core.settings import Config
     from browserwatch.core.state import Entry
     from browserwatch.history.database import Database
-
-_COLUMNS = ("time", "monitor", "value_name", "key", "value", "status")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 
 
 def history(
@@ -40,7 +37,7 @@ def history(
     """
     if as_json and as_csv:
         raise UserError("--json and --csv can't go together. Choose one.")
-    loaded = common.load_config(config)
+    loaded = common.load_config(config, only=names)
     start = common.parse_moment(since, loaded.settings.timezone) if since else 0.0
 
     async def show() -> None:
@@ -111,30 +108,13 @@ async def _print_json(entries: AsyncIterator[Entry]) -> None:
 
 
 async def _print_csv(entries: AsyncIterator[Entry], config: Config, names: list[str]) -> None:
-    from browserwatch.cli.display import iso_time
+    from browserwatch.core import spreadsheet
 
     labels = {name: config.monitors[name].labels for name in names if name in config.monitors}
     label_names = sorted({label for own in labels.values() for label in own})
     writer = csv.writer(sys.stdout)
-    writer.writerow([*_COLUMNS, *label_names])
+    writer.writerow(spreadsheet.header(label_names))
     async for entry in entries:
-        time, monitor, own = iso_time(entry.first_seen), _inert(entry.monitor), labels.get(entry.monitor, {})
-        label_cells = [_inert(config.secrets.mask_page_text(own.get(label, ""))) for label in label_names]
-        writer.writerows([time, monitor, *cells, entry.status, *label_cells] for cells in _cells(entry))
-
-
-def _cells(entry: Entry) -> Iterator[tuple[str, str, str]]:
-    """A value's name, key and value. A failure has one row, with none of them."""
-    from browserwatch.core.values import entries, show
-
-    if entry.failure:
-        yield "", "", ""
-    for name, value in entry.values.items():
-        for key, one in (entries(value) or {"": None}).items():
-            cell = "" if one is None else show(one)
-            yield _inert(name), _inert(key), cell if isinstance(one, int | float) else _inert(cell)
-
-
-def _inert(text: str) -> str:
-    """So that a spreadsheet shows it, and doesn't run it as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+        own = labels.get(entry.monitor, {})
+        cells = [config.secrets.mask_page_text(own.get(label, "")) for label in label_names]
+        writer.writerows(spreadsheet.rows(entry, cells))

@@ -35,7 +35,7 @@ def screenshot(
 
     Example: browserwatch screenshot espresso -o espresso.png
     """
-    loaded = common.load_config(config)
+    loaded = common.load_config(config, only=[name])
     database = common.open_database(loaded, config, data, create=False)
     failure = None
     if stored:

@@ -5,6 +5,7 @@ or switches. It is built from the parser's events, which is quick and puts no ne
 """
 
 import re
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,12 @@ MOST_NESTING = 50
 MOST_NODES = 5_000_000
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NO_KEY: Any = object()
+_DEPTH_CHANGE = {
+    yaml.MappingStartEvent: 1,
+    yaml.SequenceStartEvent: 1,
+    yaml.MappingEndEvent: -1,
+    yaml.SequenceEndEvent: -1,
+}
 
 # By what the parser says, what people have usually done.
 _ADVICE = {
@@ -57,9 +64,10 @@ class _Open:
     merged: list[Any] | None = None
 
 
-def parse(text: str) -> Any:
+def parse(text: str, only: Container[str] | None = None) -> Any:
+    """With `only`, the other entries under `monitors` are passed over."""
     try:
-        return _Builder(text).build()
+        return _Builder(text).build(only)
     except yaml.MarkedYAMLError as error:
         said = f"{error.problem} {error.context or ''}".strip()
         advice = next((advice for clue, advice in _ADVICE.items() if clue in said), _GENERAL_ADVICE)
@@ -73,6 +81,15 @@ def parse(text: str) -> Any:
         ) from None
 
 
+def _pass_over(events: Iterator[Any]) -> None:
+    """One whole node."""
+    depth = 0
+    for event in events:
+        depth += _DEPTH_CHANGE.get(type(event), 0)
+        if depth <= 0:
+            return
+
+
 class _Builder:
     def __init__(self, text: str) -> None:
         self._text = text
@@ -82,8 +99,12 @@ class _Builder:
         self._documents: list[Any] = []
         self._nodes = 0
 
-    def build(self) -> Any:
-        for event in yaml.parse(self._text, yaml.CSafeLoader):
+    def build(self, only: Container[str] | None) -> Any:
+        events = iter(yaml.CSafeLoader(self._text).get_event, None)
+        for event in events:
+            if only is not None and self._names_another_monitor(event, only):
+                _pass_over(events)
+                continue
             line = event.start_mark.line + 1  # type: ignore[union-attr]
             if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
                 raise Invalid(Problem(line, "YAML tags are not read. Put quotes around text that starts with !."))
@@ -99,6 +120,10 @@ class _Builder:
             elif isinstance(event, yaml.AliasEvent):
                 self._alias(str(event.anchor), line)
         return self._documents[0] if self._documents else None
+
+    def _names_another_monitor(self, event: Any, only: Container[str]) -> bool:
+        is_a_name = len(self._open) == 2 and self._open[0].key == "monitors" and self._open[1].key is _NO_KEY
+        return is_a_name and isinstance(event, yaml.ScalarEvent) and event.value not in only
 
     def _scalar(self, event: Any) -> str | None:
         if event.style or event.tag:

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from browserwatch.config.document import Items, Mapping
 from browserwatch.config.problems import Problem
+from browserwatch.core.monitor import INTERNAL_KEYS
 
 _MAPPING = "must be a mapping: `key: value` lines, indented under it, each with a space after the colon."
 _EXPECTED = {
@@ -94,7 +95,7 @@ def _valid_keys(model: type[BaseModel], path: list[str]) -> list[str]:
     for key in path:
         if key in model.model_fields:
             model = next(_models_in(model.model_fields[key].annotation), model)
-    return [field.alias or name for name, field in model.model_fields.items() if name != "name"]
+    return [field.alias or name for name, field in model.model_fields.items() if name not in INTERNAL_KEYS]
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

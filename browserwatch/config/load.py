@@ -1,8 +1,9 @@
 """From a file to a valid configuration."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from collections.abc import Mapping as AnyMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -16,19 +17,23 @@ from browserwatch.config.explain import explain, nearest
 from browserwatch.config.problems import ConfigError, Invalid, Problem
 from browserwatch.core.errors import UserError
 from browserwatch.core.fields import Name
-from browserwatch.core.monitor import Monitor
+from browserwatch.core.monitor import INTERNAL_KEYS, Monitor
 from browserwatch.core.secrets import SECRET_NAME, Secrets
 from browserwatch.core.settings import Config, Settings
 from browserwatch.core.steps import Step
 
 MOST_BYTES = 50_000_000
+_LARGE = 100_000
 _MOST_PROBLEMS = 200
 _SECTIONS = ("defaults", "monitors")
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 
 
-def load(path: Path, variables: AnyMapping[str, str] | None = os.environ) -> Config:
-    """With `variables` None, `${NAME}` is left as it is, and the lines that hold one go unchecked."""
+def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: Sequence[str] | None = None) -> Config:
+    """With `variables` None, `${NAME}` is left as it is, and the lines that hold one go unchecked.
+
+    With `only`, a large file's monitors that have none of those names are passed over, which is much quicker.
+    """
     try:
         if path.stat().st_size > MOST_BYTES:
             raise UserError(f"{path} is over {MOST_BYTES // 10**6} MB. Move what monitors share into `defaults`.")
@@ -42,6 +47,11 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ) -> Con
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise ConfigError(str(path), (Problem(line, "This is not UTF-8 text. Save the file as UTF-8."),)) from None
+    if only and len(text) > _LARGE:
+        with suppress(Invalid):  # it may need an anchor from a monitor that was passed over
+            config = _config(parse(text, set(only)), Environment(variables))
+            if config.monitors.keys() == set(only):
+                return config
     return load_text(text, str(path), variables)
 
 
@@ -111,8 +121,8 @@ def _monitor(name: str, entry: Any, line: int, defaults: Mapping, document: Mapp
             Problem(line, f"The monitor `{name}` needs keys indented under it, starting with `url: https://…`.")
         )
     merged = with_defaults(defaults, entry)
-    if "name" in merged:
-        raise Invalid(Problem(merged.lines["name"], "`name` is not a key here. Did you mean `title`?"))
+    for key in INTERNAL_KEYS & merged.keys():
+        raise Invalid(Problem(merged.lines[key], f"`{key}` is not a key here. To name a monitor, use `title`."))
     try:
         merged["name"] = _NAME.validate_python(name)
         monitor = Monitor.model_validate(merged)
@@ -128,7 +138,7 @@ def _monitor(name: str, entry: Any, line: int, defaults: Mapping, document: Mapp
 
 
 def _unknown_defaults(defaults: Mapping) -> Iterator[Problem]:
-    valid = [key for key in Monitor.model_fields if key != "name"]
+    valid = [key for key in Monitor.model_fields if key not in INTERNAL_KEYS]
     for key in defaults.keys() - valid:
         yield Problem(defaults.lines[key], f"`{key}` is not a key here. {nearest(key, valid)}")
 

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
@@ -20,8 +21,12 @@ from browserwatch.core.fields import (
     Selector,
     Timezone,
 )
+from browserwatch.core.reach import Reach
 from browserwatch.core.steps import Step
 from browserwatch.core.value_spec import ValueSpec
+
+# Set by the program, never written by a user.
+INTERNAL_KEYS = frozenset({"name", "reach"})
 
 _RESERVED_LABELS = ("monitor", "title", "url", "job", "instance")
 _BROWSER_ONLY = ("steps", "login", "wait_for", "exclude")
@@ -137,6 +142,7 @@ class Monitor(Model):
     javascript: bool = True
     accept_status: Annotated[tuple[Annotated[int, Field(ge=100, le=599)], ...], OneOrMore] = ()
     verify_tls: bool = True
+    reach: Reach | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -153,6 +159,8 @@ class Monitor(Model):
     def _keys_agree(self) -> Self:
         if self.cron and "every" in self.model_fields_set:
             raise ValueError("`every` and `cron` both set the schedule. Keep one of them.")
+        if self.reach and self.proxy:
+            raise ValueError("Only an administrator's monitor may have a `proxy`. Remove it.")
         if self.engine == "http":
             needing = [key for key in _BROWSER_ONLY if getattr(self, key)]
             needing += [spec.dom_key for spec in self.values.values() if spec.dom_key]
@@ -161,6 +169,12 @@ class Monitor(Model):
             if self.proxy and self.proxy.startswith("socks"):
                 raise ValueError("A SOCKS proxy needs a browser. Remove `engine: http`, or use an http:// proxy.")
         return self
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        for digest in ("recipes", "loading", "method"):
+            copy.__dict__.pop(digest, None)  # they describe the original
+        return copy
 
     @property
     def host(self) -> str:

@@ -56,6 +56,9 @@ _FLAGS = (
     "--disable-gpu",
     "--disable-domain-reliability",
     "--no-pings",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # A tab keeps its process from one site to the next. Tabs never share one, as each has a context of its own.
+    "--renderer-process-limit=1",
     # Pages live for a second or so: compiling them harder is wasted, and their garbage should go early.
     "--js-flags=--no-maglev,--single-threaded-gc,--initial-old-space-size=8",
     "--window-size=100,100",

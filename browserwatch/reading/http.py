@@ -4,16 +4,20 @@ import codecs
 import ssl
 from collections.abc import Sequence
 from functools import cache
+from socket import AF_INET, AF_INET6
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from browserwatch import __version__
 from browserwatch.core import limits
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.monitor import Monitor
+from browserwatch.core.reach import Reach
 from browserwatch.reading.documents import Document, refuse_unreadable, too_large
+from browserwatch.reading.guard import permitted_addresses
 
 _MOST_REDIRECTS = 20
 _LONGEST_HEADER = 65536
@@ -35,8 +39,8 @@ class HttpClient:
             common["Accept-Language"] = monitor.locale
         try:
             async with aiohttp.ClientSession(
-                connector=self._connector,
-                connector_owner=False,
+                connector=aiohttp.TCPConnector(resolver=_Confined(monitor.reach)) if monitor.reach else self._connector,
+                connector_owner=monitor.reach is not None,
                 cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
                 headers=common,
                 timeout=aiohttp.ClientTimeout(),
@@ -53,6 +57,22 @@ class HttpClient:
             raise Unreadable("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
 
 
+class _Confined(AbstractResolver):
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+
+    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host, host=address, port=port, family=AF_INET6 if ":" in address else AF_INET, proto=0, flags=0
+            )
+            for address in await permitted_addresses(self._reach, host)
+        ]
+
+    async def close(self) -> None:
+        """It holds nothing."""
+
+
 async def _follow(
     session: aiohttp.ClientSession,
     monitor: Monitor,
@@ -63,13 +83,17 @@ async def _follow(
     """Redirects are followed here because the library would take custom headers along to other origins."""
     home, start = URL(monitor.url).origin(), url.origin()
     for _ in range(_MOST_REDIRECTS):
+        if url.scheme not in ("http", "https"):
+            raise Unreadable("unsupported", "The site redirected to something that is not a web address. Check `url`.")
+        if monitor.reach:
+            await permitted_addresses(monitor.reach, url.raw_host or "")  # an IP address never reaches the resolver
         at_home = url.origin() == home
         sent = (monitor.cookies if at_home else {}) | dict(cookies if url.origin() == start else ())
         async with session.get(
             url,
             headers=extra | (monitor.own_headers if at_home else {}),
             cookies=sent or None,
-            proxy=monitor.proxy or _system_proxy(url.scheme, url.host or ""),
+            proxy=None if monitor.reach else monitor.proxy or _system_proxy(url.scheme, url.host or ""),
             ssl=monitor.verify_tls,
             allow_redirects=False,
         ) as response:

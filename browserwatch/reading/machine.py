@@ -5,19 +5,23 @@ from pathlib import Path
 
 # A page spends most of its time waiting, so several share a core.
 _PAGES_PER_CORE = 5
+_OPEN_PER_WORKING = 3
 _BYTES_PER_PAGE, _BYTES_RESERVED = 250e6, 400e6
 # One Python process and one Playwright driver keep no more than this many busy.
 _MOST = 48
 
 
-def pages_at_once(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+def page_limits(cgroup: Path = Path("/sys/fs/cgroup")) -> tuple[int, int]:
+    """How many pages may be at work, and how many may be open, counting those that only wait."""
     cores: float = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     quota = _numbers(cgroup / "cpu.max") or _numbers(cgroup / "cpu/cpu.cfs_quota_us", cgroup / "cpu/cpu.cfs_period_us")
     if quota:
         cores = min(cores, quota[0] / quota[1])
     memory = min([memory, *_numbers(cgroup / "memory.max"), *_numbers(cgroup / "memory/memory.limit_in_bytes")])
-    return max(1, int(min(cores * _PAGES_PER_CORE, (memory - _BYTES_RESERVED) / _BYTES_PER_PAGE, _MOST)))
+    fitting = max(1, int((memory - _BYTES_RESERVED) / _BYTES_PER_PAGE))
+    working = max(1, min(int(cores * _PAGES_PER_CORE), fitting, _MOST))
+    return working, min(fitting, working * _OPEN_PER_WORKING)
 
 
 def _numbers(*files: Path) -> list[int]:

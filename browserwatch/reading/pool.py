@@ -72,6 +72,7 @@ class Pool:
         self._current: _Generation | None = None
         self._idle_timer: asyncio.TimerHandle | None = None
         self._chores = set[asyncio.Task[None]]()
+        self._in_use = set[Tab]()
         self.restarts = 0
 
     @asynccontextmanager
@@ -93,7 +94,11 @@ class Pool:
                 browser = await generation.browser(lean)
                 async with asyncio.timeout(_OPEN_SECONDS):
                     tab = await Tab.open(browser, monitor, session, full_size=not kind)
-            yield tab
+            self._in_use.add(tab)
+            try:
+                yield tab
+            finally:
+                self._in_use.remove(tab)
             if kind and await self._wiped(tab):
                 generation.resting.append(((lean, kind), tab))
                 tab = None
@@ -110,6 +115,9 @@ class Pool:
             if tab:
                 self._later(tab.close())
             self._returned(generation)
+
+    def stalled(self) -> int:
+        return sum(tab.traffic.is_stalled() for tab in self._in_use)
 
     def warm_up(self) -> None:
         """Starts the driver, which takes longer than Chromium does."""

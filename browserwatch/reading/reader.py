@@ -13,7 +13,7 @@ from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.settings import BrowserSettings
 from browserwatch.core.steps import Login
-from browserwatch.reading.machine import pages_at_once
+from browserwatch.reading.machine import page_limits
 from browserwatch.reading.questions import frames_of
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ _ATTEMPTS = 3
 class Reader:
     def __init__(self, settings: BrowserSettings) -> None:
         self._settings = settings
-        self.pages_at_once = settings.concurrency or pages_at_once()
+        # A number that the operator sets is a firm limit.
+        self.pages_at_once, self._most_open = (settings.concurrency,) * 2 if settings.concurrency else page_limits()
 
     async def __aenter__(self) -> Self:
         return self
@@ -43,6 +44,10 @@ class Reader:
     @property
     def browser_restarts(self) -> int:
         return self._pool.restarts if "_pool" in self.__dict__ else 0
+
+    def spare_turns(self) -> int:
+        """A page that waits for a slow server uses no processor, so another may open while memory allows."""
+        return min(self._pool.stalled(), self._most_open - self.pages_at_once) if "_pool" in self.__dict__ else 0
 
     async def expect(self, monitors: list[Monitor]) -> None:
         """Lets the browser's driver start while the caller is still getting ready."""
@@ -119,7 +124,7 @@ class Reader:
     def _pool(self) -> Pool:
         from browserwatch.reading.pool import Pool
 
-        return Pool(self._settings, self.pages_at_once + self.pages_at_once // 2)
+        return Pool(self._settings, min(self._most_open, self.pages_at_once * 3 // 2))
 
     @cached_property
     def _client(self) -> HttpClient:

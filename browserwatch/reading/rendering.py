@@ -52,6 +52,8 @@ class Rendering:
             if not visit.tab.crashed:
                 raise
             self._fail(Failure("browser", "The page crashed its tab, probably by using too much memory."))
+        if visit.tab.guard and (refused := visit.tab.guard.refusal):
+            self.outcomes = dict.fromkeys(self.outcomes, refused)
         return await self._readings()
 
     async def _readings(self) -> list[Reading]:

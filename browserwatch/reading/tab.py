@@ -11,6 +11,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Fra
 from browserwatch.core.addresses import origin
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.monitor import Monitor
+from browserwatch.reading.guard import Guard
 from browserwatch.reading.traffic import Traffic
 from browserwatch.reading.world import CHANNEL, DocumentGone, World, hooks
 
@@ -21,13 +22,14 @@ _STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,s
 
 def kind_of_tab(monitor: Monitor) -> tuple[object, ...] | None:
     """Equal for monitors that can use the same tab in turn. None if the monitor needs a new one."""
-    if monitor.steps or monitor.login or monitor.cookies or monitor.own_headers:
+    if monitor.steps or monitor.login or monitor.cookies or monitor.own_headers or monitor.reach:
         return None
     return monitor.user_agent, monitor.locale, monitor.viewport, monitor.proxy, monitor.javascript, monitor.verify_tls
 
 
 class Tab:
     traffic: Traffic
+    guard: Guard | None
 
     def __init__(self, context: BrowserContext, page: Page, session: CDPSession, frame_id: str) -> None:
         self.context, self.page, self.session = context, page, session
@@ -45,24 +47,29 @@ class Tab:
     async def open(cls, browser: Browser, monitor: Monitor, session: str | None, full_size: bool) -> Self:
         """Unless `full_size`, the page is laid out at its proper size but hardly any of it is painted."""
         width, height = monitor.viewport.width, monitor.viewport.height
+        guard = Guard(monitor.reach) if monitor.reach else None
+        proxy = await guard.start() if guard else monitor.proxy
         context = await browser.new_context(
             viewport={"width": width, "height": height} if full_size else None,
             no_viewport=not full_size,
             user_agent=monitor.user_agent,
             locale=monitor.locale,
-            proxy=_proxy(monitor.proxy) if monitor.proxy else None,
+            proxy=_proxy(proxy) if proxy else None,
             java_script_enabled=monitor.javascript,
             ignore_https_errors=not monitor.verify_tls,
             storage_state=json.loads(session) if session else None,
             accept_downloads=False,
             service_workers="block",
         )
+        if guard:
+            context.on("close", lambda _: guard.close())
         try:
             context.set_default_timeout(0)  # a reading has one deadline of its own
             await context.add_init_script(hooks())
             page = await context.new_page()
             devtools = await context.new_cdp_session(page)
             tab = cls(context, page, devtools, await _frame_id(devtools))
+            tab.guard = guard
             if not full_size:
                 metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
                 emulation = {"deviceScaleFactor": 1, "mobile": False, "dontSetVisibleSize": True}
@@ -194,6 +201,7 @@ def _proxy(url: str) -> ProxySettings:
     parts = urlsplit(url)
     return {
         "server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+        "bypass": "<-loopback>",  # Chromium would otherwise go straight to local addresses
         "username": unquote(parts.username or ""),
         "password": unquote(parts.password or ""),
     }

@@ -17,6 +17,7 @@ _DATA = ("xhr", "fetch")
 _AWAITED = (*_DATA, "document", "script", "stylesheet", "image", "font")
 _STREAMS = ("event-stream", "ndjson", "multipart/x-mixed-replace", "grpc")
 _MOST_REMEMBERED = 500
+_STALLED_SECONDS = 0.8
 
 
 @dataclass(slots=True)
@@ -126,6 +127,12 @@ class Traffic:
         """Chromium reports no end for the requests of a document that is gone."""
         for request in [request for request in self.open if request.frame == frame]:
             self.on_finished(request)
+
+    def is_stalled(self) -> bool:
+        """Whether the page is only waiting for its server."""
+        now = time.monotonic()
+        waiting = [one for one in self.open.values() if one.vital and not one.answered]
+        return bool(waiting) and now - max(one.began for one in self.open.values()) > _STALLED_SECONDS
 
     def unanswered(self) -> dict[str, Failure]:
         """The failures so far, and the requests that are still without an answer."""

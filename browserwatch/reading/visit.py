@@ -83,6 +83,8 @@ class Visit:
         until = monotonic() + max(0.0, self.read_by - monotonic()) * share
         seen = await self.settler.settle(questions or {}, until, self._is_hopeless)
         document, error = self.tab.traffic.document, self.tab.traffic.document_error
+        if self.tab.guard and (failure := self.tab.guard.refusal):
+            raise Unreadable(failure.reason, failure.message)
         if document and (failure := refusal(document.status, document.headers, seen.face, self.monitor.accept_status)):
             raise Unreadable(failure.reason, failure.message)
         if error and not (document and document.status >= 400):
@@ -147,7 +149,8 @@ class Visit:
         """An error has come, or a document that runs no scripts, so there is nothing to wait for."""
         document = self.tab.traffic.document
         refused = document is not None and document.status >= 400 and document.status not in self.monitor.accept_status
-        return refused or bool(self.tab.traffic.document_error) or not self.shows_html
+        is_forbidden = bool(self.tab.guard and self.tab.guard.refusal)
+        return refused or is_forbidden or bool(self.tab.traffic.document_error) or not self.shows_html
 
 
 def _network_error(error: str) -> Unreadable:

@@ -12,10 +12,11 @@ from browserwatch.core.alerts import Notice
 from browserwatch.core.decide import decide, first_plan
 from browserwatch.core.errors import Failure, UserError
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Plan, Reading
+from browserwatch.core.readings import Pace, Plan, Reading
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.settings import Config
 from browserwatch.core.state import Known, Record, Verdict
+from browserwatch.core.values import Values
 from browserwatch.history import checks
 from browserwatch.history.batches import Batcher
 from browserwatch.history.database import Database
@@ -56,7 +57,7 @@ class Checker:
         self._store = Batcher[Record, None](lambda records: database.write(checks.store, records))
         per_host, pages = config.settings.browser.per_host, reader.pages_at_once
         self._turns = {
-            "browser": Turns(pages, per_host or max(1, min(_MOST_PAGES_PER_HOST, pages * 3 // 4))),
+            "browser": Turns(pages, per_host or max(1, min(_MOST_PAGES_PER_HOST, pages * 3 // 4)), reader.spare_turns),
             "http": Turns(_FETCHES_AT_ONCE, per_host or _FETCHES_PER_HOST),
         }
 
@@ -104,6 +105,22 @@ class Checker:
             if self._stores:
                 await asyncio.gather(*map(self._store, records))
         return records
+
+    async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> Record:
+        """Takes values from outside as a confirmed reading."""
+        config, reading = self.config, Reading(Pace.THOROUGH, monitor.url, values=values)
+        async with self._database.lock(f"check {monitor.name}"):
+            known = await self._load(monitor.name)
+            believing = monitor.model_copy(update={"confirm": False})
+            verdict = await self._decide(believing, known, [_masked(reading, config.secrets)], accept=True)
+            assert isinstance(verdict, Verdict)
+            # It says nothing about the page, so the next check looks at that afresh.
+            state = replace(verdict.state, learnt=None)
+            record = _record(
+                config, monitor, known, replace(verdict, state=state, alerts=verdict.alerts if alerts else ())
+            )
+            await self._store(record)
+        return record
 
     async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading]:
         first = monitors[0]

@@ -3,12 +3,13 @@
 import asyncio
 import heapq
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from itertools import count
 
 # A turn stays with its host, whose tab is warm, if that host has a check nearly as old as the oldest.
 _NEARLY_AS_OLD = 1.0
+_LOOK_AGAIN_SECONDS = 0.25
 
 _Waiter = tuple[float, int, asyncio.Future[None]]
 
@@ -16,8 +17,10 @@ _Waiter = tuple[float, int, asyncio.Future[None]]
 class Turns:
     """The oldest goes first, unless its host is full."""
 
-    def __init__(self, overall: int, per_host: int) -> None:
-        self._free, self._per_host = overall, per_host
+    def __init__(self, overall: int, per_host: int, spare: Callable[[], int] = lambda: 0) -> None:
+        """`spare` says how many more may run for now, because that many are only waiting for a slow server."""
+        self._free, self._per_host, self._spare = overall, per_host, spare
+        self._look_again: asyncio.TimerHandle | None = None
         self._running = Counter[str]()
         self._waiting: dict[str, list[_Waiter]] = {}
         # Hosts by their oldest waiter. An entry may be outdated, and is then passed over.
@@ -50,7 +53,8 @@ class Turns:
         return bool(self._waiting.get(host)) and self._running[host] < self._per_host
 
     def _grant(self, warm: str | None = None) -> None:
-        while self._free and self._hosts:
+        spare = self._spare()
+        while self._free + spare > 0 and self._hosts:
             due, arrival, host = self._hosts[0]
             if not self._may_run(host) or self._waiting[host][0][1] != arrival:
                 heapq.heappop(self._hosts)
@@ -64,3 +68,9 @@ class Turns:
                 self._running[host] += 1
                 granted.set_result(None)
             self._offer(host)
+        if self._hosts and self._look_again is None:
+            self._look_again = asyncio.get_running_loop().call_later(_LOOK_AGAIN_SECONDS, self._grant_spare)
+
+    def _grant_spare(self) -> None:
+        self._look_again = None
+        self._grant()

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench image install
+
+demo: install
+	$(BIN)/browserwatch demo --for 30s
+
+test: install .venv/.dev
+	.ci/system prometheus prometheus-alertmanager
+	.ci/deploy-tools
+	$(BIN)/pytest -q -n 2
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install .venv/.dev
+	set -e; for name in rendering fetching growth overload scale alert_latency web; do $(BIN)/python benchmarks/$$name.py; done
+
+image:
+	.ci/image
+
+install: .venv/.installed
+	.ci/system --browser
+	@$(BIN)/python -m compileall -q browserwatch
+
+.venv/.installed: pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@

@@ -1,0 +1,105 @@
+"""Fixtures for a site on loopback, a shared Chromium, a clock that tests move, and the installed command."""
+
+import asyncio
+import threading
+from dataclasses import replace
+
+import pytest
+from hypothesis import settings
+
+from browserwatch.core.errors import Failure
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Plan
+from browserwatch.core.settings import BrowserSettings, Config, Settings
+from browserwatch.history.database import Database
+from browserwatch.reading.reader import Reader
+from browserwatch.service.check import Checker
+from tests.programs import Project
+from tests.site import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"])
+settings.load_profile("seeded")
+
+
+class Clock:
+    def __init__(self, now=1_900_000_000.0):
+        self.now = now
+
+    def __call__(self):
+        return self.now
+
+
+class Watcher:
+    """Checks monitors along the real path, with a database of its own. Its calls block until they are done."""
+
+    def __init__(self, wait, reader, database, clock, site):
+        self.wait, self.reader, self.database, self.clock, self.site = wait, reader, database, clock, site
+        self.config = Config(Settings(), {})
+
+    def monitor(self, name="page", **keys):
+        return Monitor.model_validate({"name": name, "url": self.site.url + "/", "timeout": 20, **keys})
+
+    def configure(self, **keys):
+        self.config = replace(self.config, settings=Settings.model_validate(keys))
+
+    def check_all(self, monitors, accept=False):
+        """The records, in the monitors' order."""
+        records = {}
+        checker = Checker(self.config, self.database, self.reader, self.clock)
+        self.wait(checker.check_all(monitors, lambda record: records.update({record.monitor: record}), accept))
+        self.clock.now += 1
+        return [records[monitor.name] for monitor in monitors]
+
+    def check(self, accept=False, **keys):
+        """The verdict of one check of the site's front page."""
+        return self.check_all([self.monitor(**keys)], accept)[0].verdict
+
+    def read(self, page=None, **keys):
+        """One patient reading, which stores nothing."""
+        if page is not None:
+            self.site["/"] = page
+        readings = self.wait(self.reader.read([self.monitor(**keys)], [Plan()]))
+        assert not isinstance(readings, Failure), readings
+        return readings[0]
+
+    def value(self, page=None, spec=None, **keys):
+        """What one value reads as, or the Failure."""
+        reading = self.read(page, values={"v": spec or {}}, **keys)
+        return reading.failure or reading.values["v"]
+
+
+@pytest.fixture(scope="session")
+def wait():
+    """Runs a coroutine on the event loop that the shared browser lives on."""
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    yield lambda job: asyncio.run_coroutine_threadsafe(job, loop).result(300)
+    loop.call_soon_threadsafe(loop.stop)
+    thread.join()
+
+
+@pytest.fixture(scope="session")
+def reader(wait):
+    """Use it through `wait`."""
+    shared = Reader(BrowserSettings())
+    yield shared
+    wait(shared.__aexit__())
+
+
+@pytest.fixture
+def site():
+    with Site() as served:
+        yield served
+
+
+@pytest.fixture
+def watcher(wait, reader, site, tmp_path):
+    database = wait(Database(tmp_path / "watcher" / "history.db").__aenter__())
+    yield Watcher(wait, reader, database, Clock(), site)
+    wait(database.__aexit__())
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
