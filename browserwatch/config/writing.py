@@ -33,6 +33,14 @@ def as_written(path: Path) -> dict[str, Any]:
     return _contents(path, _read(path))
 
 
+def as_read(value: Any) -> Any:
+    """What the loader's parser will make of a value once it is written."""
+    try:
+        return parse(emitting.inline([value]))[0]
+    except Invalid as invalid:
+        raise UserError(f"This can't be written as YAML. {invalid.problems[0].message}") from None
+
+
 def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = None) -> None:
     """Creates the file if there is none."""
 
@@ -41,7 +49,7 @@ def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = N
             present = contents.get(section) or {}
             if taken := [name for name in named if name in present]:
                 raise UserError(f"{path} already has `{taken[0]}` under `{section}`. Choose another name.")
-            contents[section] = present | _as_read(named)
+            contents[section] = present | as_read(named)
             text = splicing.add_to_section(text, section, named)
         return text
 
@@ -57,8 +65,8 @@ def extend_lists(path: Path, monitor: str, additions: dict[str, list[Any]]) -> N
             raise UserError(f"{path} has no monitor `{monitor}`. Name one that is in the file.")
         for key, wanted in additions.items():
             present = as_list(entry.get(key, []))
-            if new := [item for item in wanted if _as_read(item) not in present]:
-                entry[key] = [*present, *_as_read(new)]
+            if new := [item for item in wanted if as_read(item) not in present]:
+                entry[key] = [*present, *as_read(new)]
                 text = _extended(text, monitor, key, present, new)
         return text
 
@@ -126,13 +134,6 @@ def _unshared(node: Any) -> Any:
     if isinstance(node, list):
         return [_unshared(item) for item in node]
     return None if node is None else emitting.Verbatim(node)
-
-
-def _as_read(value: Any) -> Any:
-    try:
-        return _unshared(parse(emitting.inline([value]))[0])
-    except Invalid as invalid:
-        raise UserError(f"This can't be written as YAML. {invalid.problems[0].message}") from None
 
 
 def _verify(path: Path, edited: str, expected: dict[str, Any]) -> None:

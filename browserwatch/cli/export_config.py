@@ -1,0 +1,2 @@
+def export_config() -> None:
+    """To be written."""

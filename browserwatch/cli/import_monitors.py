@@ -1,0 +1,100 @@
+"""`import`: monitors from another tool's file."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserwatch.cli import variables
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, err, open_database, run
+from browserwatch.core.errors import UserError
+
+if TYPE_CHECKING:
+    from browserwatch.config.importers.assembly import Import
+    from browserwatch.core.settings import Config
+    from browserwatch.history.database import Database
+
+
+def import_monitors(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file, ZIP or folder to read.")],
+    write: Annotated[bool, typer.Option("--write", help="Append to the file of monitors instead of printing.")] = False,
+    secrets: variables.SecretsOption = None,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Turn another tool's file into monitors.
+
+    It reads sitemon's monitors.json, job files of urlwatch and webchanges, changedetection.io's backup or data
+    folder, a list of URLs, and CSV. What can't be carried over is listed on standard error.
+
+    Example: browserwatch import urls.yaml --write
+    """
+    from browserwatch.config.importers import formats
+    from browserwatch.config.importers.assembly import assemble
+    from browserwatch.config.writing import as_written, to_yaml
+
+    result = assemble(formats.read(file), as_written(config) if write else None)
+    if not result.monitors and not result.already_there:
+        raise UserError("\n".join([f"Nothing in {file} could be imported.", *result.notes]))
+    variables.save(result.variables, secrets)
+    if not write:
+        print(to_yaml(result.monitors, result.receivers), end="")
+    elif result.monitors:
+        try:
+            _write(result, config, data)
+        except UserError:
+            if secrets and result.variables:
+                secrets.unlink()  # so that the same command can be run again
+            raise
+    _report(result, config if write else None)
+    variables.tell(result.variables, secrets, "To save their values, import with --secrets FILE and without --write.")
+
+
+def _write(result: Import, path: Path, data: Path | None) -> None:
+    from browserwatch.config.load import load, load_text
+    from browserwatch.config.writing import append_monitors, as_written
+
+    if not result.baselines:
+        return append_monitors(path, result.monitors, result.receivers)
+    environment = dict(os.environ) | {name: variable.value for name, variable in result.variables.items()}
+    before = load(path, environment) if as_written(path) else load_text("monitors:")
+
+    async def write_and_remember() -> None:
+        # The database is opened first, so that if it can't be, the file stays as it was.
+        async with open_database(before, path, data) as database:
+            append_monitors(path, result.monitors, result.receivers)
+            await _remember(result, load(path, environment), database)
+
+    return run(write_and_remember())
+
+
+async def _remember(result: Import, config: Config, database: Database) -> None:
+    from browserwatch.reading.reader import Reader
+    from browserwatch.service.check import Checker
+
+    async with Reader(config.settings.browser) as reader:
+        checker = Checker(config, database, reader)
+        for name, values in result.baselines.items():
+            await checker.submit(config.monitors[name], values, alerts=False)
+
+
+def _report(result: Import, written_to: Path | None) -> None:
+    from browserwatch.core.text import counted, one_line
+
+    made = counted(len(result.monitors), "monitor")
+    made += f" and {counted(len(result.receivers), 'receiver')}" if result.receivers else ""
+    lines = [f"Added {made} to {written_to}, from {result.tool}." if written_to else f"{made} from {result.tool}."]
+    if result.refused:
+        lines.append(f"{result.refused:,} more could not be imported.")
+    if result.already_there:
+        names = one_line(", ".join(result.already_there), 300)
+        lines.append(f"{len(result.already_there):,} are there already, by name and address, and were left: {names}")
+    if result.baselines:
+        baselines = counted(len(result.baselines), "last value")
+        lines.append(f"Kept {baselines} as baselines." if written_to else f"--write would also keep {baselines}.")
+    if result.notes:
+        lines += ["", "Left out, or different here:", *(f"  {note}" for note in result.notes)]
+    err.print("\n".join(lines), soft_wrap=True)

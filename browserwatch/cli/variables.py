@@ -1,0 +1,41 @@
+"""For the commands that put `${NAME}` in place of secrets: tells which to set, or saves them where asked."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserwatch.cli.common import err
+from browserwatch.core.errors import UserError
+
+if TYPE_CHECKING:
+    from browserwatch.config.variables import Variable
+
+SecretsOption = Annotated[
+    Path | None,
+    typer.Option("--secrets", metavar="FILE", help="Save the value of each ${NAME} in this new, private env file."),
+]
+
+
+def save(variables: dict[str, Variable], path: Path | None) -> None:
+    if not variables or path is None:
+        return
+    try:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
+            file.writelines(f"{name}={shlex.quote(variable.value)}\n" for name, variable in variables.items())
+    except OSError as error:
+        raise UserError(f"{path} can't be created: {error.strerror}. Name a new file with --secrets.") from None
+
+
+def tell(variables: dict[str, Variable], path: Path | None, otherwise: str) -> None:
+    if not variables:
+        return
+    err.print("\nSecrets became variables, and the file won't load until they are set:", soft_wrap=True)
+    for name, variable in variables.items():
+        err.print(f"  {name}  ({variable.meaning})", soft_wrap=True)
+    loading = f"To set them in this shell: set -a; . {shlex.quote(str(path and path.absolute()))}; set +a"
+    err.print(loading if path else otherwise, soft_wrap=True)

@@ -1,0 +1,103 @@
+"""Takes the secrets out of entries that are about to be shown, and leaves `${NAME}` in their place."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from browserwatch.config.emitting import Verbatim, escaped
+from browserwatch.core.secrets import SECRET_NAME
+
+_REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(:-[^}]*)?\}")
+# A whole reference is matched first, so that nothing is looked for inside one.
+_IN_ADDRESS = re.compile(
+    r"(?<=://)(?P<user>[^/?#@]*?:)?(?P<credential>[^/?#]+)(?=@)|\$\{\w+\}"
+    r"|(?<=[?&;#])(?P<parameter>[\w.-]{1,40})=(?P<value>(?:\$\{[^}]*\}|[^&#\s])+)"
+)
+_ADDRESSES = ("url", "goto", "proxy", "endpoint", "public_url")
+_SECRET_KEYS = ("password", "token", "metrics_token", "webhook_url", "apprise")
+
+
+@dataclass(frozen=True)
+class Variable:
+    value: str
+    meaning: str
+
+
+def names_in(text: str) -> set[str]:
+    return {name for name, _ in _REFERENCE.findall(text)}
+
+
+class Variables:
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+        self._names: dict[str, str] = {}
+        self.needed: dict[str, Variable] = {}
+
+    def hide(self, section: str, name: str, entry: Any) -> Any:
+        """A copy of one entry of a section such as `monitors`."""
+        return self._hidden(entry, (section, name))
+
+    def _hidden(self, node: Any, path: tuple[str, ...]) -> Any:
+        if isinstance(node, list):
+            return [self._hidden(item, path) for item in node]
+        if isinstance(node, dict):
+            hidden = {key: self._hidden(value, (*path, key)) for key, value in node.items()}
+            if path[-1] == "fill" and (path[0] == "logins" or SECRET_NAME.search(str(node.get("select")))):
+                hidden["text"] = self._reference(node["text"], (*path[:2], "typed text"))
+            return hidden
+        if not isinstance(node, str):
+            return node
+        parent, key = path[-2:]
+        if parent in ("labels", "values", "alert") and len(path) > 3:
+            return node
+        if key in _SECRET_KEYS or (len(path) > 3 and parent in ("cookies", "webhook")) or key == "basic_auth":
+            return self._reference(node, path)
+        if parent == "headers" and SECRET_NAME.search(key):
+            return self._reference(node, path)
+        return self._address(node, path) if key in _ADDRESSES or parent == "headers" else node
+
+    def _address(self, url: str, path: tuple[str, ...]) -> str:
+        def replacement(found: re.Match[str]) -> str:
+            if found["credential"]:
+                secret = Verbatim(found["credential"])
+                return (found["user"] or "") + self._reference(secret, (*path, "password"))
+            if found["parameter"] and SECRET_NAME.search(unquote(found["parameter"])):
+                secret = Verbatim(found["value"])
+                return f"{found['parameter']}={self._reference(secret, (*path, found['parameter']))}"
+            return found[0]
+
+        return Verbatim(_IN_ADDRESS.sub(replacement, escaped(url)))
+
+    def _reference(self, secret: str, path: tuple[str, ...]) -> str:
+        written = escaped(secret)
+        if not written or _REFERENCE.search(written):
+            # It comes from the environment already, but a fallback is as secret as what it stands in for.
+            return Verbatim(_REFERENCE.sub(lambda one: self._without_fallback(one, path), written))
+        value = written.replace("$${", "${")
+        if value not in self._names:
+            self._names[value] = name = self._new_name(path)
+            self.needed[name] = Variable(value, _meaning(path))
+        return Verbatim(f"${{{self._names[value]}}}")
+
+    def _without_fallback(self, reference: re.Match[str], path: tuple[str, ...]) -> str:
+        name, fallback = reference[1], (reference[2] or "")[2:]
+        if not fallback:
+            return reference[0]
+        self.needed[name] = Variable(fallback, _meaning(path))
+        return f"${{{name}}}"
+
+    def _new_name(self, path: tuple[str, ...]) -> str:
+        words = unicodedata.normalize("NFKD", f"{path[1] or path[0]} {path[-1]}").encode("ascii", "ignore").decode()
+        stem = re.sub(r"^(?=\d|$)", "SECRET_", "_".join(re.findall(r"[A-Z0-9]+", words.upper())))
+        name, number = stem, 1
+        while name in self._taken:
+            name = f"{stem}_{(number := number + 1)}"
+        self._taken.add(name)
+        return name
+
+
+def _meaning(path: tuple[str, ...]) -> str:
+    return " › ".join(filter(None, path))
