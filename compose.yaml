@@ -1,0 +1,98 @@
+# browserwatch with Prometheus, Alertmanager and Grafana. docs/deployment.md explains it.
+#
+#   docker compose up -d                   watches monitors.yaml
+#   docker compose --profile demo up -d    also watches a built-in shop whose prices move
+#
+# Grafana is then at http://127.0.0.1:3000. Only browserwatch has accounts, so every port is on loopback.
+
+x-service: &service
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging:
+    driver: local # rotates, unlike the default
+
+x-browserwatch: &browserwatch
+  <<: *service
+  build: .
+  read_only: true
+  tmpfs: ["/tmp:mode=1777"]
+  # Chromium runs other people's scripts, so it shares no network with Alertmanager or Grafana.
+  networks: [watching]
+
+services:
+  browserwatch:
+    <<: *browserwatch
+    mem_limit: 2g # it renders as many pages at once as fit
+    ports: ["127.0.0.1:9753:9753"]
+    volumes:
+      # A mounted file doesn't follow an editor that replaces it: `docker compose restart browserwatch` does.
+      - {type: bind, source: ./monitors.yaml, target: /config/monitors.yaml, read_only: true}
+      - browserwatch:/data
+
+  browserwatch-demo:
+    <<: *browserwatch
+    profiles: [demo]
+    command: [demo, --listen, "0.0.0.0:9753"]
+    mem_limit: 1g
+
+  prometheus:
+    <<: *service
+    image: docker.io/prom/prometheus:v3.5.0
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --storage.tsdb.retention.time=1y
+      - --web.external-url=http://127.0.0.1:9090
+    networks: [watching, reporting]
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - ./prometheus/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./prometheus/rules.yml:/etc/prometheus/rules.yml:ro
+      - prometheus:/prometheus
+
+  alertmanager:
+    <<: *service
+    image: docker.io/prom/alertmanager:v0.28.1
+    command:
+      - --config.file=/etc/alertmanager/alertmanager.yml
+      - --storage.path=/alertmanager
+      - --cluster.listen-address=
+      - --web.external-url=http://127.0.0.1:9093
+    networks: [reporting]
+    ports: ["127.0.0.1:9093:9093"]
+    volumes:
+      - ./prometheus/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
+      - ./prometheus/messages.tmpl:/etc/alertmanager/messages.tmpl:ro
+      - ./prometheus/secrets:/run/secrets:ro
+      - alertmanager:/alertmanager
+
+  grafana:
+    <<: *service
+    image: docker.io/grafana/grafana:13.2.3
+    environment:
+      # There is no account, and so no password: whoever reaches the port may look, and nobody may edit.
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/values.json
+    networks: [reporting]
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+
+networks:
+  watching:
+  reporting:
+
+volumes:
+  browserwatch:
+  prometheus:
+  alertmanager:
+  grafana:

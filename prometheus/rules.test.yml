@@ -1,0 +1,383 @@
+# promtool test rules prometheus/rules.test.yml
+#
+# A sample stands for a minute, from minute 0. `1x9` is ten samples, `_x9` is nine missing ones, and `stale` is what
+# Prometheus writes when a series ends or a scrape fails.
+rule_files: [rules.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: a first change fires with its figure, a second is an alert of its own, and both end
+    interval: 1m
+    input_series:
+      - &up {series: 'up{job="browserwatch",instance="a"}', values: 1x300}
+      - &build {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x300}
+      - &info
+        series: browserwatch_monitor_info{job="browserwatch",instance="a",monitor="m",title="Tea",url="https://t.example/"}
+        values: 1x300
+      - series: &changed browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="a",monitor="m",value_name="price"}
+        values: _x20 1190x4 1490x60
+      - series: browserwatch_value{job="browserwatch",instance="a",monitor="m",value_name="price"}
+        values: 5x19 1299.9x4 7x60
+    alert_rule_test:
+      - {eval_time: 19m, alertname: BrowserwatchValueChanged}
+      - eval_time: 20m
+        alertname: BrowserwatchValueChanged
+        exp_alerts:
+          - exp_labels:
+              {job: browserwatch, monitor: m, value_name: price, severity: info, changed_at: 1970-01-01 00:19:50 +0000 UTC}
+            exp_annotations:
+              summary: price changed to 1299.9
+              description: "`browserwatch diff NAME` shows the change."
+              title: Tea
+              url: https://t.example/
+    promql_expr_test:
+      # The minutes for which each alert fired. Most tests ask this, as it shows gaps and strays alike.
+      - expr: &minutes sum by (alertname, monitor, changed_at) (count_over_time(ALERTS{alertstate="firing"}[1d]))
+        eval_time: 80m
+        exp_samples:
+          - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:19:50 +0000 UTC"}', value: 5}
+          - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:24:50 +0000 UTC"}', value: 15}
+
+  - name: a change stays one alert when its pod is replaced, and is no news to a later pod
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 1x22 stale}
+      - {series: 'up{job="browserwatch",instance="b"}', values: _x25 1x24 stale}
+      - {series: 'up{job="browserwatch",instance="c"}', values: _x51 1x40}
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x22 stale}
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="b"}', values: _x25 1x24 stale}
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="c"}', values: _x51 1x40}
+      - {series: *changed, values: _x20 1190x2 stale}
+      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="b",pod="b",monitor="m",value_name="price"}
+        values: _x25 1190x24 stale
+      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="c",pod="c",monitor="m",value_name="price"}
+        values: _x51 1190x40
+    promql_expr_test:
+      - expr: *minutes
+        eval_time: 80m
+        exp_samples:
+          - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:19:50 +0000 UTC"}', value: 15}
+
+  - name: a change during two hours without scrapes fires afterwards, and one told before them doesn't
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x20 stale _x119 1x60}
+      - {series: *changed, values: _x141 1800x60}
+      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="a",monitor="told",value_name="text"}
+        values: _x20 1190 stale _x119 1190x60
+    promql_expr_test:
+      - expr: sum by (monitor) (count_over_time(ALERTS[90m]))
+        eval_time: 190m
+        exp_samples: [{labels: '{monitor="m"}', value: 15}]
+
+  - name: an old change is no news when a monitor is resumed, or when Prometheus is new
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - {series: *changed, values: _x60 600x30}
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="b"}', values: _x60 1x30}
+      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="b",monitor="n",value_name="text"}
+        values: _x60 600x30
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 90m}
+
+  - name: a condition fires while it holds, and again after it was false
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - *info
+      - series: &met browserwatch_condition_met{job="browserwatch",instance="a",monitor="m",value_name="price",condition="below 4"}
+        values: 0x4 1x4 0x4 1x4 0x9
+    alert_rule_test:
+      - {eval_time: 4m, alertname: BrowserwatchConditionMet}
+      - {eval_time: 10m, alertname: BrowserwatchConditionMet}
+      - eval_time: 15m
+        alertname: BrowserwatchConditionMet
+        exp_alerts:
+          - exp_labels: {job: browserwatch, monitor: m, value_name: price, condition: below 4, severity: info}
+            exp_annotations:
+              summary: price meets "below 4"
+              description: "`browserwatch history NAME` shows the readings."
+              title: Tea
+              url: https://t.example/
+
+  - name: a condition lasts through an hour down and an hour of failed checks, and ends with a pause
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 1x9 0x59 1x130}
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x9 stale _x59 1x130}
+      - {series: *met, values: 1x9 stale _x59 1x9 stale _x59 1x9 stale}
+      - series: &success browserwatch_check_success{job="browserwatch",instance="a",monitor="m"}
+        values: 1x9 stale _x59 1x9 0x59 1x9 stale
+    promql_expr_test:
+      - expr: sum(count_over_time(ALERTS{alertname="BrowserwatchConditionMet"}[1d]))
+        eval_time: 190m
+        exp_samples: [{labels: "{}", value: 150}]
+
+  - name: two instances make one alert
+    interval: 1m
+    input_series:
+      - *up
+      - {series: *met, values: 1x9}
+      - series: browserwatch_condition_met{job="browserwatch",instance="b",monitor="m",value_name="price",condition="below 4"}
+        values: 1x9
+    promql_expr_test:
+      - {expr: count(ALERTS), eval_time: 5m, exp_samples: [{labels: "{}", value: 1}]}
+
+  - name: the third failure in a row fires until a success, whatever its reason, and is not also stale
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - *info
+      - &every15m
+        series: &interval browserwatch_check_interval_seconds{job="browserwatch",instance="a",monitor="m"}
+        values: 900x300
+      - {series: *success, values: 1x14 0x89 1x14}
+      - series: &failed browserwatch_checks_total{job="browserwatch",instance="a",monitor="m",status="failed"}
+        values: 7x14 8x14 9x14 10x14 11x14 12x14 13x29
+      - series: &read browserwatch_last_success_timestamp_seconds{job="browserwatch",instance="a",monitor="m"}
+        values: 1x104 6300x14
+      - {series: 'browserwatch_check_failure{job="browserwatch",instance="a",monitor="m",reason="timeout"}', values: _x15 1x44 stale}
+      - {series: 'browserwatch_check_failure{job="browserwatch",instance="a",monitor="m",reason="network"}', values: _x60 1x44 stale}
+    alert_rule_test:
+      - {eval_time: 44m, alertname: BrowserwatchMonitorFailing}
+      - eval_time: 45m
+        alertname: BrowserwatchMonitorFailing
+        exp_alerts:
+          - exp_labels: {job: browserwatch, monitor: m, severity: warning}
+            exp_annotations:
+              summary: checks keep failing (timeout)
+              description: >-
+                Changes go unseen meanwhile. `browserwatch check NAME --dry-run` prints the error,
+                and `browserwatch screenshot NAME` shows the page as the monitor sees it.
+              title: Tea
+              url: https://t.example/
+    promql_expr_test:
+      - expr: *minutes
+        eval_time: 119m
+        exp_samples: [{labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 60}]
+
+  - name: failures with a success between them stay quiet
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - *every15m
+      - {series: *success, values: 1x14 0x29 1x14 0x29 1x14}
+      - {series: *failed, values: 0x14 1x14 2x29 3x14 4x29}
+      - {series: *read, values: 1x44 2700x44 5400x14}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 104m}
+
+  - name: a short blip stays quiet for a monitor that is checked every ten seconds
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - {series: *interval, values: 10x40}
+      - {series: *success, values: 1x9 0x2 1x27}
+      - {series: *failed, values: 0x9 6 12 18x28}
+      - {series: *read, values: 1+60x9 541x2 781+60x27}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 40m}
+
+  - name: a monitor that never succeeded is failing from its third check, through a restart, until it is paused
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 1x39 0 0 1x58}
+      - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x39 stale _ 1x58}
+      - {series: *interval, values: 900x39 stale _ 900x17 stale}
+      - {series: *success, values: 0x39 stale _ 0x17 stale}
+      - {series: *failed, values: 1x14 2x14 3x9 stale _ 3x2 4x14 stale}
+      - {series: *read, values: 0x39 stale _ 0x17 stale}
+    promql_expr_test:
+      - expr: *minutes
+        eval_time: 100m
+        exp_samples: [{labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 30}]
+
+  - name: a cron monitor is not stale over a weekend, and its failures count by checks, not by its longest gap
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - {series: *interval, values: 230400x300}
+      - {series: *success, values: 1x119 0x180}
+      - {series: *failed, values: 0x119 1x59 2x59 3x60}
+      - {series: *read, values: 1x300}
+    promql_expr_test:
+      - expr: *minutes
+        eval_time: 249m
+        exp_samples: [{labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 10}]
+
+  - name: a monitor whose checks stop is stale
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - *info
+      - *every15m
+      - {series: *success, values: 1x90}
+      - {series: *failed, values: 0x90}
+      - {series: *read, values: 1x90}
+    alert_rule_test:
+      - {eval_time: 60m, alertname: BrowserwatchMonitorStale}
+      - eval_time: 61m
+        alertname: BrowserwatchMonitorStale
+        exp_alerts:
+          - exp_labels: {job: browserwatch, monitor: m, severity: warning}
+            exp_annotations:
+              summary: no recent reading
+              description: >-
+                Checks are not running on time, or can't be stored, so changes go unseen. Look at /healthz and the log.
+              title: Tea
+              url: https://t.example/
+
+  - name: a monitor that is never checked is stale after 15 minutes
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - {series: *interval, values: 86400x30}
+      - {series: *failed, values: 0x30}
+      - {series: *read, values: 0x30}
+    promql_expr_test:
+      - expr: *minutes
+        eval_time: 19m
+        exp_samples: [{labels: '{alertname="BrowserwatchMonitorStale",monitor="m"}', value: 5}]
+
+  - name: a monitor is not stale when it is new, paused, or just resumed
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - {series: *interval, values: 900x9 stale _x189 900x30}
+      - {series: *success, values: _ 1x8 stale _x189 1x30}
+      - {series: *failed, values: 0x9 stale _x189 0x30}
+      - {series: *read, values: 0 60x8 stale _x189 60 12060x29}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 230m}
+
+  - name: lag that lasts fires, and a burst doesn't
+    interval: 1m
+    input_series:
+      - *up
+      - *every15m
+      - {series: &lags 'browserwatch_schedule_lag_seconds_count{job="browserwatch",instance="a"}', values: 0+10x90}
+      - series: &lag browserwatch_schedule_lag_seconds_sum{job="browserwatch",instance="a"}
+        values: 0x9 9000 18000x28 19205+1205x50
+    alert_rule_test:
+      - eval_time: 70m
+        alertname: BrowserwatchFallingBehind
+        exp_alerts:
+          - exp_labels: {job: browserwatch, severity: warning}
+            exp_annotations:
+              summary: checks start 2m 0s late
+              description: >-
+                More checks fall due than can be run. Lengthen `every`, add CPU and memory,
+                or raise `browser.concurrency` or `browser.per_host`.
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 50m}
+
+  - name: half a minute of lag is too much only for monitors with shorter intervals
+    interval: 1m
+    input_series:
+      - *up
+      - {series: *interval, values: 900x39 10x40}
+      - {series: *lags, values: 0+10x80}
+      - {series: *lag, values: 0+300x80}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 39m}
+      - {expr: *minutes, eval_time: 59m, exp_samples: [{labels: '{alertname="BrowserwatchFallingBehind"}', value: 5}]}
+
+  - name: a receiver is stuck from 15 minutes after an error until it is served, however seldom it is retried
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 1x39 0 1x80}
+      - series: &pending browserwatch_alerts_pending{job="browserwatch",instance="a",receiver="team"}
+        values: 0x9 2x29 stale 2x58 0x20
+      - series: &errors browserwatch_alert_errors_total{job="browserwatch",instance="a",receiver="team"}
+        values: 0x9 1x29 stale 1x28 2x50
+    alert_rule_test:
+      - eval_time: 25m
+        alertname: BrowserwatchAlertsStuck
+        exp_alerts:
+          - exp_labels: {job: browserwatch, receiver: team, severity: warning}
+            exp_annotations:
+              summary: alerts for team can't be sent (2 waiting)
+              description: They are kept and retried. `browserwatch notify-test RECEIVER` prints the server's answer.
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 120m, exp_samples: [{labels: '{alertname="BrowserwatchAlertsStuck"}', value: 75}]}
+
+  - name: alerts that wait for a digest are not stuck, even if the last digest took two tries
+    interval: 1m
+    input_series:
+      - *up
+      - {series: *pending, values: 1+1x59 60 1+1x59}
+      - {series: *errors, values: 0x59 1x60}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 120m}
+
+  - name: a refused edit fires unless it is soon corrected
+    interval: 1m
+    input_series:
+      - *up
+      - series: browserwatch_config_last_reload_successful{job="browserwatch",instance="a"}
+        values: 1x9 0x2 1x16 0x9 stale 0x8 1x9
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: BrowserwatchConfigInvalid
+        exp_alerts:
+          - exp_labels: {job: browserwatch, severity: warning}
+            exp_annotations:
+              summary: an edit of monitors.yaml was refused
+              description: >-
+                The monitors run as they were, but the next start will fail. `browserwatch validate` names the line.
+      - {eval_time: 50m, alertname: BrowserwatchConfigInvalid}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 33m}
+
+  - name: a slow start and a restart are not down, and an outage is
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 0x2 1x6 0x1 1x7 0x9 1x9}
+      - {series: 'up{job="node",instance="a"}', values: 0x40}
+    alert_rule_test:
+      - eval_time: 24m
+        alertname: BrowserwatchDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, instance: a, severity: critical}
+            exp_annotations:
+              summary: a can't be scraped
+              description: &look >-
+                Pages may be going unwatched. Look at the container's log, and at the error on Prometheus's Targets page.
+      - {eval_time: 30m, alertname: BrowserwatchDown}
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 22m}
+
+  - name: one instance of two is a warning
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'up{job="browserwatch",instance="b"}', values: 0x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: BrowserwatchDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, instance: b, severity: warning}
+            exp_annotations: {summary: b can't be scraped, description: *look}
+
+  - name: a target that leaves service discovery is down
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 1x9 stale}
+    alert_rule_test:
+      - {eval_time: 11m, alertname: BrowserwatchDown}
+      - eval_time: 120m
+        alertname: BrowserwatchDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, severity: critical}
+            exp_annotations: {summary: there is no target to scrape, description: *look}
