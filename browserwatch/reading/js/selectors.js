@@ -1,0 +1,232 @@
+// Writes a selector that matches one element and no other. It asks an index, never the page, whether a trait is
+// unique, and builds on what it found for the ancestors, so naming every element takes time in step with their number.
+
+const MOST_ANCESTORS = 12, MOST_TRAITS = 4, MOST_STEMS = 1000, LABEL_REACH = 12;
+const cheapest = (names) => names.reduce((best, name) => (!best || name.cost < best.cost ? name : best), null);
+const byCost = (one, other) => one.cost - other.cost;
+// Some names match in any letter case, so they are counted that way.
+const traitKey = (trait) => (trait.css ?? trait.xpath).toLowerCase();
+
+function remembered(memory, key, make) {
+  if (!memory.has(key)) memory.set(key, make());
+  return memory.get(key);
+}
+
+function placesBefore(places, limit) {
+  let [low, high] = [0, places.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (places[middle] < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// Which elements have which traits. An element's place is its number in document order.
+class TraitIndex {
+  constructor({ elements }) {
+    this.elements = elements;
+    this.facts = new Map();
+    this.places = new Map();
+    this.holders = { id: new Map(), class: new Map() };
+    this.stems = 0;
+    const judged = new Map();
+    const judge = (name) => remembered(judged, name, () => judgeName(name));
+    const note = (map, key, place) => {
+      const places = remembered(map, key, () => []);
+      if (places.at(-1) !== place) places.push(place);
+    };
+    elements.forEach((element, place) => {
+      const [traits, labels] = [traitsOf(element, judge), labelsOf(element)];
+      this.facts.set(element, { place, end: place + 1, traits, labels });
+      for (const trait of [...traits, ...labels]) if (!trait.within) note(this.places, traitKey(trait), place);
+      for (const [name, map] of Object.entries(this.holders)) {
+        if (element.hasAttribute(name)) note(map, element.getAttribute(name).toLowerCase(), place);
+      }
+    });
+    for (const element of elements.toReversed()) {
+      const above = this.facts.get(parentOf(element));
+      if (above) above.end = Math.max(above.end, this.facts.get(element).end);
+    }
+  }
+
+  // How many elements below `scope`, or on the whole page, have a trait.
+  count(trait, scope) {
+    const places = (trait.places ??= remembered(this.places, traitKey(trait), () => this.#placesOfStem(trait)));
+    if (!places) return Infinity;
+    if (!scope) return places.length;
+    const { place, end } = this.facts.get(scope);
+    return placesBefore(places, end) - placesBefore(places, place + 1);
+  }
+
+  holds(outer, inner) {
+    const [{ place, end }, other] = [this.facts.get(outer), this.facts.get(inner)];
+    return other.place >= place && other.place < end;
+  }
+
+  #placesOfStem({ within, word }) {
+    if (++this.stems > MOST_STEMS) return null;
+    const [stem, found] = [word.toLowerCase(), []];
+    for (const [value, places] of this.holders[within]) if (value.includes(stem)) found.push(places);
+    return found.flat().sort((a, b) => a - b);
+  }
+}
+
+// A name is {css, xpath, cost, words, labels}, with either spelling missing if it has none.
+const WHOLE_PAGE = { css: "", xpath: "", cost: 0, words: [], labels: [] };
+
+function extended(name, step, cssJoint, xpathJoint) {
+  const has = (one) => typeof one === "string";
+  return {
+    css: has(name.css) && step.css ? (name.css && name.css + cssJoint) + step.css : null,
+    xpath: has(name.xpath) && step.xpath ? name.xpath + xpathJoint + step.xpath : null,
+    cost: name.cost + step.cost + 0.3,
+    words: step.word ? [...name.words, step.word] : name.words,
+    labels: step.label ? [...name.labels, step.label] : name.labels,
+  };
+}
+
+class Namer {
+  constructor(finder) {
+    this.index = new TraitIndex(finder);
+    this.names = new Map();
+    this.anchors = new Map();
+    this.positions = new Map();
+    this.paths = new Map();
+  }
+
+  // The best few, as [selector, cost]. With `byOwnLabel`, those that rest on words inside the element; else the others.
+  selectors(element, text, byOwnLabel = false) {
+    const usable = this.#namesOf(element).filter(
+      ({ words, labels }) =>
+        labels.some((label) => this.index.holds(element, label)) === byOwnLabel && !words.some((word) => echoes(word, text)),
+    );
+    if (!byOwnLabel && !usable.some((name) => name.css)) usable.push(this.#path(element));
+    const chosen = [...usable.slice(0, byOwnLabel ? 1 : 2), usable.find((name) => name.css)].filter(Boolean);
+    return [...new Map(chosen.map((name) => [name.css ?? name.xpath, name.cost]))];
+  }
+
+  // Selectors that it shares with others of its kind.
+  kinds(element) {
+    return this.index.facts.get(element).traits.filter(({ cost, isTag }) => cost <= COSTS.stem && !isTag).map(({ css }) => css);
+  }
+
+  #namesOf(element) {
+    return remembered(this.names, element, () => {
+      const { traits, labels, place, end } = this.index.facts.get(element);
+      const says = end - place <= LABEL_REACH ? element.textContent.slice(0, 100) : "";
+      const lasting = traits.filter(({ word, isTag }) => !isTag && !echoes(word, says)).sort(byCost).slice(0, MOST_TRAITS);
+      const parent = parentOf(element);
+      const names = [...lasting, traits.at(-1), ...labels.slice(0, 1)].flatMap((trait) => this.#scoped(trait, parent));
+      names.push(...this.#byPosition(element, parent));
+      // XPath can't enter a shadow root, and in XHTML it would need namespaces.
+      const takesXPath = element.getRootNode() === document && document.contentType === "text/html";
+      if (takesXPath) names.push(...this.#byInnerLabel(element), ...this.#byLabelBefore(element), ...this.#byColumn(element));
+      else for (const name of names) name.xpath = null;
+      const sorted = names.filter((name) => name.css || name.xpath).sort(byCost);
+      const firstCss = sorted.findIndex((name) => name.css);
+      return sorted.filter((_, rank) => rank < 6 || rank === firstCss);
+    });
+  }
+
+  // What the names of an element's descendants build on: its best name, and its best in CSS.
+  #anchorsOf(element) {
+    return remembered(this.anchors, element, () => {
+      const names = this.#namesOf(element);
+      return [...new Set([names[0], names.find((name) => name.css)])].filter(Boolean);
+    });
+  }
+
+  // The trait on its own, or after the best of the ancestors within which it is unique.
+  #scoped(trait, nearest) {
+    const names = [];
+    for (let scope = nearest, climbed = 0; scope && climbed < MOST_ANCESTORS; scope = parentOf(scope), climbed++) {
+      if (this.index.count(trait, scope) !== 1) break;
+      // The further a common tag is looked for, the likelier a second one turns up.
+      const step = trait.cost >= COSTS.tag && !trait.label ? { ...trait, cost: trait.cost - 3 + climbed * 1.5 } : trait;
+      names.push(...this.#anchorsOf(scope).map((anchor) => extended(anchor, step, " ", "//")));
+    }
+    if (this.index.count(trait) === 1) {
+      const step = trait.isTag && trait.cost >= COSTS.tag ? { ...trait, cost: trait.cost + 5 } : trait;
+      names.push(extended(WHOLE_PAGE, step, "", "//"));
+    }
+    const spelt = names.filter((name) => name.css || name.xpath);
+    return [...new Set([cheapest(spelt), cheapest(spelt.filter((name) => name.css))])].filter(Boolean);
+  }
+
+  #byPosition(element, parent) {
+    const step = this.#position(element);
+    return parent ? this.#anchorsOf(parent).map((anchor) => extended(anchor, step, " > ", "/")) : [this.#path(element)];
+  }
+
+  #position(element) {
+    if (!this.positions.has(element)) {
+      const siblings = [...element.parentNode.children];
+      for (const alike of Map.groupBy(siblings, (one) => one.localName).values()) {
+        alike.forEach((one, index) => this.positions.set(one, [index + 1, alike.length]));
+      }
+    }
+    const [nth, among] = this.positions.get(element);
+    const [tag, host] = [xpathTag(element), parentOf(element)?.shadowRoot];
+    // A host has two sets of children, and only those outside its shadow root have a parent element.
+    const side = host?.host.firstElementChild ? (element.parentElement ? ":is(* > *)" : ":not(* > *)") : "";
+    const css = CSS.escape(element.localName) + side;
+    if (among === 1) return { css, xpath: tag, cost: COSTS.tag };
+    return { css: `${css}:nth-of-type(${nth})`, xpath: tag && `${tag}[${nth}]`, cost: COSTS.position };
+  }
+
+  // Positions all the way down, for when nothing else will do.
+  #path(element) {
+    return remembered(this.paths, element, () => {
+      const parent = parentOf(element);
+      if (!parent) return extended(WHOLE_PAGE, { css: ":root", xpath: "*", cost: COSTS.landmark }, "", "/");
+      return extended(this.#path(parent), this.#position(element), " > ", "/");
+    });
+  }
+
+  // The element as found from a label near its start: the row that says "Price", the card titled "Grinder".
+  #byInnerLabel(element, fromItself = false) {
+    const { place, end } = this.index.facts.get(element);
+    const names = [];
+    let passed = 0;
+    for (const inner of this.index.elements.slice(place + !fromItself, Math.min(end, place + LABEL_REACH))) {
+      const [label] = this.index.facts.get(inner).labels;
+      if (!label || inner.getRootNode() !== document || !inner.checkVisibility()) continue;
+      let [way, cost] = ["", passed++ * 1.5];
+      for (let at = inner; at !== element; at = at.parentElement) [way, cost] = [`${way}/..`, cost + 0.4];
+      for (const name of this.#scoped(label, parentOf(element))) {
+        names.push({ ...name, xpath: name.xpath + way, cost: name.cost + cost, isPlain: label.isPlain });
+      }
+      if (passed === 3) break;
+    }
+    return names;
+  }
+
+  #byLabelBefore(element) {
+    const [before, tag] = [element.previousElementSibling, xpathTag(element)];
+    if (!before || !tag) return [];
+    const opens = !before.previousElementSibling;
+    const isPair = before.localName === "dt" || (tag === "td" && opens && !element.nextElementSibling);
+    const { place, end } = this.index.facts.get(before);
+    if (end - place > LABEL_REACH || (tag === "td" && !opens && before.localName !== "th")) return [];
+    return this.#byInnerLabel(before, true).map((name) => {
+      // Words in the middle of a run of siblings are as likely another value as a label.
+      const cost = isPair ? 0 : opens || name.isPlain ? 5 : 9;
+      return extended(name, { xpath: `following-sibling::${tag}[1]`, cost }, "", "/");
+    });
+  }
+
+  // The cell under a heading, wherever that column moves. If the heading goes, it matches nothing.
+  #byColumn(cell) {
+    const table = cell.localName === "td" && cell.cellIndex > 0 ? cell.closest("table") : null;
+    const headings = table?.rows[0]?.cells;
+    if (!headings || headings.length !== cell.parentElement.cells.length || table.rows[0] === cell.parentElement) return [];
+    const heading = headings[cell.cellIndex];
+    const { place, end } = this.index.facts.get(heading);
+    const label = this.index.elements.slice(place, Math.min(end, place + LABEL_REACH)).flatMap((one) => this.index.facts.get(one).labels)[0];
+    if (heading.localName !== "th" || !label || this.index.count(label, table) !== 1) return [];
+    const climb = label.label === heading ? "" : "/ancestor::th[1]";
+    const xpath = `*[position()>1][count(ancestor::table[1]//${label.xpath}${climb}/preceding-sibling::*)]`;
+    return this.#anchorsOf(cell.parentElement).map((row) => extended(row, { xpath, cost: 3.5, label: label.label }, "", "/"));
+  }
+}

@@ -1,0 +1,42 @@
+"""Takes a survey of the page in a tab."""
+
+from typing import Any
+
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.survey import Fragment, Node, Survey
+from browserwatch.core.text import normalise
+from browserwatch.reading.questions import question
+from browserwatch.reading.visit import Visit
+
+MOST_NODES = 30_000
+_SCRIPTS = ("traits", "selectors", "survey")
+
+
+def shows_page(visit: Visit) -> bool:
+    """False for a download, a feed or the like, and if nothing came."""
+    return bool(visit.tab.traffic.document and visit.settler.latest and visit.shows_html)
+
+
+async def take_survey(
+    visit: Visit, monitor: Monitor, frame: str | None = None, most: int = MOST_NODES, fragments: bool = False
+) -> Survey:
+    """Of the page or of one iframe in it. With `fragments`, it also tells where each value's text comes from."""
+    world = await visit.tab.frame_world(frame) if frame else visit.tab.world
+    if world is None:
+        return Survey()
+    seen = await world.call("survey", question(monitor, frame), most, fragments, using=_SCRIPTS)
+    return Survey(
+        [_node(node) for node in seen["nodes"]],
+        {name: [Fragment(**one) for one in some] for name, some in seen["fragments"].items()},
+        seen["height"],
+    )
+
+
+def _node(seen: dict[str, Any]) -> Node:
+    for key in ("text", "amount"):
+        seen[key] = normalise(seen[key])
+    for key in ("selectors", "by_own_label"):
+        seen[key] = dict(seen[key])
+    for key in ("kinds", "values"):
+        seen[key] = tuple(seen[key])
+    return Node(**seen)

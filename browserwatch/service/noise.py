@@ -1,0 +1,96 @@
+"""Renders a page several times to find what moves by itself, then tries the rules that should silence it."""
+
+import asyncio
+from dataclasses import replace
+from time import monotonic
+
+from browserwatch.core.disturbances import Sample, moving_values, sample
+from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.noise import Noise, Suggestion, suggest, with_rules
+from browserwatch.core.readings import Reading
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.survey import Survey, joined
+from browserwatch.core.values import Values, same
+from browserwatch.reading.questions import frames_of
+from browserwatch.reading.reader import Reader
+from browserwatch.reading.surveying import shows_page, take_survey
+from browserwatch.reading.visit import Visit
+from browserwatch.service.visiting import Visitor
+
+RENDERINGS = 4
+# Long enough for a clock that shows seconds to move.
+PAUSE = 1.0
+
+
+async def find_noise(
+    reader: Reader, monitor: Monitor, secrets: Secrets, renderings: int = RENDERINGS, pause: float = PAUSE
+) -> list[Suggestion] | Failure:
+    found = await study_noise(Visitor(reader, secrets), monitor, renderings, pause)
+    return found if isinstance(found, Failure) else found.suggestions
+
+
+async def study_noise(visitor: Visitor, monitor: Monitor, renderings: int, pause: float) -> Noise | Failure:
+    """`pause` is the least time from the start of one rendering to the start of the next."""
+    samples, due = list[Sample](), 0.0
+    try:
+        for _ in range(renderings):
+            await asyncio.sleep(due - monotonic())
+            due = monotonic() + pause
+            samples.append(await _sample(visitor, monitor))
+        noise = await asyncio.to_thread(suggest, monitor, samples)
+        return await _tried(visitor, monitor, noise, pause) if noise.suggestions else noise
+    except Unreadable as error:
+        return visitor.masked(error.failure)
+
+
+async def _sample(visitor: Visitor, monitor: Monitor) -> Sample:
+    async def survey(visit: Visit, reading: Reading) -> tuple[Reading, Survey]:
+        frames = [None, *frames_of(monitor)] if shows_page(visit) and not reading.failure else []
+        return reading, joined([await take_survey(visit, monitor, frame, fragments=True) for frame in frames])
+
+    if monitor.engine == "http":
+        reading, seen = (await _readings(visitor, [monitor]))[0], Survey()
+    elif isinstance(outcome := await visitor.inspect(monitor, survey), Failure):
+        raise Unreadable(outcome.reason, outcome.message)
+    else:
+        reading, seen = outcome
+    values = {name: visitor.secrets.mask_value(value) for name, value in _values(reading).items()}
+    return await asyncio.to_thread(sample, monitor, values, seen.masked(visitor.secrets))
+
+
+async def _tried(visitor: Visitor, monitor: Monitor, noise: Noise, pause: float) -> Noise:
+    """Reads one loading with and without each rule, to drop any that would hide a value. Then checks for silence."""
+    trials = [[one] for one in noise.suggestions] + [noise.suggestions]
+    monitors = [with_rules(monitor, rules, f"{monitor.name}/{index}") for index, rules in enumerate(trials)]
+    plain, *singly, together = await _readings(visitor, [monitor, *monitors])
+    values = _values(plain)
+
+    def is_harmless(reading: Reading) -> bool:
+        kept = (name for name in values if name not in noise.quieted)
+        return not reading.failure and all(same(values[name], reading.values[name]) for name in kept)
+
+    safe = [rule for rule, reading in zip(noise.suggestions, singly, strict=True) if is_harmless(reading)]
+    if len(safe) < len(noise.suggestions):
+        fewer = replace(noise, suggestions=safe, left=[*noise.left, "Some of what moves is part of a value."])
+        return await _tried(visitor, monitor, fewer, pause) if safe else fewer
+    if not is_harmless(together):
+        return Noise(left=[*noise.left, "Nothing would be left to read without what moves."])
+    if noise.left:
+        return noise
+    await asyncio.sleep(pause)
+    [again] = await _readings(visitor, monitors[-1:])
+    restless = moving_values([together.values, _values(again)])
+    return replace(noise, left=[f"`{name}` still moves with these rules. Look again with them." for name in restless])
+
+
+async def _readings(visitor: Visitor, monitors: list[Monitor]) -> list[Reading]:
+    if isinstance(readings := await visitor.read(monitors), Failure):
+        raise Unreadable(readings.reason, readings.message)
+    return readings
+
+
+def _values(reading: Reading) -> Values:
+    if reading.failure:
+        raise Unreadable(reading.failure.reason, reading.failure.message)
+    return reading.values

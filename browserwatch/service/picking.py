@@ -1,0 +1,35 @@
+"""Renders a page for the picker."""
+
+import asyncio
+from dataclasses import replace
+
+from browserwatch.core.errors import Failure
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.picks import PageMap, pickables
+from browserwatch.core.readings import Reading
+from browserwatch.core.secrets import Secrets
+from browserwatch.reading.reader import Reader
+from browserwatch.reading.surveying import shows_page, take_survey
+from browserwatch.reading.visit import Visit
+from browserwatch.service.check import _masked
+from browserwatch.service.visiting import Visitor
+
+TALLEST = 8000
+_MOST_NODES = 12_000
+
+
+async def page_map(reader: Reader, monitor: Monitor, secrets: Secrets) -> PageMap | Failure:
+    """A map comes also when the monitor's values miss; its reading then says why."""
+
+    async def draw(visit: Visit, reading: Reading) -> PageMap | Failure:
+        if not shows_page(visit):
+            return Failure("unsupported", "The address gives a document, with no page to point at. Watch its text.")
+        survey = await take_survey(visit, monitor, most=_MOST_NODES)
+        width, height = monitor.viewport.width, min(survey.height, TALLEST)
+        picture = await visit.tab.page.screenshot(
+            type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
+        )
+        nodes = await asyncio.to_thread(pickables, survey.masked(secrets), width, height)
+        return PageMap(picture, width, height, nodes, replace(_masked(reading, secrets), picture=None, session=None))
+
+    return await Visitor(reader, secrets).inspect(monitor, draw)

@@ -1,0 +1,79 @@
+"""Looks at pages outside any check, signed in where a monitor has a login. No reading is stored."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from playwright.async_api import Error
+
+from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Plan, Reading
+from browserwatch.core.secrets import Secrets
+from browserwatch.core.steps import Login
+from browserwatch.reading.reader import Reader
+from browserwatch.reading.visit import Visit
+from browserwatch.reading.world import DocumentGone
+from browserwatch.service.logins import Logins
+
+T = TypeVar("T")
+
+# The page is there, and only what was looked for on it is not.
+MISSES = ("not_found", "empty", "not_a_number", "ambiguous")
+_INSPECTION_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Visitor:
+    reader: Reader
+    secrets: Secrets
+    logins: Mapping[str, Login] = field(default_factory=dict)
+    sessions: Logins | None = None
+
+    async def read(self, monitors: list[Monitor]) -> list[Reading] | Failure:
+        """From one loading of their page."""
+
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
+            return await self.reader.read(monitors, [Plan(session=session)] * len(monitors), login)
+
+        return await self._signed_in(monitors[0], read)
+
+    async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
+        """Calls `act` with the open tab if the page came, whether or not the monitor's values are on it."""
+        outcomes: list[T | Failure] = []
+
+        async def keep(visit: Visit, reading: Reading) -> list[Reading]:
+            failure = reading.failure
+            outcomes.append(failure if failure and failure.reason not in MISSES else await _acted(act(visit, reading)))
+            return [reading]
+
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
+            return await self.reader.inspect(monitor, Plan(session=session), login, keep)
+
+        readings = await self._signed_in(monitor, read)
+        outcome = readings if isinstance(readings, Failure) else outcomes[-1]
+        return self.masked(outcome) if isinstance(outcome, Failure) else outcome
+
+    def masked(self, failure: Failure) -> Failure:
+        return Failure(failure.reason, self.secrets.mask(failure.message))
+
+    async def _signed_in(
+        self, monitor: Monitor, read: Callable[[Login | None, str | None], Awaitable[list[Reading] | Failure]]
+    ) -> list[Reading] | Failure:
+        if monitor.login is None:
+            return await read(None, None)
+        if self.sessions is None or (login := self.logins.get(monitor.login)) is None:
+            return Failure("login", f"The login `{monitor.login}` can't be used here. Use the command line.")
+        return await self.sessions.signed_in(monitor, login, self.secrets, lambda session: read(login, session))
+
+
+async def _acted(act: Awaitable[T | Failure]) -> T | Failure:
+    try:
+        return await asyncio.wait_for(act, _INSPECTION_SECONDS)
+    except TimeoutError:
+        return Failure("timeout", "The page froze after it had loaded. Try again, or set `javascript: false`.")
+    except (DocumentGone, Error):
+        return Failure("browser", "The page went away while it was being looked at. Try again.")
+    except Unreadable as error:
+        return error.failure
