@@ -9,6 +9,7 @@ demo: install
 test: install .venv/.dev
 	.ci/system prometheus prometheus-alertmanager
 	.ci/deploy-tools
+	.ci/applications
 	$(BIN)/pytest -q -n 2
 
 lint: .venv/.dev

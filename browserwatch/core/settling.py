@@ -10,6 +10,7 @@ QUIET_SECONDS = 0.1
 RESTLESS_SECONDS = 5.0
 _SHORT_TIMER = 1.0
 _LONGEST_FIRST_TICK = 4.5
+_FRAMES_A_SECOND = 60
 _NEVER = 1e6
 
 
@@ -19,12 +20,12 @@ class Work(NamedTuple):
     kind: Literal["timer", "interval", "frame", "slice", "stream", "worker"]
     key: str
     # How often work with this key has run, and how often this very one has.
-    rounds: int
-    runs: int
-    delay: float
-    age: float
-    first_run_age: float
-    last_run_age: float
+    rounds: int = 0
+    runs: int = 0
+    delay: float = 0
+    age: float = 0
+    first_run_age: float = _NEVER
+    last_run_age: float = _NEVER
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def _may_feed(work: Work, stir_age: float) -> bool:
             is_young = work.age < _SHORT_TIMER and (work.runs + 1) * work.delay <= _SHORT_TIMER
             return work.delay <= _SHORT_TIMER and (is_young or stir_age <= work.last_run_age)
         case "frame":
-            return work.rounds < 3 or stir_age < 2 * QUIET_SECONDS
+            return work.rounds < _FRAMES_A_SECOND or stir_age < 2 * QUIET_SECONDS
         case "slice":
             return work.last_run_age < QUIET_SECONDS / 2
     # The first message on a socket is often just a greeting.
@@ -90,6 +91,10 @@ def idle_timers(pulse: Pulse, data_age: float, values_age: float) -> set[str]:
         return work.runs > 0 and min(data_age, change_age) > work.first_run_age
 
     return {work.key for work in intervals} - {work.key for work in intervals if not did_nothing(work)}
+
+
+def endless_animations(pulse: Pulse) -> set[str]:
+    return {work.key for work in pulse.work if work.kind == "frame" and work.rounds >= _FRAMES_A_SECOND}
 
 
 def could_still_change(pulse: Pulse, seconds_left: float) -> bool:

@@ -74,5 +74,9 @@ class ValueSpec(Model):
         return next((key for key in _NEEDS_DOM if getattr(self, key)), None)
 
     @property
+    def may_be_absent(self) -> bool:
+        return self.optional or self.type in ("count", "exists")
+
+    @property
     def reads_response(self) -> bool:
         return self.source == "response" or (self.json_path is not None and self.dom_key is None)

@@ -1,6 +1,7 @@
 """Fetches a document with no browser."""
 
 import codecs
+import re
 import ssl
 from collections.abc import Sequence
 from functools import cache
@@ -21,6 +22,7 @@ from browserwatch.reading.guard import permitted_addresses
 
 _MOST_REDIRECTS = 20
 _LONGEST_HEADER = 65536
+_DECLARED_CHARSET = re.compile(rb"""<(?:\?xml[^<>]*encoding|meta[^<>]*charset)=["']?([\w-]+)""", re.IGNORECASE)
 
 
 class HttpClient:
@@ -112,8 +114,9 @@ async def _document(response: aiohttp.ClientResponse) -> Document:
         body += chunk
         if len(body) > limits.RESPONSE_BYTES:
             raise too_large()
+    declared = _DECLARED_CHARSET.search(body, 0, 1024)
     try:
-        charset = codecs.lookup(response.charset or "utf-8").name
+        charset = codecs.lookup(response.charset or (declared[1].decode() if declared else "utf-8")).name
     except LookupError:
         raise Unreadable("unsupported", "The answer names an unknown charset. Remove `engine: http`.") from None
     return Document(str(response.url), response.status, headers, bytes(body), charset)

@@ -1,5 +1,6 @@
 """One look at a tab: its unfinished work, its face, and the answers to some questions, across its frames."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,6 +26,9 @@ async def look(tab: Tab, questions: Questions) -> Look:
     on_page = questions.get(None, {})
     seen = await tab.world.call("look", CHANNEL, list(on_page.values()))
     pulse, answers = _pulse(seen["pulse"]), {None: dict(zip(on_page, seen["read"], strict=False))}
+    refresh = tab.traffic.document.headers.get("refresh") if tab.traffic.document else None
+    if moves_on := re.match(r"\s*(\d+(?:\.\d+)?)\s*[;,]\s*\S", refresh or seen["refresh"]):
+        pulse.work.append(Work("timer", "refresh", delay=float(moves_on[1])))
     in_frames: Answers = {}
     for selector, asked in questions.items():
         if selector is None:

@@ -4,7 +4,7 @@ import asyncio
 
 from browserwatch.core import limits
 from browserwatch.core.errors import Failure, Unreadable
-from browserwatch.core.extraction import extract_values
+from browserwatch.core.extraction import Found, extract_values
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.values import Values, show
 from browserwatch.reading.documents import Document, media_type
@@ -22,7 +22,11 @@ async def values_of(monitor: Monitor, answers: list[Answer], document: Document 
 def _values(monitor: Monitor, answers: list[Answer], document: Document | None) -> Values:
     found = document.findings(monitor) if document else {}
     for answer in answers:
-        found |= findings(answer)
+        framed = {name: spec for name, spec in monitor.values.items() if spec.frame == answer.get("no_frame", "")}
+        if framed and all(spec.may_be_absent for spec in framed.values()):
+            found |= dict.fromkeys(framed, Found())
+        else:
+            found |= findings(answer)
     if document and (unread := monitor.values.keys() - found.keys()):
         raise Unreadable(
             "unsupported",

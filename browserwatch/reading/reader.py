@@ -106,7 +106,7 @@ class Reader:
         for _ in range(_ATTEMPTS):
             try:
                 async with self._pool.tab(monitor, plan.session, plan.lean, fresh) as tab:
-                    await tab.begin(monitor.url, any(map(frames_of, monitors)))
+                    tab.begin(monitor.url, any(map(frames_of, monitors)))
                     return await act(Visit(tab, monitor, plan))
             except BrowserLost:
                 continue

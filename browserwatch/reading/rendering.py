@@ -15,7 +15,7 @@ from browserwatch.core.settling import RESTLESS_SECONDS, Pulse
 from browserwatch.core.steps import Login
 from browserwatch.core.values import Values, same_values
 from browserwatch.reading import steps
-from browserwatch.reading.documents import Document
+from browserwatch.reading.documents import Document, is_html
 from browserwatch.reading.hints import with_hint
 from browserwatch.reading.looks import Look, Questions
 from browserwatch.reading.outcomes import values_of
@@ -147,9 +147,11 @@ class Rendering:
             document = Document(response.url, response.status, response.headers, await response.body())
         except Error:
             return await self._download(response.url)  # it keeps no copy of a very large one
-        # Full Chromium puts its viewer in a PDF's place.
-        is_viewer = "pdf" in response.headers.get("content-type", "") and not document.is_pdf
-        return await self._download(response.url) if is_viewer else document
+        kind = response.headers.get("content-type", "").lower()
+        # Full Chromium puts its viewer in a PDF's place, and any browser takes unlabelled text for Latin-1.
+        is_viewer = "pdf" in kind and not document.is_pdf
+        is_misread = not (document.body.isascii() or is_html(response.headers) or "charset" in kind or "json" in kind)
+        return await self._download(response.url) if is_viewer or is_misread else document
 
     async def _download(self, url: str) -> Document:
         cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]

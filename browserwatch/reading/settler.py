@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import monotonic
 
 from browserwatch.core.readings import Habits, Plan
-from browserwatch.core.settling import QUIET_SECONDS, RESTLESS_SECONDS, Patience, Work, idle_timers
+from browserwatch.core.settling import QUIET_SECONDS, RESTLESS_SECONDS, Patience, Work, endless_animations, idle_timers
 from browserwatch.reading.looks import Answers, Look, Questions, look
 from browserwatch.reading.tab import Tab
 from browserwatch.reading.traffic import Exchange
@@ -23,7 +23,7 @@ class Settler:
         self._patience = Patience.at(plan.pace, plan.habits)
         self._known_hanging = frozenset(self._patience.hanging)
         self._answers: Answers | None = None
-        self._answers_moved_at = 0.0
+        self._answers_moved_at = self._looked_at = 0.0
         self.latest: Look | None = None
 
     async def settle(self, questions: Questions, until: float, is_hopeless: Callable[[], bool]) -> Look:
@@ -43,8 +43,9 @@ class Settler:
             except DocumentGone:
                 await asyncio.sleep(0.02)
                 continue
+            self._looked_at = asked_at
             moved = ask and self._note(seen.answers)
-            work = self._patience.awaited(seen.pulse, monotonic() - self._traffic.data_at)
+            work = self._patience.awaited(seen.pulse, asked_at - self._traffic.data_at)
             awaited_at |= dict.fromkeys((one.key for one in work), asked_at)
             requests_calm = not self._awaited_requests(began) and self._last_answer_at() <= asked_at - QUIET_SECONDS / 2
             if asked_at >= until or (seen.pulse.parsed and (last_chance or overdue)):
@@ -65,7 +66,7 @@ class Settler:
 
     def habits(self) -> Habits:
         """What this visit has shown."""
-        now, traffic = monotonic(), self._traffic
+        now, traffic = self._looked_at, self._traffic
         pulse = self.latest.pulse if self.latest else None
         idle = idle_timers(pulse, now - traffic.data_at, now - self._answers_moved_at) if pulse else set()
         ended = {exchange.key for exchange in traffic.ended} - {exchange.key for exchange in traffic.open.values()}
@@ -75,7 +76,7 @@ class Settler:
             data=frozenset(traffic.data),
             hanging=frozenset(self._patience.hanging - ended),
             idle=frozenset(idle),
-            repeating=frozenset(self._patience.repeating),
+            repeating=frozenset(self._patience.repeating | (endless_animations(pulse) if pulse else set())),
         )
 
     def await_again(self) -> None:

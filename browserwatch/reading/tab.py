@@ -4,13 +4,14 @@ import asyncio
 import json
 from contextlib import suppress
 from typing import Any, Self
-from urllib.parse import unquote, urldefrag, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings
 
 from browserwatch.core.addresses import origin
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.monitor import Monitor
+from browserwatch.reading.credentials import Credentials
 from browserwatch.reading.guard import Guard
 from browserwatch.reading.traffic import Traffic
 from browserwatch.reading.world import CHANNEL, DocumentGone, World, hooks
@@ -94,33 +95,11 @@ class Tab:
         page.on("crash", lambda _: setattr(self, "crashed", True))
         if monitor.steps:
             page.on("dialog", lambda dialog: self._quietly(dialog.accept()))
-        if monitor.cookies:
-            home = origin(monitor.url) + "/"
-            await self.context.add_cookies(
-                [{"name": name, "value": value, "url": home} for name, value in monitor.cookies.items()]
-            )
-        if monitor.own_headers:
-            await self._send_to_origin(origin(monitor.url), monitor.own_headers)
+        if monitor.cookies or monitor.own_headers:
+            await Credentials(self.context, self.session, monitor).install()
 
-    async def _send_to_origin(self, home: str, extra: dict[str, str]) -> None:
-        """Playwright's own ways of adding headers follow redirects to other origins. This is asked at every hop."""
-
-        def add_headers(paused: dict[str, Any]) -> Any:
-            headers = {
-                name.lower(): (name, value) for name, value in [*paused["request"]["headers"].items(), *extra.items()]
-            }
-            listed = [{"name": name, "value": value} for name, value in headers.values()]
-            return self._quietly(
-                self.session.send("Fetch.continueRequest", {"requestId": paused["requestId"], "headers": listed})
-            )
-
-        self.session.on("Fetch.requestPaused", add_headers)
-        await self.session.send("Fetch.enable", {"patterns": [{"urlPattern": f"{home}/*"}]})
-
-    async def begin(self, url: str, reads_frames: bool) -> None:
+    def begin(self, url: str, reads_frames: bool) -> None:
         """Makes ready for a visit."""
-        if urldefrag(self.page.url).url == urldefrag(url).url or (self._uses and "#" in url):
-            await self.page.goto("about:blank")  # or the browser would reload, or just scroll
         self.traffic = Traffic(self.page.main_frame, url, reads_frames)
         self.host, self.wipeable = urlsplit(url).hostname or "", False
         self._uses += 1

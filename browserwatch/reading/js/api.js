@@ -12,13 +12,10 @@ function pulse(channel) {
   dispatchEvent(new Event(`${channel}-ask`));
   removeEventListener(`${channel}-answer`, hear);
   const state = answer ? JSON.parse(answer) : { work: [] };
-  const timer = (key, seconds) => state.work.push(["timer", key, 0, 0, seconds, 0, 1e6, 1e6]);
-
-  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content.match(/^\s*([\d.]+)\s*[;,]\s*\S/);
-  if (refresh) timer("refresh", parseFloat(refresh[1]) || 0);
   for (const animation of document.getAnimations()) {
     const { endTime } = animation.effect?.getComputedTiming() ?? {};
-    if (animation.playState === "running" && Number.isFinite(endTime)) timer("animation", endTime / 1000);
+    const isFinite = animation.playState === "running" && Number.isFinite(endTime);
+    if (isFinite) state.work.push(["timer", "animation", 0, 0, endTime / 1000, animation.currentTime / 1000]);
   }
   return { ...state, parsed: document.readyState !== "loading", has_frames: length > 0 };
 }
@@ -50,7 +47,7 @@ function boxOf(node) {
 
 function describeNode(element) {
   const classes = [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`);
-  return element.localName + (element.id ? `#${CSS.escape(element.id)}` : classes.join(""));
+  return element.localName + (own(element, "id") ? `#${CSS.escape(own(element, "id"))}` : classes.join(""));
 }
 
 const plainSight = () => new Sight(new Finder(document), [], { javascript: true, mostText: Infinity });
@@ -61,7 +58,12 @@ const read = (doc, monitors) => {
 };
 
 globalThis.browserwatch = {
-  look: (channel, monitors) => ({ pulse: pulse(channel), face: face(), read: read(document, monitors) }),
+  look: (channel, monitors) => ({
+    pulse: pulse(channel),
+    refresh: document.querySelector("meta[http-equiv=refresh i]")?.content ?? "",
+    face: face(),
+    read: read(document, monitors),
+  }),
 
   readXml(text, url, monitors) {
     const doc = parseXml(text, url);
@@ -98,6 +100,7 @@ globalThis.browserwatch = {
     const stored = sessionStorage;
     document.open();
     stop();
+    history.replaceState(null, "", `${location.origin}/${channel}`); // or a visit to the same address would be a reload
     stored.clear();
     window.name = "";
   },

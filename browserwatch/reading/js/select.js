@@ -3,14 +3,17 @@
 class BadSelector extends Error {}
 
 const isXPath = (selector) => /^(\/|\(|\.\.?\/|xpath:)/.test(selector);
-const parentOf = (node) => node.ownerElement ?? node.parentElement ?? node.parentNode?.host ?? null;
+// A form's fields hide the form's own properties of the same name.
+const own = (node, name) => (node instanceof HTMLFormElement ? Reflect.get(HTMLElement.prototype, name, node) : node[name]);
+const parentOf = (node) => own(node, "ownerElement") ?? own(node, "parentElement") ?? own(node, "parentNode")?.host ?? null;
+const shadowOf = (node) => own(node, "shadowRoot");
 
 // Every element below `scope`, those in shadow roots too, in document order.
 function descendants(scope, found = []) {
-  if (scope.shadowRoot) descendants(scope.shadowRoot, found);
+  if (shadowOf(scope)) descendants(scope.shadowRoot, found);
   for (const element of scope.querySelectorAll("*")) {
     found.push(element);
-    if (element.shadowRoot) descendants(element.shadowRoot, found);
+    if (shadowOf(element)) descendants(element.shadowRoot, found);
   }
   return found;
 }
@@ -57,7 +60,7 @@ class Finder {
   constructor(doc) {
     this.doc = doc;
     this.elements = descendants(doc);
-    this.hasShadows = this.elements.some((element) => element.shadowRoot);
+    this.hasShadows = this.elements.some(shadowOf);
     this.compiled = new Map();
   }
 

@@ -12,9 +12,9 @@ const UNCLIPPED = 0, CLIPPED_LOOSELY = 1, CLIPPED = 2;
 const TOP = { gone: false, clip: UNCLIPPED, struck: false };
 
 function childrenAsDrawn(element) {
-  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  if (shadowOf(element)) return element.shadowRoot.childNodes;
   const assigned = element.localName === "slot" ? element.assignedNodes() : [];
-  return assigned.length ? assigned : element.childNodes;
+  return assigned.length ? assigned : own(element, "childNodes");
 }
 
 function hasNoRoom(element, style) {
@@ -132,7 +132,7 @@ class Sight {
           }
         } else if (child.nodeType === Node.TEXT_NODE) {
           if (withHidden || !isFolded(child)) visitText(child.data, child, drawn);
-        } else if (child.nodeType === Node.ELEMENT_NODE && !NEVER_TEXT.has(child.localName)) {
+        } else if (child instanceof Element && !NEVER_TEXT.has(child.localName)) {
           if (child.localName !== "noscript" || !this.javascript) visit(child, drawing(child, drawn));
         }
       }

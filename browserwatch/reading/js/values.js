@@ -54,7 +54,7 @@ function readValue(sight, spec, scope, most) {
       found.struck ||= struck;
     }
   }
-  for (let at = nodes[0]; at && spec.type === "number" && !found.lang; at = parentOf(at)) found.lang = at.lang;
+  for (let at = nodes[0]; at && spec.type === "number" && !found.lang; at = parentOf(at)) found.lang = own(at, "lang");
   return found;
 }
 

@@ -1,0 +1,92 @@
+"""Real web applications, written by others on different frameworks, served on loopback.
+
+`make test` installs them. Each function takes a scratch folder and is a context manager that yields a page's address.
+"""
+
+import json
+import os
+import shutil
+import sys
+from contextlib import contextmanager
+
+from tests.programs import ROOT, eventually, free_address, get, running
+
+INSTALLED = ROOT / ".venv" / "applications"
+
+NICEGUI_APP = """
+import sys
+from nicegui import ui
+
+@ui.page("/")
+async def index():
+    label = ui.label("Connecting")
+    ui.table(rows=[{"item": "Beans", "kg": 12.5}, {"item": "Filters", "kg": 0.75}], row_key="item")
+    await ui.context.client.connected()
+    label.text = "Stock value: $1,482.50"
+
+ui.run(host="127.0.0.1", port=int(sys.argv[1]), show=False, reload=False)
+"""
+
+
+@contextmanager
+def _served(folder, address, path, *command, **env):
+    with running(command, folder / "application.log", cwd=folder, env=os.environ | env):
+        eventually(lambda: get(f"http://{address}{path}"), seconds=180)
+        yield f"http://{address}{path}"
+
+
+def prometheus(folder):
+    """jQuery. The page draws the result of a query, with the time that it took."""
+    address = free_address()
+    (folder / "prometheus.yml").write_text("{}")
+    options = "--config.file=prometheus.yml", "--storage.tsdb.path=tsdb", f"--web.listen-address={address}"
+    return _served(folder, address, "/classic/graph?g0.expr=vector(1482.5)&g0.tab=1", "prometheus", *options)
+
+
+def alertmanager(folder):
+    """Debian's build serves a page about its API, in place of the Elm application."""
+    address = free_address()
+    (folder / "alertmanager.yml").write_text("route: {receiver: none}\nreceivers: [{name: none}]")
+    options = "--config.file=alertmanager.yml", "--storage.path=state", f"--web.listen-address={address}"
+    return _served(folder, address, "/", "prometheus-alertmanager", *options, "--cluster.listen-address=")
+
+
+def swagger_ui(folder):
+    """React."""
+    address, root = free_address(), folder / "swagger"
+    shutil.copytree(INSTALLED / "node_modules" / "swagger-ui-dist", root)
+    paths = {f"/{name}": {"get": {"summary": f"List the {name}", "responses": {}}} for name in ("beans", "filters")}
+    (root / "api.json").write_text(
+        json.dumps({"openapi": "3.0.0", "info": {"title": "Pantry", "version": "2.7.1"}, "paths": paths})
+    )
+    (root / "swagger-initializer.js").write_text(
+        "onload = () => SwaggerUIBundle({url: 'api.json', dom_id: '#swagger-ui', validatorUrl: null})"
+    )
+    host, port = address.split(":")
+    return _served(root, address, "/", sys.executable, "-m", "http.server", "--bind", host, port)
+
+
+def jupyterlab(folder):
+    """Lumino. It polls for ever and holds a socket open."""
+    address, files = free_address(), folder / "files"
+    files.mkdir()
+    (files / "inventory.txt").write_text("Beans")
+    os.utime(files / "inventory.txt", (1e9, 1e9))
+    host, port = address.split(":")
+    return _served(
+        *(folder, address, "/lab?reset", str(INSTALLED / "bin" / "jupyter-lab"), "--allow-root", "--no-browser"),
+        *(f"--ip={host}", f"--port={port}", "--IdentityProvider.token=", f"--ServerApp.root_dir={files}"),
+        # So that it contacts nothing outside.
+        *("--LabApp.extension_manager=readonly", "--LabApp.news_url=None"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        HOME=str(folder),
+    )
+
+
+def nicegui(folder):
+    """Vue and Quasar. Its figure arrives over a socket."""
+    address = free_address()
+    (folder / "pantry.py").write_text(NICEGUI_APP)
+    command = str(INSTALLED / "bin" / "python"), "pantry.py", address.split(":")[1]
+    # It takes this variable to mean that its own test plugin is in charge.
+    return _served(folder, address, "/", "env", "-u", "PYTEST_CURRENT_TEST", *command)
