@@ -27,9 +27,13 @@ class Mention:
     starts_line: bool
     ends_line: bool
 
+    @property
+    def text(self) -> str:
+        return self.lead + self.digits + self.trail
+
     def number(self, style: Style) -> int | float | None:
         try:
-            return read_number(self.lead + self.digits + self.trail, style)
+            return read_number(self.text, style)
         except Unreadable:
             return None
 

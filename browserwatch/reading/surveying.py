@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.survey import Fragment, Node, Survey
 from browserwatch.core.text import normalise
+from browserwatch.core.values import Values
+from browserwatch.reading.looks import look
+from browserwatch.reading.outcomes import values_of
 from browserwatch.reading.questions import question
 from browserwatch.reading.visit import Visit
 
@@ -40,3 +44,9 @@ def _node(seen: dict[str, Any]) -> Node:
     for key in ("kinds", "values"):
         seen[key] = tuple(seen[key])
     return Node(**seen)
+
+
+async def read_now(visit: Visit, monitor: Monitor) -> Values | Failure:
+    """Another monitor's values in the page as it stands. None of them may lie in a frame."""
+    seen = await look(visit.tab, {None: {monitor.name: question(monitor)}})
+    return await values_of(monitor, [seen.answers[None][monitor.name]], None)

@@ -1,7 +1,9 @@
 """Looks at pages outside any check, signed in where a monitor has a login. No reading is stored."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -11,7 +13,9 @@ from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.secrets import Secrets
+from browserwatch.core.settings import Config
 from browserwatch.core.steps import Login
+from browserwatch.history.database import Database
 from browserwatch.reading.reader import Reader
 from browserwatch.reading.visit import Visit
 from browserwatch.reading.world import DocumentGone
@@ -66,6 +70,13 @@ class Visitor:
         if self.sessions is None or (login := self.logins.get(monitor.login)) is None:
             return Failure("login", f"The login `{monitor.login}` can't be used here. Use the command line.")
         return await self.sessions.signed_in(monitor, login, self.secrets, lambda session: read(login, session))
+
+
+@asynccontextmanager
+async def visitor_for(config: Config, database: Database) -> AsyncIterator[Visitor]:
+    """With a browser of its own. It shares sign-ins with the checks that use this database."""
+    async with database, Reader(config.settings.browser) as reader:
+        yield Visitor(reader, config.secrets, config.settings.logins, Logins(database, reader, time.time))
 
 
 async def _acted(act: Awaitable[T | Failure]) -> T | Failure:

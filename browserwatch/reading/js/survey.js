@@ -98,7 +98,7 @@ function survey({ values, exclude, javascript }, most, withFragments) {
     tag: element.localName,
     excluded: sight.isExcluded(element),
     selectors: namer.selectors(element, whole ? text.slice(0, 100) : ""),
-    by_own_label: amount ? namer.selectors(element, "", true) : [],
+    by_own_label: amount ? namer.selectors(element, text, true) : [],
     kinds: namer.kinds(element),
     values: [],
   }));

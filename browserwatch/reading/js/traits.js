@@ -117,10 +117,10 @@ function labelsOf(element) {
     const text = child.data.replace(/[ \t\r\n]+/g, " ").replace(/^ | $/g, "");
     const letters = text.match(/\p{L}/gu)?.length ?? 0;
     const digits = text.match(/\p{Nd}/gu)?.length ?? 0;
-    if (letters < 2 || digits > letters || /\p{Sc} ?\d|\d ?\p{Sc}|\d:\d|^\d+\s/u.test(text) || !isQuotable(text)) continue;
+    if (letters < 2 || digits > letters || /\p{Sc} ?\d|\d ?\p{Sc}|[:：] ?\d|^\d+\s/u.test(text) || !isQuotable(text)) continue;
     const isPlain = /[:：]$/.test(text) || Boolean(element.closest("th, dt, label, legend, caption, h1, h2, h3, h4, h5, h6, td:first-child"));
     const cost = (isPlain ? COSTS.label : COSTS.looseLabel) + (digits ? (isPlain ? 1 : 4) : 0);
-    labels.push({ xpath: `${tag}[text()[normalize-space()="${text}"]]`, cost, word: "", label: element, isPlain });
+    labels.push({ xpath: `${tag}[text()[normalize-space()="${text}"]]`, cost, word: text, label: element, isPlain });
   }
   return labels;
 }

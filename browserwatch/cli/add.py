@@ -1,0 +1,165 @@
+"""`add`: from an address to a working monitor."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
+
+import typer
+
+from browserwatch.cli import common, logs
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
+from browserwatch.core.errors import Failure, UserError
+
+if TYPE_CHECKING:
+    from browserwatch.core.finding import Candidate, Wanted
+    from browserwatch.core.secrets import Secrets
+    from browserwatch.core.settings import Config
+    from browserwatch.history.database import Database
+    from browserwatch.service.adding import Entry, Proposal
+    from browserwatch.service.locating import Sighting
+
+_MOST_LISTED = 30
+
+
+def add(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The page to watch.")],
+    find: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What the value to track shows now, such as 389 or 'In stock'.")
+    ] = None,
+    pick: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Which to track, if several nodes show it.")
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="The monitor's name.", show_default="from the URL")
+    ] = None,
+    type_: Annotated[
+        Literal["text", "number"] | None, typer.Option("--type", help="How to read it.", show_default="as it looks")
+    ] = None,
+    decimal: Annotated[
+        Literal[".", ","] | None, typer.Option(help="The decimal mark, if the page leaves it open.")
+    ] = None,
+    login: Annotated[str | None, typer.Option(metavar="NAME", help="Sign in with this entry of `logins`.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the monitor and leave the file as it is.")] = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Write a monitor for a page, and try it.
+
+    With --find it tracks the node that shows that text. Without, it tracks the price and availability in the page's
+    product data or, if there is none, all of its text.
+
+    Example: browserwatch add https://shop.example/espresso --find 389
+    """
+    from browserwatch.config import writing
+    from browserwatch.core.finding import Wanted
+    from browserwatch.core.naming import name_for
+
+    if find is None and (pick or type_ or decimal):
+        raise UserError("--pick, --type and --decimal describe what --find looks for. Add --find, or leave them out.")
+    guesses = [] if find is None else Wanted.guesses(find, type_, decimal)
+    if guesses and not guesses[0].text:
+        raise UserError("--find is empty. Give the value as the page shows it now, such as --find 389.")
+    if type_ == "number" and not any(map(str.isdecimal, guesses[0].text)):
+        raise UserError("--type number needs digits in --find. Give the number that the page shows now.")
+
+    written = writing.as_written(config)
+    taken = common.load_config(config).monitors if written else {}
+    if name in taken:
+        raise UserError(f"{config} already has a monitor `{name}`. Choose another --name.")
+    start: Entry = {"url": url} | ({"login": login} if login else {})
+    if str((written.get("defaults") or {}).get("engine")).lower() == "http":
+        start["engine"] = "browser"
+    loaded = _configured(written, name or "page", start)
+    name = name or name_for(loaded.monitors["page"].url, taken)
+    logs.mask_with(loaded.secrets)
+
+    database = common.open_database(loaded, config, data, create=False)
+    proposal = common.run(_proposed(loaded, database, written, start, guesses, pick))
+    if not dry_run:
+        writing.append_monitors(config, {name: proposal.entry})
+    _report(name, proposal, None if dry_run else config, loaded.secrets)
+
+
+def _configured(written: dict[str, Any], name: str, entry: Entry) -> Config:
+    """The file as it would be with this for its only monitor."""
+    from browserwatch.config import emitting
+    from browserwatch.config.load import load_text
+    from browserwatch.config.problems import ConfigError
+
+    try:
+        return load_text(emitting.inline(written | {"monitors": {name: entry}}))
+    except ConfigError as error:
+        raise UserError("\n".join(dict.fromkeys(problem.message for problem in error.problems))) from None
+
+
+async def _proposed(
+    config: Config, database: Database, written: dict[str, Any], start: Entry, guesses: list[Wanted], pick: int | None
+) -> Proposal:
+    from browserwatch.service.adding import Proposer
+    from browserwatch.service.visiting import visitor_for
+
+    async with visitor_for(config, database) as visitor:
+        proposer = Proposer(visitor, start, lambda entry: _configured(written, "new", entry).monitors["new"])
+        if isinstance(sighting := await proposer.look(guesses), Failure):
+            _fail(f"The page can't be read ({sighting.reason}): {sighting.message}")
+        if guesses:
+            proposal = await proposer.for_candidate(sighting, _chosen(sighting, guesses[0], pick))
+        else:
+            proposal = await proposer.for_page(sighting)
+    if isinstance(proposal, Failure):
+        _fail(f"A second rendering failed ({proposal.reason}): {proposal.message}")
+    return proposal
+
+
+def _chosen(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
+    from browserwatch.cli import display
+    from browserwatch.core.text import counted, one_line
+
+    found = sighting.candidates
+    if not found:
+        _fail(
+            f"The page doesn't show {wanted.text!r}. Give the value as it stands there now. If it takes a click to "
+            "see it, add the page without --find, write `steps`, and look with `browserwatch screenshot`."
+            if sighting.is_page
+            else f"The document has no number or JSON member {wanted.text!r}. Leave out --find to watch all its text."
+        )
+    if (pick or 1) <= len(found) and (pick or len(found) == 1):
+        return found[(pick or 1) - 1]
+    rows = (
+        (str(number), display.brief(one.value), one_line(one.context, 60), one_line(one.ways[0].where))
+        for number, one in enumerate(found[:_MOST_LISTED], 1)
+    )
+    display.print_table(("N", "VALUE", "CONTEXT", "FOUND BY"), rows)
+    listed = f" (the first {_MOST_LISTED} are listed)" if len(found) > _MOST_LISTED else ""
+    raise UserError(
+        f"{wanted.text!r} is in {counted(len(found), 'place')}{listed}. "
+        "Choose with --pick N, or give more of the text. Nothing was added."
+    )
+
+
+def _fail(message: str) -> NoReturn:
+    _say(f"{logs.masked(message)} Nothing was added.")
+    raise typer.Exit(1)
+
+
+def _say(message: str) -> None:
+    common.err.print(message, soft_wrap=True)
+
+
+def _report(name: str, proposal: Proposal, path: Path | None, secrets: Secrets) -> None:
+    """Only the YAML goes to standard output, and only one monitor of it unless as comments."""
+    from browserwatch.cli import display
+    from browserwatch.config.writing import to_yaml
+
+    def shown(entry: Entry) -> str:
+        return to_yaml({name: entry | {"url": secrets.mask(entry["url"])}}).rstrip("\n")
+
+    print(shown(proposal.entry))
+    if proposal.without_browser:
+        print("\n# The page gets this value from a JSON call. Reading that needs no browser, and costs far less:")
+        print("\n".join(f"# {line}" for line in shown(proposal.without_browser).split("\n")[1:]))
+    values = display.summary({key: secrets.mask_value(value) for key, value in proposal.values.items()}).plain
+    _say(f"Added {name} to {path}. It reads: {values}" if path else f"Nothing was added. It would read: {values}")
+    for note in proposal.notes:
+        _say(secrets.mask(note))

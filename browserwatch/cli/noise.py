@@ -1,0 +1,88 @@
+"""`noise`: what moves on a page by itself, and the rules that silence it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from browserwatch.cli import common
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, NameArgument
+from browserwatch.core.errors import Failure, UserError
+
+if TYPE_CHECKING:
+    from browserwatch.core.monitor import Monitor
+    from browserwatch.core.noise import Noise, Suggestion
+    from browserwatch.core.settings import Config
+    from browserwatch.history.database import Database
+
+
+def noise(
+    name: NameArgument,
+    apply: Annotated[bool, typer.Option("--apply", help="Write the rules into the file.")] = False,
+    renderings: Annotated[int, typer.Option(metavar="N", min=3, max=20, help="How many to compare.")] = 4,
+    over: Annotated[
+        str, typer.Option(metavar="DURATION", help="Spread them over this long. Use 70s for a clock without seconds.")
+    ] = "3s",
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Find what moves by itself, and the rules that silence it.
+
+    It renders the page a few times and prints `exclude` and `ignore` for the clocks, counters, adverts and tokens in
+    the monitor's values. It never proposes hiding a tracked value.
+
+    Example: browserwatch noise appointments --apply
+    """
+    from browserwatch.config.writing import extend_lists
+    from browserwatch.core.durations import parse_duration
+    from browserwatch.core.noise import additions
+    from browserwatch.core.text import counted
+
+    try:
+        pause = parse_duration(over) / (renderings - 1)
+    except ValueError as error:
+        raise UserError(f"--over: {error}") from None
+    loaded = common.load_config(config)
+    name = common.select_one(name, loaded.monitors)
+    database = common.open_database(loaded, config, data, create=False)
+    found = common.run(_studied(loaded, database, loaded.monitors[name], renderings, pause))
+    if isinstance(found, Failure):
+        _say(f"{name} can't be read ({found.reason}): {found.message}")
+        raise typer.Exit(1)
+
+    _print_rules(found.suggestions)
+    for note in found.left:
+        _say(note)
+    rules = counted(len(found.suggestions), "rule")
+    if found.suggestions and apply:
+        extend_lists(config, name, additions(found.suggestions))
+        _say(f"Added {rules} to {name} in {config}. Its next check starts a new baseline.")
+    elif found.suggestions:
+        _say(f"To add {'this' if len(found.suggestions) == 1 else 'these'} to {name}, run again with --apply.")
+    elif not found.left:
+        _say(f"Nothing in {name} moved in {renderings} renderings. For slower noise, try --over 70s.")
+
+
+async def _studied(
+    config: Config, database: Database, monitor: Monitor, renderings: int, pause: float
+) -> Noise | Failure:
+    from browserwatch.service.noise import study_noise
+    from browserwatch.service.visiting import visitor_for
+
+    async with visitor_for(config, database) as visitor:
+        return await study_noise(visitor, monitor, renderings, pause)
+
+
+def _print_rules(suggestions: list[Suggestion]) -> None:
+    """As YAML to paste under the monitor."""
+    from browserwatch.config.emitting import inline
+
+    for key in dict.fromkeys(one.key for one in suggestions):
+        print(f"{key}:")
+        for one in (one for one in suggestions if one.key == key):
+            print(f"  # {one.why}\n  - {inline(one.rule)}")
+
+
+def _say(message: str) -> None:
+    common.err.print(message, soft_wrap=True)

@@ -1,0 +1,256 @@
+"""Finds the nodes that show a text or number, and the ways to read it again, most lasting first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import regex
+
+from browserwatch.core.errors import Unreadable
+from browserwatch.core.extraction import Found, extract
+from browserwatch.core.mentions import NUMBER, Mention, is_amount, is_part_of_amount, mentions
+from browserwatch.core.numbers import Style
+from browserwatch.core.survey import POSITION_COST, Node, Survey
+from browserwatch.core.text import one_line
+from browserwatch.core.value_spec import ValueSpec
+from browserwatch.core.values import Value
+from browserwatch.core.wildcards import literal
+
+Type = Literal["text", "number"]
+
+_MOST_WAYS, _MOST_CANDIDATES = 5, 200
+# Beside a selector's own cost: for reading the words around a number too, and for cutting it out with a regex.
+_WORDS_COST, _REGEX_COST, _WHOLE_PAGE_COST = 1, 6, 14
+# And for each level further out, where more may come to stand beside the value.
+_CLIMB_COST = 1.25
+_LONGEST_LABELLED = 80
+# How well a node matches. Only the best matches on a page are candidates.
+AS_TYPED, EQUAL, PARTLY, IN_PASSING = range(4)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    text: str
+    type: Type
+    decimal: str | None = None
+
+    @classmethod
+    def guesses(cls, text: str, type_: Type | None, decimal: str | None) -> list[Wanted]:
+        """What looks like a number is looked for as one first."""
+        text = one_line(text)
+        types: list[Type] = [type_] if type_ else ["number", "text"] if is_amount(text) else ["text"]
+        return [cls(text, one, decimal) for one in types]
+
+    def number_match(self, mention: Mention, lang: str) -> tuple[int, int | float, str | None] | None:
+        """How well it matches, its number, and the `decimal` that it needs."""
+        typed = mentions(self.text)[:1]
+        if not typed or not _may_equal(typed[0], mention):
+            return None
+        meant = {typed[0].number(Style(decimal)) for decimal in self.decimal or ".,"}
+        # Where the page leaves the decimal mark open, what was typed may settle it.
+        decimals = [self.decimal] if self.decimal or mention.number(Style(lang=lang)) is not None else list(".,")
+        matches = []
+        for decimal in decimals:
+            if (number := mention.number(Style(decimal, lang))) is None:
+                continue
+            if number in meant or mention.digits == typed[0].digits:
+                matches.append((EQUAL, number, decimal))
+            elif int(abs(number)) in meant or abs(number) in meant:
+                matches.append((PARTLY, number, decimal))
+        if len(matches) > 1:
+            raise Unreadable(
+                "ambiguous",
+                f"The page doesn't say which mark in {mention.digits!r} starts the decimals. "
+                "Add --decimal . or --decimal , to name it.",
+            )
+        return matches[0] if matches else None
+
+    def text_match(self, text: str) -> int | None:
+        shown, typed = text.replace("\n", " ").casefold(), self.text.casefold()
+        if typed not in shown:
+            return None
+        is_bounded = regex.search(rf"(?<!\w){regex.escape(typed)}(?!\w)", shown)
+        return EQUAL if shown == typed else PARTLY if is_bounded else IN_PASSING
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    """A value's keys, as they would be written."""
+
+    keys: dict[str, Any]
+    cost: float = 0
+
+    @property
+    def counts_siblings(self) -> bool:
+        return self.cost >= POSITION_COST
+
+    @property
+    def where(self) -> str:
+        return " ".join(str(self.keys[key]) for key in ("frame", "select", "json", "regex") if key in self.keys)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    value: Value
+    # The text that it stands in, for a person to tell it from the others by.
+    context: str
+    ways: list[Way]
+    rank: int = EQUAL
+    is_money: bool = False
+
+    def in_frame(self, frame: str) -> Candidate:
+        return replace(self, ways=[replace(way, keys={"frame": frame} | way.keys) for way in self.ways])
+
+    def name(self, way: Way) -> str:
+        """For the value: the last name in its selector or path, or the label that it goes by."""
+        if self.is_money:
+            return "price"
+        where = way.keys.get("select") or way.keys.get("json") or ""
+        labels = regex.findall(r'space\(\)="([^"]+)', where)
+        named = labels or regex.findall(r'(?:[.#]|[=\[]"|, " ?)_?(\p{L}[\w-]*(?: [\w -]+(?="))?)', where)
+        return "_".join(regex.findall(r"\p{L}+", named[-1].lower())[:3] if named else ()) or "value"
+
+
+def best(found: list[Candidate]) -> list[Candidate]:
+    rank = min((one.rank for one in found), default=0)
+    return [one for one in found if one.rank == rank]
+
+
+def candidates(survey: Survey, wanted: Wanted) -> list[Candidate]:
+    """In the page's order. A node counts only if none inside it matches."""
+    found, outer = list[Candidate](), set[int]()
+    for place, _ in reversed(list(survey.readable())):
+        if place not in outer and (
+            here := list((_numbers if wanted.type == "number" else _texts)(survey, place, wanted))
+        ):
+            found += reversed(here)
+            outer.update(survey.lineage(place))
+    return best(found[::-1])[:_MOST_CANDIDATES]
+
+
+def in_document(text: str, wanted: Wanted) -> list[Candidate]:
+    """A number in plain text or a PDF, where only the words around it can say which is meant."""
+    whole = Survey([Node(text=text, amount=text, selectors={"": 0})])
+    return best(list(_numbers(whole, 0, wanted))) if wanted.type == "number" else []
+
+
+def _texts(survey: Survey, place: int, wanted: Wanted) -> Iterator[Candidate]:
+    node = survey.nodes[place]
+    if (rank := wanted.text_match(node.text)) is not None:
+        ways = (
+            Way({"select": selector}, cost + _climb_cost(node, holder, climbed))
+            for climbed, holder in enumerate(_holders(survey, place))
+            if holder.text == node.text
+            for selector, cost in holder.selectors.items()
+        )
+        yield Candidate(node.text, _context(survey, place), _cheapest(ways), rank)
+
+
+def _numbers(survey: Survey, place: int, wanted: Wanted) -> Iterator[Candidate]:
+    node = survey.nodes[place]
+    for mention in mentions(node.amount):
+        if not (match := wanted.number_match(mention, node.lang)) or is_part_of_amount(survey, node):
+            continue
+        rank, number, decimal = match
+        views = [mention, *_from_parent(survey, node, mention)]
+        if regex.search(r"\p{Latin}-?\Z|\A[:-]\Z", mention.lead) or mention.trail in (":", "-"):
+            rank = IN_PASSING  # in a name, a time or a date
+        elif regex.search(r"[^\d\s.,-]", wanted.text) and any(
+            _squeezed(wanted.text) in _squeezed(one.text) for one in views
+        ):
+            rank = AS_TYPED if rank == EQUAL else rank
+        typed = {"type": "number"} | ({"decimal": decimal} if decimal else {})
+        if ways := _cheapest(_number_ways(survey, place, mention, number, typed)):
+            is_one_of_many = len(mentions(node.amount)) > 1
+            context = mention.text if is_one_of_many else _context(survey, place)
+            is_money = any(regex.search(r"\p{Sc}", one.lead[-2:] + one.trail[:2]) for one in views)
+            yield Candidate(number, context, ways, rank, is_money)
+
+
+def _number_ways(survey: Survey, place: int, mention: Mention, number: float, typed: dict[str, Any]) -> Iterator[Way]:
+    node = survey.nodes[place]
+    for climbed, holder in enumerate(_holders(survey, place)):
+        inside = mentions(holder.amount)
+        # With another number in reach, that one would be read on the day that this one is missing.
+        if len(inside) == 1 and (holder is node or len(holder.amount) <= _LONGEST_LABELLED):
+            narrowing, extra = {}, _WORDS_COST * (len(holder.amount) > len(node.amount) + 4)
+        else:
+            same = [mention] if holder is node else [one for one in inside if one.digits == mention.digits]
+            unique = (one for one in _regexes(same[0], holder is not node) if _is_unique(one, holder.amount))
+            if len(same) != 1 or not (pattern := next(unique, None)):
+                continue
+            narrowing, extra = {"regex": pattern}, _REGEX_COST * (holder is not node)
+        if _reads(narrowing | typed, holder) == number:
+            for selector, cost in (holder.selectors | holder.by_own_label).items():
+                yield Way(
+                    ({"select": selector} if selector else {}) | narrowing | typed,
+                    cost + extra + _climb_cost(node, holder, climbed),
+                )
+    for pattern in _regexes(mention, needs_words=True):
+        if _reads({"regex": pattern} | typed, node) == number:
+            yield Way({"regex": pattern} | typed, _WHOLE_PAGE_COST)
+
+
+def _climb_cost(node: Node, holder: Node, climbed: int) -> float:
+    """A node with a name of its own is left less readily."""
+    if holder is node:
+        return 0
+    return _WHOLE_PAGE_COST if holder.parent is None else _CLIMB_COST * (climbed + bool(node.kinds))
+
+
+def _regexes(mention: Mention, needs_words: bool) -> Iterator[str]:
+    """The match takes in the words beside the number, so that its sign, currency and scale are read with it."""
+    last_word, first_word = regex.search(r"\S* ?\Z", mention.lead), regex.match(r" ?\S*", mention.trail)
+    assert last_word and first_word
+    for lead, trail in dict.fromkeys([(last_word[0], first_word[0]), (mention.lead, mention.trail)]):
+        if not needs_words or regex.search(r"\p{L}{2}", lead + trail):
+            start = "^" * (mention.starts_line and lead == mention.lead and not regex.search(r"\p{L}", lead))
+            yield start + literal(lead) + NUMBER + literal(trail) + "$" * (mention.ends_line and not trail)
+
+
+def _is_unique(pattern: str, text: str) -> bool:
+    return extract(ValueSpec(regex=pattern, type="count"), (), Found([text])) == 1
+
+
+def _reads(keys: dict[str, Any], node: Node) -> Value:
+    try:
+        return extract(ValueSpec.model_validate(keys), (), Found([node.amount], lang=node.lang))
+    except Unreadable:
+        return None
+
+
+def _holders(survey: Survey, place: int) -> Iterator[Node]:
+    """The node and those around it that are small enough to be known in full."""
+    return (node for at in survey.lineage(place) if (node := survey.nodes[at]).whole and node.visible)
+
+
+def _from_parent(survey: Survey, node: Node, mention: Mention) -> list[Mention]:
+    """The same number with what stands beside its node, such as a currency mark."""
+    around = "" if node.parent is None else survey.nodes[node.parent].amount
+    same = [one for one in mentions(around) if one.digits == mention.digits]
+    return same if len(same) == 1 else []
+
+
+def _context(survey: Survey, place: int) -> str:
+    own = survey.nodes[place].text
+    wider = next((holder.text for holder in _holders(survey, place) if len(holder.text) > len(own) + 3), own)
+    start = max(0, wider.find(own) - 40)
+    return "…" * bool(start) + wider[start:]
+
+
+def _cheapest(ways: Iterator[Way]) -> list[Way]:
+    return sorted(ways, key=lambda way: way.cost)[:_MOST_WAYS]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _may_equal(typed: Mention, shown: Mention) -> bool:
+    """A quick test, since reading every number on a large page takes seconds."""
+    one, other = (
+        "".join(str(int(digit)) for digit in m.digits if digit.isdecimal()).strip("0") for m in (typed, shown)
+    )
+    return other.startswith(one)

@@ -1,0 +1,78 @@
+"""Finds a value in a JSON document, and writes a JSONPath to it that holds when lists are reordered."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from browserwatch.core.finding import EQUAL, Candidate, Wanted, Way, best
+from browserwatch.core.mentions import is_amount, mentions
+from browserwatch.core.survey import POSITION_COST
+from browserwatch.core.text import normalise
+from browserwatch.core.values import show
+
+# Members that tell a list's items apart, surest first.
+_IDENTITIES = ("sku", "symbol", "code", "slug", "key", "id", "name", "title", "label")
+_MOST_LEAVES = 200_000
+
+
+def in_json(text: str, wanted: Wanted) -> list[Candidate] | None:
+    """None if the text isn't JSON."""
+    try:
+        leaves = list(islice(_leaves(json.loads(text, strict=False), "$", 0, None), _MOST_LEAVES))
+    except (ValueError, RecursionError):
+        return None
+    found = []
+    for path, cost, leaf in leaves:
+        shown = normalise(json.dumps(leaf) if isinstance(leaf, bool) else show(leaf))
+        if wanted.type == "text":
+            if (rank := wanted.text_match(shown)) is not None:
+                found.append(Candidate(shown, shown, [Way({"json": path}, cost)], rank))
+        elif (
+            len(inside := mentions(shown)) == 1 and (match := wanted.number_match(inside[0], "en")) and is_amount(shown)
+        ):
+            found.append(Candidate(match[1], shown, [Way({"json": path, "type": "number"}, cost)], match[0]))
+    return best(found)
+
+
+def likeliest(found: list[Candidate], on_page: Candidate) -> Candidate | None:
+    """The one that a value on the page came from. Among equal ones, only shared words can tell."""
+    equal = [one for one in found if one.rank == EQUAL and one.value == on_page.value]
+    words = _words(f"{on_page.name(on_page.ways[0])} {on_page.context} {on_page.ways[0].where}")
+    scores = [len(words & _words(one.ways[0].where)) for one in equal]
+    top = max(scores, default=0)
+    # A short value turns up by chance too.
+    if scores.count(top) != 1 or (not top and len(show(on_page.value)) < 3):
+        return None
+    return equal[scores.index(top)]
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower()[:5] for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)}
+
+
+def _leaves(node: Any, path: str, cost: float, identity: str | None) -> Iterator[tuple[str, float, Any]]:
+    """`identity` is the member by which `path` finds this node, and which it therefore can't watch."""
+    if isinstance(node, dict):
+        for name, member in node.items():
+            if name != identity:
+                step = f".{name}" if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else f"[{json.dumps(name)}]"
+                yield from _leaves(member, path + step, cost, None)
+    elif isinstance(node, list):
+        key = next((key for key in _IDENTITIES if _tells_apart(node, key)), None)
+        for index, item in enumerate(node):
+            by_position = f"{path}[{index}]", cost + POSITION_COST * (len(node) > 1)
+            if key:
+                yield from _leaves(item, f"{path}[?@.{key}=={json.dumps(item[key])}]", cost, key)
+                yield f"{by_position[0]}.{key}", by_position[1], item[key]
+            else:
+                yield from _leaves(item, *by_position, None)
+    elif node is not None:
+        yield path, cost, node
+
+
+def _tells_apart(items: list[Any], key: str) -> bool:
+    names = Counter(item[key] for item in items if isinstance(item, dict) and type(item.get(key)) in (str, int))
+    return len(names) == len(items) > 1
