@@ -22,6 +22,9 @@ logging.getLogger("apprise").propagate = False
 
 async def send(message: Message, target: Target) -> Receipt:
     assert target.receiver.apprise
+    if target.reach:
+        # Its plug-ins open their own connections, some of them not to a network at all.
+        raise SendError("forbidden: Apprise is for administrators only. Use email, Slack or a webhook.", "permanent")
     return await asyncio.get_running_loop().run_in_executor(_THREADS, _send, message, target.receiver.apprise)
 
 

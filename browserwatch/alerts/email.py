@@ -16,7 +16,9 @@ _TOO_LARGE = 552
 
 async def send(message: Message, target: Target) -> Receipt:
     email, smtp = target.receiver.email, target.smtp
-    assert email and smtp
+    assert email
+    if smtp is None:  # the file can lose its `smtp` while users' receivers rely on it
+        raise SendError("No mail server is set. The operator can add one as `smtp` in monitors.yaml.", "permanent")
     mail = await asyncio.to_thread(compose, message, email, smtp)
     try:
         refused, answer = await aiosmtplib.send(

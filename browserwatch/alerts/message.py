@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from browserwatch.core.alerts import Notice
+from browserwatch.core.reach import Reach
 from browserwatch.core.receivers import Receiver, Smtp
 
 MOST_PICTURES = 3
@@ -30,6 +31,8 @@ class Message:
 class Target:
     receiver: Receiver
     smtp: Smtp | None = None
+    # For an ordinary user's receiver. The mail server is the operator's, and is not held to it.
+    reach: Reach | None = None
 
 
 class SendError(Exception):

@@ -28,16 +28,17 @@ async def send(message: Message, target: Target) -> Receipt:
     slack = target.receiver.slack
     assert slack
     payload = await asyncio.to_thread(slack_blocks.payload, message)
-    async with web.session() as session:
+    proxy = web.proxy_for(slack.webhook_url or slack.api_url, target.reach)
+    async with web.session(target.reach) as session:
         if slack.webhook_url:
-            return await _by_webhook(payload, slack.webhook_url, session)
-        return await _as_bot(payload, message, slack, session)
+            return await _by_webhook(payload, slack.webhook_url, session, proxy)
+        return await _as_bot(payload, message, slack, session, proxy)
 
 
-async def _by_webhook(payload: dict[str, Any], url: str, session: aiohttp.ClientSession) -> Receipt:
+async def _by_webhook(payload: dict[str, Any], url: str, session: aiohttp.ClientSession, proxy: str | None) -> Receipt:
     # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
     client = AsyncWebhookClient(url, session=session, retry_handlers=[])
-    client.proxy = web.proxy_for(url)
+    client.proxy = proxy
     try:
         response = await client.send_dict(payload)
     except SendError as error:
@@ -49,9 +50,11 @@ async def _by_webhook(payload: dict[str, Any], url: str, session: aiohttp.Client
     return Receipt(f"{response.status_code} {response.body}")
 
 
-async def _as_bot(payload: dict[str, Any], message: Message, slack: Slack, session: aiohttp.ClientSession) -> Receipt:
+async def _as_bot(
+    payload: dict[str, Any], message: Message, slack: Slack, session: aiohttp.ClientSession, proxy: str | None
+) -> Receipt:
     client = AsyncWebClient(slack.token, slack.api_url, session=session, retry_handlers=[])
-    client.proxy = web.proxy_for(slack.api_url)
+    client.proxy = proxy
     try:
         posted = await client.chat_postMessage(channel=slack.channel or "", parse="none", **payload)
     except SlackApiError as error:

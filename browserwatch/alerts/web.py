@@ -1,7 +1,9 @@
 """The HTTP client that receivers share. Whatever is not a success becomes a SendError."""
 
+import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -10,17 +12,43 @@ import aiohttp
 from browserwatch import __version__
 from browserwatch.alerts import statuses
 from browserwatch.alerts.message import ANSWER_SECONDS, SendError
+from browserwatch.core.reach import Reach
 
 _MOST_ANSWER_BYTES = 4000
+_HOST = ContextVar("the host that a request is for", default="")
+
+
+class _Guard:
+    """Judges the very address that a socket is about to connect to, however its name came to resolve."""
+
+    def __init__(self, reach: Reach | None) -> None:
+        self._reach = reach
+        self.refused: str | None = None
+
+    async def note_host(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        _HOST.set(request.url.raw_host or "")
+        return await send(request)
+
+    def open_socket(self, address: aiohttp.AddrInfoType) -> socket.socket:
+        family, kind, protocol, _, (ip, *_) = address
+        with suppress(ValueError):  # such as 2130706433, which the system would take for an address
+            if self._reach is None or self._reach.permits(_HOST.get(), str(ip)):
+                return socket.socket(family, kind, protocol)
+        self.refused = _HOST.get()
+        raise PermissionError
 
 
 @asynccontextmanager
-async def session() -> AsyncIterator[aiohttp.ClientSession]:
+async def session(reach: Reach | None) -> AsyncIterator[aiohttp.ClientSession]:
+    guard = _Guard(reach)
     try:
         async with aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=ANSWER_SECONDS),
             headers={"User-Agent": f"browserwatch/{__version__}"},
-            middlewares=(_insist_on_success,),
+            connector=aiohttp.TCPConnector(socket_factory=guard.open_socket),
+            middlewares=(guard.note_host, _insist_on_success),
         ) as client:
             yield client
     except aiohttp.ClientConnectorCertificateError as error:
@@ -28,13 +56,16 @@ async def session() -> AsyncIterator[aiohttp.ClientSession]:
             f"The certificate of {error.host} is not trusted: {error.certificate_error}", "permanent"
         ) from None
     except aiohttp.ClientError as error:
+        if guard.refused:
+            advice = "Use a public one, or ask the operator to list it in `server.allow_hosts`."
+            raise SendError(f"forbidden: {guard.refused} is not a public address. {advice}", "permanent") from None
         raise SendError(f"The server can't be reached: {error}") from None
 
 
-def proxy_for(url: str) -> str | None:
-    """By HTTPS_PROXY, HTTP_PROXY and NO_PROXY."""
+def proxy_for(url: str, reach: Reach | None) -> str | None:
+    """By HTTPS_PROXY, HTTP_PROXY and NO_PROXY. What is confined goes direct, as a proxy would hide the address."""
     parts = urlsplit(url)
-    return None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
+    return None if reach or proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
 
 
 async def answer(response: aiohttp.ClientResponse) -> str:

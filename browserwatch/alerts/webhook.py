@@ -18,8 +18,8 @@ async def send(message: Message, target: Target) -> Receipt:
     assert target.receiver.webhook
     url = target.receiver.webhook.url
     body = await asyncio.to_thread(lambda: json.dumps(payload(message), ensure_ascii=False).encode())
-    headers = {"Content-Type": "application/json"}
-    async with web.session() as client, client.post(url, data=body, headers=headers, proxy=web.proxy_for(url)) as reply:
+    headers, proxy = {"Content-Type": "application/json"}, web.proxy_for(url, target.reach)
+    async with web.session(target.reach) as client, client.post(url, data=body, headers=headers, proxy=proxy) as reply:
         return Receipt(await web.answer(reply))
 
 

@@ -14,14 +14,14 @@ from browserwatch.core.errors import UserError
 
 if TYPE_CHECKING:
     from browserwatch.core.state import Record
-    from browserwatch.service.running import Service
+    from browserwatch.service.desk import Desk
 
 
 def demo(
     listen: Annotated[
         str | None,
         typer.Option(
-            metavar="HOST:PORT", help="Where to serve /metrics.", show_default="127.0.0.1:9753, or a free port"
+            metavar="HOST:PORT", help="Where to serve the pages.", show_default="127.0.0.1:9753, or a free port"
         ),
     ] = None,
     duration: Annotated[str | None, typer.Option("--for", metavar="DURATION", help="Stop after this long.")] = None,
@@ -30,7 +30,8 @@ def demo(
 ) -> None:
     """Watch a small built-in shop whose prices move.
 
-    It needs no network or settings. It works in a temporary folder, whatever --config and --data say.
+    It prints a link that signs you in to its pages, and needs no network or settings.
+    It works in a temporary folder, whatever --config and --data say.
 
     Example: browserwatch demo --for 1m
     """
@@ -62,13 +63,16 @@ async def _demo(folder: Path, listen: str, seconds: float | None) -> None:
     from contextlib import suppress
 
     from browserwatch.demo.shop import monitors_for, open_shop
+    from browserwatch.service.accounts import new_secret
 
     async with open_shop() as shop:
         config = folder / "monitors.yaml"
         config.write_text(monitors_for(shop), encoding="utf-8")
 
-        def started(service: Service, url: str) -> None:
-            service.on_checked.append(_print)
+        async def started(desk: Desk, url: str) -> None:
+            desk.service.on_checked.append(_print)
+            admin = await desk.accounts.add("admin", new_secret(), admin=True)
+            print(f"Open this:     {url}/enter/{await desk.accounts.link_secret(admin)}")
             print(f"The shop:      {shop}\nIts monitors:  {config}\nTheir metrics: {url}/metrics")
             print(f"Changes appear below as they are confirmed. {'' if seconds else 'Ctrl-C stops it.'}\n", flush=True)
 

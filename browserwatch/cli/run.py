@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import logging
+import re
 import signal
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +17,7 @@ from browserwatch.cli import common, logs
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 
 if TYPE_CHECKING:
-    from browserwatch.service.running import Service
+    from browserwatch.service.desk import Desk
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def run(
         typer.Option(
             envvar="BROWSERWATCH_LISTEN",
             metavar="HOST:PORT",
-            help="Where to serve /metrics and /healthz.",
+            help="Where to serve the pages, the API and /metrics.",
             show_default="server.listen, or 127.0.0.1:9753",
         ),
     ] = None,
@@ -42,9 +43,10 @@ def run(
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,
 ) -> None:
-    """Check on schedule, send alerts and serve metrics.
+    """Check on schedule, send alerts, and serve pages and metrics.
 
-    The file is reloaded when it changes, and on SIGHUP. SIGTERM or Ctrl-C stops it.
+    Until there is an administrator, it logs a link that creates one. The file is reloaded when it changes, and on
+    SIGHUP. SIGTERM or Ctrl-C stops it.
 
     Example: browserwatch run --listen 0.0.0.0:9753
     """
@@ -53,21 +55,28 @@ def run(
     common.run(serve(config, data, listen, _announce), until_stopped=True)
 
 
-def _announce(service: Service, url: str) -> None:
+async def _announce(desk: Desk, url: str) -> None:
     from browserwatch.core.text import counted
+    from browserwatch.history.database import DatabaseError
 
-    log.info(
-        "browserwatch %s watches %s and serves %s", __version__, counted(len(service.config.monitors), "monitor"), url
-    )
+    config = desk.service.config
+    log.info("browserwatch %s watches %s and serves %s", __version__, counted(len(config.monitors), "monitor"), url)
+    site = config.settings.server.public_url or re.sub(r"//(0\.0\.0\.0|\[::\]):", "//localhost:", url)
+    try:
+        if secret := await desk.accounts.setup_secret():
+            log.info("To create the administrator, open this link within a day: %s/setup/%s", site.rstrip("/"), secret)
+    except DatabaseError as error:
+        log.error("There is no link to create the administrator. %s", error)
 
 
 async def serve(
-    config_path: Path, data: Path | None, listen: str | None, started: Callable[[Service, str], None]
+    config_path: Path, data: Path | None, listen: str | None, started: Callable[[Desk, str], Awaitable[None]]
 ) -> None:
     """Until cancelled."""
     import asyncio
 
     from browserwatch.reading.reader import Reader
+    from browserwatch.service.desk import Desk
     from browserwatch.service.reload import FileWatch
     from browserwatch.service.running import Service
     from browserwatch.web.app import create_app
@@ -84,6 +93,8 @@ async def serve(
             service = Service(watch, config, database, reader)
             service.on_reloaded.append(lambda reloaded: logs.mask_with(reloaded.secrets))
             del config  # the service replaces it on a reload, and it may be large
-            async with serving(create_app(service), listener):
-                started(service, url_of(listener))
+            await service.open()
+            desk = Desk(service)
+            async with serving(create_app(desk), listener):
+                await started(desk, url_of(listener))
                 await service.run()

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from browserwatch.core.accounts import owner_of, qualified
 from browserwatch.core.fields import Duration, HttpUrl, Model, Name, OneOrMore, Timezone, in_any_case
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.receivers import Receiver, Smtp
@@ -47,11 +48,22 @@ class HistorySettings(Model):
     keep: Annotated[Duration | None, BeforeValidator(_forever_is_none)] = None
 
 
+class Limits(Model):
+    """For each user who is not an administrator."""
+
+    monitors: int = Field(default=100, ge=0)
+    every: Duration = 60.0
+    timeout: Duration = 60.0
+    recipients: int = Field(default=10, ge=0)
+    per_minute: int = Field(default=60, ge=1)
+
+
 class ServerSettings(Model):
     listen: Annotated[str, AfterValidator(_listen)] = "127.0.0.1:9753"
     public_url: HttpUrl | None = None
     metrics_token: str | None = None
     allow_hosts: Annotated[tuple[str, ...], OneOrMore] = ()
+    limits: Limits = Limits()
 
 
 class Settings(Model):
@@ -72,6 +84,12 @@ class Config:
     settings: Settings
     monitors: dict[str, Monitor]
     secrets: Secrets = field(default_factory=Secrets)
+    # Those of ordinary users, which reach only public addresses and `allow_hosts`.
+    confined_receivers: frozenset[str] = frozenset()
 
     def receivers_of(self, monitor: Monitor) -> tuple[str, ...]:
-        return tuple(self.settings.receivers if monitor.notify is None else dict.fromkeys(monitor.notify))
+        """Only ever those of the monitor's own owner: a user, or the file."""
+        owner = owner_of(monitor.name)
+        if monitor.notify is None:
+            return tuple(key for key in self.settings.receivers if owner_of(key) == owner)
+        return tuple(qualified(owner, name) for name in dict.fromkeys(monitor.notify))

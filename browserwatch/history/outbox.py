@@ -23,6 +23,7 @@ from peewee import (
 )
 from pydantic import TypeAdapter
 
+from browserwatch.core.accounts import FILE, owner_of
 from browserwatch.core.alerts import Notice
 from browserwatch.history import pictures
 
@@ -193,6 +194,7 @@ def claim(db: Database, fingerprints: Mapping[str, str], now: float) -> Claims:
     """Squares the queue with the receivers that are configured now.
 
     An edited receiver starts afresh. A renamed one keeps its notices. Those of a removed one wait a week for it.
+    Users' queues are left alone: `check` doesn't know their receivers, and a queue is deleted with its receiver.
     """
     query = ReceiverRow.select(ReceiverRow.name, ReceiverRow.fingerprint, ReceiverRow.missing_since)
     known = {name: (fingerprint, missing_since) for name, fingerprint, missing_since in db.execute(query)}
@@ -203,9 +205,10 @@ def claim(db: Database, fingerprints: Mapping[str, str], now: float) -> Claims:
             aside = (OutboxRow.receiver == name) & OutboxRow.aside_until.is_null(False)
             OutboxRow.update(aside_until=0).where(aside).execute(db)
 
-    claims, names = Claims(), {fingerprint: name for name, fingerprint in fingerprints.items()}
+    claims = Claims()
+    names = {fingerprint: name for name, fingerprint in fingerprints.items() if owner_of(name) == FILE}
     for name, count in _pending(db).items():
-        if name in fingerprints:
+        if name in fingerprints or owner_of(name) != FILE:
             continue
         fingerprint, missing_since = known.get(name, (None, None))
         if fingerprint in names:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from browserwatch.alerts import sending
 from browserwatch.alerts.message import Target
+from browserwatch.core.reach import Reach
 from browserwatch.core.settings import Config
 from browserwatch.core.text import counted
 from browserwatch.history import outbox
@@ -22,6 +23,13 @@ _PAUSE_AFTER_TROUBLE_SECONDS = 5.0
 _CLAIM_EVERY_SECONDS = 3600
 # How long a stop waits for messages under way. One that is cut off may be repeated after the restart.
 _GRACE_SECONDS = 3.0
+
+
+def target_of(config: Config, name: str) -> Target:
+    settings = config.settings
+    receiver = settings.receivers[name]
+    reach = Reach(settings.server.allow_hosts) if name in config.confined_receivers else None
+    return Target(receiver, settings.smtp if receiver.email else None, reach)
 
 
 class Deliverer:
@@ -39,8 +47,8 @@ class Deliverer:
     def reconfigure(self, config: Config) -> None:
         """A receiver that was edited is tried at once. The others keep their pace."""
         before, self._couriers = self._couriers, {}
-        for name, receiver in config.settings.receivers.items():
-            target = Target(receiver, config.settings.smtp if receiver.email else None)
+        for name in config.settings.receivers:
+            target = target_of(config, name)
             kept = name in before and before[name].target == target
             courier = before.pop(name) if kept else Courier(name, target, self._database, self._clock)
             courier.secrets, courier.timezone = config.secrets, config.settings.timezone

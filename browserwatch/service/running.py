@@ -3,20 +3,23 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from browserwatch.alerts.wording import describe
 from browserwatch.config.load import load
 from browserwatch.core.errors import UserError
+from browserwatch.core.monitor import Monitor
 from browserwatch.core.settings import Config
 from browserwatch.core.state import Record
 from browserwatch.core.text import counted
+from browserwatch.core.values import Values
 from browserwatch.history import checks
 from browserwatch.history.database import Database, DatabaseError
 from browserwatch.metrics import Metrics
 from browserwatch.reading.reader import Reader
+from browserwatch.service.catalog import Catalog
 from browserwatch.service.check import Checker
 from browserwatch.service.deliver import Deliverer
 from browserwatch.service.export import Exporter
@@ -42,8 +45,12 @@ class Service:
         reader: Reader,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self.config, self.database, self.watch = config, database, watch
-        self._reader, self._clock = reader, clock
+        self.database, self.watch, self.reader, self.clock = database, watch, reader, clock
+        # `config` is the file's, with users' monitors and receivers beside its own.
+        self.config = self._file = config
+        self.catalog = Catalog(database)
+        self._editing = asyncio.Lock()
+        self._is_open = False
         self.metrics = Metrics()
         self.checker = Checker(config, database, reader, clock)
         self.scheduler = Scheduler(self.checker, self._checked, self.metrics.lag.observe, clock)
@@ -53,16 +60,42 @@ class Service:
         self.on_checked: list[Callable[[Record], None]] = []
         self.on_reloaded: list[Callable[[Config], None]] = []
 
+    async def open(self) -> None:
+        """Loads what users have made, and plans the checks. Call it before serving them."""
+        if not self._is_open:
+            self._is_open = True
+            async with self.editing():
+                await self.catalog.load(self._file.settings)
+                await self.catalog.sweep_leftovers()
+
     async def run(self) -> None:
         """Until cancelled."""
-        self.scheduler.follow(self.config.monitors, await self.database.read(checks.check_times))
-        async with asyncio.TaskGroup() as tasks:
-            for part in (self.scheduler.run, self.deliverer.run, self._reload, self._export, self._prune):
-                tasks.create_task(part())
+        try:
+            await self.open()
+            async with asyncio.TaskGroup() as tasks:
+                for part in (self.scheduler.run, self.deliverer.run, self._reload, self._export, self._prune):
+                    tasks.create_task(part())
+        finally:
+            await self.catalog.close()
+
+    @asynccontextmanager
+    async def editing(self) -> AsyncIterator[Config]:
+        """One edit at a time, of the file or of the catalog. It takes effect as the block ends."""
+        async with self._editing:
+            checked_at = await self.database.read(checks.check_times)
+            yield self.config
+            self.config = self.checker.config = self.catalog.beside(self._file)
+            self.scheduler.follow(self.config.monitors, checked_at)
+            self.deliverer.reconfigure(self.config)
+
+    async def submit(self, monitor: Monitor, values: Values) -> Record:
+        record = await self.checker.submit(monitor, values)
+        self._checked(record)
+        return record
 
     async def scrape(self) -> bytes:
         await self._refresh()
-        self.metrics.browser_restarts = self._reader.browser_restarts
+        self.metrics.browser_restarts = self.reader.browser_restarts
         return self.metrics.render()
 
     async def ailment(self) -> str | None:
@@ -78,26 +111,26 @@ class Service:
     async def reload(self) -> None:
         try:
             loaded = await asyncio.to_thread(self._load)
-            checked_at = await self.database.read(checks.check_times)
+            async with self.editing():
+                old, new = self._file.settings, loaded.settings
+                if (old.timezone, old.server.allow_hosts) != (new.timezone, new.server.allow_hosts):
+                    await self.catalog.load(new)
+                self._file = loaded
+                for listener in self.on_reloaded:
+                    listener(loaded)
         except UserError as error:
             log.error("The file was not reloaded, so the monitors stay as they were.\n%s", error)
             self.metrics.reload_succeeded = False
             return
-        old, new = self.config.settings, loaded.settings
         if (old.browser, old.database, old.server.listen) != (new.browser, new.database, new.server.listen):
             log.warning("Changes to `browser`, `database` and `server.listen` take effect at the next start.")
-        self.config = self.checker.config = loaded
-        for listener in self.on_reloaded:
-            listener(loaded)
-        self.scheduler.follow(loaded.monitors, checked_at)
-        self.deliverer.reconfigure(loaded)
         self.metrics.reload_succeeded = True
         await self._refresh()
         log.info("Reloaded %s: %s.", self.watch.path, counted(len(loaded.monitors), "monitor"))
 
     def _load(self) -> Config:
         """Monitors that didn't change stay the same objects, which is how the other parts tell."""
-        loaded, before = load(self.watch.path), self.config.monitors
+        loaded, before = load(self.watch.path), self._file.monitors
         monitors = {name: before[name] if before.get(name) == one else one for name, one in loaded.monitors.items()}
         return replace(loaded, monitors=monitors)
 
@@ -131,7 +164,7 @@ class Service:
     async def _prune(self) -> None:
         while True:
             try:
-                await prune(self.database, self.config, self._clock())
+                await prune(self.database, self.config, self.clock())
             except DatabaseError as error:
                 log.error("Old history could not be removed. %s", error)
             await asyncio.sleep(_PRUNE_EVERY_SECONDS)

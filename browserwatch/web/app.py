@@ -1,39 +1,52 @@
-"""The routes."""
+"""Joins the pages, the API and the probes into one application."""
 
-import asyncio
-import gzip
-import hmac
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
 
 from browserwatch import __version__
-from browserwatch.metrics import CONTENT_TYPE
-from browserwatch.service.running import Service
+from browserwatch.service.desk import Desk
+from browserwatch.web import entrance, pages, probes
+from browserwatch.web.access import Caller
+from browserwatch.web.api import drafts, feed, monitors, receivers, snapshots, users
+from browserwatch.web.envelope import Envelope
+from browserwatch.web.errors import ErrorAnswer, handle_errors
+from browserwatch.web.links import API
 
 
-def create_app(service: Service) -> FastAPI:
-    app = FastAPI(title="browserwatch", version=__version__, openapi_url=None)
+class _Assets(StaticFiles):
+    async def get_response(self, path: str, scope: MutableMapping[str, Any]) -> Response:
+        """They may be kept, if they are asked about each time: an upgrade then shows at once."""
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
-    @app.get("/")
-    async def index() -> Response:
-        return PlainTextResponse(f"browserwatch {__version__}\n\n/metrics\n/healthz\n")
 
-    @app.api_route("/healthz", methods=["GET", "HEAD"])
-    async def health() -> Response:
-        ailment = await service.ailment()
-        return PlainTextResponse(f"{ailment or 'ok'}\n", 503 if ailment else 200)
+def create_app(desk: Desk) -> FastAPI:
+    app = FastAPI(
+        title="browserwatch",
+        version=__version__,
+        summary="Monitors, their snapshots, receivers and users.",
+        openapi_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.desk = desk
+    app.add_middleware(Envelope, public_url=lambda: desk.service.config.settings.server.public_url)
+    handle_errors(app)
+    for outside in (probes, entrance, pages):
+        app.include_router(outside.router)
+    refusals: dict[int | str, dict[str, Any]] = {"4XX": {"model": ErrorAnswer, "description": "Refused."}}
+    for part in (monitors, snapshots, feed, receivers, users, drafts):
+        app.include_router(part.router, prefix=API, responses=refusals)
+    app.mount("/static", _Assets(directory=Path(__file__).with_name("static")))
 
-    @app.get("/metrics")
-    async def metrics(request: Request) -> Response:
-        token = service.config.settings.server.metrics_token
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        if token and not (scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())):
-            return PlainTextResponse("Send `Authorization: Bearer TOKEN`.\n", 401, {"WWW-Authenticate": "Bearer"})
-        text = await service.scrape()
-        if "gzip" not in request.headers.get("accept-encoding", ""):
-            return Response(text, media_type=CONTENT_TYPE)
-        packed = await asyncio.to_thread(gzip.compress, text, 1)
-        return Response(packed, media_type=CONTENT_TYPE, headers={"Content-Encoding": "gzip"})
+    @app.get(f"{API}/openapi.json", include_in_schema=False)
+    async def openapi(request: Request, user: Caller) -> Response:
+        return JSONResponse(app.openapi() | {"servers": [{"url": request.scope["root_path"] or "/"}]})
 
     return app

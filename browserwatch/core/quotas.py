@@ -1,0 +1,43 @@
+"""What `server.limits` lets one user have. Administrators are exempt."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from itertools import islice, pairwise
+
+from cronsim import CronSim
+
+from browserwatch.core.accounts import Refusal
+from browserwatch.core.durations import format_duration
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.receivers import Receiver
+from browserwatch.core.settings import Limits
+from browserwatch.core.text import counted
+
+_FIRINGS_COMPARED = 200
+
+
+def check_monitor(monitor: Monitor, limits: Limits) -> None:
+    if _shortest_gap(monitor) < limits.every:
+        often = format_duration(limits.every)
+        raise Refusal("forbidden", f"A page may be checked every {often} at most. Choose a slower schedule.")
+    if monitor.timeout > limits.timeout and "timeout" in monitor.model_fields_set:
+        raise Refusal("forbidden", f"`timeout` may be {format_duration(limits.timeout)} at most. Shorten it.")
+
+
+def check_monitor_count(count: int, limits: Limits) -> None:
+    if count > limits.monitors:
+        most = counted(limits.monitors, "monitor")
+        raise Refusal("forbidden", f"One user may have {most}. Delete one, or ask an administrator for more.")
+
+
+def check_receivers(receivers: Iterable[Receiver], limits: Limits) -> None:
+    if sum(len(one.email.to) if one.email else 1 for one in receivers) > limits.recipients:
+        most = counted(limits.recipients, "recipient")
+        raise Refusal("forbidden", f"One user may have {most}, counting each address, channel and webhook. Remove one.")
+
+
+def _shortest_gap(monitor: Monitor) -> float:
+    if not monitor.cron:
+        return monitor.every
+    firings = islice(CronSim(monitor.cron, datetime(2024, 1, 1, tzinfo=UTC)), _FIRINGS_COMPARED)
+    return min(((later - sooner).total_seconds() for sooner, later in pairwise(firings)), default=float("inf"))

@@ -1,0 +1,82 @@
+"""Renders a monitor that is still being edited. Nothing is stored or sent."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from browserwatch.config import submitted
+from browserwatch.config.submitted import Written
+from browserwatch.core import quotas
+from browserwatch.core.accounts import FILE, Refusal, User, name_of, owner_of
+from browserwatch.core.errors import Failure
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.noise import Suggestion
+from browserwatch.core.picks import PageMap
+from browserwatch.core.readings import Pace, Plan, Reading
+from browserwatch.history import accounts
+from browserwatch.service.allowances import Allowances
+from browserwatch.service.monitors import Monitors
+from browserwatch.service.noise import find_noise
+from browserwatch.service.picking import page_map
+from browserwatch.service.running import Service
+
+# All else stays as the file has it, so that its credentials can't be sent anywhere new.
+_TRIED_ON_THE_FILE = ("values", "exclude", "ignore", "wait_for")
+
+
+class Drafts:
+    def __init__(self, service: Service, monitors: Monitors, allowances: Allowances) -> None:
+        self._service, self._monitors, self._allowances = service, monitors, allowances
+
+    async def monitor(self, user: User, written: Written, base: Monitor | None) -> Monitor:
+        """`base` is the monitor that is being edited, whose secrets the draft keeps."""
+        if base is None:
+            draft = await self._monitors.validated(user, "draft", written)
+        elif owner_of(base.name) == FILE:
+            draft = self._on_the_file(written, base)
+        else:
+            owner = await self._service.database.read(accounts.named, owner_of(base.name))
+            draft = await self._monitors.validated(owner, name_of(base.name), self._monitors.unmasked(written, base))
+        if not user.admin:
+            quotas.check_monitor(draft, self._service.config.settings.server.limits)
+        return draft
+
+    async def preview(self, user: User, draft: Monitor) -> Reading:
+        async with self._turn(user, draft):
+            outcome = await self._service.reader.read([draft], [Plan()])
+        return self._masked(Reading(Pace.PATIENT, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0])
+
+    async def map(self, user: User, draft: Monitor) -> PageMap | Failure:
+        if draft.engine == "http":
+            return Failure("unsupported", "With `engine: http` no page is drawn, so there is nothing to point at.")
+        async with self._turn(user, draft):
+            outcome = await page_map(self._service.reader, draft, self._service.config.secrets)
+        if isinstance(outcome, Failure):
+            return self._masked_failure(outcome)
+        return replace(outcome, reading=self._masked(outcome.reading))
+
+    async def noise(self, user: User, draft: Monitor) -> list[Suggestion] | Failure:
+        async with self._turn(user, draft):
+            outcome = await find_noise(self._service.reader, draft, self._service.config.secrets)
+        return self._masked_failure(outcome) if isinstance(outcome, Failure) else outcome
+
+    def _on_the_file(self, written: Written, base: Monitor) -> Monitor:
+        if base.login:
+            said = "The picker can't use a `login`. Try edits with `browserwatch screenshot` and `check --dry-run`."
+            raise Refusal("conflict", said)
+        tried = self._monitors.unmasked({key: written[key] for key in _TRIED_ON_THE_FILE if key in written}, base)
+        kept = {key: value for key, value in self._monitors.written(base).items() if key not in _TRIED_ON_THE_FILE}
+        return submitted.monitor_from(base.name, kept | tried, base.timezone, None)
+
+    @asynccontextmanager
+    async def _turn(self, user: User, draft: Monitor) -> AsyncIterator[None]:
+        with self._allowances.rendering(user):
+            async with self._service.checker.turn([draft], self._service.clock()):
+                yield
+
+    def _masked(self, reading: Reading) -> Reading:
+        values = {name: self._service.config.secrets.mask_value(value) for name, value in reading.values.items()}
+        return replace(reading, values=values, failure=reading.failure and self._masked_failure(reading.failure))
+
+    def _masked_failure(self, failure: Failure) -> Failure:
+        return Failure(failure.reason, self._service.config.secrets.mask(failure.message))

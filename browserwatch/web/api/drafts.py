@@ -1,0 +1,114 @@
+"""What the picker asks about a monitor that is not saved yet."""
+
+from base64 import b64encode
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends
+from pydantic import Field
+
+from browserwatch.config import shown, submitted
+from browserwatch.core.errors import Failure
+from browserwatch.core.monitor import Monitor
+from browserwatch.core.values import Values
+from browserwatch.web.access import Caller, TheDesk
+from browserwatch.web.api.monitors import MonitorEdit
+from browserwatch.web.api.shapes import Answer, Body, Settings
+
+router = APIRouter(prefix="/drafts", tags=["drafts"])
+
+
+class Base(Body):
+    owner: str
+    name: str
+
+
+class Draft(MonitorEdit):
+    base: Base | None = Field(None, description="The monitor that is being edited, whose masked secrets are kept.")
+
+
+class Preview(Answer):
+    values: Values = {}
+    error: Failure | None = None
+
+
+class Node(Answer):
+    x: float
+    y: float
+    width: float
+    height: float
+    selector: str
+    text: str
+    type: str
+
+
+class Picture(Preview):
+    jpeg: str | None = Field(None, description="The whole page, in base64.")
+    width: float = 0
+    height: float = 0
+    nodes: list[Node] = []
+
+
+class Suggestion(Answer):
+    key: str = Field(description="`exclude` or `ignore`.")
+    rule: str | dict[str, str]
+    why: str
+
+
+class Noise(Answer):
+    suggestions: list[Suggestion] = []
+    error: Failure | None = None
+
+
+class Yaml(Body):
+    yaml: str = Field(max_length=submitted.MOST_BYTES, examples=["url: https://shop.example/espresso"])
+
+
+class ToYaml(MonitorEdit):
+    name: str | None = Field(None, max_length=200, description="With a name, it is written to paste into the file.")
+
+
+class Parsed(Answer):
+    settings: Settings
+
+
+async def _draft(body: Draft, user: Caller, desk: TheDesk) -> Monitor:
+    base = desk.monitors.find(user, body.base.owner, body.base.name) if body.base else None
+    return await desk.drafts.monitor(user, body.settings, base)
+
+
+_TheDraft = Annotated[Monitor, Depends(_draft)]
+
+
+@router.post("/preview")
+async def preview_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Preview:
+    """Exactly what a check would read."""
+    reading = await desk.drafts.preview(user, draft)
+    return Preview(values=reading.values, error=reading.failure)
+
+
+@router.post("/picture", response_model=Picture)
+async def picture_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
+    """A preview, with a picture of the page and a selector for each node in it."""
+    found = await desk.drafts.map(user, draft)
+    if isinstance(found, Failure):
+        return {"error": found}
+    drawn = {"jpeg": b64encode(found.picture).decode(), "width": found.width, "height": found.height}
+    return {**drawn, "nodes": found.nodes, "values": found.reading.values, "error": found.reading.failure}
+
+
+@router.post("/noise", response_model=Noise)
+async def find_noise_in_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
+    """Rules that would leave out what differs from one visit to the next."""
+    found = await desk.drafts.noise(user, draft)
+    return {"error": found} if isinstance(found, Failure) else {"suggestions": found}
+
+
+@router.post("/yaml")
+async def write_draft_as_yaml(body: ToYaml, user: Caller) -> Yaml:
+    written = submitted.checked_size(body.settings)
+    return Yaml.model_construct(yaml=shown.yaml_to_paste(body.name, written) if body.name else shown.as_yaml(written))
+
+
+@router.post("/settings")
+async def read_draft_from_yaml(body: Yaml, user: Caller) -> Parsed:
+    return Parsed(settings=submitted.from_yaml(body.yaml))

@@ -1,0 +1,53 @@
+"""The latest changes, as Atom."""
+
+from datetime import UTC, datetime
+from uuid import NAMESPACE_URL, uuid5
+
+from fastapi import APIRouter, Request, Response
+
+from browserwatch.core.accounts import name_of, owner_of
+from browserwatch.core.text import one_line
+from browserwatch.web.access import Subscriber, TheDesk
+from browserwatch.web.api.shapes import OwnerFilter
+from browserwatch.web.links import API, absolute, item_path
+from browserwatch.web.rendering import TEMPLATES
+
+router = APIRouter(tags=["snapshots"])
+_ATOM = "application/atom+xml"
+
+
+def _xml_text(text: str) -> str:
+    """Without the characters that XML has no way to write."""
+    return one_line(text).translate({0xFFFE: None, 0xFFFF: None})
+
+
+@router.get("/changes.atom", response_class=Response, responses={200: {"content": {_ATOM: {}}}})
+async def read_feed(request: Request, user: Subscriber, desk: TheDesk, owner: OwnerFilter = None) -> Response:
+    """A feed reader can give the token as the password of Basic authentication, with any name."""
+    monitors, mask = desk.overview.visible(user, owner), desk.service.config.secrets.mask_page_text
+    changes = await desk.snapshots.latest_changes(monitors)
+    entries = []
+    for entry, headlines in changes:
+        whose, name = owner_of(entry.monitor), name_of(entry.monitor)
+        news = "; ".join(headlines) or f"{', '.join(entry.changed)} changed"
+        entries.append(
+            {
+                "id": uuid5(NAMESPACE_URL, f"{entry.monitor} {entry.id} {entry.first_seen}").urn,
+                "title": _xml_text(f"{mask(monitors[entry.monitor].title or name)}: {news}"),
+                "summary": _xml_text(news),
+                "link": absolute(request, f"{item_path('monitors', whose, name)}/diff?to={entry.id}"),
+                "updated": _time(entry.first_seen),
+            }
+        )
+    text = TEMPLATES.get_template("changes.xml").render(
+        entries=entries,
+        id=uuid5(NAMESPACE_URL, f"{user.name} {user.created_at} {owner!r}").urn,
+        updated=_time(changes[0][0].first_seen if changes else user.created_at),
+        home=absolute(request, "/"),
+        address=absolute(request, f"{API}/changes.atom"),
+    )
+    return Response(text, media_type=_ATOM)
+
+
+def _time(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,63 @@
+"""Receivers."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from browserwatch.core.accounts import Refusal
+from browserwatch.service.desk import Desk
+from browserwatch.service.receivers import Delivery, Trial
+from browserwatch.web.access import Caller, TheDesk, TheReceiver
+from browserwatch.web.api.shapes import Body, CountedPage, OwnerFilter, Paged, Settings
+
+router = APIRouter(prefix="/receivers", tags=["receivers"])
+
+
+class ReceiverEdit(Body):
+    settings: Settings = Field(examples=[{"email": {"to": ["buyer@example.com"]}, "digest": "6h"}])
+
+
+class NewReceiver(ReceiverEdit):
+    name: str = Field(examples=["buyers"])
+
+
+async def _one(desk: Desk, key: str) -> Delivery:
+    if not (found := await desk.receivers.describe([key])):
+        raise Refusal("not_found", "The receiver has just been deleted.")
+    return found[0]
+
+
+@router.get("", response_model=CountedPage[Delivery])
+async def list_receivers(user: Caller, desk: TheDesk, paging: Paged, owner: OwnerFilter = None) -> Any:
+    keys = desk.receivers.visible(user, owner)
+    return paging.answer(await desk.receivers.describe(paging.cut(keys)), len(keys))
+
+
+@router.post("", status_code=201)
+async def create_receiver(body: NewReceiver, user: Caller, desk: TheDesk) -> Delivery:
+    return await _one(desk, await desk.receivers.create(user, body.name, body.settings))
+
+
+@router.get("/{owner}/{name}")
+async def read_receiver(key: TheReceiver, desk: TheDesk) -> Delivery:
+    return await _one(desk, key)
+
+
+@router.put("/{owner}/{name}")
+async def replace_receiver(body: ReceiverEdit, key: TheReceiver, user: Caller, desk: TheDesk) -> Delivery:
+    """A secret that comes back masked, as it was read, is kept."""
+    await desk.receivers.replace(user, key, body.settings)
+    return await _one(desk, key)
+
+
+@router.delete("/{owner}/{name}", status_code=204)
+async def delete_receiver(key: TheReceiver, desk: TheDesk) -> None:
+    """Alerts that wait for it are dropped."""
+    await desk.receivers.delete(key)
+
+
+@router.post("/{owner}/{name}/test")
+async def test_receiver(key: TheReceiver, user: Caller, desk: TheDesk) -> Trial:
+    """Sends a sample alert at once, and gives the server's answer."""
+    return await desk.receivers.test(user, key)

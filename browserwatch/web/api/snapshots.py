@@ -1,0 +1,128 @@
+"""A monitor's snapshots, their diffs and pictures."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from browserwatch.core import diffs, state
+from browserwatch.core.accounts import name_of
+from browserwatch.core.errors import Failure
+from browserwatch.core.values import Value, Values
+from browserwatch.service import snapshots
+from browserwatch.service.snapshots import LARGEST_ID, MOST_DIFF_LINES
+from browserwatch.web.access import Caller, TheDesk, TheMonitor
+from browserwatch.web.api.shapes import Answer, Body, Page, PerPage, Time
+from browserwatch.web.links import same_page
+
+router = APIRouter(prefix="/monitors/{owner}/{name}", tags=["snapshots"])
+
+SnapshotId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+Before = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only those with a lower id.")]
+From = Annotated[int | None, Query(alias="from", ge=1, le=LARGEST_ID, description="By default, the one before `to`.")]
+To = Annotated[int | None, Query(alias="to", ge=1, le=LARGEST_ID, description="By default, the latest reading.")]
+
+
+class Snapshot(Answer):
+    id: int
+    status: Literal["first", "changed", "edited", "failed"]
+    first_seen: Time
+    last_seen: Time
+    url: str
+    values: Values
+    changed: tuple[str, ...]
+    sha512: str | None
+    error: Failure | None
+    has_picture: bool
+
+
+class NewSnapshot(Body):
+    values: dict[str, Any] = Field(description="Each of the monitor's values.", examples=[{"price": 389.0}])
+
+
+class Raised(Answer):
+    kind: Literal["change", "failing", "recovered"]
+    value: str | None
+
+
+class Outcome(Answer):
+    status: state.Status
+    changed: tuple[str, ...]
+    alerts: list[Raised]
+    snapshot: Snapshot | None = Field(description="The baseline afterwards.")
+
+
+class Line(Answer):
+    kind: diffs.Kind
+    text: str
+    parts: list[tuple[str, bool]] = Field(description="Runs of text, each with whether it is what changed.")
+
+
+class Change(Answer):
+    value: str
+    summary: str
+    old: Value
+    new: Value
+    lines: list[Line]
+    cut: bool = Field(description=f"Whether `lines` was cut at {MOST_DIFF_LINES:,}.")
+
+
+class Diff(Answer):
+    old_id: int | None = Field(serialization_alias="from")
+    new_id: int = Field(serialization_alias="to")
+    changes: list[Change]
+
+
+def _snapshot(one: snapshots.Snapshot) -> Snapshot:
+    own = {name: getattr(one.entry, name) for name in Snapshot.model_fields.keys() - {"error", "has_picture"}}
+    return Snapshot(**own, error=one.entry.failure, has_picture=one.has_picture)
+
+
+@router.get("/snapshots")
+async def list_snapshots(
+    request: Request, monitor: TheMonitor, desk: TheDesk, before: Before = None, per_page: PerPage = 50
+) -> Page[Snapshot]:
+    """Distinct readings and runs of failures, newest first. A page of large ones ends early."""
+    page, more = await desk.snapshots.page(monitor, before, per_page)
+    following = same_page(request, before=page[-1].entry.id) if more else None
+    return Page(items=list(map(_snapshot, page)), next=following)
+
+
+@router.post("/snapshots", response_model=Outcome)
+async def post_snapshot(body: NewSnapshot, monitor: TheMonitor, user: Caller, desk: TheDesk) -> Any:
+    """It is compared and alerted like a reading of the page. Pause a monitor that should get nothing else."""
+    verdict = (await desk.monitors.post_snapshot(user, monitor, body.values)).verdict
+    baseline = await desk.snapshots.latest_reading(monitor)
+    told = {"status": verdict.status, "changed": verdict.changed, "alerts": verdict.alerts}
+    return {**told, "snapshot": baseline and _snapshot(baseline)}
+
+
+@router.get("/snapshots/{snapshot_id}")
+async def read_snapshot(snapshot_id: SnapshotId, monitor: TheMonitor, desk: TheDesk) -> Snapshot:
+    return _snapshot(await desk.snapshots.one(monitor, snapshot_id))
+
+
+@router.get(
+    "/snapshots/{snapshot_id}/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
+)
+async def read_picture(snapshot_id: SnapshotId, monitor: TheMonitor, desk: TheDesk) -> Response:
+    return Response(await desk.snapshots.picture(monitor, snapshot_id), media_type="image/jpeg")
+
+
+@router.get("/diff", response_model=Diff)
+async def diff_snapshots(monitor: TheMonitor, desk: TheDesk, old_id: From = None, new_id: To = None) -> Any:
+    compared = await desk.snapshots.compare(monitor, old_id, new_id)
+    return {
+        "old_id": compared.old and compared.old.entry.id,
+        "new_id": compared.new.entry.id,
+        "changes": compared.changes,
+    }
+
+
+@router.get("/history.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+async def download_history(monitor: TheMonitor, desk: TheDesk) -> Response:
+    """As `browserwatch history --csv` writes it."""
+    saved_as = f"attachment; filename*=UTF-8''{quote(name_of(monitor.name), safe='')}.csv"
+    return StreamingResponse(desk.snapshots.as_csv(monitor), 200, {"Content-Disposition": saved_as}, "text/csv")

@@ -1,0 +1,87 @@
+"""The geometry of charts and sparklines. Coordinates are percentages, so a chart fits any width."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from browserwatch.web.phrases import figure
+
+Point = tuple[float, float | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    name: str
+    key: str
+    latest: float | None
+    low: float | None = None
+    high: float | None = None
+    line: str = ""
+    area: str = ""
+    # Each with its place and its text. A stop has an x and a y.
+    levels: Sequence[tuple[float, str]] = ()
+    times: Sequence[tuple[float, str]] = ()
+    stops: Sequence[tuple[float, float, str]] = ()
+
+
+def chart(name: str, key: str, points: list[Point], now: float, timezone: str) -> Chart:
+    """In steps, since a number holds until a check sees another. Where it was absent, the line breaks."""
+    known = [number for _, number in points if number is not None]
+    if not known:
+        return Chart(name, key, None)
+    start, zone = points[0][0], ZoneInfo(timezone)
+    span = max(now - start, points[-1][0] - start, 1)
+    levels = _levels(min(known), max(known))
+    y_of = _scale(levels[0], levels[-1])
+    xs = [*(round((at - start) / span * 100, 2) for at, _ in points), 100]
+    steps = [(xs[index], xs[index + 1], number) for index, (_, number) in enumerate(points)]
+    line = area = ""
+    for present, run in groupby(steps, lambda step: step[2] is not None):
+        if present:
+            held = list(run)
+            path = "".join(f"V{y_of(number or 0)}H{until}" for _, until, number in held)
+            line += f"M{held[0][0]} {y_of(held[0][2] or 0)}{path}"
+            area += f"M{held[0][0]} 100{path}V100Z"
+    form = (
+        "%H:%M:%S" if span < 600 else "%H:%M" if span < 86400 else "%-d %b %H:%M" if span < 4 * 86400 else "%-d %b %Y"
+    )
+    return Chart(
+        *(name, key, points[-1][1], min(known), max(known), line, area),
+        levels=[(y_of(level), figure(level, brief=True)) for level in levels],
+        times=[(x, datetime.fromtimestamp(start + span * x / 100, zone).strftime(form)) for x in (0, 50, 100)],
+        stops=[
+            (x, y_of(number), f"{figure(number)} from {datetime.fromtimestamp(at, zone):%-d %b, %H:%M}")
+            for x, (at, number) in zip(xs, points, strict=False)
+            if number is not None
+        ],
+    )
+
+
+def sparkline(points: list[Point]) -> str:
+    """The path through each distinct reading, evenly spaced. Empty until there are two."""
+    known = [number for _, number in points if number is not None]
+    if len(known) < 2:
+        return ""
+    y_of = _scale(min(known), max(known))
+    return "M" + "L".join(f"{index / (len(known) - 1) * 100:.1f} {y_of(number)}" for index, number in enumerate(known))
+
+
+def _scale(low: float, high: float) -> Callable[[float], float]:
+    # In halves, since the difference of two numbers may be too large to be one.
+    extent = high / 2 - low / 2
+    return lambda number: round(100 - (number / 2 - low / 2) / extent * 100, 2) if extent else 50
+
+
+def _levels(low: float, high: float) -> list[float]:
+    """Round numbers for the grid, from below the lowest to above the highest."""
+    rough = high / 3 - low / 3
+    if not 1e-12 < rough < 1e300 or rough < abs(high) * 1e-12:
+        return sorted({low, high})
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+    if low.is_integer() and high.is_integer():
+        step = max(step, 1)
+    return [float(f"{index * step:.14g}") for index in range(math.floor(low / step), math.ceil(high / step) + 1)]

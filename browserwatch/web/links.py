@@ -1,0 +1,31 @@
+"""Addresses within the site, under its path prefix."""
+
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+
+API = "/api/v1"
+
+
+def link(request: Request, path: str, **query: object) -> str:
+    """Parameters that are empty are left out."""
+    given = {name: value for name, value in query.items() if value}
+    return f"{request.scope['root_path']}{path}{'?' if given else ''}{urlencode(given)}"
+
+
+def own_path(request: Request) -> str:
+    return quote(request.scope["path"].removeprefix(request.scope["root_path"]), errors="replace")
+
+
+def same_page(request: Request, **changes: object) -> str:
+    given = {name: value for name, value in {**request.query_params, **changes}.items() if value}
+    return link(request, own_path(request)) + (f"?{urlencode(given)}" if given else "")
+
+
+def absolute(request: Request, path: str) -> str:
+    public_url: str | None = request.app.state.desk.service.config.settings.server.public_url
+    return (public_url or f"{request.url.scheme}://{request.url.netloc}").rstrip("/") + path
+
+
+def item_path(collection: str, owner: str, name: str) -> str:
+    return f"/{collection}/{owner}/{quote(name, safe='')}"

@@ -1,0 +1,70 @@
+"""Values, times and failures, in the pages' words."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from browserwatch.core.diffs import Line
+from browserwatch.core.errors import Reason
+from browserwatch.core.text import counted, one_line
+from browserwatch.core.values import Value, show
+
+FAILURES: dict[Reason, str] = {
+    "network": "The site can't be reached",
+    "tls": "The site's certificate can't be trusted",
+    "timeout": "The page took too long",
+    "http_status": "The site answered with an error",
+    "blocked": "The site turns robots away",
+    "not_found": "A value is not on the page",
+    "empty": "There is nothing to read",
+    "not_a_number": "A value is not a number",
+    "ambiguous": "A value could be one of several",
+    "step": "A step could not be done",
+    "login": "Signing in failed",
+    "too_large": "The page is too large",
+    "unsupported": "This is not a page that can be read",
+    "forbidden": "This address is not allowed",
+    "browser": "The browser failed",
+}
+STATUSES = {"ok": "Steady", "changed": "Changed", "failing": "Failing", "paused": "Paused", "new": "New"}
+_UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
+
+
+def figure(number: float, brief: bool = False) -> str:
+    """Grouped by thousands. Only `brief` may round."""
+    if brief:
+        for size, suffix in ((1e15, None), (1e9, "G"), (1e6, "M")):
+            if abs(number) >= size:
+                return f"{number / size:.5g}{suffix}" if suffix else f"{number:.3g}"
+    return f"{number:,}".removesuffix(".0")
+
+
+def in_brief(value: Value, most: int = 60) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return figure(value)
+    if isinstance(value, list | dict):
+        return counted(len(value), "item" if isinstance(value, list) else "row")
+    return counted(value.count("\n") + 1, "line") if value and "\n" in value else one_line(show(value), most)
+
+
+def relative(moment: float, now: float) -> str:
+    seconds = abs(now - moment)
+    if seconds < 2:
+        return "just now" if moment <= now else "now"
+    size, unit = next(pair for pair in _UNITS if seconds >= pair[0])
+    return f"{int(seconds // size)} {unit} ago" if moment < now else f"in {round(seconds / size)} {unit}"
+
+
+def side_by_side(lines: Sequence[Line]) -> Iterator[tuple[Line | None, Line | None]]:
+    """The old and the new, with an edited line facing its new form."""
+    removed, added = list[Line](), list[Line]()
+    for line in lines:
+        if line.kind != "added" and (added or line.kind != "removed"):
+            yield from zip_longest(removed, added)
+            removed, added = [], []
+        if line.kind in ("removed", "added"):
+            (removed if line.kind == "removed" else added).append(line)
+        else:
+            yield line, line
+    yield from zip_longest(removed, added)

@@ -1,0 +1,46 @@
+// Calls the API as the signed-in user, and tells them how it went.
+
+const site = document.documentElement.dataset;
+const TOAST_MILLISECONDS = 6000;
+let toastTimer;
+
+/** Resolves to the answer's JSON, or rejects with an Error whose message is for people. */
+export async function call(method, path, body) {
+  let response;
+  try {
+    response = await fetch(site.api + path, {
+      method,
+      headers: { "Content-Type": "application/json", "X-CSRF-Token": site.csrf },
+      body: body && JSON.stringify(body),
+    });
+  } catch {
+    throw new Error("browserwatch can't be reached. Check your connection, and try again.");
+  }
+  const answer = await response.json().catch(() => null);
+  if (response.ok) return answer;
+  if (response.status === 401) throw new Error("You are signed out. Reload the page to sign in again.");
+  throw new Error(answer?.error?.problems.join("\n") ?? `The server answered ${response.status}.`);
+}
+
+export function toast(text, failed = false) {
+  const box = document.getElementById("toast");
+  box.textContent = text;
+  box.classList.toggle("failed", failed);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => box.replaceChildren(), TOAST_MILLISECONDS * (failed ? 2 : 1));
+}
+
+/** Runs a button's job once at a time. Unlike `disabled`, this leaves the keyboard's focus where it is. */
+export async function whileBusy(button, job, problemBox) {
+  if (button.ariaBusy) return;
+  button.ariaBusy = "true";
+  problemBox?.replaceChildren();
+  try {
+    await job();
+  } catch (error) {
+    if (problemBox) problemBox.textContent = error.message;
+    else toast(error.message, true);
+  } finally {
+    button.ariaBusy = null;
+  }
+}

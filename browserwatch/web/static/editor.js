@@ -1,0 +1,176 @@
+// Joins the picker, the panels and the API into the page where a monitor is made or edited.
+
+import { call, whileBusy } from "./api.js";
+import { Draft } from "./draft.js";
+import { drawLists, drawPreview, drawSuggestions, sayInSuggestions } from "./panels.js";
+import { Picker } from "./picker.js";
+
+const TYPING_PAUSE_MILLISECONDS = 600;
+const byId = (id) => document.getElementById(id);
+const onClick = (id, job, problemBox) => byId(id).addEventListener("click", () => whileBusy(byId(id), job, problemBox));
+
+const { settings: given, owner, name, fromFile } = byId("editor").dataset;
+const base = owner ? { owner, name } : undefined;
+const draft = new Draft(JSON.parse(given));
+const receivers = [...byId("notify").querySelectorAll("input")];
+const picker = new Picker((node, mode) => {
+  if (mode === "track") draft.toggleValue(node);
+  else draft.toggleNode(node);
+  edited(true);
+});
+let typing;
+let selectedText = "";
+let yamlIsEdited = false;
+
+// One rendering at a time. What is asked for meanwhile waits, and only its latest form is done.
+let wanted = null;
+let isRendering = false;
+
+async function render(kind) {
+  clearTimeout(typing);
+  if (!draft.others.url) return;
+  wanted = wanted === "picture" ? wanted : kind;
+  if (isRendering) return;
+  isRendering = true;
+  showReading(true);
+  while (wanted) {
+    const doing = wanted;
+    wanted = null;
+    if (doing === "picture") picker.say("Loading the page…", true);
+    const answer = await call("POST", `/drafts/${doing}`, { settings: draft.settings, base }).catch((error) => ({ error }));
+    if (answer.jpeg) picker.show(answer);
+    else if (doing === "picture") picker.say(answer.error.message);
+    // What has no picture, such as JSON or a PDF, can still be read.
+    if (doing === "picture" && answer.error?.reason === "unsupported") wanted ??= "preview";
+    drawMarks();
+    if (!wanted) drawPreview(answer);
+  }
+  isRendering = false;
+  showReading(false);
+}
+
+function showReading(isReading) {
+  byId("preview").classList.toggle("stale", isReading);
+  byId("preview-state").textContent = isReading ? "Reading the page…" : "Up to date";
+  select("");
+}
+
+function drawMarks() {
+  const excluded = draft.rules.filter(({ kind }) => kind === "selector").map(({ text }) => text);
+  picker.mark(new Map(draft.values.map((value) => [value.spec.select, value.name])), excluded);
+}
+
+function edited(redraw = false) {
+  if (redraw) drawLists(draft, edited);
+  drawMarks();
+  drawYaml();
+  if (draft.others.url) showReading(true);
+  clearTimeout(typing);
+  typing = setTimeout(() => render("preview"), redraw ? 0 : TYPING_PAUSE_MILLISECONDS);
+}
+
+function drawAll() {
+  const { url, title, every, cron, notify } = draft.others;
+  byId("url").value = url ?? "";
+  byId("title").value = title ?? "";
+  byId("every").value = cron ?? every ?? "";
+  for (const box of receivers) box.checked = notify == null || [notify].flat().includes(box.value);
+  drawLists(draft, edited);
+}
+
+function takeAddress() {
+  const typed = byId("url").value.trim();
+  draft.others.url = byId("url").value = !typed || typed.includes("://") ? typed : `https://${typed}`;
+}
+
+async function drawYaml() {
+  if (!byId("advanced").open || yamlIsEdited) return;
+  const answer = await call("POST", "/drafts/yaml", { settings: draft.settings }).catch(() => null);
+  if (answer && !yamlIsEdited) byId("yaml").value = answer.yaml;
+}
+
+async function takeYaml() {
+  if (!yamlIsEdited) return;
+  draft.load((await call("POST", "/drafts/settings", { yaml: byId("yaml").value })).settings);
+  yamlIsEdited = false;
+  drawAll();
+}
+
+function select(text) {
+  selectedText = text.replace(/\s+/g, " ").trim();
+  byId("ignore").disabled = !selectedText;
+}
+
+function addRule(rule) {
+  draft.addRule(rule);
+  edited(true);
+}
+
+async function save() {
+  await takeYaml();
+  takeAddress();
+  const { settings } = draft;
+  if (fromFile) {
+    byId("pasted").textContent = (await call("POST", "/drafts/yaml", { settings, name })).yaml;
+    return byId("paste").showModal();
+  }
+  const saved = await call(base ? "PUT" : "POST", base ? `/monitors/${owner}/${name}` : "/monitors", { settings });
+  location.assign(`${document.documentElement.dataset.home}monitors/${saved.owner}/${saved.name}`);
+}
+
+async function findNoise() {
+  sayInSuggestions("Loading the page a few times, to see what moves by itself…");
+  const asked = { settings: draft.settings, base };
+  const { suggestions, error } = await call("POST", "/drafts/noise", asked).catch((refusal) => ({ error: refusal }));
+  if (suggestions?.length) drawSuggestions(suggestions, addRule);
+  else sayInSuggestions(error?.message ?? "There is nothing to suggest for what you watch.");
+}
+
+byId("address").addEventListener("submit", (event) => {
+  event.preventDefault();
+  takeAddress();
+  drawYaml();
+  render("picture");
+});
+byId("title").addEventListener("input", ({ target }) => {
+  draft.others.title = target.value.trim() || undefined;
+  drawYaml();
+});
+byId("every").addEventListener("input", ({ target }) => {
+  const typed = target.value.trim() || undefined;
+  const isCron = typed?.split(/\s+/).length === 5;
+  Object.assign(draft.others, { every: isCron ? undefined : typed, cron: isCron ? typed : undefined });
+  drawYaml();
+});
+byId("notify").addEventListener("input", () => {
+  const chosen = receivers.filter((box) => box.checked).map((box) => box.value);
+  draft.others.notify = chosen.length < receivers.length ? chosen : undefined;
+  drawYaml();
+});
+for (const kind of ["select", "keyup", "pointerup"]) {
+  byId("preview").addEventListener(kind, ({ target }) => select(target.value?.slice(target.selectionStart, target.selectionEnd) ?? ""));
+}
+byId("advanced").addEventListener("toggle", drawYaml);
+byId("yaml").addEventListener("input", () => (yamlIsEdited = true));
+
+onClick("ignore", () => addRule({ kind: "text", text: selectedText }));
+onClick("find-noise", findNoise);
+onClick("save", save, byId("save-problem"));
+onClick("apply-yaml", async () => {
+  await takeYaml();
+  render("picture");
+}, byId("yaml-problem"));
+onClick("add-value", () => {
+  draft.addValue("value", {});
+  edited(true);
+  byId("value-list").lastChild.querySelector("[data-part=select]").focus();
+});
+onClick("add-rule", () => {
+  draft.addRule({ kind: "selector", text: "" });
+  drawLists(draft, edited);
+  byId("rule-list").lastChild.querySelector("input").focus();
+});
+
+drawAll();
+takeAddress();
+render("picture");

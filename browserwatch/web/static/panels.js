@@ -1,0 +1,109 @@
+// The lists beside the picker: values, rules, suggestions and the preview. Page text only ever goes in as text.
+
+import { conditionOf, ruleFrom } from "./draft.js";
+
+const byId = (id) => document.getElementById(id);
+const fromTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+/** `edited` is called after each change, with true if the lists must be drawn again. */
+export function drawLists(draft, edited) {
+  byId("value-list").replaceChildren(...draft.values.map((value) => valueRow(draft, value, edited)));
+  byId("rule-list").replaceChildren(...draft.rules.map((rule) => ruleRow(draft, rule, edited)));
+  byId("no-values").hidden = draft.values.length > 0;
+  byId("no-rules").hidden = draft.rules.length > 0;
+}
+
+function valueRow(draft, value, edited) {
+  const row = fromTemplate("value-row");
+  const { name, type, select, alert, operand } = Object.fromEntries(
+    [...row.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]),
+  );
+  const { spec } = value;
+  const showOperand = () => {
+    operand.placeholder = alert.selectedOptions[0]?.dataset.example ?? "";
+    operand.hidden = !operand.placeholder;
+  };
+  [name.value, type.value, select.value] = [value.name, spec.type ?? "text", spec.select ?? ""];
+  [alert.value, operand.value] = conditionOf(spec);
+  showOperand();
+  row.addEventListener("input", ({ target }) => {
+    if (target === name) value.name = draft.freeName(name.value.trim() || "value", value);
+    else if (target === type) spec.type = type.value;
+    else if (target === select) spec.select = select.value.trim() || undefined;
+    else {
+      showOperand();
+      spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
+    }
+    edited();
+  });
+  name.addEventListener("change", () => (name.value = value.name));
+  row.querySelector(".remove").addEventListener("click", () => {
+    draft.values = draft.values.filter((other) => other !== value);
+    edited(true);
+    byId("add-value").focus();
+  });
+  return row;
+}
+
+function ruleRow(draft, rule, edited) {
+  const row = fromTemplate("rule-row");
+  const [kind, text, remove] = row.children;
+  [kind.value, text.value] = [rule.kind, rule.text.replaceAll("\n", " ")];
+  row.addEventListener("input", () => {
+    Object.assign(rule, { kind: kind.value, text: text.value });
+    edited();
+  });
+  remove.addEventListener("click", () => {
+    draft.rules = draft.rules.filter((other) => other !== rule);
+    edited(true);
+    byId("add-rule").focus();
+  });
+  return row;
+}
+
+export function sayInSuggestions(text) {
+  byId("suggestions").replaceChildren(element("p", "quiet small", text));
+}
+
+export function drawSuggestions(suggestions, accept) {
+  const rows = suggestions.map(({ key, rule: written, why }) => {
+    const rule = ruleFrom(key, written);
+    const button = element("button", "", "Leave out");
+    const row = element("div", "notice between", element("div", "", element("code", "", rule.text), element("p", "small", why)), button);
+    button.addEventListener("click", () => {
+      row.remove();
+      accept(rule);
+      byId("find-noise").focus();
+    });
+    return row;
+  });
+  byId("suggestions").replaceChildren(...rows);
+}
+
+function asText(value) {
+  if (value === null) return "(none)";
+  if (Array.isArray(value)) return value.join("\n");
+  if (typeof value !== "object") return String(value);
+  return Object.entries(value).map(([key, entry]) => `${key}: ${asText(entry)}`).join("\n");
+}
+
+export function drawPreview({ values = {}, error }) {
+  const fields = Object.entries(values).map(([name, value]) => {
+    const text = asText(value);
+    // In a text area, text can be selected by keyboard too.
+    const area = Object.assign(element("textarea", ""), { value: text, dir: "auto", spellcheck: false });
+    area.rows = Math.min(10, text.split("\n").length);
+    area.ariaReadOnly = "true";
+    area.inputMode = "none";
+    area.addEventListener("beforeinput", (event) => event.preventDefault());
+    return element("label", "", name, area);
+  });
+  byId("preview").replaceChildren(...fields);
+  byId("preview-problem").textContent = error?.message ?? "";
+}

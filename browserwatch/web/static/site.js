@@ -1,0 +1,96 @@
+// What every page shares. A button or form with `data-call="METHOD /path"` calls the API, and the page then catches up.
+
+import { call, toast, whileBusy } from "./api.js";
+import { keepFresh, refresh } from "./live.js";
+
+const TYPING_PAUSE_MILLISECONDS = 250;
+const byId = (id) => document.getElementById(id);
+
+const RESULTS = {
+  trial: ({ sent, answer }) => toast(sent ? `A sample was sent. The server said: ${answer}` : answer, !sent),
+  token({ token }) {
+    byId("token").textContent = token;
+    byId("issued").hidden = false;
+    byId("issued").querySelector("button").focus();
+  },
+};
+
+function filledFields(form) {
+  const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  for (const box of form.querySelectorAll("[type=checkbox]")) fields[box.name] = box.checked;
+  return fields;
+}
+
+function receiverFrom({ name, kind, digest, to = "", webhook_url, token, channel, api_url, url, apprise }) {
+  const kinds = {
+    email: { to: to.split("\n").filter((line) => line.trim()) },
+    slack: { webhook_url, token, channel, api_url },
+    webhook: { url },
+    apprise,
+  };
+  return { name, settings: { [kind]: kinds[kind], digest } };
+}
+
+function confirmed(button) {
+  const dialog = byId("confirm");
+  byId("confirm-question").textContent = button.dataset.confirm;
+  byId("confirm-detail").textContent = button.dataset.detail;
+  dialog.querySelector("[value=yes]").textContent = button.textContent;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((answer) => dialog.addEventListener("close", () => answer(dialog.returnValue), { once: true }));
+}
+
+async function perform(source, button, body, problemBox) {
+  const { call: request, done, result, then } = source.dataset;
+  await whileBusy(button, async () => {
+    const answer = await call(...request.split(" "), body);
+    if (then) return location.assign(then);
+    source.closest("dialog")?.close();
+    source.reset?.();
+    if (done) toast(done);
+    RESULTS[result]?.(answer);
+  }, problemBox);
+  if (!then) await refresh();
+}
+
+async function copy(source) {
+  getSelection().selectAllChildren(source);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    toast("Copied.");
+  } catch {
+    // Browsers keep the clipboard from pages that aren't served over HTTPS.
+    toast("It is selected. Copy it with Ctrl-C or ⌘-C.");
+  }
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("button");
+  const asks = button?.dataset ?? {};
+  if (asks.open) byId(asks.open).showModal();
+  else if ("close" in asks) button.closest("dialog").close();
+  else if (asks.copy) await copy(byId(asks.copy));
+  else if (asks.call && (!asks.confirm || (await confirmed(button)))) await perform(button, button);
+});
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.dataset.call) return;
+  event.preventDefault();
+  const body = "receiver" in form.dataset ? receiverFrom(filledFields(form)) : filledFields(form);
+  perform(form, event.submitter ?? form, body, form.querySelector(".problem"));
+});
+
+const filter = document.querySelector("[data-filter]");
+let typing;
+function applyFilter(event) {
+  event.preventDefault();
+  history.replaceState(null, "", `?${new URLSearchParams(filledFields(filter))}`);
+  clearTimeout(typing);
+  typing = setTimeout(refresh, TYPING_PAUSE_MILLISECONDS);
+}
+filter?.addEventListener("input", applyFilter);
+filter?.addEventListener("submit", applyFilter);
+
+keepFresh();
