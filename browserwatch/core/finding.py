@@ -108,8 +108,7 @@ class Candidate:
         if self.is_money:
             return "price"
         where = way.keys.get("select") or way.keys.get("json") or ""
-        labels = regex.findall(r'space\(\)="([^"]+)', where)
-        named = labels or regex.findall(r'(?:[.#]|[=\[]"|, " ?)_?(\p{L}[\w-]*(?: [\w -]+(?="))?)', where)
+        named = regex.findall(r'(?|(?:[=\[]|, )"([^"]*\p{L}[^"]*)"|[.#]([\w-]+))', where.replace('" "', ""))
         return "_".join(regex.findall(r"\p{L}+", named[-1].lower())[:3] if named else ()) or "value"
 
 
@@ -171,12 +170,17 @@ def _numbers(survey: Survey, place: int, wanted: Wanted) -> Iterator[Candidate]:
 
 def _number_ways(survey: Survey, place: int, mention: Mention, number: float, typed: dict[str, Any]) -> Iterator[Way]:
     node = survey.nodes[place]
+    # A number with a line to itself can be told from those in whatever comes to stand above or below it.
+    has_own_line = node.is_block and mention.text == node.amount and (mention.lead or mention.trail)
+    line = f"^{literal(mention.lead)}{NUMBER}{literal(mention.trail)}$" if has_own_line else None
     for climbed, holder in enumerate(_holders(survey, place)):
         inside = mentions(holder.amount)
-        # With another number in reach, that one would be read on the day that this one is missing.
-        if len(inside) == 1 and (holder is node or len(holder.amount) <= _LONGEST_LABELLED):
+        if line and holder.amount != node.amount and _is_unique(line, holder.amount):
+            narrowing, extra = {"regex": line}, _WORDS_COST if len(inside) == 1 else _REGEX_COST
+        elif len(inside) == 1 and (holder is node or len(holder.amount) <= _LONGEST_LABELLED):
             narrowing, extra = {}, _WORDS_COST * (len(holder.amount) > len(node.amount) + 4)
         else:
+            # Unless it is cut out, another number in reach would be read on the day that this one is missing.
             same = [mention] if holder is node else [one for one in inside if one.digits == mention.digits]
             unique = (one for one in _regexes(same[0], holder is not node) if _is_unique(one, holder.amount))
             if len(same) != 1 or not (pattern := next(unique, None)):

@@ -32,10 +32,15 @@ class Mention:
         return self.lead + self.digits + self.trail
 
     def number(self, style: Style) -> int | float | None:
-        try:
-            return read_number(self.text, style)
-        except Unreadable:
-            return None
+        return _number(self.text, style)
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str, style: Style) -> int | float | None:
+    try:
+        return read_number(text, style)
+    except Unreadable:
+        return None
 
 
 @lru_cache(maxsize=4096)

@@ -61,7 +61,9 @@ def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
     found, left = list[Disturbance](), list[str]()
     for name in moving_values([one.values for one in samples]):
         if is_prose(monitor.values[name]):
-            found += disturbances(monitor, samples, name)
+            spots = list(disturbances(monitor, samples, name))
+            found += spots
+            left += [] if spots else [f"`{name}` moved, though not in its words. Its layout may differ between visits."]
         else:
             first, second, *_ = [*dict.fromkeys(one_line(show(one.values[name]), 60) for one in samples), "…"]
             left.append(f"`{name}` moved ({first}, then {second}), but it is the value itself.")

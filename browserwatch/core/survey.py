@@ -28,6 +28,8 @@ class Node:
     kinds: tuple[str, ...] = ()
     # The values that are read from this very node.
     values: tuple[str, ...] = ()
+    # Whether it has its lines to itself.
+    is_block: bool = False
     visible: bool = True
     excluded: bool = False
     x: float = 0

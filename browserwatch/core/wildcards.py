@@ -16,7 +16,8 @@ _DATE = (
 )
 # A date beside a clock holds still while it is looked at, but not overnight, so the two count as one.
 _MOMENT = (
-    rf"(?:(?:{_DATE}|{_NAMES})(?:T|,? (?:at |um |à )?))?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?:,? {_DATE})?"
+    rf"(?:(?:{_DATE}|{_NAMES})(?:T|,? (?:at |um |à )?))?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?"
+    rf"(?:(?: (?-i:[A-Z]{{3,4}}))?,? (?:(?:on )?{_DATE}|20\d\d\b))?"
 )
 _SPAN = r"\d+(?:\.\d+)?(?:ms|[dhms])(?: ?\d+(?:\.\d+)?(?:ms|[dhms]))+\b"
 AGO = r"\d[\d. dhms]*\w* ago"
@@ -26,7 +27,8 @@ _TOKEN = regex.compile(
     rf"|(?P<number>{_NUMBER}(?=[a-zµ]{{0,2}}\b)(?!-\w))|(?P<word>\w[\w-]*)|(?P<other>.)",
     regex.IGNORECASE,
 )
-_WILDCARDS = {"ago": AGO, "span": r"(?:\d[\d.]*[dhms]+ ?)+", "number": r"\d+(?:[., ]\d+)*", "word": r"[\w-]+"}
+_WILDCARDS = {"ago": AGO, "span": r"(?:\d[\d.]*[dhms]+ ?)+", "number": r"\d+(?:[., ]\d+)*"}
+_ANY_CODE, _ANY_DOTTED_CODE = r"[\w+/=-]+", r"[\w+/=.-]+"
 _CODE = regex.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{6,}|\d{9,}|[A-Za-z]{20,}")
 # Words that only introduce a clock or a token.
 _FILLER = regex.compile(
@@ -117,7 +119,7 @@ def wildcard(forms: Sequence[str]) -> Wildcard:
             return Wildcard(kind, _parts(before, columns, after))
     texts = [_joined(middle) for middle in middles]
     if _are_codes(texts):
-        return Wildcard("token", (Part(before, r"[\w+/=.-]+", after),))
+        return Wildcard("token", (Part(before, _ANY_DOTTED_CODE if "." in "".join(texts) else _ANY_CODE, after),))
     return Wildcard("text", (Part(before, _ANYTHING, after),))
 
 
@@ -170,8 +172,10 @@ def _column_kind(column: _Column) -> Kind:
 
 def _wildcard(column: _Column) -> str:
     groups = {str(token.lastgroup) for token in column}
+    if _column_kind(column) == "token":
+        return _ANY_CODE
     if groups != {"moment"}:
-        return _WILDCARDS[groups.pop() if len(groups) == 1 else "word"]
+        return _WILDCARDS[groups.pop()]
     forms = dict.fromkeys(regex.sub(r"\d+|\p{L}{2,}|.", _any_like, token[0]) for token in column)
     return next(iter(forms)) if len(forms) == 1 else f"(?:{'|'.join(forms)})"
 

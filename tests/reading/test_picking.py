@@ -99,9 +99,9 @@ def test_a_map_comes_when_the_values_miss_or_a_selector_is_not_valid(mapped):
 
 
 def test_a_huge_page_gives_a_bounded_map(mapped):
-    drawn = mapped("".join(f"<p>{f'<i>cell {row}</i> ' * 15}</p>" for row in range(600)))
+    drawn = mapped("".join(f"<p>{'<i>cell</i> ' * 20}</p>" for _ in range(300)))
     assert drawn.height == TALLEST
-    assert 1000 < len(drawn.nodes) <= MOST_PICKABLES
+    assert len(drawn.nodes) == MOST_PICKABLES
     assert all(node.y + node.height <= TALLEST for node in drawn.nodes)
 
 

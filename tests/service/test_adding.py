@@ -64,6 +64,9 @@ NUMBERS = {
     "<li><h3>Grinder X100</h3>[[<p>Save $5</p>]]<p class=price>${value}</p></ul>",
     "utility classes": "<main><div class='flex gap-2'><h1>Grinder</h1>[[<p class=text-sm>4.5 stars</p>]]"
     "<p class=text-sm>120 reviews</p><p class='text-2xl font-bold'>${value}</p></div></main>",
+    "no names at all": "<div class=product><h1>Mill</h1>[[<div class=css-aHASH>Free delivery over €50</div>]]"
+    "<div class=css-bHASH>Steel</div><div class=css-HASH>€{value}</div></div>",
+    "a twin with one more class": "<p>[[<b>New</b>]] <b class='price list'>€449</b> <b class=price>€{value}</b></p>",
     "a sentence": "[[<p>Since 1999.</p>]]"
     "<p class=css-HASH>We sold 1,200 this year and have {value} left in 3 shops.</p>",
     "a struck price": "<p class=offer><s>€449</s> [[<i>Sale</i>]] <span class=css-HASH>€{value}</span></p>",

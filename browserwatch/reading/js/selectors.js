@@ -59,6 +59,12 @@ class TraitIndex {
     return placesBefore(places, end) - placesBefore(places, place + 1);
   }
 
+  // Those elements themselves, once they have been counted.
+  having({ places }, scope) {
+    const { place, end } = this.facts.get(scope);
+    return places.slice(placesBefore(places, place + 1), placesBefore(places, end)).map((one) => this.elements[one]);
+  }
+
   holds(outer, inner) {
     const [{ place, end }, other] = [this.facts.get(outer), this.facts.get(inner)];
     return other.place >= place && other.place < end;
@@ -118,6 +124,7 @@ class Namer {
       const lasting = traits.filter(({ word, isTag }) => !isTag && !echoes(word, says)).sort(byCost).slice(0, MOST_TRAITS);
       const parent = parentOf(element);
       const names = [...lasting, traits.at(-1), ...labels.slice(0, 1)].flatMap((trait) => this.#scoped(trait, parent));
+      if (lasting.length) names.push(...this.#byContrast(element, lasting[0]));
       names.push(...this.#byPosition(element, parent));
       // XPath can't enter a shadow root, and in XHTML it would need namespaces.
       const takesXPath = element.getRootNode() === document && document.contentType === "text/html";
@@ -152,6 +159,22 @@ class Namer {
     }
     const spelt = names.filter((name) => name.css || name.xpath);
     return [...new Set([cheapest(spelt), cheapest(spelt.filter((name) => name.css))])].filter(Boolean);
+  }
+
+  // One of two that share a trait, by what only the other has: `.price:not(.old)`.
+  #byContrast(element, trait) {
+    let scope = parentOf(element);
+    for (let climbed = 0; scope && this.index.count(trait, scope) === 1 && climbed < MOST_ANCESTORS; climbed++) scope = parentOf(scope);
+    if (!scope || this.index.count(trait, scope) !== 2) return [];
+    const other = this.index.having(trait, scope).find((one) => one !== element);
+    for (let at = other; at && !this.index.holds(at, element); at = at.parentElement) {
+      const marks = this.kinds(at).map((kind) => (at === other ? kind : `${kind} *`));
+      const mark = marks.find((one) => other.matches(one) && !element.matches(one));
+      if (!mark) continue;
+      const step = { ...trait, css: `${trait.css}:not(${mark})`, xpath: null, cost: trait.cost + COSTS.looks };
+      return this.#anchorsOf(scope).map((anchor) => extended(anchor, step, " "));
+    }
+    return [];
   }
 
   #byPosition(element, parent) {

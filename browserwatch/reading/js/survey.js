@@ -96,6 +96,7 @@ function survey({ values, exclude, javascript }, most, withFragments) {
   const nodes = entries.map(({ element, parent, box, text, amount, lang, whole, visible }) => ({
     parent, text, amount, lang, whole, visible, ...box,
     tag: element.localName,
+    is_block: !/^(inline|contents|table-cell)/.test(sight.drawingOf(element).display),
     excluded: sight.isExcluded(element),
     selectors: namer.selectors(element, whole ? text.slice(0, 100) : ""),
     by_own_label: amount ? namer.selectors(element, text, true) : [],
