@@ -1,2 +1,36 @@
-def doctor() -> None:
-    """To be written."""
+"""`doctor`: is the installation right?"""
+
+import typer
+from rich.text import Text
+
+from browserwatch.cli import logs
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, load_config, open_database, out, run
+from browserwatch.core.errors import UserError
+
+_COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
+
+
+def doctor(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -> None:
+    """Check the file, browser, sandbox, data folder, database and receivers, and name each fix.
+
+    It opens no site and sends nothing. The exit status is 1 if there is a problem, and 0 if there are only warnings.
+
+    Example: browserwatch doctor
+    """
+    from browserwatch.core.settings import Config, Settings
+    from browserwatch.core.text import counted
+    from browserwatch.service.examination import Finding, examine
+
+    try:
+        loaded = load_config(config)
+        about_file = Finding("file", "ok", f"{config} is valid: {counted(len(loaded.monitors), 'monitor')}.")
+    except UserError as error:
+        loaded = Config(Settings(), {})
+        about_file = Finding("file", "problem", f"{error}\nThe rest is checked with the default settings.")
+    findings = [about_file, *run(examine(loaded, lambda: open_database(loaded, config, data, create=False)))]
+    for finding in findings:
+        message = logs.masked(finding.message).replace("\n", "\n" + " " * 9)
+        level = (f"{finding.level:9}", _COLOURS[finding.level])
+        out.print(Text.assemble(level, (f"{finding.topic}: ", "bold"), message), soft_wrap=True)
+    if any(finding.level == "problem" for finding in findings):
+        raise typer.Exit(1)

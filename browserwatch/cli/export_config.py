@@ -1,2 +1,66 @@
-def export_config() -> None:
-    """To be written."""
+"""`export-config`: the monitors as YAML, those made on the web included."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from browserwatch.cli import variables
+from browserwatch.cli.common import (
+    DEFAULT_CONFIG,
+    ConfigOption,
+    DataOption,
+    NamesArgument,
+    err,
+    load_config,
+    open_database,
+    run,
+    select,
+)
+
+if TYPE_CHECKING:
+    from browserwatch.core.settings import Config
+
+
+def export_config(
+    names: NamesArgument = None,
+    secrets: variables.SecretsOption = None,
+    config: ConfigOption = DEFAULT_CONFIG,
+    data: DataOption = None,
+) -> None:
+    """Print monitors as YAML, including those made on the web.
+
+    The output is a whole file that loads to the same monitors. `defaults` are written into each, and secrets become
+    ${NAME}. A monitor from the web is called USER/NAME here.
+
+    Example: browserwatch export-config '*/*'
+    """
+    from browserwatch.config.exporting import export
+    from browserwatch.service.catalog import Catalog
+
+    file = load_config(config)
+
+    async def with_those_from_the_web() -> Config:
+        async with open_database(file, config, data, create=False) as database:
+            catalog = Catalog(database)
+            await catalog.load(file.settings)
+            return catalog.beside(file)
+
+    whole = run(with_those_from_the_web())
+    result = export(config, whole, select(names, whole.monitors) if names else None)
+    needed = {name: one for name, one in result.variables.items() if not (one.is_fallback and os.environ.get(name))}
+    variables.save(needed, secrets)
+    print(result.text, end="")
+    if result.from_web:
+        _warn_about_moving(result.from_web, whole)
+    variables.tell(needed, secrets, "To save their values, export again with --secrets FILE.")
+
+
+def _warn_about_moving(from_web: dict[str, str], config: Config) -> None:
+    lines = [
+        "Made on the web. In a file they start a new history and take its `defaults`; delete them on the web then:"
+    ]
+    for key, name in from_web.items():
+        trust = " (a user's: read it first, as in a file it can reach private addresses)"
+        lines.append(f"  {key} → {name}" + trust * bool(config.monitors[key].reach))
+    err.print("\n".join(lines), soft_wrap=True)

@@ -1,5 +1,6 @@
 """Writes lists, mappings and text as the YAML that a person would type."""
 
+import re
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
@@ -71,6 +72,8 @@ def _key(key: str) -> str:
 
 
 def _scalar(value: Any, in_brackets: bool) -> str:
+    if isinstance(value, Verbatim) and re.fullmatch(r"true|false|-?[0-9]+(\.[0-9]+)?", value):
+        return value  # the loader takes it as typed, with quotes or without
     return _dumped(str(escaped(value)) if isinstance(value, str) else value, in_brackets)
 
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -16,6 +15,9 @@ _IN_ADDRESS = re.compile(
     r"(?<=://)(?P<user>[^/?#@]*?:)?(?P<credential>[^/?#]+)(?=@)|\$\{\w+\}"
     r"|(?<=[?&;#])(?P<parameter>[\w.-]{1,40})=(?P<value>(?:\$\{[^}]*\}|[^&#\s])+)"
 )
+_USER_AND_PASSWORD = re.compile(r"((?:\$\{[^}]*\}|[^:])*+:)(.*)", re.DOTALL)
+# Shorter texts are mostly ordinary words, which would be masked in page text once they came from the environment.
+_SHORTEST_REPEAT = 8
 _ADDRESSES = ("url", "goto", "proxy", "endpoint", "public_url")
 _SECRET_KEYS = ("password", "token", "metrics_token", "webhook_url", "apprise")
 
@@ -24,21 +26,38 @@ _SECRET_KEYS = ("password", "token", "metrics_token", "webhook_url", "apprise")
 class Variable:
     value: str
     meaning: str
-
-
-def names_in(text: str) -> set[str]:
-    return {name for name, _ in _REFERENCE.findall(text)}
+    # It was written `${NAME:-value}`, so it matters only while NAME is not set.
+    is_fallback: bool = False
 
 
 class Variables:
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._taken = set(taken)
+    def __init__(self, existing: dict[str, Any]) -> None:
+        """New names stay clear of those that the `existing` file uses."""
+        self._taken = {name for name, _ in _REFERENCE.findall(repr(existing))}
         self._names: dict[str, str] = {}
         self.needed: dict[str, Variable] = {}
 
     def hide(self, section: str, name: str, entry: Any) -> Any:
         """A copy of one entry of a section such as `monitors`."""
         return self._hidden(entry, (section, name))
+
+    def hide_repeats(self, document: Any) -> Any:
+        """A secret may also stand where none is expected, as in a script. Call this once all entries are hidden."""
+        names = {str(escaped(value)): name for value, name in self._names.items() if len(value) >= _SHORTEST_REPEAT}
+        known = re.compile("|".join([_REFERENCE.pattern, *map(re.escape, sorted(names, key=len, reverse=True))]))
+
+        def without(node: Any) -> Any:
+            if isinstance(node, dict):
+                return {key: without(value) for key, value in node.items()}
+            if isinstance(node, list):
+                return list(map(without, node))
+            if not isinstance(node, str):
+                return node
+            return Verbatim(
+                known.sub(lambda one: f"${{{names[one[0]]}}}" if one[0] in names else one[0], escaped(node))
+            )
+
+        return without(document) if names else document
 
     def _hidden(self, node: Any, path: tuple[str, ...]) -> Any:
         if isinstance(node, list):
@@ -53,11 +72,14 @@ class Variables:
         parent, key = path[-2:]
         if parent in ("labels", "values", "alert") and len(path) > 3:
             return node
-        if key in _SECRET_KEYS or (len(path) > 3 and parent in ("cookies", "webhook")) or key == "basic_auth":
+        if key == "basic_auth" and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
+            return Verbatim(parts[1] + self._reference(Verbatim(parts[2]), (*path, "password")))
+        if parent in ("headers", "cookies") and len(path) > 3:
+            is_secret = SECRET_NAME.search(key) or (parent == "cookies" and len(node) >= _SHORTEST_REPEAT)
+            return self._reference(node, path) if is_secret else self._address(node, path)
+        if key in _SECRET_KEYS or (parent == "webhook" and len(path) > 3):
             return self._reference(node, path)
-        if parent == "headers" and SECRET_NAME.search(key):
-            return self._reference(node, path)
-        return self._address(node, path) if key in _ADDRESSES or parent == "headers" else node
+        return self._address(node, path) if key in _ADDRESSES else node
 
     def _address(self, url: str, path: tuple[str, ...]) -> str:
         def replacement(found: re.Match[str]) -> str:
@@ -73,9 +95,18 @@ class Variables:
 
     def _reference(self, secret: str, path: tuple[str, ...]) -> str:
         written = escaped(secret)
-        if not written or _REFERENCE.search(written):
-            # It comes from the environment already, but a fallback is as secret as what it stands in for.
-            return Verbatim(_REFERENCE.sub(lambda one: self._without_fallback(one, path), written))
+        if not _REFERENCE.search(written):
+            return self._variable_for(written, path) if written else written
+        # Part of it comes from the environment already. What is typed around that may be `Bearer `, or another secret.
+        parts = re.split(r"((?<!\$)\$\{[^}]*\})", written)
+        for at, part in enumerate(parts):
+            if reference := _REFERENCE.fullmatch(part):
+                parts[at] = self._without_fallback(reference, path)
+            elif len(part) >= _SHORTEST_REPEAT:
+                parts[at] = self._variable_for(part, path)
+        return Verbatim("".join(parts))
+
+    def _variable_for(self, written: str, path: tuple[str, ...]) -> str:
         value = written.replace("$${", "${")
         if value not in self._names:
             self._names[value] = name = self._new_name(path)
@@ -86,7 +117,7 @@ class Variables:
         name, fallback = reference[1], (reference[2] or "")[2:]
         if not fallback:
             return reference[0]
-        self.needed[name] = Variable(fallback, _meaning(path))
+        self.needed[name] = Variable(fallback, _meaning(path), is_fallback=True)
         return f"${{{name}}}"
 
     def _new_name(self, path: tuple[str, ...]) -> str:

@@ -6,11 +6,12 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from browserwatch.config import emitting, splicing
-from browserwatch.config.document import parse
+from browserwatch.config.document import Items, Mapping, parse
 from browserwatch.config.load import load, load_text
 from browserwatch.config.problems import ConfigError, Invalid
 from browserwatch.core.errors import UserError
@@ -39,6 +40,11 @@ def as_read(value: Any) -> Any:
         return parse(emitting.inline([value]))[0]
     except Invalid as invalid:
         raise UserError(f"This can't be written as YAML. {invalid.problems[0].message}") from None
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """The names to try, in order, for a new entry."""
+    return (stem if number == 1 else f"{stem}-{number}" for number in count(1))
 
 
 def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = None) -> None:
@@ -129,10 +135,16 @@ def _contents(path: Path, text: str) -> dict[str, Any]:
 
 def _unshared(node: Any) -> Any:
     """With each alias a copy, and each text marked as already being in the file's own syntax."""
-    if isinstance(node, dict):
-        return {key: _unshared(value) for key, value in node.items()}
-    if isinstance(node, list):
-        return [_unshared(item) for item in node]
+    if isinstance(node, Mapping):
+        mapping = Mapping()
+        mapping.update({key: _unshared(value) for key, value in node.items()})
+        mapping.lines = node.lines
+        return mapping
+    if isinstance(node, Items):
+        items = Items()
+        items.extend(map(_unshared, node))
+        items.lines = node.lines
+        return items
     return None if node is None else emitting.Verbatim(node)
 
 

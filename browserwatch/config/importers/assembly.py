@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,8 +11,8 @@ from pydantic import ValidationError
 
 from browserwatch.config.explain import explain
 from browserwatch.config.importers.drafts import Draft, Source, Untranslatable
-from browserwatch.config.variables import Variable, Variables, names_in
-from browserwatch.config.writing import Entries, as_read
+from browserwatch.config.variables import Variable, Variables
+from browserwatch.config.writing import Entries, as_read, numbered
 from browserwatch.core.errors import UserError
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.receivers import Receiver
@@ -51,7 +50,7 @@ class _Assembly:
         self._monitors: Entries = existing.get("monitors") or {}
         self._receivers: Entries = existing.get("receivers") or {}
         self._has_default_notify = "notify" in (existing.get("defaults") or {})
-        self._variables = Variables(names_in(repr(existing)))
+        self._variables = Variables(existing)
         self._receiver_names: dict[str, str] = {}
         self._used: set[str] = set()
         self._names: dict[str, Iterator[str]] = {}
@@ -75,6 +74,7 @@ class _Assembly:
                 f"The file has {counted(len(open_to_all), 'monitor')} with no `notify`, which will alert the new "
                 "receivers too. To prevent that, set `notify` under `defaults`."
             )
+        result.monitors = self._variables.hide_repeats(result.monitors)
         result.variables = self._variables.needed
         mask = Secrets(variable.value for variable in result.variables.values()).mask
         result.notes = [one_line(mask(note), 600) for note in notes]
@@ -99,7 +99,7 @@ class _Assembly:
 
     def _free_name(self, stem: str, url: str) -> str:
         """One that is new, or that a monitor of the same page has in the file, as after an earlier import."""
-        for name in self._names.setdefault(stem, _numbered(stem)):
+        for name in self._names.setdefault(stem, numbered(stem)):
             present = self._monitors.get(name)
             if name not in self._used and (present is None or _page(present.get("url", "")) == _page(url)):
                 self._used.add(name)
@@ -116,7 +116,7 @@ class _Assembly:
             if (key := repr(receiver)) not in self._receiver_names:
                 stem = receiver.get("apprise", "webhook").partition(":")[0].lower()
                 taken = self._receivers | self._import.receivers
-                self._receiver_names[key] = name = next(name for name in _numbered(stem) if name not in taken)
+                self._receiver_names[key] = name = next(name for name in numbered(stem) if name not in taken)
                 self._import.receivers[name] = self._variables.hide("receivers", name, receiver)
             yield self._receiver_names[key]
 
@@ -160,10 +160,6 @@ def _name_for(given: str, url: str) -> str:
 def _slug(text: str) -> str:
     letters = (one if unicodedata.category(one)[0] in "LMN" else " " for one in unicodedata.normalize("NFC", text))
     return "-".join("".join(letters).lower().split())[:_LONGEST_NAME].rstrip("-")
-
-
-def _numbered(stem: str) -> Iterator[str]:
-    return (stem if number == 1 else f"{stem}-{number}" for number in count(1))
 
 
 def _page(url: str) -> str:

@@ -96,4 +96,4 @@ def is_blank(value: Any) -> bool:
 
 
 def _plain(key: str) -> str:
-    return re.sub(r"[\s_-]", "", key).lower()
+    return re.sub(r"(?<=.)[\s_-]", "", key.strip()).lower()

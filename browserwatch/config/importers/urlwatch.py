@@ -18,6 +18,7 @@ _BESIDE_THE_POINT = (
     *("wait_until", "ignore_cached", "no_conditional_request", "http_client", "index_number", "guid"),
     *("contextlines", "monospace", "is_markdown", "markdown_padded_tables"),
 )
+_ONLY_IN_WEBCHANGES = ("filters", "diff_filters", "use_browser", "additions_only", "deletions_only", "differ", "note")
 _FAILURES = "a failure is never a change, and alerts only after `fail_after` in a row."
 _COMMAND = "commands are never run."
 _ADVICE = {
@@ -32,15 +33,18 @@ _ADVICE = {
 
 
 def read(text: str, file: str) -> Source:
-    drafts = []
-    for line, job in _jobs(text, file):
+    drafts, jobs = [], list(_jobs(text, file))
+    is_webchanges = any(key.lower() in _ONLY_IN_WEBCHANGES for _, job in jobs if isinstance(job, dict) for key in job)
+    for line, job in jobs:
         drafts.append(draft := Draft(f"line {line}"))
         with draft.whole():
             if not isinstance(job, dict):
                 raise Untranslatable("it is not a job, which is `key: value` lines.")
-            _fill(draft, Fields(job, draft.notes))
-    note = "Job files hold no schedule and no reporters. Set `every` (default 15m) and `receivers`."
-    return Source("urlwatch or webchanges", drafts, [note])
+            _fill(draft, Fields(job, draft.notes), is_webchanges)
+    notes = ["Job files hold no schedule and no reporters. Set `every` (default 15m) and `receivers`."]
+    if not is_webchanges and "html2text" in text.lower():
+        notes.append("`html2text` is read as in urlwatch, so where links lead is not watched, as it is in webchanges.")
+    return Source("webchanges" if is_webchanges else "urlwatch", drafts, notes)
 
 
 def _jobs(text: str, file: str) -> Iterator[tuple[int, Any]]:
@@ -60,7 +64,7 @@ def _for_jobs(message: str) -> str:
     return re.sub(r"is repeated;.*", "is repeated. Put a line of --- between jobs, or remove one.", message)
 
 
-def _fill(draft: Draft, job: Fields) -> None:
+def _fill(draft: Draft, job: Fields, is_webchanges: bool) -> None:
     draft.name = job.text("name")
     kind, navigate = job.text("kind").lower(), job.text("navigate")
     if "command" in job or kind in ("shell", "command"):
@@ -79,7 +83,7 @@ def _fill(draft: Draft, job: Fields) -> None:
     if in_browser:
         _browsing(draft, job)
 
-    chain = Chain(draft, in_browser)
+    chain = Chain(draft, in_browser, is_webchanges)
     chain.follow(job.take("filters") if "filters" in job else job.take("filter"))
     additions, deletions = not is_blank(job.take("additions_only")), job.flag("deletions_only")
     chain.finish("added" if additions else "removed" if deletions else None)

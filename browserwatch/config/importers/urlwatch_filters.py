@@ -22,8 +22,9 @@ _REASONS = {
 
 
 class Chain:
-    def __init__(self, draft: Draft, in_browser: bool) -> None:
-        self._draft, self._in_browser = draft, in_browser
+    def __init__(self, draft: Draft, in_browser: bool, is_webchanges: bool) -> None:
+        self._draft, self._in_browser, self._is_webchanges = draft, in_browser, is_webchanges
+        self._shows_links = False
         self._value: dict[str, Any] = {}
         self._ignore: list[dict[str, str]] = []
         self._as_text = self._by_line = self._is_document = self._may_be_empty = False
@@ -54,8 +55,20 @@ class Chain:
         if (self._may_be_empty or "select" in value or "json" in value) and value.get("type") != "count":
             value["optional"] = True
         self._draft.add("ignore", *self._ignore)
-        if value := value | ({"alert": alert} if alert else {}):
-            keys["values"] = {"text": value}
+        values = {"text": value} | self._links()
+        if any(values.values()) or alert:
+            keys["values"] = {name: one | ({"alert": alert} if alert else {}) for name, one in values.items()}
+
+    def _links(self) -> dict[str, dict[str, Any]]:
+        if not self._shows_links or "json" in self._value or self._is_document:
+            return {}
+        with self._draft.part("Where links lead"):
+            if self._ignore or self._value.get("regex", ".+") != ".+":
+                raise Untranslatable("the filters after `html2text` see plain text, not Markdown. Check them.")
+            within = self._value.get("select")
+            links = {"select": selectors.inside(within, "a") if within else "a", "attribute": "href"}
+            return {"links": links | {"type": "list", "optional": True}}
+        return {}
 
     def _apply(self, kind: str, given: Any) -> None:
         if kind in _RESHAPING:
@@ -98,7 +111,11 @@ class Chain:
         self._value["select"] = named.sub(r"*[local-name()='\1']", selectors.as_xpath(self._value["select"]))
 
     def _to_text(self, kind: str, options: Fields) -> None:
-        options.discard(["method", "strip", "separator", "parser", "pad_tables", "body_width", "unicode_snob"])
+        # Markdown, which spells out where links lead, is the default in webchanges and a choice in urlwatch.
+        method = options.text("method") or "html2text" * self._is_webchanges
+        self._shows_links = method.endswith(("html2text", "lynx")) and not options.flag("ignore_links")
+        options.discard(["ignore_links", "ignore_images", "ignore_emphasis", "single_line_break", "wrap_links"])
+        options.discard(["strip", "separator", "parser", "pad_tables", "body_width", "unicode_snob"])
         if "regex" in self._value or "json" in self._value:
             raise Untranslatable("any tags that remain are compared too.")
         if self._ignore and not self._as_text:

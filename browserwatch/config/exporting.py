@@ -1,0 +1,90 @@
+"""Writes monitors, with what they need around them, as a file that stands by itself and shows no secret."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from browserwatch.config import emitting, shown
+from browserwatch.config.defaults import with_defaults
+from browserwatch.config.document import Mapping
+from browserwatch.config.variables import Variable, Variables
+from browserwatch.config.writing import Entries, as_written, numbered
+from browserwatch.core.accounts import name_of
+from browserwatch.core.settings import Config, Settings
+
+_NAMED_SECTIONS = ("receivers", "logins", "monitors")
+
+
+@dataclass(frozen=True)
+class Export:
+    text: str
+    variables: dict[str, Variable]
+    # For each monitor that was made on the web, its name in the text.
+    from_web: dict[str, str]
+
+
+def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> Export:
+    """`config` has the web's monitors beside the file's. With `chosen`, settings that those don't need are left out."""
+    file = as_written(path)
+    in_file: dict[str, Entries] = {section: file.get(section) or {} for section in _NAMED_SECTIONS}
+    monitors = [config.monitors[key] for key in (config.monitors if chosen is None else chosen)]
+    alerted = {key for monitor in monitors for key in config.receivers_of(monitor)}
+    receivers = [key for key in config.settings.receivers if chosen is None or key in alerted]
+    receiver_names = _names(receivers, in_file["receivers"])
+    monitor_names = _names([monitor.name for monitor in monitors], in_file["monitors"])
+
+    needed = ["timezone", *["smtp"] * any(config.settings.receivers[key].email for key in receivers)]
+    document: dict[str, Any] = {key: file.get(key) for key in Settings.model_fields if chosen is None or key in needed}
+    document["receivers"] = {
+        receiver_names[key]: in_file["receivers"].get(key) or shown.receiver_settings(config.settings.receivers[key])
+        for key in receivers
+    }
+    signing_in = {monitor.login for monitor in monitors}
+    document["logins"] = {key: one for key, one in in_file["logins"].items() if chosen is None or key in signing_in}
+    document["monitors"] = {}
+    for monitor in monitors:
+        # `defaults` are written into each, as the web's monitors must not inherit them.
+        own = in_file["monitors"].get(monitor.name)
+        entry = _over(file.get("defaults"), own) if own else shown.monitor_settings(monitor, config.settings.timezone)
+        notified = config.receivers_of(monitor)
+        if not own or ("notify" not in entry and set(notified) != set(receivers)):
+            entry["notify"] = [receiver_names[key] for key in notified]
+        document["monitors"][monitor_names[monitor.name]] = entry
+
+    variables = Variables(file)
+    hidden = {key: _hide(variables, key, part) for key, part in document.items() if part or key == "monitors"}
+    from_web = {key: name for key, name in monitor_names.items() if key not in in_file["monitors"]}
+    return Export(_text(variables.hide_repeats(hidden)), variables.needed, from_web)
+
+
+def _names(keys: list[str], in_file: Entries) -> dict[str, str]:
+    """A name from the web loses its owner's, unless it would then be another's."""
+    names, taken = {}, set(in_file)
+    for key in keys:
+        stem = name_of(key) if name_of(key) not in taken else key.replace("/", "-")
+        names[key] = key if key in in_file else next(name for name in numbered(stem) if name not in taken)
+        taken.add(names[key])
+    return names
+
+
+def _over(defaults: Mapping | None, own: dict[str, Any]) -> dict[str, Any]:
+    assert isinstance(own, Mapping)
+    merged = with_defaults(defaults or Mapping(), own)
+    return {"url": merged["url"], **merged}
+
+
+def _hide(variables: Variables, section: str, part: Any) -> Any:
+    if section in _NAMED_SECTIONS:
+        return {name: variables.hide(section, name, entry) for name, entry in part.items()}
+    return variables.hide(section, "", part)
+
+
+def _text(document: dict[str, Any]) -> str:
+    sections = (
+        [f"{key}:", *emitting.indented(emitting.entries(part), 2)]
+        if key in _NAMED_SECTIONS
+        else emitting.pairs({key: part})
+        for key, part in document.items()
+    )
+    return "\n\n".join("\n".join(lines) for lines in sections) + "\n"

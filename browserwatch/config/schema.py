@@ -1,0 +1,159 @@
+"""The JSON Schema of monitors.yaml, for editors. It is derived from the models, plus the short forms that they take.
+
+It knows keys and shapes. Rules that span keys, such as which go together, are left to `validate`.
+"""
+
+import re
+from collections.abc import Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from browserwatch.config.schema_descriptions import DESCRIPTIONS
+from browserwatch.core.conditions import Lasting, Plain
+from browserwatch.core.durations import parse_duration
+from browserwatch.core.fields import AnyCase, OneOrMore
+from browserwatch.core.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
+from browserwatch.core.settings import HistorySettings, Settings
+from browserwatch.core.value_spec import ValueSpec
+
+Schema = dict[str, Any]
+
+_BOUNDS = {"ge": "minimum", "le": "maximum"}
+
+
+def _reference(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _in_any_case(words: Sequence[str]) -> Schema:
+    """A schema's patterns have no flags."""
+    spelled = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(words))
+    return {"type": "string", "pattern": f"^({spelled})$"}
+
+
+_TEXT, _VARIABLE, _NULL = _reference("text"), _reference("variable"), {"type": "null"}
+_SCALARS = {
+    # The loader takes `1.10` and `no` as typed, where an editor sees a number and a switch.
+    "text": {"type": ["string", "number", "boolean"]},
+    "variable": {"type": "string", "pattern": r"\$\{"},
+    "switch": {
+        "anyOf": [
+            {"type": "boolean"},
+            {"enum": [0, 1]},
+            _in_any_case(["true", "false", "yes", "no", "on", "off", "y", "n", "t", "f", "0", "1"]),
+            _VARIABLE,
+        ]
+    },
+    "duration": {
+        "anyOf": [
+            {"type": "number", "exclusiveMinimum": 0},
+            {"type": "string", "pattern": r"^ *[0-9][0-9.]*( *[wdhmsWDHMS][A-Za-z]*( *[0-9][0-9.]*)?)* *$"},
+            _VARIABLE,
+        ]
+    },
+}
+_SHORT_FORMS: dict[type[BaseModel], list[Schema]] = {
+    ValueSpec: [_TEXT],
+    BasicAuth: [_TEXT],
+    Viewport: [{"type": "string", "pattern": r"^ *[0-9]+ ?[xX×] ?[0-9]+ *$"}, _VARIABLE],
+}
+_ALSO_TAKES: dict[tuple[type[BaseModel], str], Schema] = {(HistorySettings, "keep"): _in_any_case(["forever"])}
+
+
+def json_schema() -> Schema:
+    definitions: dict[str, Schema] = {"Condition": _condition()}
+    file = _mapping(Settings, definitions)
+    definitions["Monitor"] = _mapping(Monitor, definitions)
+    needs_url = {"required": definitions["Monitor"].pop("required")}
+    keys = file["properties"] | {
+        "defaults": _reference("Monitor"),
+        "monitors": {"type": "object", "additionalProperties": _reference("Monitor")},
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "browserwatch's monitors.yaml",
+        **file,
+        # A section whose entries are all commented out is null.
+        "properties": {key: _described("Settings", key, _any_of([_bare(one), _NULL])) for key, one in keys.items()},
+        "patternProperties": {"^x-": {"description": "Ignored. A place for anchors."}},
+        "if": {"required": ["defaults"], "properties": {"defaults": {"type": "object", **needs_url}}},
+        "else": {"properties": {"monitors": {"additionalProperties": needs_url}}},
+        "definitions": dict(sorted((definitions | _SCALARS).items())),
+    }
+
+
+def _mapping(model: type[BaseModel], definitions: dict[str, Schema]) -> Schema:
+    properties, required = {}, []
+    for name, field in model.model_fields.items():
+        if model is Monitor and name in INTERNAL_KEYS:
+            continue
+        key, schema = field.alias or name, _of(field.annotation, field.metadata, definitions)
+        if also := _ALSO_TAKES.get((model, name)):
+            schema = _any_of([schema, also])
+        properties[key] = _described(model.__name__, key, schema)
+        required += [key] * field.is_required()
+    closed = {"type": "object", "properties": properties, "additionalProperties": False}
+    return closed | ({"required": required} if required else {})
+
+
+def _of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, Schema]) -> Schema:
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        nested = [rule for part in parts[1:] for rule in (part.metadata if isinstance(part, FieldInfo) else [part])]
+        return _of(parts[0], [*metadata, *nested], definitions)
+    if origin in (Union, UnionType):
+        return _any_of([_of(part, metadata, definitions) for part in parts])
+    if origin is tuple:
+        item = _of(parts[0], (), definitions)
+        listed = {"type": "array", "items": item}
+        return _any_of([item, listed]) if OneOrMore in metadata else listed
+    if origin is dict:
+        return {"type": "object", "additionalProperties": _of(parts[1], (), definitions)}
+    if origin is Literal:
+        return _any_of([{"enum": list(parts)}, *[_in_any_case(parts)] * (AnyCase in metadata), _VARIABLE])
+    if issubclass(annotation, BaseModel):
+        if annotation.__name__ not in definitions:
+            forms = [_mapping(annotation, definitions), *_SHORT_FORMS.get(annotation, ())]
+            definitions[annotation.__name__] = _any_of(forms)
+        return _reference(annotation.__name__)
+    if annotation is float and any(getattr(rule, "func", None) is parse_duration for rule in metadata):
+        return _reference("duration")
+    if annotation in (int, float):
+        bounds = {name: getattr(rule, key) for rule in metadata for key, name in _BOUNDS.items() if hasattr(rule, key)}
+        number = {"type": "integer" if annotation is int else "number", **bounds}
+        return _any_of([number, {"type": "string", "pattern": "^[0-9.]+$"}, _VARIABLE])
+    simple: dict[type, Schema] = {NoneType: _NULL, bool: _reference("switch"), str: _TEXT}
+    return simple[annotation]
+
+
+def _condition() -> Schema:
+    pairs = {kind: _described("Condition", kind, _TEXT) for kind in ("moves_by", *get_args(Lasting))}
+    pair = {
+        "type": "object",
+        "properties": pairs,
+        "additionalProperties": False,
+        "minProperties": 1,
+        "maxProperties": 1,
+    }
+    return _any_of([{"enum": list(get_args(Plain))}, _in_any_case(get_args(Plain)), pair, _VARIABLE])
+
+
+def _any_of(schemas: list[Schema]) -> Schema:
+    flat: list[Schema] = []
+    for one in (one for schema in schemas for one in schema.get("anyOf", [schema])):
+        flat += [one] * (one not in flat)
+    return flat[0] if len(flat) == 1 else {"anyOf": flat}
+
+
+def _described(model: str, key: str, schema: Schema) -> Schema:
+    description = DESCRIPTIONS.get(model, {}).get(key)
+    # In this draft, whatever stands beside a reference is ignored.
+    wrapped = {"anyOf": [schema]} if "$ref" in schema else schema
+    return {"description": description, **wrapped} if description else schema
+
+
+def _bare(schema: Schema) -> Schema:
+    return {key: value for key, value in schema.items() if key != "description"}
