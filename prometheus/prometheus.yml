@@ -13,7 +13,7 @@ alerting:
 scrape_configs:
   # BrowserwatchDown knows a job by the word "browserwatch" in its name.
   - job_name: browserwatch
-    # With `server.metrics_token` in monitors.yaml:
+    # With `server.metrics_token` in monitors.yaml, mount a file that holds it:
     # authorization: {credentials_file: /run/secrets/metrics_token}
     static_configs:
       - targets: ["browserwatch:9753"]

@@ -1,5 +1,6 @@
 """From a page, through Chromium, browserwatch, Prometheus and Alertmanager, to Slack and email."""
 
+from functools import partial
 from pathlib import Path
 
 from tests.deploy import programs
@@ -21,34 +22,36 @@ monitors:
 """
 
 
-def test_each_event_is_told_once_even_across_a_restart(tmp_path: Path, team: Team) -> None:
+def test_each_event_is_told_once_even_across_restarts(tmp_path: Path, team: Team) -> None:
     pages = {"/espresso": drawn_by_script("<p class=price>$429.00</p>")}
     config, address = tmp_path / "monitors.yaml", f"127.0.0.1:{free_port()}"
-    with site(pages.get) as shop, programs.prometheus(tmp_path, address, team.alertmanager) as prometheus:
+    start_prometheus = partial(programs.prometheus, tmp_path, address, team.alertmanager)
+    with site(pages.get) as shop:
         config.write_text(MONITORS.replace("SHOP", shop))
-        with programs.browserwatch(config, address):
-            prometheus.wait_for("browserwatch_value == 429")
-            pages["/espresso"] = drawn_by_script("<p class=price>$389.50</p>")
+        with start_prometheus() as prometheus:
+            with programs.browserwatch(config, address):
+                prometheus.wait_for("browserwatch_value == 429")
+                pages["/espresso"] = drawn_by_script("<p class=price>$389.50</p>")
 
-            post, mail = team.wait_for("price changed to 389.5")
-            assert post["title_link"] == f"http://{shop}/espresso"
-            assert f"http://{shop}/espresso" in mail.text
-            assert mail.encrypted
-            team.wait_for("below 400")
-            team.wait_for("keep failing")
-            metrics = programs.fetch(f"http://{address}/metrics")
-            programs.output_of(programs.program("promtool"), "check", "metrics", stdin=metrics)
+                post, mail = team.wait_for("price changed to 389.5")
+                assert post["title_link"] == f"http://{shop}/espresso"
+                assert f"http://{shop}/espresso" in mail.text
+                assert mail.encrypted
+                team.wait_for("below 400")
+                team.wait_for("keep failing")
+                metrics = programs.fetch(f"http://{address}/metrics")
+                programs.output_of(programs.program("promtool"), "check", "metrics", stdin=metrics)
+            # Long enough for Alertmanager to act, if the missed scrapes had ended any alert.
+            prometheus.wait_for("max_over_time(up[4s]) == 0")
 
-        # Long enough for Alertmanager to act, if the missed scrapes had ended any alert.
-        prometheus.wait_for("max_over_time(up[4s]) == 0")
-        with programs.browserwatch(config, address):
+        with start_prometheus() as prometheus, programs.browserwatch(config, address):
+            prometheus.wait_for("up == 1")
             pages["/espresso"] = drawn_by_script("<p class=price>$379.00</p>")
             team.wait_for("price changed to 379")
             pages["/broken"] = "Mended"
             team.wait_for("Resolved")
-
-        [group] = prometheus.api("rules")["groups"]
-        assert [rule for rule in group["rules"] if rule["health"] != "ok"] == []
+            [group] = prometheus.api("rules")["groups"]
+            assert [rule for rule in group["rules"] if rule["health"] != "ok"] == []
 
     told = [
         "Espresso machine: price changed to 379",
