@@ -88,10 +88,10 @@ class Metrics:
                     Sample(f"browserwatch_{name}", {"monitor": monitor.name, **labels}, figure)
                 )
         for name, family in families.items():
-            lines, kept = _text([family]).splitlines(keepends=True)[2:], self._lines[name]
+            lines, kept = _text([family]).split(b"\n")[2:-1], self._lines[name]
             for sample, line in zip(family.samples, lines, strict=True):
                 owner = sample.labels["monitor"]
-                kept[owner] = kept.get(owner, b"") + line
+                kept[owner] = kept.get(owner, b"") + line + b"\n"
 
     def forget(self, monitor: str) -> None:
         for kept in self._lines.values():

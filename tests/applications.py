@@ -3,11 +3,14 @@
 `make test` installs them. Each function takes a scratch folder and is a context manager that yields a page's address.
 """
 
+import gzip
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager
+from urllib.request import Request, urlopen
 
 from tests.programs import ROOT, eventually, free_address, get, running
 
@@ -43,12 +46,27 @@ def prometheus(folder):
     return _served(folder, address, "/classic/graph?g0.expr=vector(1482.5)&g0.tab=1", "prometheus", *options)
 
 
+@contextmanager
 def alertmanager(folder):
-    """Debian's build serves a page about its API, in place of the Elm application."""
-    address = free_address()
+    """Elm. It lists one alert."""
+    address, assets = free_address(), (INSTALLED / "alertmanager-assets.go").read_text()
+    for name, packed in re.findall(
+        r'"/static/([^"]+)": &\w+.CompressedFileInfo\{.*?\[\]byte\("(.*?)"\)', assets, re.DOTALL
+    ):
+        (file := folder / "ui" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(gzip.decompress(bytes.fromhex(packed.replace("\\x", ""))))
     (folder / "alertmanager.yml").write_text("route: {receiver: none}\nreceivers: [{name: none}]")
-    options = "--config.file=alertmanager.yml", "--storage.path=state", f"--web.listen-address={address}"
-    return _served(folder, address, "/", "prometheus-alertmanager", *options, "--cluster.listen-address=")
+    options = "--config.file=alertmanager.yml", "--storage.path=state", "--web.ui-path=ui", "--cluster.listen-address="
+    with _served(folder, address, "/", "prometheus-alertmanager", *options, f"--web.listen-address={address}") as url:
+        alert = {
+            "labels": {"alertname": "BeansLow"},
+            "startsAt": "2020-01-01T00:00:00Z",
+            "endsAt": "2099-01-01T00:00:00Z",
+        }
+        urlopen(
+            Request(f"{url}api/v2/alerts", json.dumps([alert]).encode(), {"Content-Type": "application/json"})
+        ).close()
+        yield url
 
 
 def swagger_ui(folder):

@@ -112,6 +112,7 @@ async def _print_csv(entries: AsyncIterator[Entry], config: Config, names: list[
 
     labels = {name: config.monitors[name].labels for name in names if name in config.monitors}
     label_names = sorted({label for own in labels.values() for label in own})
+    print(end="\ufeff")  # without it, Excel takes UTF-8 for its local code page
     writer = csv.writer(sys.stdout)
     writer.writerow(spreadsheet.header(label_names))
     async for entry in entries:

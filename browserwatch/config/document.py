@@ -33,6 +33,7 @@ _ADVICE = {
     "expected ',' or": "Close the bracket, and quote any text in it that holds ${…}, a comma, ?, # or a bracket.",
     "expected ':'": "Put a colon and a space after the key.",
     "alphabetic or numeric": "Put quotes around text that starts with * or &, such as a cron schedule.",
+    "nesting depth": f"It is nested over {MOST_NESTING} deep. Flatten it.",
     "end of stream": "Close the quote.",
 }
 _GENERAL_ADVICE = "Check the indentation, and put quotes around text that starts with [, {, * or a quote."

@@ -16,7 +16,7 @@ from browserwatch.config.environment import Environment
 from browserwatch.config.explain import explain, nearest
 from browserwatch.config.problems import ConfigError, Invalid, Problem
 from browserwatch.core.errors import UserError
-from browserwatch.core.fields import Name
+from browserwatch.core.fields import Name, as_list
 from browserwatch.core.monitor import INTERNAL_KEYS, Monitor
 from browserwatch.core.secrets import SECRET_NAME, Secrets
 from browserwatch.core.settings import Config, Settings
@@ -95,7 +95,10 @@ def _config(document: Any, environment: Environment) -> Config:
             if len(problems) > _MOST_PROBLEMS:
                 break
     if not entries:
-        problems += _unknown_defaults(defaults)
+        try:
+            _monitor("any", parse("url: http://example.com"), 1, defaults, document)  # so that defaults are checked
+        except Invalid as invalid:
+            problems += invalid.problems
     if problems := [problem for problem in problems if not _is_about_a_variable(problem, environment)]:
         raise Invalid(*problems)
     return Config(settings, monitors, Secrets(_typed_secrets(settings, monitors), environment.secrets))
@@ -123,24 +126,23 @@ def _monitor(name: str, entry: Any, line: int, defaults: Mapping, document: Mapp
     merged = with_defaults(defaults, entry)
     for key in INTERNAL_KEYS & merged.keys():
         raise Invalid(Problem(merged.lines[key], f"`{key}` is not a key here. To name a monitor, use `title`."))
+    problems = list(_unknown_references(merged, document))
     try:
         merged["name"] = _NAME.validate_python(name)
         monitor = Monitor.model_validate(merged)
     except ValidationError as error:
-        raise Invalid(*explain(error, Monitor, merged, line)) from None
-    for key, section, used in (("notify", "receivers", monitor.notify), ("login", "logins", [monitor.login])):
-        defined = document.get(section)
-        for one in filter(None, used or ()):
-            if not isinstance(defined, dict) or one not in defined:
-                suggestion = nearest(one, list(defined) if isinstance(defined, dict) else [])
-                raise Invalid(Problem(merged.lines[key], f"There is no `{one}` under `{section}`. {suggestion}"))
+        raise Invalid(*problems, *explain(error, Monitor, merged, line)) from None
+    if problems:
+        raise Invalid(*problems)
     return monitor
 
 
-def _unknown_defaults(defaults: Mapping) -> Iterator[Problem]:
-    valid = [key for key in Monitor.model_fields if key not in INTERNAL_KEYS]
-    for key in defaults.keys() - valid:
-        yield Problem(defaults.lines[key], f"`{key}` is not a key here. {nearest(key, valid)}")
+def _unknown_references(monitor: Mapping, document: Mapping) -> Iterator[Problem]:
+    for key, section in (("notify", "receivers"), ("login", "logins")):
+        defined = list(document[section]) if isinstance(document.get(section), dict) else []
+        for used in as_list(monitor.get(key)):
+            if isinstance(used, str) and used not in defined:
+                yield Problem(monitor.lines[key], f"There is no `{used}` under `{section}`. {nearest(used, defined)}")
 
 
 def _email_without_smtp(settings: Settings, document: Mapping) -> Iterator[Problem]:
@@ -162,7 +164,7 @@ def _typed_secrets(settings: Settings, monitors: dict[str, Monitor]) -> Iterator
     for login in settings.logins.values():
         yield from (step.fill.text for step in login.steps if step.fill)
     for monitor in monitors.values():
-        for name, value in monitor.own_headers.items():
+        for name, value in (*monitor.headers.items(), *monitor.own_headers.items()):
             if SECRET_NAME.search(name):
                 yield from (value, value.rpartition(" ")[2])
         yield from (value for value in monitor.cookies.values() if len(value) >= 8)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from browserwatch.core.text import normalise
+
 if TYPE_CHECKING:
     from babel import Locale
 
@@ -60,7 +62,7 @@ def scales(lang: str) -> dict[str, int]:
     for length in ("short", "long"):
         for by_size in formats.get(length, {}).values():
             for size, written in by_size.items():
-                if parts := re.fullmatch(r"(0+)\s*([^0;]+)", written.pattern.replace("'", "")):
+                if parts := re.fullmatch(r"(0+)\s*([^0;]+)", normalise(written.pattern).replace("'", "")):
                     word = " ".join(parts[2].lower().split()).rstrip(".")
                     own.setdefault(word, len(size) - len(parts[1]))
     return _SCALES | own

@@ -102,6 +102,8 @@ def _amount(text: str, found: regex.Match[str], style: Style) -> _Amount:
     if no_cents := _NO_CENTS.match(after):
         after = after[no_cents.end() :]
     scale, after = _scale(after, digits, bool(mark), style.lang)
+    if scale is None:
+        scale, doubt = 0, "is followed by a letter that may be a unit or a multiplier. Cut it off with `regex`"
     if mark and " " in digits and regex.match(r" \p{L}", after):
         spaces_are_usual = locales.conventions(style.lang).groups_with_spaces
         doubt = doubt if spaces_are_usual else "may be two numbers. Pick one with `regex`"
@@ -143,8 +145,8 @@ def _lead(before: str) -> tuple[str, bool, str | None]:
     return mark, False, None
 
 
-def _scale(after: str, digits: str, is_money: bool, lang: str) -> tuple[int, str]:
-    """The power of ten that follows the digits, and the text after it."""
+def _scale(after: str, digits: str, is_money: bool, lang: str) -> tuple[int | None, str]:
+    """The power of ten that follows the digits (None if in doubt), and the text after it."""
     if not (next_word := _WORD.match(after)):
         return 0, after
     known, word = locales.scales(lang), next_word["word"]
@@ -159,7 +161,8 @@ def _scale(after: str, digits: str, is_money: bool, lang: str) -> tuple[int, str
         spaced, fractional = bool(next_word["space"]), not digits.isdigit()
         scales = {"k": True, "K": not spaced, "M": True, "B": fractional and not spaced, "T": fractional and not spaced}
         if not scales.get(word):
-            return 0, after
+            is_local = known[word.lower()] != locales.scales("").get(word.lower())  # as t is 1,000 in Danish
+            return None if is_local else 0, after
     return known[word.lower()], rest
 
 

@@ -75,7 +75,8 @@ class SignIn:
 
     recipe: str
     session: str | None = None
-    signed_in_at: float = 0.0
+    # Counts sign-ins. The session itself is no identity, since sites refresh their cookies.
+    serial: int = 0
     failure: Failure | None = None
     rejections: int = 0
     retry_at: float = 0.0

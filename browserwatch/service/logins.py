@@ -34,8 +34,8 @@ class Logins:
         read: Callable[[str], Awaitable[list[Reading] | Failure]],
     ) -> list[Reading] | Failure:
         """Calls `read` with a session, and once more with a new one if that has lapsed."""
-        began = self._clock()
-        sign_in = await self._session(monitor, login, secrets)
+        lapsed = await self._load(str(monitor.login), login)
+        sign_in = lapsed if lapsed.session else await self._renewed(monitor, login, secrets, lapsed)
         while sign_in.session:
             readings = await read(sign_in.session)
             if isinstance(readings, Failure):
@@ -45,12 +45,12 @@ class Logins:
                 if readings[0].session not in (None, sign_in.session):
                     await self._amend(monitor, login, sign_in, replace(sign_in, session=readings[0].session))
                 return readings
-            if sign_in.signed_in_at > began:
+            if sign_in.serial != lapsed.serial:
                 # A new session didn't help, and neither would another straight away.
                 await self._amend(monitor, login, sign_in, replace(sign_in, retry_at=self._clock() + _FIRST_PAUSE))
                 return readings
-            lapsed, sign_in = sign_in, await self._session(monitor, login, secrets, lapsed=sign_in)
-            if sign_in.session and sign_in.signed_in_at == lapsed.signed_in_at:
+            sign_in = await self._renewed(monitor, login, secrets, lapsed)
+            if sign_in.session and sign_in.serial == lapsed.serial:
                 return readings
         assert sign_in.failure
         return Failure(
@@ -59,20 +59,19 @@ class Logins:
             f"{format_duration(max(0, round(sign_in.retry_at - self._clock())))}, or as soon as the login is edited.",
         )
 
-    async def _session(self, monitor: Monitor, login: Login, secrets: Secrets, lapsed: SignIn | None = None) -> SignIn:
-        """The stored session, or a new one if there is none or it is the one that lapsed."""
+    async def _renewed(self, monitor: Monitor, login: Login, secrets: Secrets, lapsed: SignIn) -> SignIn:
+        """Signs in, unless another check just has or it is too soon to try again."""
         name = str(monitor.login)
         async with self._database.lock(f"login {name}"):
             stored = await self._load(name, login)
-            is_usable = stored.session and not (lapsed and lapsed.signed_in_at == stored.signed_in_at)
-            if is_usable or self._clock() < stored.retry_at:
+            if (stored.session and stored.serial != lapsed.serial) or self._clock() < stored.retry_at:
                 return stored
             log.info("Signing in to %s.", name)
             outcome = await self._reader.sign_in(monitor, login)
             if isinstance(outcome, Failure):
                 renewed = self._refused(stored, Failure(outcome.reason, secrets.mask(outcome.message)))
             else:
-                renewed = SignIn(stored.recipe, outcome, self._clock())
+                renewed = SignIn(stored.recipe, outcome, stored.serial + 1)
             await self._save(name, renewed)
             return renewed
 
@@ -83,7 +82,9 @@ class Logins:
             if failure.reason == "login"
             else _PAUSE_WHEN_SITE_IS_DOWN
         )
-        return SignIn(stored.recipe, failure=failure, rejections=rejections, retry_at=self._clock() + pause)
+        return SignIn(
+            stored.recipe, serial=stored.serial, failure=failure, rejections=rejections, retry_at=self._clock() + pause
+        )
 
     async def _amend(self, monitor: Monitor, login: Login, used: SignIn, amended: SignIn) -> None:
         """Unless another check has changed it meanwhile."""

@@ -31,7 +31,8 @@ def test_mappings_merge_lists_of_noise_append_and_the_rest_replaces():
         timezone: Asia/Tokyo
         defaults: {every: 1h, labels: {a: 1, b: 1}, exclude: .ad, wait_for: main, values: {x: .x}}
         monitors:
-          m: {url: 'http://a.example', cron: '0 8 * * *', labels: {b: 2}, exclude: [.clock], wait_for: p, values: {y: .y}}
+          m: {url: 'http://a.example', cron: '0 8 * * *', labels: {b: 2}, exclude: [.clock], wait_for: p,
+              values: {y: .y}}
     """)
     assert (loaded.labels, loaded.exclude, loaded.wait_for) == ({"a": "1", "b": "2"}, (".ad", ".clock"), ("p",))
     assert (list(loaded.values), loaded.cron, loaded.timezone) == (["y"], "0 8 * * *", "Asia/Tokyo")
@@ -50,7 +51,7 @@ def test_anchors_and_merges():
 @pytest.mark.parametrize("typed", ["No", "1.10", "007", "1:30", "2030-01-31", "true", "1e3"])
 def test_text_stays_as_it_was_typed(typed):
     loaded = monitor(
-        f"monitors:\n  {typed}:\n    url: http://a.example\n    values:\n      v:\n        alert:\n          equals: {typed}"
+        f"monitors:\n  {typed}:\n    url: http://a.example\n    values: {{v: {{alert: {{equals: {typed} }}}}}}"
     )
     assert (loaded.name, loaded.values["v"].alert[0].operand) == (typed, typed)
 

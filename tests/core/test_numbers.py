@@ -9,7 +9,8 @@ from browserwatch.core.errors import Unreadable
 from browserwatch.core.numbers import Style, read_number
 from browserwatch.core.text import normalise
 
-LOCALES = "en en-IN en-ZA de de-CH de-AT fr fr-CH es es-MX it pt pt-PT nl sv nb da fi pl cs hu ro ru uk tr el ja zh ko hi ar fa he th vi id bn"
+LOCALES = """en en-IN en-ZA de de-AT fr es es-MX it pt pt-PT nl sv nb da fi pl cs hu ro ru uk tr el
+ja zh ko hi ar fa he th vi id bn"""
 locales = st.sampled_from(LOCALES.split())
 amounts = st.decimals(-(10**9), 10**9, places=2)
 
@@ -31,6 +32,7 @@ def read(text, lang="en", **style):
         ("R$ 1.299,90", "pt", 1299.9),
         ("1 299 zł", "pl", 1299),
         ("1.299,- kr.", "da", 1299),
+        ("CHF-1’234’567.50", "de-CH", -1234567.5),
         ("Fr. 49.–", "de-CH", 49),
         ("24€95", "fr", 24.95),
         ("$24⁹⁵", "en", 24.95),

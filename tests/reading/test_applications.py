@@ -14,7 +14,7 @@ CHECKS = int(os.environ.get("APPLICATION_CHECKS", "3"))
     [
         # The rest of this page says how many milliseconds the query took, which does change.
         (applications.prometheus, {"values": {"text": ".console_table"}}, "1482.5"),
-        (applications.alertmanager, {}, "Alertmanager"),
+        (applications.alertmanager, {}, "BeansLow"),
         (applications.swagger_ui, {}, "List the filters"),
         (applications.jupyterlab, {}, "inventory.txt"),
         (applications.nicegui, {}, "Stock value: $1,482.50"),
