@@ -38,7 +38,9 @@ class Finding:
 
 async def examine(config: Config, open_database: Callable[[], Database]) -> list[Finding]:
     """`open_database` must not create one."""
-    return [*await _browser(config), *await _storage(config, open_database), *_receivers(config)]
+    browser = await _browser(config)
+    storage, statuses = await _storage(open_database)
+    return [*browser, *storage, *_receivers(config, statuses)]
 
 
 async def _browser(config: Config) -> list[Finding]:
@@ -71,7 +73,7 @@ def sandbox(sandboxed: bool, is_root: bool) -> Finding:
     return Finding("sandbox", "warning", f"Pages run without a sandbox. {fix}")
 
 
-async def _storage(config: Config, open_database: Callable[[], Database]) -> list[Finding]:
+async def _storage(open_database: Callable[[], Database]) -> tuple[list[Finding], dict[str, outbox.ReceiverStatus]]:
     findings = []
     try:
         database = open_database()
@@ -81,15 +83,9 @@ async def _storage(config: Config, open_database: Callable[[], Database]) -> lis
             verdict = await database.read(lambda db: db.execute_sql("PRAGMA quick_check(1)").fetchone()[0])
             statuses = await database.read(outbox.receiver_statuses)
     except DatabaseError as error:
-        return [*findings, Finding("database", "problem", str(error))]
-    if not exists:
-        return [*findings, Finding("database", "ok", "There is none yet. The first check creates it.")]
-    findings.append(_database(database.path, verdict))
-    for name, status in statuses.items():
-        if status.pending and status.last_error and name in config.settings.receivers:
-            stuck = f"It has yet to take {counted(status.pending, 'alert')}: {status.last_error}"
-            findings.append(Finding(f"receiver {name}", "problem", f"{stuck} Try `browserwatch notify-test {name}`."))
-    return findings
+        return [*findings, Finding("database", "problem", str(error))], {}
+    none_yet = Finding("database", "ok", "There is none yet. The first check creates it.")
+    return [*findings, _database(database.path, verdict) if exists else none_yet], statuses
 
 
 def _folder(folder: Path) -> Finding:
@@ -116,13 +112,16 @@ def _database(path: Path, verdict: str) -> Finding:
     return Finding("database", "ok", f"{path} is sound, at {path.stat().st_size / 1e6:.1f} MB.")
 
 
-def _receivers(config: Config) -> Iterator[Finding]:
+def _receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> Iterator[Finding]:
     settings = config.settings
     if not settings.receivers:
         yield Finding("receivers", "ok", "None. Alerts show in `check`, in history and as metrics.")
     in_use = {name for monitor in config.monitors.values() for name in config.receivers_of(monitor)}
     for name, receiver in settings.receivers.items():
         faults = list(_faults(receiver, settings.smtp))
+        if (status := statuses.get(name)) and status.pending and status.last_error:
+            stuck = f"It has yet to take {counted(status.pending, 'alert')}: {status.last_error}"
+            faults.append(("problem", f"{stuck} Try `browserwatch notify-test {name}`."))
         if config.monitors and name not in in_use:
             faults.append(("warning", "No monitor alerts it. Name it in a `notify`, or remove it."))
         fine: tuple[Level, str] = "ok", f"Its settings look right. To send to it: browserwatch notify-test {name}"

@@ -152,6 +152,9 @@ def _triggers(draft: Draft, values: dict[str, dict[str, Any]], wanted: list[str]
             located = {key: given for key, given in value.items() if key not in ("type", "regex", "alert")}
             values[f"{name}_when_triggered"] = located | gated
             value["alert"] = "never"
+            draft.notes.append(
+                "While it is triggered, new and changed lines alert, but not lines that only go or move."
+            )
 
 
 def _conditions(draft: Draft, watch: Fields, values: dict[str, dict[str, Any]]) -> bool:
