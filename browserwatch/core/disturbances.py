@@ -1,6 +1,5 @@
 """Judges each spot that moved between renderings: is it noise, or something that the monitor is there to see?"""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,6 +9,7 @@ import regex
 from browserwatch.core import movement
 from browserwatch.core.extraction import Found, extract
 from browserwatch.core.monitor import Monitor
+from browserwatch.core.rotation import rotations
 from browserwatch.core.survey import Fragment, Node, Survey
 from browserwatch.core.text import one_line
 from browserwatch.core.value_spec import ValueSpec
@@ -35,7 +35,7 @@ class Disturbance:
     forms: list[str]
     wildcard: Wildcard
     is_advert: bool
-    is_shuffle: bool
+    rotates: bool
     # Why it must not be hidden, if it mustn't.
     objection: str | None = None
 
@@ -76,16 +76,16 @@ def disturbances(monitor: Monitor, samples: Sequence[Sample], name: str) -> Iter
     texts = [[fragment.text for fragment in one.survey.fragments[name]] for one in samples]
     spec = monitor.values[name]
     is_unordered = spec.type == "list" or spec.rows is not None
-    shuffles = [] if is_unordered else list(_shuffles(samples, name, texts))
+    rotating = [] if is_unordered else list(rotations([one.survey for one in samples], name))
     orders = []
     for index, some in enumerate(texts):
-        rest = set(range(len(some))).difference(*(spot[index] for spot in shuffles))
+        rest = set(range(len(some))).difference(*(spot[index] for spot in rotating))
         orders.append(sorted(rest, key=some.__getitem__ if is_unordered else int))
     changes = [
         tuple(tuple(order[at] for at in places) for order, places in zip(orders, spot, strict=True))
         for spot in movement.spots([[some[at] for at in order] for some, order in zip(texts, orders, strict=True)])
     ]
-    for spot in (*shuffles, *changes):
+    for spot in (*rotating, *changes):
         forms = movement.forms(texts, spot)
         lineages = [
             [one.survey.nodes[at] for at in one.survey.lineage(one.survey.fragments[name][place].node)]
@@ -93,25 +93,8 @@ def disturbances(monitor: Monitor, samples: Sequence[Sample], name: str) -> Iter
             for place in places
         ]
         in_advert = all(any(map(is_advert, some)) for some in lineages)
-        found = Disturbance(name, spot, forms, wildcard(forms), in_advert, spot in shuffles)
+        found = Disturbance(name, spot, forms, wildcard(forms), in_advert, spot in rotating)
         yield replace(found, objection=_objection(found, spec, samples, lineages[0]))
-
-
-def _shuffles(samples: Sequence[Sample], name: str, texts: list[list[str]]) -> Iterator[movement.Spot]:
-    """The innermost nodes that hold the same texts each time, in another order."""
-    held = [defaultdict[str, list[int]](list) for _ in samples]
-    for one, by_selector in zip(samples, held, strict=True):
-        for place, fragment in enumerate(one.survey.fragments[name]):
-            for at in one.survey.lineage(fragment.node):
-                for selector in one.survey.nodes[at].selectors:
-                    by_selector[selector].append(place)
-    taken = set[int]()
-    for selector in sorted(held[0], key=lambda selector: len(held[0][selector])):
-        spot = tuple(tuple(by_selector[selector]) for by_selector in held)
-        orders = {tuple(some[at] for at in places) for some, places in zip(texts, spot, strict=True)}
-        if len(orders) > 1 and len({tuple(sorted(order)) for order in orders}) == 1 and taken.isdisjoint(spot[0]):
-            taken.update(spot[0])
-            yield spot
 
 
 def _objection(found: Disturbance, spec: ValueSpec, samples: Sequence[Sample], lineage: list[Node]) -> str | None:
@@ -123,9 +106,18 @@ def _objection(found: Disturbance, spec: ValueSpec, samples: Sequence[Sample], l
         others = lasting_words(whole) - lasting_words(found.forms[0]) + found.wildcard.lasting_words
         if not is_incidental or others < 1:
             return "it is the value itself"
-    if not is_incidental and sum(one != other for one, other in pairwise(found.forms)) < 2:
+    forms = found.forms
+    if not all(forms) and lineage and lineage[0].kinds:
+        # What comes and goes here may stand somewhere else in the other renderings.
+        forms = [_text_of_kind(one.survey, found.value, lineage[0].kinds) for one in samples]
+    if not is_incidental and sum(one != other for one, other in pairwise(forms)) < 2:
         return "it changed only once, which may be a real change"
     return None
+
+
+def _text_of_kind(survey: Survey, value: str, kinds: tuple[str, ...]) -> str:
+    fragments = survey.fragments[value]
+    return " ".join(one.text for one in fragments if one.node is not None and survey.nodes[one.node].kinds == kinds)
 
 
 def _cleaned(monitor: Monitor, text: str) -> str:

@@ -10,7 +10,7 @@ import regex
 from browserwatch.core import patterns
 from browserwatch.core.disturbances import Disturbance, Sample, disturbances, is_advert, is_prose, moving_values
 from browserwatch.core.monitor import IgnoredPattern, Monitor
-from browserwatch.core.survey import POSITION_COST, Fragment
+from browserwatch.core.survey import Fragment
 from browserwatch.core.text import one_line
 from browserwatch.core.values import show
 from browserwatch.core.wildcards import AGO
@@ -89,7 +89,7 @@ def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
 
 
 def _why(found: Disturbance) -> str:
-    what = "An advert" if found.is_advert else "Shuffled items" if found.is_shuffle else _KINDS[found.wildcard.kind]
+    what = "An advert" if found.is_advert else "Items that rotate" if found.rotates else _KINDS[found.wildcard.kind]
     return f"{what}: {found.example}."
 
 
@@ -106,7 +106,7 @@ def _fragments(samples: Sequence[Sample]) -> Iterator[tuple[_Key, Fragment]]:
 def _is_all_noise(found: Disturbance) -> bool:
     """Whether its node can go. If words worth watching stand beside what moves, a regex must cut that out."""
     lasting = found.wildcard.lasting_words
-    return found.is_advert or found.is_shuffle or not lasting or (found.wildcard.kind == "text" and lasting < 5)
+    return found.is_advert or found.rotates or not lasting or (found.wildcard.kind == "text" and lasting < 3)
 
 
 def _exclusions(samples: Sequence[Sample], noise: list[Disturbance]) -> tuple[list[Suggestion], set[_Key]]:
@@ -118,7 +118,8 @@ def _exclusions(samples: Sequence[Sample], noise: list[Disturbance]) -> tuple[li
         selector = min(options, key=lambda one: (-len(options[one][0] - covered), options[one][1]))
         if not (gained := options.pop(selector)[0] - covered):
             break
-        suggestions.append(Suggestion("exclude", selector, _why(wanted[min(gained)])))
+        caution = " It has no name, so whatever takes its place would be left out too." * _goes_by_place(selector)
+        suggestions.append(Suggestion("exclude", selector, _why(wanted[min(gained)]) + caution))
         covered |= gained
     return suggestions, covered
 
@@ -145,9 +146,7 @@ def _options(samples: Sequence[Sample], wanted: dict[_Key, Disturbance]) -> dict
     def lasts(selector: str) -> bool:
         """A position or a label must hold in every rendering; a plain name may come and go with its node."""
         if len(seen_in[selector]) == len(samples):
-            return costs[selector] < POSITION_COST or not any(
-                wanted[key].wildcard.lasting_words or _is_dated(wanted[key]) for key in covers[selector]
-            )
+            return not (_goes_by_place(selector) and any(wanted[key].wildcard.is_timestamp for key in covers[selector]))
         return costs[selector] <= _PLAIN_COST
 
     return {
@@ -157,9 +156,10 @@ def _options(samples: Sequence[Sample], wanted: dict[_Key, Disturbance]) -> dict
     }
 
 
-def _is_dated(found: Disturbance) -> bool:
-    """A regex finds a clock with seconds or a date more surely than a position does."""
-    return found.wildcard.kind == "clock" and found.wildcard.parts[0].pattern.count(r"\d") > 2
+def _goes_by_place(selector: str) -> bool:
+    return not selector.startswith("/") and bool(
+        regex.search(r":nth-of-type|[ >](?:div|span|p|a|b|i|li|td)$", selector)
+    )
 
 
 def _needed_nodes(
@@ -189,7 +189,7 @@ def _steady_text(samples: Sequence[Sample], noise: list[Disturbance]) -> str:
 def _regex(samples: Sequence[Sample], found: Disturbance, steady: str, chosen: list[str]) -> str | None:
     """One that leaves the same of every form and touches no steady text, from those already chosen if possible."""
     ends_line = all(samples[index].survey.fragments[name][place].ends_line for index, name, place in _keys(found))
-    for rule in () if found.is_shuffle else (*chosen, *found.wildcard.regexes(ends_line)):
+    for rule in () if found.rotates else (*chosen, *found.wildcard.regexes(ends_line)):
         silences = len({patterns.remove(rule, form) for form in found.forms}) == 1
         if silences and (rule == AGO or not patterns.matches(rule, steady, 1)):
             return rule

@@ -27,7 +27,7 @@ _TOKEN = regex.compile(
     rf"|(?P<number>{_NUMBER}(?=[a-zµ]{{0,2}}\b)(?!-\w))|(?P<word>\w[\w-]*)|(?P<other>.)",
     regex.IGNORECASE,
 )
-_WILDCARDS = {"ago": AGO, "span": r"(?:\d[\d.]*[dhms]+ ?)+", "number": r"\d+(?:[., ]\d+)*"}
+_WILDCARDS = {"ago": AGO, "span": r"(?:\d[\d.]*[dhms]+ ?)+", "number": _NUMBER}
 _ANY_CODE, _ANY_DOTTED_CODE = r"[\w+/=-]+", r"[\w+/=.-]+"
 _CODE = regex.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{6,}|\d{9,}|[A-Za-z]{20,}")
 # Words that only introduce a clock or a token.
@@ -74,12 +74,17 @@ class Wildcard:
         """The words and numbers that stay, filler aside."""
         return lasting_words(" ".join([self.parts[0].before, *(part.after for part in self.parts)]))
 
+    @property
+    def is_timestamp(self) -> bool:
+        """With seconds or a date, a clock is unlike the times that a page is about, and can be found by its form."""
+        return self.kind == "clock" and all(part.pattern == AGO or part.pattern.count(r"\d") > 2 for part in self.parts)
+
     def regexes(self, ends_line: bool) -> Iterator[str]:
         """Ever narrower ones. There are none for what only its place on the page tells from other text."""
         first = self.parts[0]
         if self.kind == "text" and not (first.before and (first.after or ends_line)):
             return
-        if self.kind == "clock" or all(_has_words(part.before + part.after) for part in self.parts):
+        if self.is_timestamp or all(_has_words(part.before + part.after) for part in self.parts):
             for words, both_sides in product((2, 4, 8), (False, True)):
                 yield "|".join(dict.fromkeys(part.placed(words, both_sides) for part in self.parts))
 

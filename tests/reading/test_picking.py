@@ -50,7 +50,7 @@ def test_selectors_prefer_what_a_person_named(mapped):
         "<b id=':r1:' class='css-1x2y3z mt-2 font-bold stock'>Three</b>": ".stock",
         "<b class='Price_amount__x7Yz2'>Four</b>": '[class*="Price_amount__"]',
         "<b class='_rating_1k9fz_12'>Five</b>": '[class*="_rating_"]',
-        "<b class='sc-bdVaJa kXyZab styles__Offer-sc-1f3x9-0'>Six</b>": '[class*="styles__Offer-"]',
+        "<b class='sc-bdVaJa guAhnw styles__Offer-sc-1f3x9-0'>Six</b>": '[class*="styles__Offer-"]',
         "<b id=ember417 class='in-stock is-active availability'>In stock</b>": ".availability",
         "<b id=fee-389 data-fee=389 class=fee>389</b>": ".fee",
         "<p data-sku=A7><b class=cost>Seven</b> a</p><p data-sku=B8><b class=cost>x</b></p>": '[data-sku="A7"] .cost',

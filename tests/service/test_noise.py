@@ -103,6 +103,20 @@ def test_a_shuffled_block_goes_whole_unless_order_is_no_change(study):
     assert study(draw, values={"items": {"select": "li", "type": "list"}}).suggestions == []
 
 
+def test_a_list_drawn_from_a_pool_goes_whole_but_content_among_adverts_stays(study):
+    def draw(n):
+        n %= 3
+        picks = [OFFERS[n + 1], OFFERS[(n + 2) % 4 + 1]]
+        picks.insert(n, OFFERS[0])
+        mixed = ["<p>Closed on Monday</p>", "<p>Open on Friday</p>"]
+        mixed.insert(n, f"<p class=offer>{OFFERS[n]}!</p>")
+        return f"<ul id=picks>{''.join(f'<li>{one}</li>' for one in picks)}</ul><div id=news>{''.join(mixed)}</div>"
+
+    rules = additions(study(draw).suggestions)
+    assert sorted(rules.pop("exclude")) == ["#picks", ".offer"]
+    assert rules == {}
+
+
 def test_noise_inside_a_frame_and_a_shadow_root(study, site):
     widget = "<p>Gate 4</p><x-clock><template shadowrootmode=open><b>12:00:0{}</b></template></x-clock>"
     site["/inner"] = moving(widget.format)

@@ -10,7 +10,7 @@ const TOOL_PREFIX = new RegExp(
   `^(${anyOf("css sc jsx jss svelte astro emotion ng ember radix headlessui react-aria rc yui ext-gen tw")})([-_\\d]|$)`,
 );
 const STATE = new RegExp(
-  `^(is|has)[-_]|(^|[-_])(${anyOf(`
+  `^(is|has)[-_]?(open|active|selected)|^(is|has)[-_]|(^|[-_])(${anyOf(`
     active inactive selected open opened closed expanded collapsed disabled enabled checked hover focus focused loading
     loaded visible hidden show shown odd even first last up down positive negative rising falling success danger warning
     error ok good bad healthy unhealthy online offline red green yellow orange amber grey gray blue available unavailable
@@ -19,8 +19,10 @@ const STATE = new RegExp(
 );
 const LOOKS = new RegExp(
   `[:\\[/!]|^-?(${anyOf(`
-    [mp][trblxyse]? [wh] (min|max)-[wh] d z text font fw fs bg border rounded shadow flex grid gap space col cols row
-    items justify align self leading tracking opacity overflow inline block float pull order top left right bottom`)})(-|$)` +
+    [mp][trblxyse]? [wh] (min|max)-[wh] d z text font fw fs bg border rounded shadow flex grid gap
+    justify align self leading tracking opacity overflow inline float pull`)})(-|$)` +
+    `|^(${anyOf("col cols row items space block order top left right bottom")})` +
+    `($|-(\\d|(${anyOf("x y xs sm md lg xl auto full span start end center baseline stretch")})\\b))` +
     `|^(${anyOf("relative absolute fixed sticky bold italic small large center clearfix truncate uppercase underline")})$`,
 );
 const LANDMARKS = /^(main|h1|body|header|footer|nav|aside|article|time|output|address|caption|.+-.+)$/;
@@ -31,8 +33,11 @@ const PASSING_ATTRIBUTE = /^data-(v-|react|radix|headless|emotion|styled)|state|
 // One part of a name, such as `x7Yz2` in `Price_amount__x7Yz2`.
 function isHash(part) {
   if (/\d/.test(part)) return /[a-z]/i.test(part) && part.length > 3 && !/^([a-z]{4,}|[A-Z][a-z]{2,})([A-Z][a-z]{2,})*\d{1,2}$/.test(part);
+  part = part.replace(/(?<=[a-z]{2})(Id|ID|OK)$/, "");
   const humps = part.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
   if (humps.length > 1 && part.length > 3 && part.length / humps.length < 3) return true;
+  const isUnsayable = (hump) => !/[aeiouy]|^(btn|qty|txt|lbl)$/i.test(hump);
+  if (humps.length > 1 && part.length === 6 && humps.some(isUnsayable)) return true;
   return humps.some((hump) => hump.length > 4 && /^[^aeiouy]+$|[^aeiouy]{6}|q[^ul]|[jxz][^aeiouy]{2}[^aeiouy]|[^aeiouynbd][jx]/i.test(hump));
 }
 
@@ -42,6 +47,8 @@ function judgeName(name) {
   if (name.length > 100) return {};
   const cssModule = name.match(/^([A-Z][A-Za-z]*_[A-Za-z-]+__)[\w-]{5}$|^(_[A-Za-z][A-Za-z-]*_)[a-z\d]{5}_\d+$/);
   if (cssModule) return { stem: cssModule[1] ?? cssModule[2] };
+  const [, block, ending] = name.match(/^([A-Za-z][\w-]+?__)([\w-]{5})$/) ?? [];
+  if (ending && /.[A-Z]|_|\d./.test(ending)) return { stem: block };
   const parts = name.match(/[^-_]+[-_]*|[-_]+/g);
   const hashed = parts.map((part) => isHash(part.replace(/[-_]+$/, "")) || /^sc-/.test(part));
   const written = (stem) => (/\p{L}{3}/u.test(stem) && !TOOL_PREFIX.test(stem) && !STATE.test(stem) ? stem : undefined);
@@ -99,7 +106,10 @@ function traitsOf(element, judge) {
       traits.push({ css: `[${name}]`, xpath: `*[@${name}]`, cost: COSTS.modifier, word: name });
     }
   }
+  // Beside its `sc-` class, styled-components puts one of a few letters that can pass for a word.
+  const isStyled = [...element.classList].some((name) => /(^|-)sc-/.test(name));
   for (const name of element.classList) {
+    if (isStyled && /^(?=.+[A-Z])[A-Za-z]{5,7}$/.test(name)) continue;
     const test = `contains(concat(" ", normalize-space(@class), " "), " ${name} ")`;
     named("class", name, `.${CSS.escape(name)}`, test, COSTS.className);
   }
