@@ -1,8 +1,7 @@
 """Validates monitors and receivers that arrive through the web. `${NAME}` is plain text in them."""
 
 import json
-from collections.abc import Iterator
-from itertools import count
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -18,13 +17,28 @@ from browserwatch.core.receivers import Receiver
 M = TypeVar("M", bound=BaseModel)
 Written = dict[str, Any]
 
-MOST_BYTES = 100_000
+MOST_CHARACTERS = 100_000
 _MOST_PARTS, _MOST_PROBLEMS = 5_000, 20
 _NOT_FOR_THE_WEB = {
     "name": "`name` is not a key here. Did you mean `title`?",
     "reach": "`reach` is not a key here. Remove it.",
     "login": "`login` names a sign-in in monitors.yaml, which only its monitors may use. Sign in with `steps`.",
 }
+
+
+@dataclass
+class _Room:
+    """It is counted down as settings are walked, since YAML aliases make a short text into a huge tree."""
+
+    parts: int = _MOST_PARTS
+    characters: int = MOST_CHARACTERS
+
+    def take(self, node: Any, depth: int) -> None:
+        self.parts -= 1
+        self.characters -= len(node) if isinstance(node, str) else sum(map(len, node)) if isinstance(node, dict) else 0
+        if self.parts < 0 or self.characters < 0 or depth > MOST_NESTING:
+            limits = f"{MOST_CHARACTERS:,} characters, {_MOST_PARTS:,} parts or {MOST_NESTING} levels"
+            raise Refusal("too_large", f"The settings have over {limits}. Trim them.")
 
 
 def monitor_from(key: str, written: Written, timezone: str, reach: Reach | None) -> Monitor:
@@ -41,14 +55,11 @@ def receiver_from(written: Written) -> Receiver:
 
 def checked_size(written: Written) -> Written:
     """A plain copy, which can be stored and is small enough to walk."""
-    copy: Written = _located(written, count(), 0)
     try:
-        size = len(json.dumps(copy, ensure_ascii=False, allow_nan=False).encode())
+        encoded = json.dumps(_located(written, _Room(), 0), ensure_ascii=False, allow_nan=False).encode()
     except ValueError:
         raise Refusal("invalid", "The settings hold half a character or a number that is not finite.") from None
-    if size > MOST_BYTES:
-        raise Refusal("too_large", f"The settings are over {MOST_BYTES // 1000} kB. Shorten them.")
-    return copy
+    return dict(json.loads(encoded))
 
 
 def from_yaml(text: str) -> Written:
@@ -62,7 +73,7 @@ def from_yaml(text: str) -> Written:
 
 
 def _validated(model: type[M], written: Written) -> M:
-    given = _located(written, count(), 0)
+    given = _located(written, _Room(), 0)
     try:
         return model.model_validate(given)
     except ValidationError as error:
@@ -70,18 +81,17 @@ def _validated(model: type[M], written: Written) -> M:
         raise Refusal("invalid", *problems[:_MOST_PROBLEMS] or ["The settings have the wrong shape."]) from None
 
 
-def _located(node: Any, parts: Iterator[int], depth: int) -> Any:
+def _located(node: Any, room: _Room, depth: int) -> Any:
     """In the types that the file is parsed into, which `explain` follows to name a key."""
-    if next(parts) > _MOST_PARTS or depth > MOST_NESTING:
-        raise Refusal("too_large", f"The settings have over {_MOST_PARTS:,} parts, or are nested too deep. Trim them.")
+    room.take(node, depth)
     if isinstance(node, dict):
         mapping = Mapping()
-        mapping.update({key: _located(value, parts, depth + 1) for key, value in node.items()})
+        mapping.update({key: _located(value, room, depth + 1) for key, value in node.items()})
         mapping.lines = dict.fromkeys(mapping, 0)
         return mapping
     if isinstance(node, list):
         items = Items()
-        items.extend(_located(item, parts, depth + 1) for item in node)
+        items.extend(_located(item, room, depth + 1) for item in node)
         items.lines = dict.fromkeys(range(len(items)), 0)
         return items
     return node

@@ -20,6 +20,10 @@ def check_monitor(monitor: Monitor, limits: Limits) -> None:
     if _shortest_gap(monitor) < limits.every:
         often = format_duration(limits.every)
         raise Refusal("forbidden", f"A page may be checked every {often} at most. Choose a slower schedule.")
+    check_timeout(monitor, limits)
+
+
+def check_timeout(monitor: Monitor, limits: Limits) -> None:
     if monitor.timeout > limits.timeout and "timeout" in monitor.model_fields_set:
         raise Refusal("forbidden", f"`timeout` may be {format_duration(limits.timeout)} at most. Shorten it.")
 

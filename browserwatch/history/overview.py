@@ -27,6 +27,14 @@ class Standing(NamedTuple):
     changed_at: float | None
 
 
+class Moment(NamedTuple):
+    """A reading without its values."""
+
+    id: int
+    first_seen: float
+    status: str
+
+
 def standings(db: Database, names: Collection[str]) -> dict[str, Standing]:
     """Of those that were ever checked, and perhaps of others."""
     changed_at = Case(None, [(EntryRow.status == "changed", EntryRow.first_seen)])
@@ -78,6 +86,13 @@ def latest_changes(db: Database, names: Collection[str], most: int) -> list[tupl
         newer = db.execute(query.where(EntryRow.monitor == name, EntryRow.id > floor).limit(most))
         latest = heapq.nlargest(most, [*latest, *newer])
     return latest
+
+
+def moments(db: Database, monitor: str, up_to: int, most: int) -> list[Moment]:
+    query = EntryRow.select(EntryRow.id, EntryRow.first_seen, EntryRow.status).where(
+        EntryRow.monitor == monitor, EntryRow.id <= up_to, EntryRow.status != "failed"
+    )
+    return [Moment(*row) for row in db.execute(query.order_by(EntryRow.id.desc()).limit(most))]
 
 
 def readings_up_to(db: Database, monitor: str, entry_id: int, count: int) -> list[Entry]:

@@ -38,7 +38,7 @@ class Drafts:
             owner = await self._service.database.read(accounts.named, owner_of(base.name))
             draft = await self._monitors.validated(owner, name_of(base.name), self._monitors.unmasked(written, base))
         if not user.admin:
-            quotas.check_monitor(draft, self._service.config.settings.server.limits)
+            quotas.check_timeout(draft, self._service.config.settings.server.limits)
         return draft
 
     async def preview(self, user: User, draft: Monitor) -> Reading:

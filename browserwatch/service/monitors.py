@@ -4,7 +4,9 @@ import asyncio
 import re
 from collections.abc import Callable
 from itertools import count
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import urlsplit
 
 from browserwatch.config import shown, submitted
 from browserwatch.config.explain import nearest
@@ -154,6 +156,7 @@ class Monitors:
 
 
 def _free_name(monitor: Monitor, taken: set[str]) -> str:
-    words = re.findall(r"[a-z0-9]+", (monitor.title or "").lower()) or re.findall(r"[a-z0-9]+", monitor.host)
+    address = f"{monitor.host} {PurePosixPath(urlsplit(monitor.url).path).stem}"
+    words = re.findall(r"[a-z0-9]+", (monitor.title or "").lower()) or re.findall(r"[a-z0-9]+", address.lower())
     stem = "-".join(word for word in words if word != "www")[:50].rstrip("-") or "page"
     return next(name for number in count(1) if (name := stem if number == 1 else f"{stem}-{number}") not in taken)

@@ -25,6 +25,7 @@ FEED_ENTRIES = 30
 # Snapshots can be megabytes each, so they are fetched a few at a time, and a page ends early once it is heavy.
 _STEP, _PAGE_CHARACTERS = 25, 10_000_000
 _MOST_HEADLINES = 5
+_CHOICES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +106,12 @@ class Snapshots:
         if new.entry.failure or (old and old.entry.failure):
             raise Refusal("conflict", "A failed check has no values to compare. Choose two readings.")
         return Comparison(old, new, await asyncio.to_thread(_changes, old.entry, new.entry) if old else [])
+
+    async def choices(self, monitor: Monitor, compared: Comparison) -> list[overview.Moment]:
+        """Other readings to compare: the latest, and those that lead up to each of the two."""
+        ends = {LARGEST_ID, *(one.entry.id for one in (compared.old, compared.new) if one)}
+        found = {one for end in ends for one in await self._read(overview.moments, monitor.name, end, _CHOICES)}
+        return sorted(found, reverse=True)
 
     async def latest_changes(self, monitors: Mapping[str, Monitor]) -> list[tuple[Entry, list[str]]]:
         def told(db: peewee.Database, name: str, entry_id: int) -> list[tuple[Entry, list[str]]]:

@@ -107,11 +107,7 @@ async def diff(
     view: Literal["inline", "split"] = "inline",
 ) -> Response:
     compared = await desk.snapshots.compare(monitor, old_id, new_id)
-    recent, _ = await desk.snapshots.page(monitor, None, 2 * _PER_PAGE)
-    offered = {
-        one.entry.id: one.entry for one in (*recent, compared.old, compared.new) if one and not one.entry.failure
-    }
-    choices = [offered[entry_id] for entry_id in sorted(offered, reverse=True)]
+    choices = await desk.snapshots.choices(monitor, compared)
     return page(request, "diff.html", watched=watched, compared=compared, choices=choices, view=view)
 
 

@@ -51,6 +51,7 @@ def page(request: Request, template: str, status: int = 200, /, **context: objec
         "link": partial(links.link, request),
         "same_page": partial(links.same_page, request),
         "absolute": partial(links.absolute, request),
+        "now": service.clock(),
         "relative": partial(phrases.relative, now=service.clock()),
         "local": lambda moment: f"{datetime.fromtimestamp(moment, zone):%-d %b %Y, %H:%M:%S %Z}",
     }

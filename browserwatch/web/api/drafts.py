@@ -60,7 +60,7 @@ class Noise(Answer):
 
 
 class Yaml(Body):
-    yaml: str = Field(max_length=submitted.MOST_BYTES, examples=["url: https://shop.example/espresso"])
+    yaml: str = Field(max_length=submitted.MOST_CHARACTERS, examples=["url: https://shop.example/espresso"])
 
 
 class ToYaml(MonitorEdit):

@@ -24,10 +24,11 @@ function isInUse(part) {
 
 /** Touches only what differs, so that focus, scrolling and loaded pictures stay. */
 function update(part, replacement) {
-  const focused = [...part.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  const focused = document.activeElement;
+  const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(focused);
   merge(part, replacement);
-  if (focused >= 0 && !part.contains(document.activeElement)) {
-    part.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+  if (place >= 0 && !part.contains(document.activeElement)) {
+    (document.getElementById(focused.id) ?? part.querySelectorAll(FOCUSABLE)[place])?.focus({ preventScroll: true });
   }
 }
 

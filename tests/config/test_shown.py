@@ -1,0 +1,38 @@
+"""Settings that go out to the web and come back."""
+
+import pytest
+
+from browserwatch.config import shown, submitted
+from browserwatch.core.accounts import Refusal
+from browserwatch.core.secrets import Secrets
+
+TYPED = {"fill": {"select": "#password", "text": "hidden-1"}}
+STORED = {"url": "http://127.0.0.1/", "steps": [TYPED, {"click": "button"}]}
+
+
+def test_a_masked_step_keeps_its_secret_when_it_moves():
+    masked = shown.masked(STORED, Secrets())
+    assert "hidden-1" not in str(masked)
+    moved = masked | {"steps": [{"click": "a"}, *masked["steps"][::-1]]}
+    assert shown.unmasked(moved, STORED, Secrets())["steps"] == [{"click": "a"}, {"click": "button"}, TYPED]
+
+
+def test_a_mask_is_never_stored_in_place_of_a_secret():
+    edited = STORED | {"steps": [{"fill": {"select": "#new-password", "text": "***"}}]}
+    with pytest.raises(Refusal, match="Type the secret again"):
+        shown.unmasked(edited, STORED, Secrets())
+
+
+@pytest.mark.parametrize("every", ["1h30m", 5430, 1.5])
+def test_stored_settings_give_the_same_monitor_again(every):
+    values = {"a": {"product": "price", "type": "text"}, "b": {"json": "$.b", "alert": {"equals": "No"}}}
+    monitor = submitted.monitor_from(
+        "first/a", {"url": "http://a:b@127.0.0.1/", "every": every, "values": values}, "UTC", None
+    )
+    written = submitted.from_yaml(shown.as_yaml(shown.monitor_settings(monitor, "UTC")))
+    assert submitted.monitor_from("first/a", written, "UTC", None) == monitor
+
+
+def test_yaml_aliases_cant_make_settings_huge():
+    with pytest.raises(Refusal, match="Trim them"):
+        submitted.from_yaml(f"a: &a {'x' * 50_000}\nb: [*a, *a]")

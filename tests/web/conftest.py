@@ -1,0 +1,37 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from browserwatch.core.settings import BrowserSettings
+from browserwatch.reading.chromium import find_executable
+from tests.web.harness import App
+
+PATIENCE_MILLISECONDS = 90_000
+
+
+@pytest.fixture
+def app(wait, reader, tmp_path, site):
+    started = App(wait, reader, tmp_path, site).start()
+    yield started
+    started.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """It goes with its module, as its event loop would be in the way of async tests."""
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=find_executable(BrowserSettings()))
+        expect.set_options(timeout=PATIENCE_MILLISECONDS)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A script's error, or anything that the content security policy blocks, fails the test."""
+    opened, complaints = browser.new_page(), []
+    opened.set_default_timeout(PATIENCE_MILLISECONDS)
+    opened.on("pageerror", lambda error: complaints.append(str(error)))
+    opened.on("console", lambda message: "Content Security" in message.text and complaints.append(message.text))
+    yield opened
+    opened.close()
+    assert complaints == []

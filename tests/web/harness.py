@@ -1,0 +1,117 @@
+"""The service and its routes on loopback. Nothing is checked or sent until a test asks, and the test moves the clock."""
+
+import asyncio
+import re
+from contextlib import AsyncExitStack
+
+import httpx
+import yaml
+
+from browserwatch.config.load import load
+from browserwatch.history.database import Database
+from browserwatch.service.desk import Desk
+from browserwatch.service.reload import FileWatch
+from browserwatch.service.running import Service
+from browserwatch.web.app import create_app
+from browserwatch.web.server import bind, serving, url_of
+from tests.conftest import Clock
+
+PASSWORD = "a long enough password"
+PRICE = {"price": {"select": ".price", "type": "number"}}
+
+
+def ok(response, status=None):
+    assert response.status_code == status if status else response.is_success, response.text
+    return response.json() if "json" in response.headers.get("content-type", "") and response.content else response.text
+
+
+def refused(response, status):
+    """The message, of an answer that has the one shape of errors."""
+    assert response.status_code == status, response.text
+    assert response.json().keys() == {"error"} and response.json()["error"].keys() == {"code", "message", "problems"}
+    return response.json()["error"]["message"]
+
+
+def csrf_in(html):
+    return re.search(r'data-csrf="(\w+)"', html)[1]
+
+
+class App:
+    def __init__(self, wait, reader, folder, site):
+        self.wait, self.reader, self.folder, self.site, self.clock = wait, reader, folder, site, Clock()
+        self.file, self._clients, self.service = folder / "monitors.yaml", [], None
+        self.file.write_text("monitors: {}")
+
+    def start(self):
+        self.wait(self._start())
+        return self
+
+    async def _start(self):
+        self._stack = stack = AsyncExitStack()
+        self.database = await stack.enter_async_context(Database(self.folder / ".browserwatch" / "history.db"))
+        self.service = Service(FileWatch(self.file), load(self.file), self.database, self.reader, self.clock)
+        stack.push_async_callback(self.service.catalog.close)
+        await self.service.open()
+        self.desk, listener = Desk(self.service), stack.enter_context(bind("127.0.0.1:0"))
+        self.url, self.routes = url_of(listener), create_app(self.desk)
+        await stack.enter_async_context(serving(self.routes, listener))
+
+    def stop(self):
+        while self._clients:
+            self._clients.pop().close()
+        self.wait(self._stack.aclose())
+
+    def configure(self, monitors=None, **settings):
+        self.file.write_text(yaml.safe_dump({**settings, "monitors": monitors or {}}))
+        self.wait(self.service.reload())
+        assert self.service.metrics.reload_succeeded
+
+    def visitor(self, path="", **options):
+        self._clients.append(
+            httpx.Client(base_url=self.url + path, trust_env=False, verify=False, timeout=120, **options)
+        )
+        return self._clients[-1]
+
+    def api(self, token):
+        client = self.visitor("/api/v1", headers={"Authorization": f"Bearer {token}"})
+        client.token = token
+        return client
+
+    def user(self, name):
+        """A new user's client of the API. The one called `admin` is an administrator."""
+        user = self.wait(self.desk.accounts.add(name, PASSWORD, admin=name == "admin"))
+        return self.api(self.wait(self.desk.accounts.add_token(user, "tests"))[1])
+
+    def try_signing_in(self, name, password=PASSWORD, path="/sign-in"):
+        visitor = self.visitor()
+        form = {"name": name, "password": password, "csrf": csrf_in(visitor.get("/sign-in").text)}
+        return visitor, visitor.post(path, data=form)
+
+    def signed_in(self, name):
+        visitor, answer = self.try_signing_in(name)
+        assert answer.status_code == 303, answer.text
+        return visitor
+
+    def watch(self, client, name="page", **settings):
+        """Returns the monitor's path."""
+        body = {"name": name, "settings": {"url": self.site.url + "/", "timeout": "20s", **settings}}
+        made = ok(client.post("/monitors", json=body), 201)
+        return f"/monitors/{made['owner']}/{made['name']}"
+
+    def post(self, client, path, **values):
+        self.clock.now += 1
+        return ok(client.post(f"{path}/snapshots", json={"values": values}))
+
+    def check(self, client, path):
+        """The monitor after a check."""
+        self.clock.now += 1
+        ok(client.post(f"{path}/check"), 202)
+
+        async def run_what_is_due():
+            await asyncio.gather(*self.service.scheduler.start_due(self.clock()))
+
+        self.wait(run_what_is_due())
+        return ok(client.get(path))
+
+    def deliver(self):
+        self.wait(self.service.deliverer.flush())

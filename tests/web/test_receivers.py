@@ -1,0 +1,95 @@
+"""Users' receivers: whose alerts they get, their limits, and their queues."""
+
+import pytest
+
+from browserwatch.config.load import load
+from browserwatch.history import outbox
+from browserwatch.service.deliver import Deliverer
+from tests.receivers import Answer, HookServer, MailServer
+from tests.web.harness import ok, refused
+
+ALLOWED = {"allow_hosts": ["127.0.0.1"]}
+
+
+@pytest.fixture
+def hook():
+    with HookServer() as server:
+        yield server
+
+
+def add(client, name="own", **settings):
+    return client.post("/receivers", json={"name": name, "settings": settings})
+
+
+def change(app, client, path):
+    for text in ("before", "after"):
+        app.post(client, path, text=text)
+
+
+def test_alerts_go_only_to_the_receivers_of_the_monitors_owner(app, hook):
+    app.configure(
+        {"page": {"url": app.site.url}}, receivers={"own": {"webhook": {"url": hook.origin + "/file"}}}, server=ALLOWED
+    )
+    for name in ("admin", "first"):
+        client = app.user(name)
+        ok(add(client, webhook={"url": f"{hook.origin}/{name}"}))
+        change(app, client, app.watch(client, **({"notify": ["own"]} if name == "first" else {})))
+        if name == "admin":
+            change(app, client, "/monitors/file/page")
+    app.deliver()
+    told = {request.path: [notice["monitor"] for notice in request.json["notices"]] for request in hook.received}
+    assert told == {"/file": ["page"], "/admin": ["admin/page"], "/first": ["first/page"]}
+    assert ok(client.get("/receivers/first/own"))["status"]["sent"] == 1
+    assert "Take it off" in refused(client.delete("/receivers/first/own"), 409)
+
+
+def test_check_beside_run_leaves_users_queues_alone(app, hook):
+    same = {"webhook": {"url": hook.url}}
+    app.configure(receivers={"team": same}, server=ALLOWED)
+    first = app.user("first")
+    ok(add(first, **same))
+    change(app, first, app.watch(first))
+    app.wait(app.database.write(outbox.claim, {"first/own": "digest"}, app.clock()))
+    for _ in range(2):
+        app.wait(app.database.write(outbox.claim, {"team": "digest"}, app.clock()))
+        app.wait(Deliverer(app.database, load(app.file), app.clock).flush())
+        app.clock.now += outbox.KEEP_UNCLAIMED_SECONDS + 1
+    assert hook.received == [] and ok(first.get("/receivers/first/own"))["status"]["pending"] == 1
+
+
+def test_a_namesake_gets_nothing_that_waited_for_a_deleted_receiver(app, hook):
+    app.configure(server=ALLOWED)
+    admin, first = app.user("admin"), app.user("first")
+    ok(add(first, webhook={"url": hook.url}))
+    change(app, first, app.watch(first))
+    ok(admin.delete("/users/first"))
+    assert ok(add(app.user("first"), webhook={"url": hook.url}))["status"]["pending"] == 0
+    app.deliver()
+    assert hook.received == []
+
+
+def test_a_failed_delivery_is_shown_without_the_secret(app, hook):
+    admin = app.user("admin")
+    hook.script.append(Answer(404, f"no hook {hook.token}"))
+    ok(add(admin, slack={"webhook_url": hook.url}))
+    change(app, admin, app.watch(admin))
+    app.deliver()
+    shown = app.signed_in("admin").get("/receivers").text
+    assert "Needs attention" in shown and "no hook" in shown
+    assert hook.token not in shown + admin.get("/receivers").text
+
+
+def test_recipients_and_test_messages_are_limited(app):
+    first = app.user("first")
+    assert "No mail server" in refused(add(first, email={"to": "a@example.com"}), 409)
+    with MailServer() as mail:
+        app.configure(smtp=mail.settings, server={"limits": {"recipients": 2}})
+        ok(add(first, email={"to": ["a@example.com", "b@example.com"]}))
+        assert "2 recipients" in refused(add(first, "more", email={"to": "c@example.com"}), 403)
+        assert "administrators only" in refused(add(first, "more", apprise="json://127.0.0.1/"), 403)
+        assert all(ok(first.post("/receivers/first/own/test"))["sent"] for _ in range(5))
+        refused(first.post("/receivers/first/own/test"), 429)
+        assert len(mail.received) == 5
+    app.configure()
+    app.clock.now += 60
+    assert "No mail server" in ok(first.post("/receivers/first/own/test"))["answer"]
