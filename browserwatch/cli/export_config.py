@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+import typer
+
 from browserwatch.cli import variables
 from browserwatch.cli.common import (
     DEFAULT_CONFIG,
@@ -50,7 +52,7 @@ def export_config(
     result = export(config, whole, select(names, whole.monitors) if names else None)
     needed = {name: one for name, one in result.variables.items() if not (one.is_fallback and os.environ.get(name))}
     variables.save(needed, secrets)
-    print(result.text, end="")
+    typer.echo(result.text.encode(), nl=False)  # UTF-8 in any locale
     if result.from_web:
         _warn_about_moving(result.from_web, whole)
     variables.tell(needed, secrets, "To save their values, export again with --secrets FILE.")

@@ -41,7 +41,7 @@ def import_monitors(
         raise UserError("\n".join([f"Nothing in {file} could be imported.", *result.notes]))
     variables.save(result.variables, secrets)
     if not write:
-        print(to_yaml(result.monitors, result.receivers), end="")
+        typer.echo(to_yaml(result.monitors, result.receivers).encode(), nl=False)  # UTF-8 in any locale
     elif result.monitors:
         try:
             _write(result, config, data)
@@ -50,7 +50,7 @@ def import_monitors(
                 secrets.unlink()  # so that the same command can be run again
             raise
     _report(result, config if write else None)
-    variables.tell(result.variables, secrets, "To save their values, import with --secrets FILE and without --write.")
+    variables.tell(result.variables, secrets, f"Their values are in {file}. With --secrets FILE, an import saves them.")
 
 
 def _write(result: Import, path: Path, data: Path | None) -> None:

@@ -16,6 +16,12 @@ def test_it_prints_yaml_and_lists_the_rest(project):
     assert [file.name for file in project.folder.iterdir()] == ["jobs"]
 
 
+def test_the_yaml_is_utf_8_in_any_locale(project):
+    (project.folder / "pages.csv").write_text("url,name\nhttps://example.com,Größe\n", encoding="utf-8")
+    project.env["PYTHONIOENCODING"] = "ascii"
+    assert "Größe:" in project.run("import", "pages.csv").stdout
+
+
 def test_writing_appends_once_and_saves_secrets_privately(project):
     before = "# Mine\nmonitors:\n  a:\n    url: https://other.example/\n"
     project.file.write_text(before)

@@ -46,7 +46,7 @@ def test_every_key_is_described():
         f"x-shared: &shared {{every: 90}}\nmonitors: {{a: {{<<: *shared, {URL}}}}}",
         f"defaults: {{{URL}}}\nmonitors: {{a: {{title: 2030}}}}",
         "history: {keep: Forever}\nserver: {listen: 9753, allow_hosts: nas.local}",
-        "receivers: {a: {webhook: {url: '${HOOK}'}, digest: 3600}, b: {email: {to: a@example.com}, digest: 0 8 * * *}}\n"
+        "receivers: {a: {webhook: {url: '${HOOK}'}, digest: 60}, b: {email: {to: a@example.com}, digest: 0 8 * * *}}\n"
         "smtp: {host: example.com, from: a@example.com, security: TLS, port: '465'}",
         "logins: {a: {url: 'https://example.com', steps: [{fill: {select: a, text: 1234}}], signed_in: a}}",
         monitor("values: {stock: .stock, price: {product: Price, alert: {below: 400}}}"),

@@ -81,10 +81,11 @@ class _Assembly:
         return result
 
     def _add(self, draft: Draft) -> str:
+        draft.keys["title"] = one_line(draft.keys.get("title", ""))
         keys = {key: draft.keys[key] for key in sorted(draft.keys, key=_ORDER.index) if _is_set(key, draft.keys[key])}
         keys["url"] = re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), keys["url"].strip())
         _validate(draft, keys)
-        name = self._free_name(_name_for(draft.name, keys["url"]), keys["url"])
+        name = self._free_name(_name_for(one_line(draft.name), keys["url"]), keys["url"])
         if name in self._monitors:
             self._import.already_there.append(name)
             return name
@@ -158,7 +159,7 @@ def _name_for(given: str, url: str) -> str:
 
 
 def _slug(text: str) -> str:
-    letters = (one if unicodedata.category(one)[0] in "LMN" else " " for one in unicodedata.normalize("NFC", text))
+    letters = (one if unicodedata.category(one)[0] in "LMN" else " " for one in text)
     return "-".join("".join(letters).lower().split())[:_LONGEST_NAME].rstrip("-")
 
 

@@ -97,7 +97,7 @@ def _fill(draft: Draft, uuid: str, given: dict[str, Any], shared: _Shared) -> No
         raise Untranslatable("it has no `url`.")
     if re.search(r"\{[{%]", url):
         raise Untranslatable("its address is a Jinja template, and `url` is fixed.")
-    if watch.text("method").upper() not in ("", "GET"):
+    if watch.word("method") not in ("", "get"):
         raise Untranslatable("only GET requests are made. To send a form, use `steps` on the page that has it.")
 
     own_interval = _interval(watch)
@@ -119,12 +119,12 @@ def _fill(draft: Draft, uuid: str, given: dict[str, Any], shared: _Shared) -> No
     layers = [Fields(tag, draft.notes) for tag in tags]
     _notifications(draft, watch, layers, application)
 
-    backend = watch.text("fetch_backend")
-    backend = application.text("fetch_backend") if backend in ("", "system") else backend
+    backend = watch.word("fetch_backend")
+    backend = application.word("fetch_backend") if backend in ("", "system") else backend
     in_browser = steps.fill(draft, watch, backend not in ("", "html_requests"))
     if backend.startswith("extra_browser"):
         draft.notes.append("Its own remote browser was left out: `browser.endpoint` sets one for all monitors.")
-    match watch.text("processor"):
+    match watch.word("processor"):
         case "" | "text_json_diff":
             text.fill(draft, watch, layers, application, in_browser, as_source=url != typed_url)
         case "restock_diff":

@@ -19,7 +19,7 @@ def fill(draft: Draft, watch: Fields, own: Any, tags: list[dict[str, Any]], in_b
     from_tags = (tag.get("processor_config_restock_diff") or tag.get("restock_settings") for tag in overriding)
     given = next(from_tags, None) or own or watch.take("restock_settings") or oldest
     settings = Fields(given, draft.notes, "restock_settings")
-    stock, seen = settings.text("in_stock_processing"), watch.nested("restock")
+    stock, seen = settings.word("in_stock_processing"), watch.nested("restock")
 
     values: dict[str, Any] = {}
     follows_price = settings.flag("follow_price_changes")

@@ -21,7 +21,7 @@ _ON_EACH_NODE = {
 def fill(draft: Draft, watch: Fields, in_browser: bool) -> bool:
     """Whether the watch runs in a browser, which steps alone are enough for."""
     given = (Fields(step, draft.notes, "browser_steps") for step in as_list(watch.take("browser_steps")))
-    steps = [(step.text("operation").lower(), step.text("selector"), step.text("optional_value")) for step in given]
+    steps = [(step.word("operation"), step.text("selector"), step.text("optional_value")) for step in given]
     steps = [step for step in steps if step[0] not in ("", "choose one")]
     if steps and steps[0][0] == "goto site":
         del steps[0]

@@ -8,7 +8,7 @@ from typing import Any
 from browserwatch.core.durations import parse_duration
 from browserwatch.core.values import Values
 
-_DEFAULT_TIMEOUT = 30
+_DEFAULT_TIMEOUT, _LONGEST_TIMEOUT = 30, 3600
 
 
 class Untranslatable(Exception):
@@ -62,7 +62,8 @@ class Draft:
     def pause(self, seconds: float) -> None:
         """A fixed wait, which the deadline must leave room for."""
         self.add("steps", {"script": f"await new Promise((done) => setTimeout(done, {seconds * 1000:.0f}))"})
-        self.keys["timeout"] = duration(seconds + parse_duration(self.keys.get("timeout", _DEFAULT_TIMEOUT)))
+        needed = seconds + parse_duration(self.keys.get("timeout", _DEFAULT_TIMEOUT))
+        self.keys["timeout"] = duration(min(needed, _LONGEST_TIMEOUT))
 
 
 @dataclass
@@ -74,8 +75,8 @@ class Source:
 
 
 def duration(seconds: float) -> str:
-    """Exact, and in one unit."""
+    """To the millisecond, and in one unit."""
     for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds % length == 0:
             return f"{seconds // length:.0f}{unit}"
-    return f"{seconds:.3f}".rstrip("0").rstrip(".") + "s"
+    return f"{max(seconds, 0.001):.3f}".rstrip("0").rstrip(".") + "s"

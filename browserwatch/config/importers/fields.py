@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -41,6 +42,10 @@ class Fields:
             return self._misshapen(key, value, "text", "")
         return "" if value is None else show(value)
 
+    def word(self, key: str) -> str:
+        """A keyword, however it was typed."""
+        return keyword(self.text(key))
+
     def texts(self, key: str) -> list[str]:
         items = [item for item in as_list(self.take(key)) if item is not None]
         if any(isinstance(item, dict | list) for item in items):
@@ -54,7 +59,7 @@ class Fields:
         return {name: "" if item is None else show(item) for name, item in value.items()}
 
     def flag(self, key: str, default: bool = False) -> bool:
-        text = self.text(key).strip().lower()
+        text = self.word(key)
         return _SWITCHES[text] if text in _SWITCHES else self._misshapen(key, text, "true or false", default)
 
     def number(self, key: str) -> float | None:
@@ -89,6 +94,10 @@ class Fields:
 
     def _named(self, key: str) -> str:
         return f"`{key}` of `{self._within}`" if self._within else f"`{key}`"
+
+
+def keyword(typed: str) -> str:
+    return unicodedata.normalize("NFKC", typed).strip().lower().removesuffix(".")
 
 
 def is_blank(value: Any) -> bool:

@@ -31,7 +31,7 @@ def _fill(draft: Draft, entry: Fields) -> None:
     if not (url := entry.text("uri") or entry.text("url")):
         raise Untranslatable("it has no `uri`.")
     value = _located(draft, entry)
-    method = entry.text("method").strip().lower() or "any"
+    method = entry.word("method") or "any"
     if method in _RECORDS:
         # A number looks at every match unless told which. JavaScript's decimal mark is the dot.
         value |= {"nth": 1, "type": "number"} | ({} if "," in value["regex"] else {"decimal": "."})

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 
 from browserwatch.config.importers.drafts import Draft, Source, Untranslatable, duration
+from browserwatch.config.importers.fields import keyword
 from browserwatch.config.importers.url_list import address
 from browserwatch.core.durations import parse_duration
 from browserwatch.core.errors import UserError
@@ -98,14 +99,14 @@ def _fill(draft: Draft, row: dict[str, str]) -> None:
     if typed := row.get("every"):
         with draft.part("`every`"):
             draft.keys["every"] = _interval(draft, typed)
-    value = {"select": row.get("selector"), "type": row.get("type", "").lower().replace("text", "")}
+    value = {"select": row.get("selector"), "type": keyword(row.get("type", ""))}
     if value := {key: given for key, given in value.items() if given}:
         draft.keys["values"] = {"value": value}
 
 
 def _interval(draft: Draft, typed: str) -> str:
     # A spreadsheet writes a length of time as 0:15:00.
-    typed = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", _IN_WORDS.get(typed.lower(), typed))
+    typed = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", _IN_WORDS.get(keyword(typed), typed))
     try:
         seconds = parse_duration(typed)
     except ValueError as error:

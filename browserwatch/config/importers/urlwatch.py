@@ -66,12 +66,12 @@ def _for_jobs(message: str) -> str:
 
 def _fill(draft: Draft, job: Fields, is_webchanges: bool) -> None:
     draft.name = job.text("name")
-    kind, navigate = job.text("kind").lower(), job.text("navigate")
+    kind, navigate = job.word("kind"), job.text("navigate")
     if "command" in job or kind in ("shell", "command"):
         raise Untranslatable(_COMMAND)
     if kind not in ("", "url", "browser"):
         raise Untranslatable(f"jobs of the kind `{kind}` come from a hooks file.")
-    if job.text("method").upper() not in ("", "GET") or "data" in job:
+    if job.word("method") not in ("", "get") or "data" in job:
         raise Untranslatable("only GET requests are made. To send a form, use `steps` on the page that has it.")
     if not (url := job.text("url") or navigate):
         raise Untranslatable("it has no `url` or `navigate`.")
@@ -131,7 +131,7 @@ def _browsing(draft: Draft, job: Fields) -> None:
 
 def _awaited(draft: Draft, key: str, awaited: Any) -> str:
     options = Fields(awaited if isinstance(awaited, dict) else {"selector": awaited}, draft.notes, key)
-    selector, state = options.text("selector"), options.text("state")
+    selector, state = options.text("selector"), options.word("state")
     if not selector or selector.isdigit() or state not in ("", "visible"):
         raise Untranslatable("only a node that becomes visible can be waited for. The page is read once it settles.")
     options.finish()

@@ -112,7 +112,7 @@ class Chain:
 
     def _to_text(self, kind: str, options: Fields) -> None:
         # Markdown, which spells out where links lead, is the default in webchanges and a choice in urlwatch.
-        method = options.text("method") or "html2text" * self._is_webchanges
+        method = options.word("method") or "html2text" * self._is_webchanges
         self._shows_links = method.endswith(("html2text", "lynx")) and not options.flag("ignore_links")
         options.discard(["ignore_links", "ignore_images", "ignore_emphasis", "single_line_break", "wrap_links"])
         options.discard(["strip", "separator", "parser", "pad_tables", "body_width", "unicode_snob"])
@@ -173,7 +173,7 @@ class Chain:
         self._may_be_empty = True
 
     def _strip(self, kind: str, options: Fields) -> None:
-        side, each_line = options.text("side"), options.flag("splitlines")
+        side, each_line = options.word("side"), options.flag("splitlines")
         if characters := "".join(options.text("chars").split()):
             run = f"[{re.escape(characters)} ]+"
             start, end = ("^", "$") if each_line else (r"\A", r"\Z")

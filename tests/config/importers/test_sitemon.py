@@ -21,7 +21,7 @@ def test_an_entry_is_a_regex_on_the_response(imported):
 @pytest.mark.parametrize(
     ("keys", "label"),
     [
-        ({"method": "ANY"}, "change"),
+        ({"method": " ANY "}, "change"),
         ({"method": "Exact", "wantedval": 12}, "equals 12"),
         ({"method": "contains", "wantedval": "No"}, "contains No"),
         ({"method": "Number.GT"}, "record_high"),

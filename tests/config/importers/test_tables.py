@@ -18,6 +18,7 @@ def test_columns_become_keys(imported):
     [
         "\ufeff" + CSV.replace("\n", "\r\n"),
         CSV.replace("\n", "\r"),
+        CSV.replace("é p", "é\xa0p"),
         "sep=;\n" + CSV.replace(",", ";").replace('"h1; #p"', "h1, #p"),
         CSV.replace(",", "\t").replace("h1\t", "h1,"),
         CSV.replace(",", ", ").replace("h1, ", "h1,"),
