@@ -198,10 +198,12 @@ def _number_ways(survey: Survey, place: int, mention: Mention, number: float, ty
 
 
 def _climb_cost(node: Node, holder: Node, climbed: int) -> float:
-    """A node with a name of its own is left less readily."""
+    """A node with a name of its own is left less readily, and a table's cell hardly at all."""
     if holder is node:
         return 0
-    return _WHOLE_PAGE_COST if holder.parent is None else _CLIMB_COST * (climbed + bool(node.kinds))
+    if holder.parent is None or holder.tag in ("tr", "tbody", "table") or node.tag == "td":
+        return _WHOLE_PAGE_COST
+    return _CLIMB_COST * (climbed + bool(node.kinds))
 
 
 def _regexes(mention: Mention, needs_words: bool) -> Iterator[str]:

@@ -1,8 +1,24 @@
 """`add --find` on real applications."""
 
+import json
+
 import pytest
+import yaml
 
 from tests import applications
+
+# Puts a new sibling before the block that shows a text and before its ancestors, and changes every hashed class.
+# A cell gets none, since a new column comes with a heading.
+REDESIGN = r"""
+const all = [...document.body.querySelectorAll("*:not(script, textarea)")];
+const shown = all.findLast((one) => !one.matches("span") && one.textContent.includes(TEXT));
+for (let at = shown; at !== document.body; at = at.parentElement) {
+  if (!at.matches("td")) at.before(Object.assign(document.createElement("div"), { textContent: "New: 7 more" }));
+}
+for (const one of all) {
+  for (const name of [...one.classList]) if (/^[a-z]+-?\d\w{4,}$/.test(name)) one.classList.replace(name, name + "z");
+}
+"""
 
 
 @pytest.mark.parametrize(
@@ -16,10 +32,13 @@ from tests import applications
         (applications.nicegui, ["$1,482.50"], 1482.5),
     ],
 )
-def test_it_gives_a_monitor_that_works(project, tmp_path, application, arguments, value):
+def test_it_gives_a_monitor_that_works_before_and_after_a_redesign(project, tmp_path, application, arguments, value):
     (folder := tmp_path / "application").mkdir()
     project.write({}, defaults={"timeout": 60})
     with application(folder) as url:
         project.run("add", url, "--find", *arguments)
-        [checked] = project.json("check")
-    assert list(checked["values"].values()) == [value]
+        [added] = yaml.safe_load(project.file.read_text())["monitors"].values()
+        redesigned = added | {"steps": [{"script": REDESIGN.replace("TEXT", json.dumps(arguments[0]))}]}
+        project.write({"added": added, "redesigned": redesigned}, defaults={"timeout": 60})
+        checks = project.json("check")
+    assert [list(check["values"].values()) for check in checks] == [[value], [value]], added

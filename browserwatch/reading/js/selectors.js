@@ -164,7 +164,9 @@ class Namer {
   // One of two that share a trait, by what only the other has: `.price:not(.old)`.
   #byContrast(element, trait) {
     let scope = parentOf(element);
-    for (let climbed = 0; scope && this.index.count(trait, scope) === 1 && climbed < MOST_ANCESTORS; climbed++) scope = parentOf(scope);
+    for (let climbed = 0; scope && this.index.count(trait, scope) === 1 && climbed < MOST_ANCESTORS; climbed++) {
+      scope = parentOf(scope);
+    }
     if (!scope || this.index.count(trait, scope) !== 2) return [];
     const other = this.index.having(trait, scope).find((one) => one !== element);
     for (let at = other; at && !this.index.holds(at, element); at = at.parentElement) {
@@ -246,7 +248,8 @@ class Namer {
     if (!headings || headings.length !== cell.parentElement.cells.length || table.rows[0] === cell.parentElement) return [];
     const heading = headings[cell.cellIndex];
     const { place, end } = this.index.facts.get(heading);
-    const label = this.index.elements.slice(place, Math.min(end, place + LABEL_REACH)).flatMap((one) => this.index.facts.get(one).labels)[0];
+    const inside = this.index.elements.slice(place, Math.min(end, place + LABEL_REACH));
+    const [label] = inside.flatMap((one) => this.index.facts.get(one).labels);
     if (heading.localName !== "th" || !label || this.index.count(label, table) !== 1) return [];
     const climb = label.label === heading ? "" : "/ancestor::th[1]";
     const xpath = `*[position()>1][count(ancestor::table[1]//${label.xpath}${climb}/preceding-sibling::*)]`;

@@ -37,7 +37,8 @@ function drawnElements(sight, most) {
   const entries = [];
   const visit = (element, parent, pane, lang) => {
     const { gone, style } = sight.drawingOf(element);
-    const entry = { element, parent, elements: 1, characters: 0, speaks: false, parts: [], lang: element.getAttribute("lang") || lang };
+    lang = element.getAttribute("lang") || lang;
+    const entry = { element, parent, lang, elements: 1, characters: 0, speaks: false, parts: [] };
     if (gone || (NEVER_TEXT.has(element.localName) && element.localName !== "iframe")) return null;
     if (entries.length >= most) return { ...entry, elements: Infinity };
     const place = entries.push(entry) - 1;
@@ -50,7 +51,7 @@ function drawnElements(sight, most) {
         entry.speaks = true;
         entry.parts.push({ text: child.data.trim().slice(0, PREVIEW) });
       }
-      const inner = child.nodeType === Node.ELEMENT_NODE && visit(child, place, pane, entry.lang);
+      const inner = child.nodeType === Node.ELEMENT_NODE && visit(child, place, pane, lang);
       if (!inner) continue;
       entry.elements += inner.elements;
       entry.characters += inner.characters;
@@ -73,7 +74,9 @@ function readEntry(sight, entry) {
     entry.text = textOf(sight, entry.element, {}).text;
     if (/\p{Nd}/u.test(entry.text)) entry.amount = textOf(sight, entry.element, { type: "number" }).text;
   } else {
-    for (const { text } of entry.parts) if (text && entry.text.length < PREVIEW) entry.text += `${text.trim().slice(0, PREVIEW)} `;
+    for (const { text } of entry.parts) {
+      if (text && entry.text.length < PREVIEW) entry.text += `${text.trim().slice(0, PREVIEW)} `;
+    }
     entry.text &&= `${entry.text.trim()}…`;
   }
 }

@@ -28,17 +28,21 @@ const LOOKS = new RegExp(
 const LANDMARKS = /^(main|h1|body|header|footer|nav|aside|article|time|output|address|caption|.+-.+)$/;
 const TEST_HOOK = /^(itemprop|data-(test.*|qa.*|cy|e2e|automation.*|hook))$/;
 const ROW_KEY = /^data-(.+-)?(id|sku|key|code|symbol|slug|name|asin|isbn|path)$/;
-const PASSING_ATTRIBUTE = /^data-(v-|react|radix|headless|emotion|styled)|state|status|value|index|trend|size|variant|colou?r|theme/;
+const PASSING_ATTRIBUTE =
+  /^data-(v-|react|radix|headless|emotion|styled)|state|status|value|index|trend|size|variant|colou?r|theme/;
+const NUMBERED_WORD = /^([a-z]{4,}|[A-Z][a-z]{2,})([A-Z][a-z]{2,})*\d{1,2}$/;
+const UNLIKE_A_WORD = /^[^aeiouy]+$|[^aeiouy]{6}|q[^ul]|[jxz][^aeiouy]{3}|[^aeiouynbd][jx]/i;
+const LABEL_HOLDERS = "th, dt, label, legend, caption, h1, h2, h3, h4, h5, h6, td:first-child";
 
 // One part of a name, such as `x7Yz2` in `Price_amount__x7Yz2`.
 function isHash(part) {
-  if (/\d/.test(part)) return /[a-z]/i.test(part) && part.length > 3 && !/^([a-z]{4,}|[A-Z][a-z]{2,})([A-Z][a-z]{2,})*\d{1,2}$/.test(part);
+  if (/\d/.test(part)) return /[a-z]/i.test(part) && part.length > 3 && !NUMBERED_WORD.test(part);
   part = part.replace(/(?<=[a-z]{2})(Id|ID|OK)$/, "");
   const humps = part.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
   if (humps.length > 1 && part.length > 3 && part.length / humps.length < 3) return true;
   const isUnsayable = (hump) => !/[aeiouy]|^(btn|qty|txt|lbl)$/i.test(hump);
   if (humps.length > 1 && part.length === 6 && humps.some(isUnsayable)) return true;
-  return humps.some((hump) => hump.length > 4 && /^[^aeiouy]+$|[^aeiouy]{6}|q[^ul]|[jxz][^aeiouy]{2}[^aeiouy]|[^aeiouynbd][jx]/i.test(hump));
+  return humps.some((hump) => hump.length > 4 && UNLIKE_A_WORD.test(hump));
 }
 
 // A class or id as {exact, stem}: the cost of the whole name, if a person wrote it, and the written part of one that
@@ -53,7 +57,9 @@ function judgeName(name) {
   const hashed = parts.map((part) => isHash(part.replace(/[-_]+$/, "")) || /^sc-/.test(part));
   const written = (stem) => (/\p{L}{3}/u.test(stem) && !TOOL_PREFIX.test(stem) && !STATE.test(stem) ? stem : undefined);
   if (TOOL_PREFIX.test(name)) return { stem: /^css-/.test(name) ? written(name.replace(/^css-[^-]*/, "")) : undefined };
-  if (LOOKS.test(name) && !hashed.includes(true)) return { exact: STATE.test(name) || /^:|-(red|green)-/.test(name) ? undefined : COSTS.looks };
+  if (LOOKS.test(name) && !hashed.includes(true)) {
+    return STATE.test(name) || /^:|-(red|green)-/.test(name) ? {} : { exact: COSTS.looks };
+  }
   if (hashed.includes(true)) return { stem: written(parts.slice(0, hashed.indexOf(true)).join("")) };
   if (STATE.test(name) || !/\p{L}{2}/u.test(name)) return {};
   if (/\d/.test(name)) return { exact: COSTS.numbered, stem: written(name.match(/^\D*/)[0]) };
@@ -71,7 +77,8 @@ function echoes(name, text) {
 
 const cssString = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 const isQuotable = (text) => text.length <= 80 && !/["\p{C}]/u.test(text);
-const xpathTag = (element) => (element instanceof HTMLElement && /^[a-z][\w-]*$/.test(element.localName) ? element.localName : null);
+const xpathTag = (element) =>
+  element instanceof HTMLElement && /^[a-z][\w-]*$/.test(element.localName) ? element.localName : null;
 
 function attributeCost(name, value) {
   const judged = value && isQuotable(value) ? value.split(/[\s/]+/).filter(Boolean).map(judgeName) : [{}];
@@ -128,7 +135,7 @@ function labelsOf(element) {
     const letters = text.match(/\p{L}/gu)?.length ?? 0;
     const digits = text.match(/\p{Nd}/gu)?.length ?? 0;
     if (letters < 2 || digits > letters || /\p{Sc} ?\d|\d ?\p{Sc}|[:：] ?\d|^\d+\s/u.test(text) || !isQuotable(text)) continue;
-    const isPlain = /[:：]$/.test(text) || Boolean(element.closest("th, dt, label, legend, caption, h1, h2, h3, h4, h5, h6, td:first-child"));
+    const isPlain = /[:：]$/.test(text) || Boolean(element.closest(LABEL_HOLDERS));
     const cost = (isPlain ? COSTS.label : COSTS.looseLabel) + (digits ? (isPlain ? 1 : 4) : 0);
     labels.push({ xpath: `${tag}[text()[normalize-space()="${text}"]]`, cost, word: text, label: element, isPlain });
   }
