@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
@@ -38,6 +39,8 @@ def check(
 
     Example: browserwatch check 'shop-*' --dry-run
     """
+    if not quiet:
+        logging.getLogger("browserwatch").setLevel(logging.INFO)
     loaded = common.load_config(config)
     chosen = [loaded.monitors[name] for name in common.select(names, loaded.monitors)]
     monitors = [monitor for monitor in chosen if not monitor.paused or monitor.name in (names or ())]

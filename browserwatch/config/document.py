@@ -36,6 +36,11 @@ _ADVICE = {
     "nesting depth": f"It is nested over {MOST_NESTING} deep. Flatten it.",
     "end of stream": "Close the quote.",
 }
+# What comes along when text is pasted from a web page or a chat.
+_PASTED = (
+    ("```", r"^```", "This line is a Markdown fence. Remove it, and the one at the end."),
+    ("\xa0", r"^ *(-|(- )?[\w.-]+:)? *\xa0", "There is a no-break space here. Replace it with an ordinary space."),
+)
 _GENERAL_ADVICE = "Check the indentation, and put quotes around text that starts with [, {, * or a quote."
 
 
@@ -67,6 +72,9 @@ class _Open:
 
 def parse(text: str, only: Container[str] | None = None) -> Any:
     """With `only`, the other entries under `monitors` are passed over."""
+    for sign, pattern, message in _PASTED:
+        if sign in text and (found := re.search(pattern, text, re.MULTILINE)):
+            raise Invalid(Problem(text.count("\n", 0, found.start()) + 1, message))
     try:
         return _Builder(text).build(only)
     except yaml.MarkedYAMLError as error:
@@ -129,6 +137,9 @@ class _Builder:
     def _scalar(self, event: Any) -> str | None:
         if event.style or event.tag:
             return str(event.value)
+        if event.value[:1] in ("“", "‘") and event.value[-1] in "”’":
+            advice = "Use straight quotes; if the curly ones belong to the text, put straight ones around them."
+            raise Invalid(Problem(event.end_mark.line + 1, f"YAML doesn't take curly quotes for quotes. {advice}"))
         is_key = self._open and isinstance(self._open[-1].node, Mapping) and self._open[-1].key is _NO_KEY
         if is_key:
             return str(event.value)

@@ -18,7 +18,8 @@ _WALL_TEXT = re.compile(
     r"checking (if the site connection is secure|your browser before)"
     r"|(verify(ing)?|confirm|prove) (that )?you('re| are) (a |not a )?(human|(ro)?bot)"
     r"|enable javascript and cookies to continue|unusual traffic from your|incapsula incident id"
-    r"|(complete|solve) the (security check|captcha) to|made us think you were a bot"
+    r"|(complete|solve) the (security check|captcha)|made us think you were a bot|are you a (ro)?bot\?"
+    r"|make sure (that )?you('re| are) not a (ro)?bot|ddos protection by|access denied.{0,200}reference ?#"
     r"|the requested url was rejected\. please consult|sorry, you have been blocked",
     re.IGNORECASE,
 )
@@ -44,6 +45,7 @@ class Face:
     text: str | None = None
     has_challenge: bool = False
     asks_password: bool = False
+    is_blank: bool = False
 
 
 def refusal(status: int, headers: Mapping[str, str], face: Face, accepted: tuple[int, ...]) -> Failure | None:
@@ -54,7 +56,7 @@ def refusal(status: int, headers: Mapping[str, str], face: Face, accepted: tuple
     if (
         any(headers.get(name, "").startswith(value) for name, value in _WALL_HEADERS.items())
         or (_WALL_TITLE.fullmatch(title) and (refused or len(text) < _WALL_LENGTH_WITH_TITLE))
-        or ((is_short or refused) and (face.has_challenge or _WALL_TEXT.search(one_line(text))))
+        or ((is_short or refused) and (face.has_challenge or _WALL_TEXT.search(one_line(text).replace("’", "'"))))
     ):
         return Failure(
             "blocked",

@@ -29,6 +29,7 @@ from browserwatch.core.value_spec import ValueSpec
 INTERNAL_KEYS = frozenset({"name", "reach"})
 
 _RESERVED_LABELS = ("monitor", "title", "url", "job", "instance")
+_FIXED_HEADER = re.compile(r"host|content-length|te|trailer|upgrade|keep-alive|transfer-encoding|proxy-.*", re.I)
 _BROWSER_ONLY = ("steps", "login", "wait_for", "exclude")
 _WHAT_IS_READ = {"url", "steps", "login", "locale", "exclude", "ignore"}
 _NOT_LOADING = {"name", "title", "labels", "paused", "every", "cron", "timezone", "confirm", "fail_after", "notify"}
@@ -161,6 +162,8 @@ class Monitor(Model):
             raise ValueError("`every` and `cron` both set the schedule. Keep one of them.")
         if self.reach and self.proxy:
             raise ValueError("Only an administrator's monitor may have a `proxy`. Remove it.")
+        if self.engine == "browser" and (fixed := [name for name in self.headers if _FIXED_HEADER.fullmatch(name)]):
+            raise ValueError(f"A browser won't let the header `{fixed[0]}` be set. Remove it, or use `engine: http`.")
         if self.engine == "http":
             needing = [key for key in _BROWSER_ONLY if getattr(self, key)]
             needing += [spec.dom_key for spec in self.values.values() if spec.dom_key]

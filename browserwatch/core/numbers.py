@@ -157,12 +157,12 @@ def _scale(after: str, digits: str, is_money: bool, lang: str) -> tuple[int | No
         return 0, after
     rest = after[next_word.end() :]
     if len(word) == 1 and word.isascii() and not (is_money or _trailing_mark(rest)):
-        # One letter is more often a unit: 12 m, 512B, 3 t, 300 K.
-        spaced, fractional = bool(next_word["space"]), not digits.isdigit()
-        scales = {"k": True, "K": not spaced, "M": True, "B": fractional and not spaced, "T": fractional and not spaced}
-        if not scales.get(word):
+        # One letter may be a unit: 12 m, 512 B, 3 t, 2700 K.
+        attached = not next_word["space"]
+        if word not in "kM" and not (attached and (word == "K" or (word in "BT" and not digits.isdigit()))):
             is_local = known[word.lower()] != locales.scales("").get(word.lower())  # as t is 1,000 in Danish
-            return None if is_local else 0, after
+            in_doubt = is_local or (word in "BT" and attached) or (word == "K" and not regex.match(r"\d{4}", digits))
+            return None if in_doubt else 0, after
     return known[word.lower()], rest
 
 

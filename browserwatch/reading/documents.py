@@ -85,6 +85,9 @@ class Document:
         """The whole text, for each value that needs no DOM."""
         declared = re.search(r"<html[^<>]{0,999}\slang=[\"']?([\w-]+)", self._start, re.IGNORECASE)
         lang = declared[1] if declared else self.headers.get("content-language", "").partition(",")[0]
+        expects_text = any(spec.json_path or spec.regex for spec in monitor.values.values())
+        if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
+            raise _unsupported(media_type(self.headers))
         whole = Found([self.text], lang=lang)
         return {name: whole for name, spec in monitor.values.items() if not spec.dom_key}
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from browserwatch.core.answers import Face
+from browserwatch.core.answers import Face, refusal
+from browserwatch.core.errors import Failure
 from browserwatch.core.settling import Pulse, Work
 from browserwatch.reading.questions import Answer, Question
 from browserwatch.reading.tab import Tab
@@ -38,10 +39,17 @@ async def look(tab: Tab, questions: Questions) -> Look:
             continue
         inside = await world.call("look", CHANNEL, list(asked.values()))
         pulse = _together(pulse, _pulse(inside["pulse"]))
-        failed = inside["face"]["url"].startswith("chrome-error:")
-        read = [{"frame_failed": selector}] * len(asked) if failed else inside["read"]
+        failure = _frame_failure(selector, inside["status"], Face(**inside["face"]))
+        read = [{"failure": failure}] * len(asked) if failure else inside["read"]
         in_frames[selector] = dict(zip(asked, read, strict=True))
     return Look(pulse, Face(**seen["face"]), in_frames | answers)
+
+
+def _frame_failure(selector: str, status: int, face: Face) -> Failure | None:
+    if face.url.startswith("chrome-error:") and status < 400:
+        return Failure("network", f"The iframe {selector!r} did not load. Try its address as `url`.")
+    failure = refusal(status, {}, face, accepted=())
+    return failure and Failure(failure.reason, f"In the iframe {selector!r}: {failure.message}")
 
 
 def _pulse(reported: dict[str, Any]) -> Pulse:

@@ -57,8 +57,8 @@ def findings(answer: Answer) -> dict[str, Found]:
         )
     if "no_frame" in answer:
         raise Unreadable("not_found", f"`frame` {answer['no_frame']!r} matched 0 iframes. Correct the selector.")
-    if "frame_failed" in answer:
-        raise Unreadable("network", f"The iframe {answer['frame_failed']!r} did not load. Try its address as `url`.")
+    if failure := answer.get("failure"):
+        raise Unreadable(failure.reason, failure.message)
     if awaited := answer.get("awaited"):
         seen = f"{awaited['hidden']} hidden" if awaited["hidden"] else "0"
         raise Unreadable(

@@ -108,6 +108,10 @@ class Rendering:
             for monitor in waiting:
                 answers = [by_name[monitor.name] for by_name in seen.answers.values() if monitor.name in by_name]
                 outcome = await values_of(monitor, answers, body)
+                if seen.face.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
+                    outcome = Failure(
+                        "empty", "The page is blank. See it with `browserwatch screenshot`; it may need `steps`."
+                    )
                 if not isinstance(outcome, Failure) or not _may_pass(outcome):
                     self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):
@@ -174,6 +178,13 @@ class Rendering:
     def _fail(self, failure: Failure) -> None:
         for monitor in self._monitors:
             self.outcomes.setdefault(monitor.name, failure)
+
+
+def _found_nothing(monitor: Monitor, values: Values) -> bool:
+    return all(
+        spec.may_be_absent and not spec.reads_response and values[name] in (None, 0, [], {})
+        for name, spec in monitor.values.items()
+    )
 
 
 def _may_pass(failure: Failure) -> bool:

@@ -89,6 +89,7 @@ class Tab:
         page.on("response", lambda response: self.traffic.on_response(response))
         page.on("requestfinished", lambda request: self.traffic.on_finished(request))
         page.on("requestfailed", lambda request: self.traffic.on_failed(request))
+        page.on("websocket", lambda socket: self.traffic.on_socket(socket))
         page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
         page.on("framenavigated", self._on_navigated)
         page.on("popup", self._on_popup)
@@ -134,7 +135,8 @@ class Tab:
 
     async def wipe(self) -> bool:
         """Leaves the tab as a first-time visitor's, or answers False if that can't be made certain."""
-        if not self.wipeable or self._had_popup or len(self._origins) != 1 or self._uses >= _MOST_USES:
+        is_simple = len(self._origins) == 1 and not self._had_popup and not self.traffic.in_flight
+        if not (self.wipeable and is_simple and self._uses < _MOST_USES):
             return False
         try:
             await self.world.call("end", CHANNEL)
@@ -149,7 +151,7 @@ class Tab:
             )
         except (Error, DocumentGone, Unreadable):
             return False
-        return not self.traffic.open
+        return not self.traffic.in_flight
 
     async def close(self) -> None:
         await self._quietly(self.context.close())

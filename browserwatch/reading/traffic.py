@@ -6,14 +6,14 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
-from playwright.async_api import Frame, Request, Response
+from playwright.async_api import Frame, Request, Response, WebSocket
 
 from browserwatch.core.addresses import bare, family, request_key, same_site
 from browserwatch.core.answers import status_name
 from browserwatch.core.errors import Failure
 from browserwatch.core.text import one_line
 
-_DATA = ("xhr", "fetch")
+_DATA = ("xhr", "fetch", "eventsource")
 _AWAITED = (*_DATA, "document", "script", "stylesheet", "image", "font")
 _STREAMS = ("event-stream", "ndjson", "multipart/x-mixed-replace", "grpc")
 _MOST_REMEMBERED = 500
@@ -48,6 +48,8 @@ class Traffic:
         self._addresses = set[str]()
         self._changed = asyncio.Event()
         self.open: dict[Request, Exchange] = {}
+        # These and the rest, such as beacons, whose answers can still set cookies.
+        self.in_flight = set[Request]()
         self.ended: list[Exchange] = []
         self.document: Response | None = None
         self.document_error: str | None = None
@@ -70,7 +72,10 @@ class Traffic:
 
     def on_request(self, request: Request) -> None:
         kind, url = request.resource_type, request.url
-        if kind not in _AWAITED or not url.startswith("http"):
+        if not url.startswith("http"):
+            return
+        self.in_flight.add(request)
+        if kind not in _AWAITED:
             return
         key = request_key(request.method, url)
         vital = kind in (*_DATA, "document", "script") and self._is_own(request)
@@ -100,8 +105,24 @@ class Traffic:
             if exchange.kind in _DATA and (exchange.vital or "json" in headers.get("content-type", "")):
                 self.data.add(exchange.key)
                 self.data_at = max(self.data_at, exchange.began)
+        if exchange.kind == "eventsource":
+            self.open.pop(response.request)  # the hooks hear its messages
+
+    def on_socket(self, socket: WebSocket) -> None:
+        """A page that was fed by a socket is broken without it."""
+        if not same_site(socket.url, self._page_url):
+            return
+        exchange = Exchange(request_key("GET", socket.url), socket.url, "socket", 0, True, time.monotonic())
+
+        def heard(_: object) -> None:
+            self.needs.add(exchange.key)
+            self.broken.pop(exchange.key, None)
+
+        socket.once("framereceived", heard)
+        socket.once("socketerror", lambda _: self._note_broken(exchange, Failure("network", "was refused")))
 
     def on_finished(self, request: Request) -> None:
+        self.in_flight.discard(request)
         if (exchange := self.open.pop(request, None)) is None:
             return
         exchange.ended = time.monotonic()

@@ -53,11 +53,15 @@ IN_A_MONITOR = {
     "title: ${a b}": "for a literal ${, write $${",
     "title: !!python/name:os.system": "YAML tags are not read",
     "title: a: b": "put quotes around text that holds a colon",
+    "title: “Shop”": "curly quotes",
+    "title:\xa0Shop": "no-break space",
     "title: *missing": "There is no anchor &missing",
     "title: " + "[" * 100_000: "nested over 50 deep",
 }
 WHOLE_FILES = {
     "just words": "The file must hold `monitors:`",
+    "```yaml": "Markdown fence",
+    "monitors:\n  m: {url: 'http://a.example', headers: {Host: b}}": "won't let the header `Host` be set",
     "monitor: {}": "Did you mean `monitors`?",
     "monitors: [a]": "and no dashes",
     "monitors:\n  m: http://a.example": "needs keys indented under it",

@@ -87,7 +87,7 @@ def test_xpath_ignores_a_feeds_default_namespace(watcher):
     "page",
     [
         Page(b"\x89PNG\r\n", "image/png"),
-        Page(b"PK\3\4\0\0", "application/octet-stream"),
+        Page(b"PK", "application/octet-stream"),
         Page(b"%PDF-1.4 cut short", "application/pdf"),
     ],
     ids=["image", "binary", "damaged pdf"],

@@ -164,3 +164,25 @@ def test_a_request_that_succeeds_on_a_retry_breaks_nothing(watcher):
     watcher.check()
     watcher.site["/api"] = [text("busy", status=503), text("New"), text("busy", status=503), text("New")]
     assert watcher.check().status == "changed"
+
+
+def test_an_error_in_the_watched_frame_is_no_first_reading(watcher):
+    watcher.site["/widget"] = Page("Down for repairs", status=503)
+    assert watcher.value("<iframe src=/widget></iframe>", {"frame": "iframe"}).reason == "http_status"
+
+
+@pytest.mark.parametrize("source", ["WebSocket", "EventSource"])
+def test_a_feed_that_is_refused_is_no_change(watcher, source):
+    async def feed(request):
+        if source == "EventSource":
+            return Page("data: Live\n\n", "text/event-stream")
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        await socket.send_str("Live")
+        return socket
+
+    watcher.site["/"] = f"<p id=p>–</p><script>new {source}('/feed').onmessage = e => p.textContent = e.data</script>"
+    watcher.site["/feed"] = feed
+    assert watcher.check().reading.values == {"text": "Live"}
+    watcher.site["/feed"] = Page(status=503)
+    assert watcher.check().status == "failed"

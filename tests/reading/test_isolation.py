@@ -56,3 +56,12 @@ def test_nothing_comes_from_a_cache(watcher):
         site["/s.js"] = script(f"p.textContent = '{n} ' + location.pathname", headers=forever)
         site["/s.css"] = Page(f".{hidden} {{ display: none }}", "text/css", headers=forever)
         assert watcher.value() == f"{n} /{n}\n{'b' if hidden == 'a' else 'a'}"
+
+
+def test_a_late_answer_to_a_beacon_sets_no_cookie_for_the_next_check(watcher):
+    watcher.site["/beacon"] = Page(delay=0.7, headers={"Set-Cookie": "x=1"})
+    watcher.read("<p>First</p><script>navigator.sendBeacon('/beacon')</script>")
+    assert (
+        watcher.value("<p id=p></p><script>setTimeout(() => p.textContent = document.cookie || 'None', 900)</script>")
+        == "None"
+    )

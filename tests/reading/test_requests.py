@@ -128,3 +128,13 @@ def test_a_confined_page_cannot_reach_further(watcher, html):
     page = "<p>Outer</p>" + html.replace("URL", f"{watcher.site.other_url}/inner")
     assert watcher.value(page, reach=Reach(("127.0.0.1",))).reason == "forbidden"
     assert watcher.site.hits("/inner") == 0
+
+
+@engines
+@pytest.mark.parametrize("name", ["Cookie", "Referer", "User-Agent", "Origin", "Accept-Language"])
+def test_headers_that_a_browser_sets_itself(watcher, engine, name):
+    value = "http://a.example/" if name == "Referer" else "a=b" if name == "Cookie" else "a.example"
+    watcher.site["/next"] = text("Fine")
+    page = Page(status=302, headers={"Location": "/next", "Set-Cookie": "own=1"})
+    assert watcher.value(page, engine=engine, headers={name: value}, timeout=5) == "Fine"
+    assert [value in request.headers.get(name, "") for request in watcher.site.requests] == [True, True]

@@ -88,3 +88,8 @@ def test_a_step_that_cannot_be_done_says_why(watcher, step, said):
     assert failure.reason == "step"
     assert failure.message.startswith("Step 2")
     assert said in failure.message
+
+
+def test_a_link_to_a_new_window_is_followed(watcher):
+    watcher.site["/next"] = "<p id=out>Next"
+    assert watcher.value("<p id=out>First</p><a href=/next target=_blank>Go</a>", OUT, steps=[{"click": "a"}]) == "Next"

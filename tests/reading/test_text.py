@@ -31,7 +31,7 @@ SEEN = {
     "upper-cased by style": ("<p style='text-transform:uppercase'>sold out</p>", "SOLD OUT"),
     "fields, but no password": (
         "<input value=a> <input type=password value=x> <select><option>b<option>c</select>",
-        "a b c",
+        "a b\nc",
     ),
     "text in a drawing": ("<svg><title>x</title><text y=20>a</text><text y=40>b</text></svg>", "a\nb"),
     "control characters and half an emoji": (

@@ -160,3 +160,25 @@ def test_a_page_that_wrecks_its_built_ins_is_still_read_and_waited_for(watcher):
     window.Reflect = window.JSON = window.CustomEvent = window.getComputedStyle = null;
     Element.prototype.querySelectorAll = EventTarget.prototype.dispatchEvent = () => [];</script>"""
     assert watcher.value(page, {"select": "p"}) == "Done"
+
+
+def test_json_in_a_script_can_be_counted(watcher):
+    page = '<p>App</p><script type=application/json>{"items": [1, 2]}</script>'
+    assert watcher.value(page, {"select": "script", "json": "$.items", "type": "count"}) == 2
+
+
+def test_a_regex_for_a_number_sees_the_same_gaps_as_one_for_text(watcher):
+    page = "<table><tr><td>Price:<td><del>80</del> 60<td>100</table>"
+    assert watcher.value(page, {"regex": r"Price: ([\d ]+)", "type": "number"}) == 60
+
+
+@pytest.mark.parametrize("spec", [{"type": "count"}, {"type": "exists"}, {"optional": True}])
+def test_a_blank_page_is_no_evidence_that_something_is_gone(watcher, spec):
+    assert watcher.value("<div id=root></div>", {"select": ".slot", **spec}).reason == "empty"
+
+
+def test_an_empty_placeholder_is_not_counted_but_an_icon_is(watcher):
+    page = (
+        "<h1>Shop</h1><div class=x></div><div class=x style=height:9px></div><div class=x><p style=float:left>a</div>"
+    )
+    assert watcher.value(page, {"select": ".x", "type": "count"}) == 2

@@ -51,11 +51,14 @@ function chooseOption(element, wanted) {
 function prepareStep(action, selector, text) {
   const sight = plainSight();
   const nodes = sight.finder.nodes(selector).map((node) => (node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node)));
-  const element = nodes.find((node) => node && sight.isVisible(node));
+  const element = nodes.find((node) => node && (action === "wait_for" ? sight.isNoticeable(node) : sight.isVisible(node)));
   if (!element) return { absent: true, hidden: nodes.length };
   if (action === "wait_for") return {};
   if (action !== "hover" && element.matches(":disabled")) return { obstacle: "is disabled" };
   if (action === "fill") return prepareField(element, text);
+  // What would open in a new window opens here, where it can be read.
+  const opener = element.closest("a[target=_blank], form[target=_blank]");
+  if (opener && action === "click") opener.setAttribute("target", "_self");
   return action === "choose" ? chooseOption(element, text) : pointAt(element);
 }
 

@@ -39,7 +39,8 @@ class AmountWriter {
   tail = ""; // the end of what is written, without trailing white space
   previous = null;
   spaced = false;
-  parted = false;
+  parted = false; // by the edge of a block
+  apart = false; // by that, by the edge of a cell, or by something left out
   skippedStruck = false;
 
   constructor(decimal) {
@@ -47,28 +48,30 @@ class AmountWriter {
   }
 
   gap(gap) {
-    this.parted ||= gap !== "";
+    this.spaced ||= gap === " ";
+    this.parted ||= gap === "\n";
+    this.apart ||= gap !== "";
   }
 
   text(text, node, drawn) {
     const trimmed = text.trim();
     if (drawn?.struck && !this.keepsStruck) {
       this.skippedStruck ||= /\p{Nd}/u.test(text);
-      this.parted = true;
-      return;
+      return this.gap(" ");
     }
     this.spaced ||= /^\s/.test(text);
     if (!trimmed) return;
     const current = node ? { node, style: drawn.style } : null;
     const meets = this.previous && current && ENDS_LIKE_AMOUNT.test(this.tail) && STARTS_LIKE_AMOUNT.test(trimmed);
-    const written = meets ? this.#joined(trimmed, relation(this.previous, current)) : this.#usualGap() + trimmed;
+    const written = meets ? this.#joined(trimmed, relation(this.previous, current)) : this.#usualGap(trimmed) + trimmed;
     this.parts.push(written);
     this.tail = (this.tail + written).slice(-40);
-    [this.previous, this.spaced, this.parted] = [current, /\s$/.test(text), false];
+    [this.previous, this.spaced, this.parted, this.apart] = [current, /\s$/.test(text), false, false];
   }
 
-  #usualGap() {
-    return this.parted ? "\n" : this.spaced ? " " : "";
+  #usualGap(text) {
+    const couldGroup = this.apart && /\p{Nd}$/u.test(this.tail) && /^\p{Nd}/u.test(text);
+    return this.parted || couldGroup ? "\n" : this.spaced ? " " : "";
   }
 
   #joined(text, { drawn, sameLine, smaller, touching, near, raised, restyled }) {
@@ -76,7 +79,7 @@ class AmountWriter {
     if (!digitsMeet) {
       const isFraction = /^\p{Nd}[.,]\p{Nd}/u.test(this.tail.match(/\p{Nd}[.,]?$/u) + text);
       if (touching || (near && isFraction && (smaller || !this.spaced))) return text;
-      return (sameLine && this.parted ? " " : this.#usualGap()) + text;
+      return (sameLine && this.parted ? " " : this.#usualGap(text)) + text;
     }
     const hasCents = /\p{Nd}[.,]\p{Nd}{1,2}$/u.test(this.tail);
     const attached = near || !drawn;
@@ -86,7 +89,7 @@ class AmountWriter {
     // A footnote or a power.
     if (attached && raised && /^\d{1,2}$/.test(text)) return hasCents ? "" : RAISED_DIGITS[text[0]];
     if (!this.spaced && !raised && (drawn ? touching : !this.parted)) return text;
-    return (this.spaced && near && !this.parted && !restyled ? " " : "\n") + text;
+    return (this.spaced && near && !this.apart && !restyled ? " " : "\n") + text;
   }
 
   toString() {

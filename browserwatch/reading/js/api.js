@@ -23,12 +23,14 @@ function pulse(channel) {
 // Enough of the page to tell a bot wall or a sign-in form from content.
 function face() {
   const isSmall = document.body && document.body.getElementsByTagName("*").length < 400;
+  const drawsSomething = (element) => shadowOf(element) || element.matches("img, svg, canvas, video, iframe, input");
   const passwords = [...document.querySelectorAll("input[type=password]")];
   return {
     url: location.href,
     title: String(document.title).slice(0, 300),
     text: isSmall ? document.body.innerText.slice(0, 2000) : null,
     has_challenge: Boolean(isSmall && document.querySelector(WALL_PARTS)),
+    is_blank: !document.body || (isSmall && !document.body.innerText.trim() && !descendants(document).some(drawsSomething)),
     asks_password: passwords.some((field) => field.checkVisibility()),
   };
 }
@@ -62,6 +64,7 @@ globalThis.browserwatch = {
     pulse: pulse(channel),
     refresh: document.querySelector("meta[http-equiv=refresh i]")?.content ?? "",
     face: face(),
+    status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
     read: read(document, monitors),
   }),
 

@@ -85,6 +85,14 @@ class Sight {
     return !gone && !clip && style.visibility === "visible" && !isFolded(node);
   }
 
+  // An empty placeholder is drawn, but nobody sees it.
+  isNoticeable(node) {
+    if (!this.isVisible(node)) return false;
+    if (!this.isHtml || !(node instanceof Element) || node.textContent.trim() || shadowOf(node)) return true;
+    const { width, height } = node.getBoundingClientRect();
+    return (width > 0 && height > 0) || node.matches("img, option, :has(img, svg, canvas, iframe, input, button)");
+  }
+
   // Text meant for screen readers, which shops often use for the price in one piece.
   isSpokenOnly(node) {
     if (node.nodeType !== Node.ELEMENT_NODE) return false;
@@ -123,7 +131,10 @@ class Sight {
       const shownInField = fieldText(element);
       const gap = isCell || shownInField !== null ? " " : isInline ? "" : "\n";
       writer.gap(gap);
-      if (shownInField !== null) visitText(shownInField, null, drawn);
+      shownInField?.split("\n").forEach((line, number) => {
+        if (number) writer.gap("\n");
+        visitText(line, null, drawn);
+      });
       for (const child of shownInField === null ? childrenAsDrawn(element) : []) {
         if (this.excluded.has(child)) {
           // It still parts the text on either side of it.
@@ -176,7 +187,7 @@ function fieldText(element) {
       return element.value;
     case "select":
       // Its choices are a click away, and a new one is news.
-      return [...element.options].filter((option) => !option.hidden).map((option) => option.label).join(" ");
+      return [...element.options].filter((option) => !option.hidden).map((option) => option.label).join("\n");
     default:
       return null;
   }

@@ -18,7 +18,7 @@ function counting(sight, nodes, spec) {
   const kept = nodes.filter((node) => !sight.isExcluded(node));
   const seesHidden = spec.hidden || spec.attribute || spec.json_path || spec.source === "html";
   const isTally = spec.type === "count" || spec.type === "exists";
-  let shown = seesHidden && (spec.hidden || !isTally) ? kept : kept.filter((node) => sight.isVisible(node));
+  let shown = seesHidden ? kept : kept.filter((node) => (isTally ? sight.isNoticeable(node) : sight.isVisible(node)));
   if (!shown.length && !isTally) shown = kept.filter((node) => sight.isSpokenOnly(node));
   return { nodes: shown, hidden: kept.length - shown.length, excluded: nodes.length - kept.length };
 }
@@ -79,7 +79,7 @@ function readMonitor(finder, { values, exclude, wait_for: waitFor, ...options })
     for (const selector of waitFor) {
       const matched = finder.all(selector);
       const nodes = Array.isArray(matched) ? matched : [];
-      if (Array.isArray(matched) ? !nodes.some((node) => sight.isVisible(node)) : !matched) {
+      if (Array.isArray(matched) ? !nodes.some((node) => sight.isNoticeable(node)) : !matched) {
         return { found, awaited: { selector, hidden: nodes.length } };
       }
     }

@@ -1,0 +1,48 @@
+"""More is due than the machine can do, and one host never answers in time."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+
+import psutil
+from harness import get, project, report, service, sites, total
+from prometheus_client.parser import text_string_to_metric_families
+from sites import HOSTS
+
+QUICK, STUCK, SECONDS = 400, 100, 120
+
+
+def memory(process: psutil.Process) -> float:
+    megabytes = 0.0
+    for member in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            megabytes += member.memory_full_info().pss / 1e6
+    return megabytes
+
+
+def main() -> None:
+    with sites() as port:
+        monitors = {f"q{n}": {"url": f"http://{HOSTS[1 + n % 19]}:{port}/page/light/{n}"} for n in range(QUICK)}
+        monitors |= {f"s{n}": {"url": f"http://{HOSTS[0]}:{port}/data/{n}?wait=999"} for n in range(STUCK)}
+        with project(monitors, defaults={"every": 1}) as folder, service(folder) as (process, url):
+            sizes = []
+            for _ in range(SECONDS // 5):
+                time.sleep(5)
+                sizes.append(memory(process))
+            metrics = get(f"{url}/metrics")
+
+    checks = Counter[str]()
+    for family in text_string_to_metric_families(metrics.decode()):
+        for sample in family.samples:
+            if sample.name == "browserwatch_checks_total" and sample.labels["monitor"].startswith("q"):
+                checks[sample.labels["monitor"]] += int(sample.value)
+    third, lag = len(sizes) // 3, "browserwatch_schedule_lag_seconds"
+    report("overload: the other hosts", checks.total() / SECONDS, "checks/s")
+    report("overload: most checks of one monitor, less the fewest", max(checks.values()) - min(checks.values()), "")
+    report("overload: mean lag in the metrics", total(metrics, f"{lag}_sum") / total(metrics, f"{lag}_count"), "s")
+    report("overload: peak memory, middle third", max(sizes[third:-third]), "MB")
+    report("overload: peak memory, last third", max(sizes[-third:]), "MB")
+
+
+if __name__ == "__main__":
+    main()
