@@ -15,12 +15,15 @@ from browserwatch.core.settings import parse_listen
 def bind(address: str) -> socket.socket:
     try:
         host, port = parse_listen(address)
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except ValueError as error:
         raise UserError(str(error)) from None
     except OSError as error:
         why = str(error.strerror).partition(" (")[0]
         raise UserError(f"Can't listen on {address}: {why}. Choose another address with --listen.") from None
+    # Connections inherit this. Without it, a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

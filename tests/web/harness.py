@@ -1,4 +1,4 @@
-"""The service and its routes on loopback. Nothing is checked or sent until a test asks, and the test moves the clock."""
+"""The service and its routes on loopback. Nothing is checked or sent until a test asks, and tests move the clock."""
 
 import asyncio
 import re

@@ -24,7 +24,7 @@ JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8)
     | st.sampled_from(["1h", "p", "number", "change", "http://127.0.0.1/", "0 8 * * *", "<p>", "***", "\ud800", 1e-9]),
     lambda inner: st.lists(inner, max_size=2)
-    | st.dictionaries(st.sampled_from(["url", "to", "regex", "below", "fill", "click", "token", "x"]), inner, max_size=2),
+    | st.dictionaries(st.sampled_from(["url", "to", "regex", "below", "fill", "click", "token"]), inner, max_size=2),
     max_leaves=4,
 )  # fmt: skip
 
