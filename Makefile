@@ -20,7 +20,7 @@ lint: .venv/.dev
 bench: install .venv/.dev
 	set -e; for name in rendering fetching growth overload scale alert_latency web; do $(BIN)/python benchmarks/$$name.py; done
 
-image:
+image: .venv/.dev
 	.ci/image
 
 install: .venv/.installed

@@ -70,36 +70,26 @@ async def _stored(config: Config, database: Database, pattern: str, which: str) 
 
 
 async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
-    import time
-
     from browserwatch.core.readings import Plan, Reading
+    from browserwatch.core.steps import Login
     from browserwatch.reading.annotation import annotate
-    from browserwatch.reading.reader import Reader
     from browserwatch.reading.visit import Visit
-    from browserwatch.service.logins import Logins
+    from browserwatch.service.visiting import visitor_for
 
     if monitor.engine == "http":
         raise UserError(f"{monitor.name} uses no browser. See what it reads with `browserwatch check --dry-run`.")
-    async with database, Reader(config.settings.browser) as reader:
-        login = config.settings.logins.get(monitor.login or "")
-        picture = b""
+    pictures = []
 
-        async def take(visit: Visit, reading: Reading) -> list[Reading]:
-            nonlocal picture
-            picture = await annotate(visit, reading, config.secrets)
-            return [reading]
+    async def take(visit: Visit, reading: Reading) -> list[Reading]:
+        pictures.append(await annotate(visit, reading, config.secrets))
+        return [reading]
 
-        async def read(session: str | None = None) -> list[Reading]:
-            outcome = await reader.inspect(monitor, Plan(session=session), login, take)
-            if isinstance(outcome, Failure):
-                raise UserError(outcome.message)
-            return outcome
+    async with visitor_for(config, database) as visitor:
 
-        if login is None:
-            [reading] = await read()
-            return picture, reading.failure
-        readings = await Logins(database, reader, time.time).signed_in(monitor, login, config.secrets, read)
-        if isinstance(readings, Failure):
-            await read()  # to show the page that a visitor who isn't signed in gets
-            return picture, readings
-        return picture, readings[0].failure
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
+            return await visitor.reader.inspect(monitor, Plan(session=session), login, take)
+
+        outcome = await visitor.signed_in(monitor, read)
+    if isinstance(outcome, Failure):
+        raise UserError(outcome.message)
+    return pictures[-1], outcome[0].failure

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from urllib.parse import quote, quote_plus
 
+from browserwatch.core.errors import Failure
+from browserwatch.core.readings import Reading
 from browserwatch.core.values import Scalar, Value
 
 MASK = "***"
@@ -34,6 +37,18 @@ class Secrets:
     def mask_page_text(self, text: str) -> str:
         """For a page that repeats a secret that it was sent."""
         return self._in_values.sub(MASK, text) if self._in_values else text
+
+    def mask_failure(self, failure: Failure) -> Failure:
+        return Failure(failure.reason, self.mask(failure.message))
+
+    def mask_reading(self, reading: Reading) -> Reading:
+        return replace(
+            reading,
+            url=self.mask(reading.url),
+            values={name: self.mask_value(value) for name, value in reading.values.items()},
+            failure=reading.failure and self.mask_failure(reading.failure),
+            broken={key: self.mask_failure(failure) for key, failure in reading.broken.items()},
+        )
 
     def mask_value(self, value: Value) -> Value:
         if self._in_values is None:

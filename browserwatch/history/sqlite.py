@@ -5,7 +5,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from peewee import SqliteDatabase
+from peewee import Database, SqliteDatabase
 
 _PRAGMAS = {"journal_mode": "wal", "synchronous": "full", "journal_size_limit": 16_000_000}
 _BUSY_SECONDS = 30
@@ -18,6 +18,11 @@ def connect(path: Path) -> SqliteDatabase:
         path.touch(mode=0o600)
     # A transaction takes the write lock at once: one that asks for it midway would fail instead of waiting.
     return SqliteDatabase(str(path), pragmas=_PRAGMAS, timeout=_BUSY_SECONDS, lock_type="IMMEDIATE")
+
+
+def first_damage(db: Database) -> str:
+    """`ok` if there is none."""
+    return str(db.execute_sql("PRAGMA quick_check(1)").fetchone()[0])
 
 
 class FileLocks:

@@ -1,8 +1,12 @@
 """Takes a survey of the page in a tab."""
 
-from typing import Any
+import asyncio
+from collections.abc import Awaitable
+from typing import Any, TypeVar
 
-from browserwatch.core.errors import Failure
+from playwright.async_api import Error
+
+from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.survey import Fragment, Node, Survey
 from browserwatch.core.text import normalise
@@ -11,9 +15,14 @@ from browserwatch.reading.looks import look
 from browserwatch.reading.outcomes import values_of
 from browserwatch.reading.questions import question
 from browserwatch.reading.visit import Visit
+from browserwatch.reading.world import DocumentGone
 
 MOST_NODES = 30_000
 _SCRIPTS = ("traits", "selectors", "survey")
+
+T = TypeVar("T")
+
+_INSPECTION_SECONDS = 30
 
 
 def shows_page(visit: Visit) -> bool:
@@ -50,3 +59,15 @@ async def read_now(visit: Visit, monitor: Monitor) -> Values | Failure:
     """Another monitor's values in the page as it stands. None of them may lie in a frame."""
     seen = await look(visit.tab, {None: {monitor.name: question(monitor)}})
     return await values_of(monitor, [seen.answers[None][monitor.name]], None)
+
+
+async def guarded(act: Awaitable[T | Failure]) -> T | Failure:
+    """For work on a page that has been read, and so is past its own deadline."""
+    try:
+        return await asyncio.wait_for(act, _INSPECTION_SECONDS)
+    except TimeoutError:
+        return Failure("timeout", "The page froze after it had loaded. Try again, or set `javascript: false`.")
+    except (DocumentGone, Error):
+        return Failure("browser", "The page went away while it was being looked at. Try again.")
+    except Unreadable as error:
+        return error.failure

@@ -53,7 +53,7 @@ class Proposer:
         working = [tried for tried in zip(candidate.ways, entries, readings, strict=True) if not tried[2].failure]
         if not working:
             assert readings[0].failure
-            return self.visitor.masked(readings[0].failure)
+            return self.visitor.secrets.mask_failure(readings[0].failure)
         steady = (tried for tried in working if candidate.value in tried[2].values.values())
         way, entry, reading = next(steady, working[0])
         name = candidate.name(way)
@@ -79,7 +79,7 @@ class Proposer:
         if isinstance(readings := await self._read([entry]), Failure):
             return readings
         if failure := readings[0].failure:
-            return self.visitor.masked(failure)
+            return self.visitor.secrets.mask_failure(failure)
         if not facts and not same_values(readings[0].values, sighting.reading.values):
             notes.append("Its text moves by itself. `browserwatch noise` finds the rules that silence that.")
         proposal = Proposal(entry, readings[0].values, notes)
@@ -91,7 +91,7 @@ class Proposer:
     async def _read(self, entries: list[Entry]) -> list[Reading] | Failure:
         monitors = [self.build(entry).model_copy(update={"name": str(index)}) for index, entry in enumerate(entries)]
         readings = await self.visitor.read(monitors)
-        return self.visitor.masked(readings) if isinstance(readings, Failure) else readings
+        return self.visitor.secrets.mask_failure(readings) if isinstance(readings, Failure) else readings
 
     async def _fetched(self, entry: Entry) -> Values | None:
         try:

@@ -13,7 +13,6 @@ from browserwatch.core.decide import decide, first_plan
 from browserwatch.core.errors import Failure, UserError
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Pace, Plan, Reading
-from browserwatch.core.secrets import Secrets
 from browserwatch.core.settings import Config
 from browserwatch.core.state import Known, Record, Verdict
 from browserwatch.core.values import Values
@@ -95,7 +94,7 @@ class Checker:
                 unsettled = []
                 latest = await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
-                    readings = [*earlier, _masked(reading, config.secrets)]
+                    readings = [*earlier, config.secrets.mask_reading(reading)]
                     outcome = await self._decide(monitor, known, readings, accept)
                     if isinstance(outcome, Plan):
                         unsettled.append((monitor, known, outcome, readings))
@@ -112,7 +111,7 @@ class Checker:
         async with self._database.lock(f"check {monitor.name}"):
             known = await self._load(monitor.name)
             believing = monitor.model_copy(update={"confirm": False})
-            verdict = await self._decide(believing, known, [_masked(reading, config.secrets)], accept=True)
+            verdict = await self._decide(believing, known, [config.secrets.mask_reading(reading)], accept=True)
             assert isinstance(verdict, Verdict)
             # It says nothing about the page, so the next check looks at that afresh.
             state = replace(verdict.state, learnt=None)
@@ -150,19 +149,6 @@ class Checker:
         if isinstance(outcome, Verdict) and outcome.overturned:
             log.info("%s: a difference was gone on a second look, so it is no change.", monitor.name)
         return outcome
-
-
-def _masked(reading: Reading, secrets: Secrets) -> Reading:
-    def masked(failure: Failure) -> Failure:
-        return Failure(failure.reason, secrets.mask(failure.message))
-
-    return replace(
-        reading,
-        url=secrets.mask(reading.url),
-        values={name: secrets.mask_value(value) for name, value in reading.values.items()},
-        failure=reading.failure and masked(reading.failure),
-        broken={key: masked(failure) for key, failure in reading.broken.items()},
-    )
 
 
 def _record(config: Config, monitor: Monitor, known: Known, verdict: Verdict) -> Record:

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from browserwatch.core.receivers import Receiver, Smtp
 from browserwatch.core.settings import Config
 from browserwatch.core.text import counted, one_line
-from browserwatch.history import outbox
+from browserwatch.history import outbox, sqlite
 from browserwatch.history.database import Database, DatabaseError
 from browserwatch.reading.chromium import NoBrowser
 from browserwatch.reading.reader import Reader
@@ -80,7 +80,7 @@ async def _storage(open_database: Callable[[], Database]) -> tuple[list[Finding]
         exists = database.path.exists()
         findings.append(_folder(database.path.parent))
         async with database:
-            verdict = await database.read(lambda db: db.execute_sql("PRAGMA quick_check(1)").fetchone()[0])
+            verdict = await database.read(sqlite.first_damage)
             statuses = await database.read(outbox.receiver_statuses)
     except DatabaseError as error:
         return [*findings, Finding("database", "problem", str(error))], {}

@@ -69,7 +69,7 @@ class Logins:
             log.info("Signing in to %s.", name)
             outcome = await self._reader.sign_in(monitor, login)
             if isinstance(outcome, Failure):
-                renewed = self._refused(stored, Failure(outcome.reason, secrets.mask(outcome.message)))
+                renewed = self._refused(stored, secrets.mask_failure(outcome))
             else:
                 renewed = SignIn(stored.recipe, outcome, stored.serial + 1)
             await self._save(name, renewed)

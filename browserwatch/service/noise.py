@@ -41,7 +41,7 @@ async def study_noise(visitor: Visitor, monitor: Monitor, renderings: int, pause
         noise = await asyncio.to_thread(suggest, monitor, samples)
         return await _tried(visitor, monitor, noise, pause) if noise.suggestions else noise
     except Unreadable as error:
-        return visitor.masked(error.failure)
+        return visitor.secrets.mask_failure(error.failure)
 
 
 async def _sample(visitor: Visitor, monitor: Monitor) -> Sample:

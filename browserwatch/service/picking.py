@@ -11,7 +11,6 @@ from browserwatch.core.secrets import Secrets
 from browserwatch.reading.reader import Reader
 from browserwatch.reading.surveying import shows_page, take_survey
 from browserwatch.reading.visit import Visit
-from browserwatch.service.check import _masked
 from browserwatch.service.visiting import Visitor
 
 TALLEST = 8000
@@ -30,6 +29,8 @@ async def page_map(reader: Reader, monitor: Monitor, secrets: Secrets) -> PageMa
             type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
         )
         nodes = await asyncio.to_thread(pickables, survey.masked(secrets), width, height)
-        return PageMap(picture, width, height, nodes, replace(_masked(reading, secrets), picture=None, session=None))
+        return PageMap(
+            picture, width, height, nodes, replace(secrets.mask_reading(reading), picture=None, session=None)
+        )
 
     return await Visitor(reader, secrets).inspect(monitor, draw)

@@ -1,15 +1,12 @@
 """Looks at pages outside any check, signed in where a monitor has a login. No reading is stored."""
 
-import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from playwright.async_api import Error
-
-from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.secrets import Secrets
@@ -17,15 +14,14 @@ from browserwatch.core.settings import Config
 from browserwatch.core.steps import Login
 from browserwatch.history.database import Database
 from browserwatch.reading.reader import Reader
+from browserwatch.reading.surveying import guarded
 from browserwatch.reading.visit import Visit
-from browserwatch.reading.world import DocumentGone
 from browserwatch.service.logins import Logins
 
 T = TypeVar("T")
 
 # The page is there, and only what was looked for on it is not.
 MISSES = ("not_found", "empty", "not_a_number", "ambiguous")
-_INSPECTION_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class Visitor:
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.read(monitors, [Plan(session=session)] * len(monitors), login)
 
-        return await self._signed_in(monitors[0], read)
+        return await self.signed_in(monitors[0], read)
 
     async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
         """Calls `act` with the open tab if the page came, whether or not the monitor's values are on it."""
@@ -49,20 +45,17 @@ class Visitor:
 
         async def keep(visit: Visit, reading: Reading) -> list[Reading]:
             failure = reading.failure
-            outcomes.append(failure if failure and failure.reason not in MISSES else await _acted(act(visit, reading)))
+            outcomes.append(failure if failure and failure.reason not in MISSES else await guarded(act(visit, reading)))
             return [reading]
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.inspect(monitor, Plan(session=session), login, keep)
 
-        readings = await self._signed_in(monitor, read)
+        readings = await self.signed_in(monitor, read)
         outcome = readings if isinstance(readings, Failure) else outcomes[-1]
-        return self.masked(outcome) if isinstance(outcome, Failure) else outcome
+        return self.secrets.mask_failure(outcome) if isinstance(outcome, Failure) else outcome
 
-    def masked(self, failure: Failure) -> Failure:
-        return Failure(failure.reason, self.secrets.mask(failure.message))
-
-    async def _signed_in(
+    async def signed_in(
         self, monitor: Monitor, read: Callable[[Login | None, str | None], Awaitable[list[Reading] | Failure]]
     ) -> list[Reading] | Failure:
         if monitor.login is None:
@@ -77,14 +70,3 @@ async def visitor_for(config: Config, database: Database) -> AsyncIterator[Visit
     """With a browser of its own. It shares sign-ins with the checks that use this database."""
     async with database, Reader(config.settings.browser) as reader:
         yield Visitor(reader, config.secrets, config.settings.logins, Logins(database, reader, time.time))
-
-
-async def _acted(act: Awaitable[T | Failure]) -> T | Failure:
-    try:
-        return await asyncio.wait_for(act, _INSPECTION_SECONDS)
-    except TimeoutError:
-        return Failure("timeout", "The page froze after it had loaded. Try again, or set `javascript: false`.")
-    except (DocumentGone, Error):
-        return Failure("browser", "The page went away while it was being looked at. Try again.")
-    except Unreadable as error:
-        return error.failure

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from pydantic import ValidationError
 
@@ -15,6 +14,7 @@ from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_read, numbered
 from browserwatch.core.errors import UserError
 from browserwatch.core.monitor import Monitor
+from browserwatch.core.naming import name_for
 from browserwatch.core.receivers import Receiver
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.text import counted, one_line
@@ -151,11 +151,7 @@ def _name_for(given: str, url: str) -> str:
         return given
     if name := _slug("" if "://" in given else given):
         return name
-    parts = urlsplit(url)
-    # A path's long, random parts may be secret, and are no help in telling monitors apart.
-    words = [word for word in unquote(parts.path).split("/") if not re.search(r"(?=[^\W_]*\d)[^\W_]{16}", word)]
-    path = re.sub(r"\.(html?|php|aspx?)$", "", " ".join(words).strip())
-    return _slug(f"{(parts.hostname or '').removeprefix('www.')} {path}") or "page"
+    return name_for(url, taken=())
 
 
 def _slug(text: str) -> str:

@@ -7,7 +7,7 @@ CSV = 'url,name,selector,type,every\nhttps://a.example/x,Café price,"h1, #p",nu
 
 def test_columns_become_keys(imported):
     done = imported(CSV)
-    first, second = done.monitors["café-price"], done.monitors["b-example"]
+    first, second = done.monitors["café-price"], done.monitors["b"]
     value = first.values["value"]
     assert (first.title, first.every, value.select, value.type) == ("Café price", 900, "h1, #p", "number")
     assert (list(second.values), done.notes) == (["text"], "")
@@ -57,7 +57,7 @@ def test_what_is_left_out_is_said(imported, text, said):
 def test_a_list_of_addresses_gets_distinct_names(imported, header):
     urls = ["https://www.a.example/news.html", "https://a.example/news?at=1,2", "https://a.example/0123456789abcdef01"]
     done = imported("\ufeff" + header + "\r\n\r\n".join(urls))
-    names = ["a-example-news", "a-example-news-2", "a-example"]
+    names = ["a-news", "a-news-2", "a"]
     assert {name: one.url for name, one in done.monitors.items()} == dict(zip(names, urls, strict=True))
 
 
