@@ -13,6 +13,8 @@ from browserwatch.core.receivers import Receiver, Smtp
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.steps import Login
 
+_NO_SECRETS = Secrets()
+
 
 def parse_listen(address: str) -> tuple[str, int]:
     """`HOST:PORT`. With the host left out, loopback."""
@@ -86,6 +88,11 @@ class Config:
     secrets: Secrets = field(default_factory=Secrets)
     # Those of ordinary users, which reach only public addresses and `allow_hosts`.
     confined_receivers: frozenset[str] = frozenset()
+
+    def secrets_for(self, subject: Monitor | str) -> Secrets:
+        """For a monitor, or a receiver's name. Masks in an ordinary user's own text would confirm their guesses."""
+        confined = subject in self.confined_receivers if isinstance(subject, str) else subject.reach is not None
+        return _NO_SECRETS if confined else self.secrets
 
     def receivers_of(self, monitor: Monitor) -> tuple[str, ...]:
         """Only ever those of the monitor's own owner: a user, or the file."""

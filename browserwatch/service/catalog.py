@@ -5,7 +5,7 @@ import logging
 from dataclasses import replace
 
 from browserwatch.config import shown, submitted
-from browserwatch.core.accounts import Refusal, owner_of
+from browserwatch.core.accounts import Refusal, name_of, owner_of
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.reach import Reach
 from browserwatch.core.receivers import Receiver
@@ -75,6 +75,9 @@ class Catalog:
         """Waits until nothing can still be stored for what was deleted under this name, or under any of the user's."""
         if sweeps := [task for task, of in self._sweeps.items() if owner_of(of) == owner and key in (None, of)]:
             await asyncio.wait(sweeps)
+
+    def unswept(self, owner: str) -> set[str]:
+        return {name_of(key) for key in self._sweeps.values() if owner_of(key) == owner}
 
     async def close(self) -> None:
         for task in self._sweeps:

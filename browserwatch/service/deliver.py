@@ -51,7 +51,7 @@ class Deliverer:
             target = target_of(config, name)
             kept = name in before and before[name].target == target
             courier = before.pop(name) if kept else Courier(name, target, self._database, self._clock)
-            courier.secrets, courier.timezone = config.secrets, config.settings.timezone
+            courier.secrets, courier.timezone = config.secrets_for(name), config.settings.timezone
             self._couriers[name] = courier
         for replaced in self._busy.keys() & before.values():
             asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._busy[replaced].cancel)

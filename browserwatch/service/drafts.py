@@ -13,6 +13,7 @@ from browserwatch.core.monitor import Monitor
 from browserwatch.core.noise import Suggestion
 from browserwatch.core.picks import PageMap
 from browserwatch.core.readings import Pace, Plan, Reading
+from browserwatch.core.secrets import Secrets
 from browserwatch.history import accounts
 from browserwatch.service.allowances import Allowances
 from browserwatch.service.monitors import Monitors
@@ -42,23 +43,25 @@ class Drafts:
         return draft
 
     async def preview(self, user: User, draft: Monitor) -> Reading:
-        async with self._turn(user, draft):
+        async with self._turn(user, draft) as secrets:
             outcome = await self._service.reader.read([draft], [Plan()])
-        return self._masked(Reading(Pace.PATIENT, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0])
+        return secrets.mask_reading(
+            Reading(Pace.PATIENT, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
+        )
 
     async def map(self, user: User, draft: Monitor) -> PageMap | Failure:
         if draft.engine == "http":
             return Failure("unsupported", "With `engine: http` no page is drawn, so there is nothing to point at.")
-        async with self._turn(user, draft):
-            outcome = await page_map(self._service.reader, draft, self._service.config.secrets)
+        async with self._turn(user, draft) as secrets:
+            outcome = await page_map(self._service.reader, draft, secrets)
         if isinstance(outcome, Failure):
-            return self._masked_failure(outcome)
-        return replace(outcome, reading=self._masked(outcome.reading))
+            return replace(outcome, message=secrets.mask(outcome.message))
+        return replace(outcome, reading=secrets.mask_reading(outcome.reading))
 
     async def noise(self, user: User, draft: Monitor) -> list[Suggestion] | Failure:
-        async with self._turn(user, draft):
-            outcome = await find_noise(self._service.reader, draft, self._service.config.secrets)
-        return self._masked_failure(outcome) if isinstance(outcome, Failure) else outcome
+        async with self._turn(user, draft) as secrets:
+            outcome = await find_noise(self._service.reader, draft, secrets)
+        return replace(outcome, message=secrets.mask(outcome.message)) if isinstance(outcome, Failure) else outcome
 
     def _on_the_file(self, written: Written, base: Monitor) -> Monitor:
         if base.login:
@@ -69,14 +72,8 @@ class Drafts:
         return submitted.monitor_from(base.name, kept | tried, base.timezone, None)
 
     @asynccontextmanager
-    async def _turn(self, user: User, draft: Monitor) -> AsyncIterator[None]:
+    async def _turn(self, user: User, draft: Monitor) -> AsyncIterator[Secrets]:
+        """Gives the secrets to mask."""
         with self._allowances.rendering(user):
             async with self._service.checker.turn([draft], self._service.clock()):
-                yield
-
-    def _masked(self, reading: Reading) -> Reading:
-        values = {name: self._service.config.secrets.mask_value(value) for name, value in reading.values.items()}
-        return replace(reading, values=values, failure=reading.failure and self._masked_failure(reading.failure))
-
-    def _masked_failure(self, failure: Failure) -> Failure:
-        return Failure(failure.reason, self._service.config.secrets.mask(failure.message))
+                yield self._service.config.secrets_for(draft)

@@ -33,14 +33,15 @@ class Monitors:
         return monitors[user.key_of("monitor", owner, name, monitors)]
 
     def shown(self, monitor: Monitor) -> Written:
-        return shown.masked(self.written(monitor), self._service.config.secrets)
+        return shown.masked(self.written(monitor), self._service.config.secrets_for(monitor))
 
     def written(self, monitor: Monitor) -> Written:
         """With its secrets."""
         return shown.monitor_settings(monitor, self._service.config.settings.timezone)
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
-        return shown.unmasked(submitted.checked_size(edited), self.written(monitor), self._service.config.secrets)
+        secrets = self._service.config.secrets_for(monitor)
+        return shown.unmasked(submitted.checked_size(edited), self.written(monitor), secrets)
 
     async def create(self, user: User, name: str | None, written: Written) -> Monitor:
         """Without a name, it gets a free one from its title or address."""
@@ -55,8 +56,8 @@ class Monitors:
             if not owner.admin:
                 quotas.check_monitor_count(len(taken) + 1, config.settings.server.limits)
             if name is None:
+                taken |= self._service.catalog.unswept(owner.name)
                 name = _free_name(await self.validated(owner, "", written), taken)
-                await self._service.catalog.swept(owner.name, qualified(owner.name, name))
             monitor = await self.validated(owner, name, written)
             return await self._save(user, owner, monitor)
 
@@ -78,7 +79,7 @@ class Monitors:
         return await self.amend(user, monitor, {"paused": paused or None})
 
     def exclusions(self, monitor: Monitor) -> list[Exclusion]:
-        return [self._masked(one) for one in exclusions_of(monitor)]
+        return [self._masked(monitor, one) for one in exclusions_of(monitor)]
 
     async def exclude(self, user: User, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
         if not exclusion.rule.strip():
@@ -89,12 +90,12 @@ class Monitors:
             return self.written(current) | as_keys(list(dict.fromkeys([*exclusions_of(current), added])))
 
         await self._edit(user, monitor, with_it)
-        return self._masked(added)
+        return self._masked(monitor, added)
 
     async def include_again(self, user: User, monitor: Monitor, exclusion_id: str) -> None:
         def without_it(current: Monitor) -> Written:
             before = exclusions_of(current)
-            after = [one for one in before if self._masked(one).id != exclusion_id]
+            after = [one for one in before if self._masked(current, one).id != exclusion_id]
             if after == before:
                 raise Refusal("not_found", "There is no such exclusion. List them for their ids.")
             return self.written(current) | as_keys(after)
@@ -151,8 +152,8 @@ class Monitors:
         await self._service.catalog.save(monitor.name, monitor, owner.admin, settings)
         return monitor
 
-    def _masked(self, exclusion: Exclusion) -> Exclusion:
-        return Exclusion(exclusion.kind, self._service.config.secrets.mask(exclusion.rule))
+    def _masked(self, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
+        return Exclusion(exclusion.kind, self._service.config.secrets_for(monitor).mask(exclusion.rule))
 
 
 def _free_name(monitor: Monitor, taken: set[str]) -> str:

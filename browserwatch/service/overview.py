@@ -11,6 +11,7 @@ import peewee
 from browserwatch.core.accounts import User, name_of, owner_of
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
+from browserwatch.core.secrets import Secrets
 from browserwatch.core.state import Known
 from browserwatch.core.values import Values, numbers
 from browserwatch.history import checks, overview
@@ -77,7 +78,8 @@ class Overview:
         return monitors if owners is None else {key: one for key, one in monitors.items() if owner_of(key) in owners}
 
     async def search(self, user: User, search: Search, start: int, count: int, trends: bool = False) -> Found:
-        scope, mask = self.visible(user, search.owner), self._service.config.secrets.mask_page_text
+        scope = self.visible(user, search.owner)
+        mask = (self._service.config.secrets if user.admin else Secrets()).mask_page_text
         matching = list(scope.values())
         if search.label:
             label, has_value, value = search.label.partition("=")
@@ -124,7 +126,7 @@ class Overview:
         return [self._watched(monitor, *facts) for monitor, facts in zip(monitors, fetched, strict=True)]
 
     def _watched(self, monitor: Monitor, known: Known, standing: Standing | None, trends: Series) -> Watched:
-        secrets, state = self._service.config.secrets, known.state
+        secrets, state = self._service.config.secrets_for(monitor), known.state
         baseline = known.baseline or {}
         return Watched(
             owner=owner_of(monitor.name),

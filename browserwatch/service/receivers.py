@@ -54,7 +54,7 @@ class Receivers:
                 owner_of(key),
                 name_of(key),
                 receiver.kind,
-                shown.masked(shown.receiver_settings(receiver), config.secrets),
+                shown.masked(shown.receiver_settings(receiver), config.secrets_for(key)),
                 statuses.get(key, ReceiverStatus()),
             )
             for key in keys
@@ -76,7 +76,7 @@ class Receivers:
         self._allowances.spend(user)
         async with self._service.editing() as config:
             stored = shown.receiver_settings(config.settings.receivers[self.find(user, owner_of(key), name_of(key))])
-            written = shown.unmasked(submitted.checked_size(edited), stored, config.secrets)
+            written = shown.unmasked(submitted.checked_size(edited), stored, config.secrets_for(key))
             await self._save(user, key, submitted.receiver_from(written))
 
     async def delete(self, key: str) -> None:
@@ -97,7 +97,7 @@ class Receivers:
         config = self._service.config
         message = sample(self._service.clock(), config.settings.timezone)
         try:
-            receipt = await sending.send(message, target_of(config, key), config.secrets)
+            receipt = await sending.send(message, target_of(config, key), config.secrets_for(key))
         except SendError as error:
             return Trial(False, str(error))
         return Trial(not receipt.error, str(receipt.error or receipt.warning or receipt.answer))

@@ -124,7 +124,7 @@ class Snapshots:
     async def as_csv(self, monitor: Monitor) -> AsyncIterator[str]:
         """Oldest first."""
         labels = dict(sorted(monitor.labels.items()))
-        cells = [self._service.config.secrets.mask_page_text(value) for value in labels.values()]
+        cells = [self._service.config.secrets_for(monitor).mask_page_text(value) for value in labels.values()]
         yield _csv([spreadsheet.header(list(labels))])
         after = 0
         while page := await self._read(entries.page, monitor.name, after=after, limit=_STEP):

@@ -1,7 +1,9 @@
 """Monitors through the API: making, editing, listing, limits, and what deleting leaves behind."""
 
 import asyncio
+import json
 import threading
+from http.client import HTTPConnection
 
 import pytest
 
@@ -115,6 +117,31 @@ def test_the_files_monitors_are_masked_and_read_only(app, monkeypatch):
     draft = {"settings": {"url": app.site.other_url + "/other"}, "base": {"owner": "file", "name": "a b?"}}
     assert ok(admin.post("/drafts/preview", json=draft))["values"] == {"text": "text"}
     assert app.site.hits("/other") == 0
+
+
+def test_masks_dont_confirm_a_users_guess_at_the_files_secrets(app):
+    app.configure(server={"metrics_token": "guessable"})
+    first, url = app.user("first"), f"{app.site.url}/guessable"
+    read = ok(first.get(app.watch(first, url=url, ignore=["guessable"])))
+    assert (read["url"], read["settings"]["ignore"]) == (url, ["guessable"])
+
+
+def test_a_preview_that_is_abandoned_stops_loading_its_page(app):
+    admin, ended = app.user("admin"), threading.Event()
+
+    async def endless(_):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    app.site["/"] = endless
+    asking = HTTPConnection(app.url.removeprefix("http://"))
+    draft = json.dumps({"settings": {"url": app.site.url, "timeout": "1h"}})
+    asking.request("POST", "/api/v1/drafts/preview", draft, {**admin.headers, "Content-Type": "application/json"})
+    eventually(lambda: app.site.hits("/"))
+    asking.close()
+    assert ended.wait(90)
 
 
 def test_the_list_is_searched_filtered_ordered_and_paged(app):

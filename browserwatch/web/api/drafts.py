@@ -1,18 +1,23 @@
 """What the picker asks about a monitor that is not saved yet."""
 
+import asyncio
 from base64 import b64encode
-from typing import Annotated, Any
+from collections.abc import Coroutine
+from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 
 from browserwatch.config import shown, submitted
+from browserwatch.core.accounts import Refusal
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.values import Values
 from browserwatch.web.access import Caller, TheDesk
 from browserwatch.web.api.monitors import MonitorEdit
 from browserwatch.web.api.shapes import Answer, Body, Settings
+
+T = TypeVar("T")
 
 router = APIRouter(prefix="/drafts", tags=["drafts"])
 
@@ -79,17 +84,30 @@ async def _draft(body: Draft, user: Caller, desk: TheDesk) -> Monitor:
 _TheDraft = Annotated[Monitor, Depends(_draft)]
 
 
+async def _while_wanted(request: Request, rendering: Coroutine[Any, Any, T]) -> T:
+    """The picker hangs up on a preview that an edit has outdated, which then gives up its turn in the browser."""
+    work, hung_up = asyncio.ensure_future(rendering), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([work, hung_up], return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise Refusal("conflict", "The request was abandoned.")
+        return work.result()
+    finally:
+        work.cancel()
+        hung_up.cancel()
+
+
 @router.post("/preview")
-async def preview_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Preview:
+async def preview_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Preview:
     """Exactly what a check would read."""
-    reading = await desk.drafts.preview(user, draft)
+    reading = await _while_wanted(request, desk.drafts.preview(user, draft))
     return Preview(values=reading.values, error=reading.failure)
 
 
 @router.post("/picture", response_model=Picture)
-async def picture_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
+async def picture_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
     """A preview, with a picture of the page and a selector for each node in it."""
-    found = await desk.drafts.map(user, draft)
+    found = await _while_wanted(request, desk.drafts.map(user, draft))
     if isinstance(found, Failure):
         return {"error": found}
     drawn = {"jpeg": b64encode(found.picture).decode(), "width": found.width, "height": found.height}
@@ -97,9 +115,9 @@ async def picture_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
 
 
 @router.post("/noise", response_model=Noise)
-async def find_noise_in_draft(draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
+async def find_noise_in_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
     """Rules that would leave out what differs from one visit to the next."""
-    found = await desk.drafts.noise(user, draft)
+    found = await _while_wanted(request, desk.drafts.noise(user, draft))
     return {"error": found} if isinstance(found, Failure) else {"suggestions": found}
 
 

@@ -24,16 +24,17 @@ def _xml_text(text: str) -> str:
 @router.get("/changes.atom", response_class=Response, responses={200: {"content": {_ATOM: {}}}})
 async def read_feed(request: Request, user: Subscriber, desk: TheDesk, owner: OwnerFilter = None) -> Response:
     """A feed reader can give the token as the password of Basic authentication, with any name."""
-    monitors, mask = desk.overview.visible(user, owner), desk.service.config.secrets.mask_page_text
+    monitors = desk.overview.visible(user, owner)
     changes = await desk.snapshots.latest_changes(monitors)
     entries = []
     for entry, headlines in changes:
-        whose, name = owner_of(entry.monitor), name_of(entry.monitor)
+        whose, name, monitor = owner_of(entry.monitor), name_of(entry.monitor), monitors[entry.monitor]
+        title = desk.service.config.secrets_for(monitor).mask_page_text(monitor.title or name)
         news = "; ".join(headlines) or f"{', '.join(entry.changed)} changed"
         entries.append(
             {
                 "id": uuid5(NAMESPACE_URL, f"{entry.monitor} {entry.id} {entry.first_seen}").urn,
-                "title": _xml_text(f"{mask(monitors[entry.monitor].title or name)}: {news}"),
+                "title": _xml_text(f"{title}: {news}"),
                 "summary": _xml_text(news),
                 "link": absolute(request, f"{item_path('monitors', whose, name)}/diff?to={entry.id}"),
                 "updated": _time(entry.first_seen),

@@ -5,11 +5,12 @@ const TOAST_MILLISECONDS = 6000;
 let toastTimer;
 
 /** Resolves to the answer's JSON, or rejects with an Error whose message is for people. */
-export async function call(method, path, body) {
+export async function call(method, path, body, signal) {
   let response;
   try {
     response = await fetch(site.api + path, {
       method,
+      signal,
       headers: { "Content-Type": "application/json", "X-CSRF-Token": site.csrf },
       body: body && JSON.stringify(body),
     });

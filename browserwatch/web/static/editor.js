@@ -22,30 +22,27 @@ let typing;
 let selectedText = "";
 let yamlIsEdited = false;
 
-// One rendering at a time. What is asked for meanwhile waits, and only its latest form is done.
-let wanted = null;
-let isRendering = false;
+// One rendering at a time: a new one replaces the one under way, and takes over its job of drawing the page.
+let rendering = null;
 
-async function render(kind) {
+async function render(wanted) {
   clearTimeout(typing);
   if (!draft.others.url) return;
-  wanted = wanted === "picture" ? wanted : kind;
-  if (isRendering) return;
-  isRendering = true;
+  const kind = rendering?.kind === "picture" ? "picture" : wanted;
+  rendering?.stop.abort();
+  const stop = new AbortController();
+  rendering = { kind, stop };
   showReading(true);
-  while (wanted) {
-    const doing = wanted;
-    wanted = null;
-    if (doing === "picture") picker.say("Loading the page…", true);
-    const answer = await call("POST", `/drafts/${doing}`, { settings: draft.settings, base }).catch((error) => ({ error }));
-    if (answer.jpeg) picker.show(answer);
-    else if (doing === "picture") picker.say(answer.error.message);
-    // What has no picture, such as JSON or a PDF, can still be read.
-    if (doing === "picture" && answer.error?.reason === "unsupported") wanted ??= "preview";
-    drawMarks();
-    if (!wanted) drawPreview(answer);
-  }
-  isRendering = false;
+  if (kind === "picture") picker.say("Loading the page…", true);
+  const answer = await call("POST", `/drafts/${kind}`, { settings: draft.settings, base }, stop.signal).catch((error) => ({ error }));
+  if (stop.signal.aborted) return;
+  rendering = null;
+  if (answer.jpeg) picker.show(answer);
+  else if (kind === "picture") picker.say(answer.error.message);
+  // What has no picture, such as JSON or a PDF, can still be read.
+  if (kind === "picture" && answer.error?.reason === "unsupported") return render("preview");
+  drawMarks();
+  drawPreview(answer);
   showReading(false);
 }
 
@@ -64,6 +61,7 @@ function edited(redraw = false) {
   if (redraw) drawLists(draft, edited);
   drawMarks();
   drawYaml();
+  if (rendering?.kind === "preview") rendering.stop.abort();
   if (draft.others.url) showReading(true);
   clearTimeout(typing);
   typing = setTimeout(() => render("preview"), redraw ? 0 : TYPING_PAUSE_MILLISECONDS);
