@@ -25,12 +25,15 @@ class Secrets:
     def __init__(self, typed: Iterable[str] = (), from_environment: Iterable[str] = ()) -> None:
         """Both kinds are masked in messages and URLs. Those from the environment are masked in page text too."""
         from_environment = set(from_environment)
-        self._in_messages = _any_of({*typed, *from_environment}, _SHORTEST_IN_MESSAGES)
+        self._all = {*typed, *from_environment}
+        self._in_messages = _any_of(self._all, _SHORTEST_IN_MESSAGES)
         self._in_values = _any_of(from_environment, _SHORTEST_IN_VALUES)
 
     def mask(self, text: str) -> str:
         """For messages, log lines and URLs."""
         text = self._in_messages.sub(MASK, text) if self._in_messages else text
+        *shortened, rest = text.split("…")
+        text = "…".join([*map(self._mask_ending, shortened), rest])
         text = _CREDENTIALS.sub(f"{MASK}@", text)
         return _PARAMETER.sub(lambda pair: f"{pair[1]}={MASK}" if SECRET_NAME.search(pair[1]) else pair[0], text)
 
@@ -58,6 +61,14 @@ class Secrets:
         if isinstance(value, dict):
             return {self.mask_page_text(key): self._mask_scalar(entry) for key, entry in value.items()}
         return self._mask_scalar(value)
+
+    def _mask_ending(self, text: str) -> str:
+        """A quotation may have been cut short in the middle of a secret."""
+        for secret in self._all:
+            start = text.find(secret[:_SHORTEST_IN_MESSAGES], max(0, len(text) - len(secret)))
+            if start >= 0 and len(secret) > _SHORTEST_IN_MESSAGES and secret.startswith(text[start:]):
+                return text[:start] + MASK
+        return text
 
     def _mask_scalar(self, value: Scalar) -> Scalar:
         return self.mask_page_text(value) if isinstance(value, str) else value

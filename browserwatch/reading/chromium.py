@@ -77,10 +77,15 @@ class Launcher:
         # Chromium refuses to sandbox itself as root.
         self.sandboxed = os.geteuid() != 0
         self._has_tried_installing = False
+        self._one_at_a_time = asyncio.Lock()
 
     async def launch(self, playwright: Playwright, lean: bool) -> Browser:
         if self._settings.endpoint:
             return await self._connect(playwright, self._settings.endpoint)
+        async with self._one_at_a_time:  # so that the second knows what the first found out
+            return await self._start(playwright, lean)
+
+    async def _start(self, playwright: Playwright, lean: bool) -> Browser:
         executable = find_executable(self._settings)
         while True:
             try:

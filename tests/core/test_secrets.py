@@ -20,3 +20,7 @@ def test_credentials_in_any_address_are_masked():
 def test_page_text_is_masked_only_for_what_came_from_the_environment():
     secrets = Secrets(["written"], ["from-env"])
     assert secrets.mask_value({"from-env": "written from-env", "n": 1}) == {"***": "written ***", "n": 1}
+
+
+def test_a_secret_that_a_quotation_cuts_short_is_masked():
+    assert Secrets(["hush-hush-hush"]).mask("in 'key hush-hu…' and 'hushed…'") == "in 'key ***…' and 'hushed…'"
