@@ -4,7 +4,7 @@ A monitor's lines are rendered when it is checked and kept, so a scrape of thous
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import get_args
@@ -79,11 +79,11 @@ class Metrics:
         self._lines: dict[str, dict[str, bytes]] = {name: {} for name in _PER_MONITOR}
         self._overfull = set[tuple[str, str]]()
 
-    def show(self, monitors: list[tuple[Monitor, State]], secrets: Secrets) -> None:
+    def show(self, monitors: list[tuple[Monitor, State]], secrets_for: Callable[[Monitor], Secrets]) -> None:
         families = {name: _family(name) for name in _PER_MONITOR}
         for monitor, state in monitors:
             self.forget(monitor.name)
-            for name, labels, figure in self._series(monitor, state, secrets):
+            for name, labels, figure in self._series(monitor, state, secrets_for(monitor)):
                 families[name].samples.append(
                     Sample(f"browserwatch_{name}", {"monitor": monitor.name, **labels}, figure)
                 )

@@ -9,14 +9,21 @@ import typer
 
 from browserwatch import __version__
 from browserwatch.cli import logs
+from browserwatch.cli.add import add
 from browserwatch.cli.check import check
 from browserwatch.cli.demo import demo
 from browserwatch.cli.diff import diff
+from browserwatch.cli.doctor import doctor
+from browserwatch.cli.export_config import export_config
 from browserwatch.cli.history import history
+from browserwatch.cli.import_monitors import import_monitors
 from browserwatch.cli.listing import list_monitors
+from browserwatch.cli.noise import noise
 from browserwatch.cli.notify_test import notify_test
 from browserwatch.cli.run import run
+from browserwatch.cli.schema import schema
 from browserwatch.cli.screenshot import screenshot
+from browserwatch.cli.user import user
 from browserwatch.cli.validate import validate
 from browserwatch.core.errors import UserError
 
@@ -27,9 +34,25 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (run, check, screenshot, history, diff, validate, notify_test, demo):
+for command in (
+    run,
+    check,
+    screenshot,
+    history,
+    diff,
+    validate,
+    notify_test,
+    demo,
+    add,
+    noise,
+    export_config,
+    schema,
+    doctor,
+):
     app.command()(command)
 app.command("list")(list_monitors)
+app.command("import")(import_monitors)
+app.add_typer(user, name="user")
 
 
 def _show_version(asked: bool) -> None:

@@ -236,5 +236,5 @@ def no_match(selector: str, found: Found, attribute: str | None = None) -> Unrea
         seen = f"matched {counted(found.excluded, 'node')}, all inside `exclude`. Narrow the exclusion"
     else:
         having = f" with the attribute {attribute!r}" if attribute else ""
-        seen = f"matched 0 nodes{having}. See the page with `browserwatch screenshot`, or set `optional: true`"
+        seen = f"matched 0 nodes{having}. Compare it with a screenshot of the page, or set `optional: true`"
     return Unreadable("not_found", f"{selector!r} {seen}.")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 import peewee
 from playhouse.migrations import Runner
@@ -17,6 +17,9 @@ from browserwatch.history import sqlite
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# What a query is given. The service passes it on, to join several queries in one transaction.
+Connection: TypeAlias = peewee.Database
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK_POLL_SECONDS = 0.05
@@ -58,10 +61,10 @@ class Database:
             thread.shutdown()
         self._cleanup.close()
 
-    async def read(self, query: Callable[Concatenate[peewee.Database, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self._run(self._reader, lambda: query(self._db, *args, **kwargs))
 
-    async def write(self, query: Callable[Concatenate[peewee.Database, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs the query in one transaction."""
 
         def transaction() -> T:

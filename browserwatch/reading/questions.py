@@ -63,7 +63,7 @@ def findings(answer: Answer) -> dict[str, Found]:
         seen = f"{awaited['hidden']} hidden" if awaited["hidden"] else "0"
         raise Unreadable(
             "not_found",
-            f"`wait_for` {awaited['selector']!r} matched {seen} nodes. See the page with `browserwatch screenshot`.",
+            f"`wait_for` {awaited['selector']!r} matched {seen} nodes. Compare it with a screenshot of the page.",
         )
     return {name: _found(found) for name, found in answer["found"].items()}
 

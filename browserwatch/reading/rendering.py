@@ -109,9 +109,7 @@ class Rendering:
                 answers = [by_name[monitor.name] for by_name in seen.answers.values() if monitor.name in by_name]
                 outcome = await values_of(monitor, answers, body)
                 if seen.face.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
-                    outcome = Failure(
-                        "empty", "The page is blank. See it with `browserwatch screenshot`; it may need `steps`."
-                    )
+                    outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
                 if not isinstance(outcome, Failure) or not _may_pass(outcome):
                     self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):

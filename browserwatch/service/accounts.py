@@ -7,14 +7,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-import peewee
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from browserwatch.core.accounts import Refusal, Token, User, checked_password, checked_user_name
 from browserwatch.core.rates import Rate
 from browserwatch.history import accounts
-from browserwatch.history.database import Database, DatabaseError
+from browserwatch.history.database import Connection, Database, DatabaseError
 
 SESSION_SECONDS = 30 * 86400
 MOST_TOKENS = 20
@@ -50,7 +49,7 @@ class Accounts:
         """Whoever knew the old password may have made tokens, so those end along with the sessions."""
         hashed = await self._hash(password)
 
-        def reset(db: peewee.Database) -> None:
+        def reset(db: Connection) -> None:
             user = accounts.named(db, name)
             accounts.set_password(db, user, hashed)
             for kind in ("session", "token", "link"):
@@ -64,7 +63,7 @@ class Accounts:
             raise Refusal("forbidden", "The current password is wrong. Type it again.")
         hashed = await self._hash(new)
 
-        def change(db: peewee.Database) -> None:
+        def change(db: Connection) -> None:
             accounts.set_password(db, accounts.named(db, user.name), hashed)
             accounts.revoke(db, user, "session", but_digest=_digest(session))
 
@@ -103,7 +102,7 @@ class Accounts:
         checked_user_name(name)
         hashed = await self._hash(password)
 
-        def create(db: peewee.Database) -> User:
+        def create(db: Connection) -> User:
             self._must_be_setup(db, secret)
             return accounts.add(db, name, hashed, True, self._clock())
 
@@ -123,7 +122,7 @@ class Accounts:
     async def add_token(self, user: User, name: str) -> tuple[Token, str]:
         secret, now = f"bw_{new_secret()}", self._clock()
 
-        def add(db: peewee.Database) -> int:
+        def add(db: Connection) -> int:
             if len(accounts.tokens(db, user)) >= MOST_TOKENS:
                 raise Refusal("forbidden", f"One user may have {MOST_TOKENS} tokens. Revoke one first.")
             return accounts.grant(db, user, "token", _digest(secret), now, None, name)
@@ -134,7 +133,7 @@ class Accounts:
         if not await self._database.write(accounts.revoke, user, "token", token_id):
             raise Refusal("not_found", "There is no such token. It may have been revoked.")
 
-    def _must_be_setup(self, db: peewee.Database, secret: str) -> None:
+    def _must_be_setup(self, db: Connection, secret: str) -> None:
         if accounts.has_admin(db) or not accounts.is_valid(db, "setup", _digest(secret), self._clock()):
             raise Refusal(
                 "not_found", "This link was used or has expired. Sign in, or run `browserwatch user add NAME --admin`."

@@ -94,7 +94,7 @@ class Checker:
                 unsettled = []
                 latest = await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
-                    readings = [*earlier, config.secrets.mask_reading(reading)]
+                    readings = [*earlier, config.secrets_for(monitor).mask_reading(reading)]
                     outcome = await self._decide(monitor, known, readings, accept)
                     if isinstance(outcome, Plan):
                         unsettled.append((monitor, known, outcome, readings))
@@ -111,7 +111,9 @@ class Checker:
         async with self._database.lock(f"check {monitor.name}"):
             known = await self._load(monitor.name)
             believing = monitor.model_copy(update={"confirm": False})
-            verdict = await self._decide(believing, known, [config.secrets.mask_reading(reading)], accept=True)
+            verdict = await self._decide(
+                believing, known, [config.secrets_for(monitor).mask_reading(reading)], accept=True
+            )
             assert isinstance(verdict, Verdict)
             # It says nothing about the page, so the next check looks at that afresh.
             state = replace(verdict.state, learnt=None)
@@ -154,14 +156,15 @@ class Checker:
 def _record(config: Config, monitor: Monitor, known: Known, verdict: Verdict) -> Record:
     if not verdict.alerts:
         return Record(monitor.name, known.state, verdict)
+    secrets = config.secrets_for(monitor)
     notice = Notice(
         id=str(uuid.uuid4()),
         at=verdict.state.checked_at or 0.0,
         monitor=monitor.name,
-        title=config.secrets.mask_page_text(monitor.title or monitor.name),
-        url=config.secrets.mask(monitor.url),
+        title=secrets.mask_page_text(monitor.title or monitor.name),
+        url=secrets.mask(monitor.url),
         alerts=verdict.alerts,
-        labels={name: config.secrets.mask_page_text(value) for name, value in monitor.labels.items()},
+        labels={name: secrets.mask_page_text(value) for name, value in monitor.labels.items()},
         timezone=monitor.timezone,
     )
     return Record(monitor.name, known.state, verdict, notice, config.receivers_of(monitor))

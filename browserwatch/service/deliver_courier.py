@@ -5,14 +5,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import peewee
-
 from browserwatch.alerts import sending
 from browserwatch.alerts.message import MOST_PICTURES, Message, Receipt, SendError, Target
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.text import counted
 from browserwatch.history import outbox
-from browserwatch.history.database import Database
+from browserwatch.history.database import Connection, Database
 from browserwatch.history.outbox import Queue, Waiting
 from browserwatch.service.deliver_times import LONGEST_RETRY_AFTER, Pace, aside_until, digest_at
 
@@ -31,7 +29,7 @@ class Courier:
         self._pace = Pace()
         self._log = logging.LoggerAdapter(log, {"receiver": name})
         # An outcome that the database has yet to take. Sending waits for it, or a full disk would repeat alerts.
-        self._unrecorded: Callable[[peewee.Database], None] | None = None
+        self._unrecorded: Callable[[Connection], None] | None = None
 
     def due_at(self, queue: Queue) -> float:
         return min(self._due_times(queue, paced=True))
@@ -126,7 +124,7 @@ class Courier:
             fate = "Kept in the queue" if holds_the_line else "Set aside to be tried again"
             self._log.log(level, "Sending to %s failed. %s %s: %s.", self.name, error, fate, alerts)
 
-        def record(db: peewee.Database) -> None:
+        def record(db: Connection) -> None:
             if error is None:
                 (outbox.mark_sent if outcome else outbox.discard)(db, self.name, ids)
                 return

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
@@ -53,15 +52,11 @@ class Drafts:
         if draft.engine == "http":
             return Failure("unsupported", "With `engine: http` no page is drawn, so there is nothing to point at.")
         async with self._turn(user, draft) as secrets:
-            outcome = await page_map(self._service.reader, draft, secrets)
-        if isinstance(outcome, Failure):
-            return replace(outcome, message=secrets.mask(outcome.message))
-        return replace(outcome, reading=secrets.mask_reading(outcome.reading))
+            return await page_map(self._service.reader, draft, secrets)
 
     async def noise(self, user: User, draft: Monitor) -> list[Suggestion] | Failure:
         async with self._turn(user, draft) as secrets:
-            outcome = await find_noise(self._service.reader, draft, secrets)
-        return replace(outcome, message=secrets.mask(outcome.message)) if isinstance(outcome, Failure) else outcome
+            return await find_noise(self._service.reader, draft, secrets)
 
     def _on_the_file(self, written: Written, base: Monitor) -> Monitor:
         if base.login:

@@ -37,7 +37,7 @@ class Exporter:
             for start in range(0, len(stale), _MONITORS_PER_STEP):
                 names = stale[start : start + _MONITORS_PER_STEP]
                 states = await self._database.read(checks.load_states, names)
-                self._metrics.show([(active[name], states.get(name) or State()) for name in names], config.secrets)
+                self._metrics.show([(active[name], states.get(name) or State()) for name in names], config.secrets_for)
                 self._shown |= {name: (active[name], revisions.get(name, 0)) for name in names}
 
             statuses = await self._database.read(outbox.receiver_statuses)

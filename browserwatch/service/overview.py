@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
-import peewee
-
 from browserwatch.core.accounts import User, name_of, owner_of
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
@@ -15,6 +13,7 @@ from browserwatch.core.secrets import Secrets
 from browserwatch.core.state import Known
 from browserwatch.core.values import Values, numbers
 from browserwatch.history import checks, overview
+from browserwatch.history.database import Connection
 from browserwatch.history.overview import Series, Standing
 from browserwatch.service.running import Service
 
@@ -114,7 +113,7 @@ class Overview:
         )
 
     async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[Watched]:
-        def fetch(db: peewee.Database) -> list[tuple[Known, Standing | None, Series]]:
+        def fetch(db: Connection) -> list[tuple[Known, Standing | None, Series]]:
             names = [one.name for one in monitors]
             standings = overview.standings(db, names)
             return [
@@ -169,6 +168,6 @@ def _measures(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, s
     return [*plain, *keyed]
 
 
-def _trends(db: peewee.Database, monitor: Monitor, known: Known) -> Series:
+def _trends(db: Connection, monitor: Monitor, known: Known) -> Series:
     wanted = _measures(monitor, known.baseline or {}, rows=False)[:_SPARKLINES]
     return overview.series(db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS) if wanted else {}

@@ -7,8 +7,6 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-import peewee
-
 from browserwatch.alerts.wording import news
 from browserwatch.core import diffs, spreadsheet
 from browserwatch.core.accounts import Refusal
@@ -17,6 +15,7 @@ from browserwatch.core.monitor import Monitor
 from browserwatch.core.state import Entry
 from browserwatch.core.values import Value, same, show
 from browserwatch.history import entries, overview, pictures
+from browserwatch.history.database import Connection
 from browserwatch.service.running import Service
 
 LARGEST_ID = 2**62
@@ -114,7 +113,7 @@ class Snapshots:
         return sorted(found, reverse=True)
 
     async def latest_changes(self, monitors: Mapping[str, Monitor]) -> list[tuple[Entry, list[str]]]:
-        def told(db: peewee.Database, name: str, entry_id: int) -> list[tuple[Entry, list[str]]]:
+        def told(db: Connection, name: str, entry_id: int) -> list[tuple[Entry, list[str]]]:
             found = overview.readings_up_to(db, name, entry_id, 2)
             return [(found[0], _headlines(found[1], found[0]) if found[1:] else [])] if found else []
 

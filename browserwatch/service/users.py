@@ -1,9 +1,8 @@
 """What an administrator may do to users."""
 
-import peewee
-
 from browserwatch.core.accounts import User
 from browserwatch.history import accounts, definitions
+from browserwatch.history.database import Connection
 from browserwatch.service.accounts import Accounts
 from browserwatch.service.running import Service
 
@@ -40,7 +39,7 @@ class Users:
         """With the user's monitors, history and receivers."""
         user.must_be_admin()
 
-        def remove(db: peewee.Database) -> None:
+        def remove(db: Connection) -> None:
             accounts.remove(db, accounts.named(db, name))
             definitions.remove_all(db, name)
 

@@ -2,11 +2,13 @@
 """What is sent, and to whom."""
 
 import ssl
+from dataclasses import replace
 
 import pytest
 import trustme
 
 from browserwatch.core.reach import Reach
+from browserwatch.core.secrets import Secrets
 from browserwatch.core.settings import BrowserSettings
 from browserwatch.reading.reader import Reader
 from tests.site import Page, Site, redirect, text
@@ -138,3 +140,13 @@ def test_headers_that_a_browser_sets_itself(watcher, engine, name):
     page = Page(status=302, headers={"Location": "/next", "Set-Cookie": "own=1"})
     assert watcher.value(page, engine=engine, headers={name: value}, timeout=5) == "Fine"
     assert [value in request.headers.get(name, "") for request in watcher.site.requests] == [True, True]
+
+
+def test_the_files_secrets_are_not_masked_in_a_users_text_where_that_would_confirm_a_guess(watcher):
+    watcher.config = replace(watcher.config, secrets=Secrets(from_environment=["hush-hush"]))
+    watcher.site["/"] = text("hush-hush")
+    monitors = [
+        watcher.monitor("file", engine="http"),
+        watcher.monitor("user", engine="http", reach=Reach(("127.0.0.1",))),
+    ]
+    assert [one.verdict.reading.values["text"] for one in watcher.check_all(monitors)] == ["***", "hush-hush"]
