@@ -6,6 +6,7 @@ from typing import get_args
 
 import pytest
 import typer.main
+import yaml
 
 from browserwatch.cli import app
 from browserwatch.config.load import load, load_text
@@ -38,7 +39,7 @@ class AnyVariable(UserDict):
 @pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 def test_an_example_loads(example):
     config = load_text(example, variables=AnyVariable(any=""))
-    assert config.monitors or config.settings != settings.Settings()
+    assert list(config.monitors) == list(yaml.safe_load(example).get("monitors", ()))
 
 
 def test_the_shipped_file_loads_as_it_is_and_with_its_receivers_uncommented():

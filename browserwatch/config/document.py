@@ -82,7 +82,8 @@ def parse(text: str, only: Container[str] | None = None) -> Any:
         advice = next((advice for clue, advice in _ADVICE.items() if clue in said), _GENERAL_ADVICE)
         opened_earlier = error.context_mark and re.search("simple key|quoted scalar|flow", said)
         mark = error.context_mark if opened_earlier else error.problem_mark
-        raise Invalid(Problem(mark.line + 1 if mark else 1, f"This is not valid YAML: {said}. {advice}")) from None
+        line = min(mark.line if mark else 0, text.rstrip().count("\n")) + 1  # the parser may be past the end
+        raise Invalid(Problem(line, f"This is not valid YAML: {said}. {advice}")) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         raise Invalid(

@@ -48,7 +48,7 @@ class Settler:
             work = self._patience.awaited(seen.pulse, asked_at - self._traffic.data_at)
             awaited_at |= dict.fromkeys((one.key for one in work), asked_at)
             requests_calm = not self._awaited_requests(began) and self._last_answer_at() <= asked_at - QUIET_SECONDS / 2
-            if asked_at >= until or (seen.pulse.parsed and (last_chance or overdue)):
+            if asked_at >= until or self._traffic.document_error or (seen.pulse.parsed and (last_chance or overdue)):
                 self._learn(awaited_at, work)
                 return seen
             if not (seen.pulse.parsed and requests_calm and not work):
