@@ -1,5 +1,6 @@
 """More is due than the machine can do, and one host never answers in time."""
 
+import statistics
 import time
 from collections import Counter
 from contextlib import suppress
@@ -9,7 +10,7 @@ from harness import get, project, report, service, sites, total
 from prometheus_client.parser import text_string_to_metric_families
 from sites import HOSTS
 
-QUICK, STUCK, SECONDS = 400, 100, 120
+QUICK, STUCK, SECONDS = 400, 100, 210
 
 
 def memory(process: psutil.Process) -> float:
@@ -40,8 +41,8 @@ def main() -> None:
     report("overload: the other hosts", checks.total() / SECONDS, "checks/s")
     report("overload: most checks of one monitor, less the fewest", max(checks.values()) - min(checks.values()), "")
     report("overload: mean lag in the metrics", total(metrics, f"{lag}_sum") / total(metrics, f"{lag}_count"), "s")
-    report("overload: peak memory, middle third", max(sizes[third:-third]), "MB")
-    report("overload: peak memory, last third", max(sizes[-third:]), "MB")
+    for name, part in (("first", sizes[:third]), ("middle", sizes[third:-third]), ("last", sizes[-third:])):
+        report(f"overload: memory, {name} third", statistics.median(part), f"MB median, {max(part):.0f} peak")
 
 
 if __name__ == "__main__":

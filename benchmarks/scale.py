@@ -92,13 +92,13 @@ def main(folder: Path) -> None:
             pauses.append(timed(lambda: get(f"{url}/healthz")))
             return (folder / "log").read_text().count("Reloaded") == count
 
-        for count in (1, 2, 3):
+        for count in range(1, 11):
             (folder / "monitors.yaml").write_text(monitors_yaml(MONITORS + count))
             process.send_signal(signal.SIGHUP)
             seconds = timed(lambda count=count: until(lambda: reloaded(count)))
         report("reload", seconds, "s")
         report("reload: longest wait for /healthz meanwhile", max(pauses), "s")
-        report("after three reloads", process.memory_info().rss / 1e6, "MB")
+        report("after ten reloads", process.memory_info().rss / 1e6, "MB")
 
     for arguments in (["history", "item-5000"], ["diff", "item-5000"], ["list"], ["validate"]):
         report(" ".join(arguments), timed(lambda arguments=arguments: browserwatch(folder, *arguments)), "s")

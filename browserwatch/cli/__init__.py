@@ -72,8 +72,8 @@ def _options(
 
 
 def main() -> None:
-    # Start-up makes many objects and little garbage; by default, collecting takes a fifth of its time.
-    gc.set_threshold(50_000, 20, 20)
+    # Start-up makes many objects and little garbage, so collect less often, though still often enough for a service.
+    gc.set_threshold(30_000, 3, 3)
     try:
         app()
     except UserError as error:

@@ -86,6 +86,9 @@ class Pool:
         generation.pages += 1
         if generation.pages >= PAGES_PER_GENERATION:
             self._current = None
+            # A slow page may keep it open a while beside its successor, so it sheds what it no longer needs.
+            while generation.resting:
+                self._later(generation.resting.pop()[1].close())
         kind = None if fresh or not self.takes_shortcuts else kind_of_tab(monitor)
         tab = None
         try:
@@ -99,7 +102,7 @@ class Pool:
                 yield tab
             finally:
                 self._in_use.remove(tab)
-            if kind and await self._wiped(tab):
+            if kind and await self._wiped(tab) and generation is self._current:
                 generation.resting.append(((lean, kind), tab))
                 tab = None
         except NoBrowser:
