@@ -16,7 +16,7 @@ from browserwatch.config.load import load
 from browserwatch.config.shown import monitor_settings
 from browserwatch.history import definitions
 from browserwatch.history.database import Database
-from browserwatch.service.accounts import Accounts, new_secret
+from browserwatch.service.desk.accounts import Accounts, new_secret
 
 OWNED, REPEATS = 100, 10
 ONE = "/monitors/file/item-5000"

@@ -12,12 +12,12 @@ from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 from browserwatch.core.errors import Failure, UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.finding import Candidate, Wanted
+    from browserwatch.core.authoring.finding import Candidate, Wanted
     from browserwatch.core.secrets import Secrets
     from browserwatch.core.settings import Config
     from browserwatch.history.database import Database
-    from browserwatch.service.adding import Entry, Proposal
-    from browserwatch.service.locating import Sighting
+    from browserwatch.service.authoring.adding import Entry, Proposal
+    from browserwatch.service.authoring.locating import Sighting
 
 _MOST_LISTED = 30
 
@@ -52,8 +52,8 @@ def add(
     Example: browserwatch add https://shop.example/espresso --find 389
     """
     from browserwatch.config import writing
-    from browserwatch.core.finding import Wanted
-    from browserwatch.core.naming import name_for
+    from browserwatch.core.authoring.finding import Wanted
+    from browserwatch.core.authoring.naming import name_for
 
     if find is None and (pick or type_ or decimal):
         raise UserError("--pick, --type and --decimal describe what --find looks for. Add --find, or leave them out.")
@@ -96,8 +96,8 @@ def _configured(written: dict[str, Any], name: str, entry: Entry) -> Config:
 async def _proposed(
     config: Config, database: Database, written: dict[str, Any], start: Entry, guesses: list[Wanted], pick: int | None
 ) -> Proposal:
-    from browserwatch.service.adding import Proposer
-    from browserwatch.service.visiting import visitor_for
+    from browserwatch.service.authoring.adding import Proposer
+    from browserwatch.service.authoring.visiting import visitor_for
 
     async with visitor_for(config, database) as visitor:
         proposer = Proposer(visitor, start, lambda entry: _configured(written, "new", entry).monitors["new"])

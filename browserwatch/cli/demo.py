@@ -63,7 +63,7 @@ async def _demo(folder: Path, listen: str, seconds: float | None) -> None:
     from contextlib import suppress
 
     from browserwatch.demo.shop import monitors_for, open_shop
-    from browserwatch.service.accounts import new_secret
+    from browserwatch.service.desk.accounts import new_secret
 
     async with open_shop() as shop:
         config = folder / "monitors.yaml"

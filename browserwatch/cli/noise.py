@@ -11,8 +11,8 @@ from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, Na
 from browserwatch.core.errors import Failure, UserError
 
 if TYPE_CHECKING:
+    from browserwatch.core.authoring.noise.rules import Noise, Suggestion
     from browserwatch.core.monitor import Monitor
-    from browserwatch.core.noise import Noise, Suggestion
     from browserwatch.core.settings import Config
     from browserwatch.history.database import Database
 
@@ -35,8 +35,8 @@ def noise(
     Example: browserwatch noise appointments --apply
     """
     from browserwatch.config.writing import extend_lists
+    from browserwatch.core.authoring.noise.rules import additions
     from browserwatch.core.durations import parse_duration
-    from browserwatch.core.noise import additions
     from browserwatch.core.text import counted
 
     try:
@@ -67,8 +67,8 @@ def noise(
 async def _studied(
     config: Config, database: Database, monitor: Monitor, renderings: int, pause: float
 ) -> Noise | Failure:
-    from browserwatch.service.noise import study_noise
-    from browserwatch.service.visiting import visitor_for
+    from browserwatch.service.authoring.noise import study_noise
+    from browserwatch.service.authoring.visiting import visitor_for
 
     async with visitor_for(config, database) as visitor:
         return await study_noise(visitor, monitor, renderings, pause)

@@ -74,7 +74,7 @@ async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[
     from browserwatch.core.steps import Login
     from browserwatch.reading.annotation import annotate
     from browserwatch.reading.visit import Visit
-    from browserwatch.service.visiting import visitor_for
+    from browserwatch.service.authoring.visiting import visitor_for
 
     if monitor.engine == "http":
         raise UserError(f"{monitor.name} uses no browser. See what it reads with `browserwatch check --dry-run`.")

@@ -39,7 +39,7 @@ def add(
     Example: browserwatch user add admin --admin
     """
     from browserwatch.core.accounts import checked_user_name
-    from browserwatch.service.accounts import Accounts
+    from browserwatch.service.desk.accounts import Accounts
 
     checked_user_name(name)
     password, told = _password(from_stdin)
@@ -57,7 +57,7 @@ def reset(
 
     Example: browserwatch user reset admin
     """
-    from browserwatch.service.accounts import Accounts
+    from browserwatch.service.desk.accounts import Accounts
 
     password, told = _password(from_stdin)
     _with_database(config, data, lambda database: Accounts(database).reset(name, password), create=False)

@@ -7,12 +7,12 @@ from time import monotonic
 
 from playwright.async_api import Error
 
+from browserwatch.core.authoring.whereabouts import whereabouts
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan
 from browserwatch.core.text import one_line
 from browserwatch.core.value_spec import ValueSpec
-from browserwatch.core.whereabouts import whereabouts
 from browserwatch.reading.questions import selectors_of
 from browserwatch.reading.surveying import take_survey
 from browserwatch.reading.visit import Visit

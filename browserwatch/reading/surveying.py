@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error
 
+from browserwatch.core.authoring.survey import Fragment, Node, Survey
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.survey import Fragment, Node, Survey
 from browserwatch.core.text import normalise
 from browserwatch.core.values import Values
 from browserwatch.reading.looks import look

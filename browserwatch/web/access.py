@@ -10,8 +10,8 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from browserwatch.core.accounts import Refusal, User
 from browserwatch.core.monitor import Monitor
-from browserwatch.service.accounts import SESSION_SECONDS
 from browserwatch.service.desk import Desk
+from browserwatch.service.desk.accounts import SESSION_SECONDS
 
 COOKIE = "browserwatch_session"
 _BEARER = HTTPBearer(scheme_name="token", description="An API token, from the account page.", auto_error=False)

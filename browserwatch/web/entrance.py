@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 
 from browserwatch.core.accounts import Refusal
 from browserwatch.history import accounts
-from browserwatch.service.accounts import new_secret
+from browserwatch.service.desk.accounts import new_secret
 from browserwatch.web.access import TheDesk, address_of, check_csrf, csrf_token, session_of, set_session
 from browserwatch.web.errors import STATUSES
 from browserwatch.web.links import link

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from browserwatch.config import shown
 from browserwatch.core.accounts import EVERYONE, FILE, name_of, owner_of
-from browserwatch.service.overview import MOST_CHARTS, Order, Search, Status, Watched
+from browserwatch.service.desk.overview import MOST_CHARTS, Order, Search, Status, Watched
 from browserwatch.web import charts
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
 from browserwatch.web.api.shapes import PageNumber, Paging

@@ -2,7 +2,7 @@
 
 import pytest
 
-from browserwatch.service.accounts import SESSION_SECONDS
+from browserwatch.service.desk.accounts import SESSION_SECONDS
 from tests.web.harness import PASSWORD, csrf_in, ok, refused
 
 

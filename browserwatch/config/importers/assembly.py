@@ -12,9 +12,9 @@ from browserwatch.config.explain import explain
 from browserwatch.config.importers.drafts import Draft, Source, Untranslatable
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_read, numbered
+from browserwatch.core.authoring.naming import name_for
 from browserwatch.core.errors import UserError
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.naming import name_for
 from browserwatch.core.receivers import Receiver
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.text import counted, one_line

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from browserwatch.core import exclusions
+from browserwatch.core.desk import exclusions
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.values import Values
 from browserwatch.service.desk import Desk
-from browserwatch.service.overview import Order, Search, Status
+from browserwatch.service.desk.overview import Order, Search, Status
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
 from browserwatch.web.api.shapes import Answer, Body, CountedPage, OwnerFilter, Paged, Settings, Time
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from browserwatch.core.accounts import Refusal
 from browserwatch.service.desk import Desk
-from browserwatch.service.receivers import Delivery, Trial
+from browserwatch.service.desk.receivers import Delivery, Trial
 from browserwatch.web.access import Caller, TheDesk, TheReceiver
 from browserwatch.web.api.shapes import Body, CountedPage, OwnerFilter, Paged, Settings
 

@@ -11,8 +11,8 @@ from browserwatch.core import diffs, state
 from browserwatch.core.accounts import name_of
 from browserwatch.core.errors import Failure
 from browserwatch.core.values import Value, Values
-from browserwatch.service import snapshots
-from browserwatch.service.snapshots import LARGEST_ID, MOST_DIFF_LINES
+from browserwatch.service.desk import snapshots
+from browserwatch.service.desk.snapshots import LARGEST_ID, MOST_DIFF_LINES
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
 from browserwatch.web.api.shapes import Answer, Body, Page, PerPage, Time
 from browserwatch.web.links import same_page

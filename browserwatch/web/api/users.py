@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Request
 from pydantic import Field
 
 from browserwatch.core.accounts import LONGEST_PASSWORD
-from browserwatch.service.snapshots import LARGEST_ID
+from browserwatch.service.desk.snapshots import LARGEST_ID
 from browserwatch.web.access import Caller, TheDesk, address_of, session_of
 from browserwatch.web.api.shapes import Answer, Body, CountedPage, Paged, Time
 

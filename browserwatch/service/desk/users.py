@@ -3,7 +3,7 @@
 from browserwatch.core.accounts import User
 from browserwatch.history import accounts, definitions
 from browserwatch.history.database import Connection
-from browserwatch.service.accounts import Accounts
+from browserwatch.service.desk.accounts import Accounts
 from browserwatch.service.running import Service
 
 

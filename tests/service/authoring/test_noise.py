@@ -5,11 +5,11 @@ import random
 
 import pytest
 
+from browserwatch.core.authoring.noise.rules import additions
 from browserwatch.core.errors import Failure
-from browserwatch.core.noise import additions
 from browserwatch.core.secrets import Secrets
-from browserwatch.service.noise import find_noise, study_noise
-from browserwatch.service.visiting import Visitor
+from browserwatch.service.authoring.noise import find_noise, study_noise
+from browserwatch.service.authoring.visiting import Visitor
 from tests.site import Page, text
 
 OFFERS = ["Cheap flights", "Learn to juggle today", "Win a kettle", "Socks for less", "Visit the seaside"]

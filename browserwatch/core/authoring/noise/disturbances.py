@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import regex
 
-from browserwatch.core import movement
+from browserwatch.core.authoring.noise import movement
+from browserwatch.core.authoring.noise.rotation import rotations
+from browserwatch.core.authoring.survey import Fragment, Node, Survey
+from browserwatch.core.authoring.wildcards import Wildcard, lasting_words, wildcard
 from browserwatch.core.extraction import Found, extract
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.rotation import rotations
-from browserwatch.core.survey import Fragment, Node, Survey
 from browserwatch.core.text import one_line
 from browserwatch.core.value_spec import ValueSpec
 from browserwatch.core.values import Values, lines, same
-from browserwatch.core.wildcards import Wildcard, lasting_words, wildcard
 
 _ADVERT = regex.compile(r"(?<![A-Za-z])(?:ads?(?![a-z])|advert|adsby|sponsor)|(?<![A-Z])Ads?(?![a-z])|Advert|Sponsor")
 _ANY_TEXT = ValueSpec(optional=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
+from browserwatch.core.authoring.mentions import is_part_of_amount
+from browserwatch.core.authoring.survey import Node, Survey
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.extraction import Found, Ignored, extract
-from browserwatch.core.mentions import is_part_of_amount
-from browserwatch.core.survey import Node, Survey
 from browserwatch.core.value_spec import ValueSpec
 from browserwatch.core.values import Value, show
 

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
+from browserwatch.core.authoring.finding import Wanted
 from browserwatch.core.errors import Failure
-from browserwatch.core.finding import Wanted
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.secrets import Secrets
-from browserwatch.service.adding import Proposer
-from browserwatch.service.visiting import Visitor
+from browserwatch.service.authoring.adding import Proposer
+from browserwatch.service.authoring.visiting import Visitor
 from tests.site import Page, text
 
 

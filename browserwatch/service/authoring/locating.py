@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from browserwatch.core.addresses import request_key
+from browserwatch.core.authoring.finding import Candidate, Wanted, best, candidates, in_document
+from browserwatch.core.authoring.json_finding import in_json
 from browserwatch.core.errors import Failure
-from browserwatch.core.finding import Candidate, Wanted, best, candidates, in_document
-from browserwatch.core.json_finding import in_json
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Reading
 from browserwatch.core.secrets import Secrets
@@ -15,7 +15,7 @@ from browserwatch.core.value_spec import ValueSpec
 from browserwatch.core.values import Value
 from browserwatch.reading.surveying import read_now, shows_page, take_survey
 from browserwatch.reading.visit import Visit
-from browserwatch.service.visiting import Visitor
+from browserwatch.service.authoring.visiting import Visitor
 
 _PRODUCT_FACTS = ("price", "availability")
 _MOST_FRAMES, _MOST_CALLS = 8, 20

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from browserwatch.core.authoring.picks import MOST_PICKABLES
 from browserwatch.core.errors import Failure
-from browserwatch.core.picks import MOST_PICKABLES
 from browserwatch.core.secrets import Secrets
-from browserwatch.service.picking import TALLEST, page_map
+from browserwatch.service.authoring.picking import TALLEST, page_map
 from tests.site import Page, text
 
 

@@ -1,14 +1,14 @@
 """All that can be asked of the service by someone with an account."""
 
-from browserwatch.service.accounts import Accounts
-from browserwatch.service.allowances import Allowances
-from browserwatch.service.drafts import Drafts
-from browserwatch.service.monitors import Monitors
-from browserwatch.service.overview import Overview
-from browserwatch.service.receivers import Receivers
+from browserwatch.service.desk.accounts import Accounts
+from browserwatch.service.desk.allowances import Allowances
+from browserwatch.service.desk.drafts import Drafts
+from browserwatch.service.desk.monitors import Monitors
+from browserwatch.service.desk.overview import Overview
+from browserwatch.service.desk.receivers import Receivers
+from browserwatch.service.desk.snapshots import Snapshots
+from browserwatch.service.desk.users import Users
 from browserwatch.service.running import Service
-from browserwatch.service.snapshots import Snapshots
-from browserwatch.service.users import Users
 
 
 class Desk:

@@ -11,15 +11,15 @@ from urllib.parse import urlsplit
 from browserwatch.config import shown, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.submitted import Written
-from browserwatch.core import quotas
 from browserwatch.core.accounts import Refusal, User, checked_name, must_be_editable, name_of, owner_of, qualified
-from browserwatch.core.exclusions import Exclusion, as_keys, exclusions_of
+from browserwatch.core.desk import quotas
+from browserwatch.core.desk.exclusions import Exclusion, as_keys, exclusions_of
+from browserwatch.core.desk.posted import posted_values
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.posted import posted_values
 from browserwatch.core.state import Record
 from browserwatch.history import accounts
-from browserwatch.service.allowances import Allowances
 from browserwatch.service.catalog import reach_of
+from browserwatch.service.desk.allowances import Allowances
 from browserwatch.service.running import Service
 
 

@@ -5,19 +5,19 @@ from contextlib import asynccontextmanager
 
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
-from browserwatch.core import quotas
 from browserwatch.core.accounts import FILE, Refusal, User, name_of, owner_of
+from browserwatch.core.authoring.noise.rules import Suggestion
+from browserwatch.core.authoring.picks import PageMap
+from browserwatch.core.desk import quotas
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.noise import Suggestion
-from browserwatch.core.picks import PageMap
 from browserwatch.core.readings import Pace, Plan, Reading
 from browserwatch.core.secrets import Secrets
 from browserwatch.history import accounts
-from browserwatch.service.allowances import Allowances
-from browserwatch.service.monitors import Monitors
-from browserwatch.service.noise import find_noise
-from browserwatch.service.picking import page_map
+from browserwatch.service.authoring.noise import find_noise
+from browserwatch.service.authoring.picking import page_map
+from browserwatch.service.desk.allowances import Allowances
+from browserwatch.service.desk.monitors import Monitors
 from browserwatch.service.running import Service
 
 # All else stays as the file has it, so that its credentials can't be sent anywhere new.

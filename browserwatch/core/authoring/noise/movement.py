@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from browserwatch.core.authoring.wildcards import shape
 from browserwatch.core.diffs import diff
-from browserwatch.core.wildcards import shape
 
 # For each rendering, the places of the fragments that stand there.
 Spot = tuple[tuple[int, ...], ...]

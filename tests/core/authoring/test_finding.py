@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from browserwatch.core.authoring.finding import Wanted, in_document
+from browserwatch.core.authoring.json_finding import in_json
+from browserwatch.core.authoring.mentions import is_amount
+from browserwatch.core.authoring.naming import name_for
 from browserwatch.core.extraction import Found, extract
-from browserwatch.core.finding import Wanted, in_document
-from browserwatch.core.json_finding import in_json
-from browserwatch.core.mentions import is_amount
-from browserwatch.core.naming import name_for
 from browserwatch.core.value_spec import ValueSpec
 
 

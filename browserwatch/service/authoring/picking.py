@@ -3,15 +3,15 @@
 import asyncio
 from dataclasses import replace
 
+from browserwatch.core.authoring.picks import PageMap, pickables
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.picks import PageMap, pickables
 from browserwatch.core.readings import Reading
 from browserwatch.core.secrets import Secrets
 from browserwatch.reading.reader import Reader
 from browserwatch.reading.surveying import shows_page, take_survey
 from browserwatch.reading.visit import Visit
-from browserwatch.service.visiting import Visitor
+from browserwatch.service.authoring.visiting import Visitor
 
 TALLEST = 8000
 _MOST_NODES = 12_000

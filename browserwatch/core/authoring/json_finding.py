@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from browserwatch.core.finding import EQUAL, Candidate, Wanted, Way, best
-from browserwatch.core.mentions import is_amount, mentions
-from browserwatch.core.survey import POSITION_COST
+from browserwatch.core.authoring.finding import EQUAL, Candidate, Wanted, Way, best
+from browserwatch.core.authoring.mentions import is_amount, mentions
+from browserwatch.core.authoring.survey import POSITION_COST
 from browserwatch.core.text import normalise
 from browserwatch.core.values import show
 

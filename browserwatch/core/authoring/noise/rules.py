@@ -8,12 +8,19 @@ from typing import Any, Literal
 import regex
 
 from browserwatch.core import patterns
-from browserwatch.core.disturbances import Disturbance, Sample, disturbances, is_advert, is_prose, moving_values
+from browserwatch.core.authoring.noise.disturbances import (
+    Disturbance,
+    Sample,
+    disturbances,
+    is_advert,
+    is_prose,
+    moving_values,
+)
+from browserwatch.core.authoring.survey import Fragment
+from browserwatch.core.authoring.wildcards import AGO
 from browserwatch.core.monitor import IgnoredPattern, Monitor
-from browserwatch.core.survey import Fragment
 from browserwatch.core.text import one_line
 from browserwatch.core.values import show
-from browserwatch.core.wildcards import AGO
 
 MOST_RULES = 20
 # A page on which more than this moves is a different page each time.

@@ -11,7 +11,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from browserwatch.core.accounts import Refusal, Token, User, checked_password, checked_user_name
-from browserwatch.core.rates import Rate
+from browserwatch.core.desk.rates import Rate
 from browserwatch.history import accounts
 from browserwatch.history.database import Connection, Database, DatabaseError
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from browserwatch.core.movement import Spot
-from browserwatch.core.survey import Survey
-from browserwatch.core.wildcards import shape
+from browserwatch.core.authoring.noise.movement import Spot
+from browserwatch.core.authoring.survey import Survey
+from browserwatch.core.authoring.wildcards import shape
 
 
 @dataclass

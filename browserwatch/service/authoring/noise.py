@@ -4,19 +4,19 @@ import asyncio
 from dataclasses import replace
 from time import monotonic
 
-from browserwatch.core.disturbances import Sample, moving_values, sample
+from browserwatch.core.authoring.noise.disturbances import Sample, moving_values, sample
+from browserwatch.core.authoring.noise.rules import Noise, Suggestion, suggest, with_rules
+from browserwatch.core.authoring.survey import Survey, joined
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.noise import Noise, Suggestion, suggest, with_rules
 from browserwatch.core.readings import Reading
 from browserwatch.core.secrets import Secrets
-from browserwatch.core.survey import Survey, joined
 from browserwatch.core.values import Values, same
 from browserwatch.reading.questions import frames_of
 from browserwatch.reading.reader import Reader
 from browserwatch.reading.surveying import shows_page, take_survey
 from browserwatch.reading.visit import Visit
-from browserwatch.service.visiting import Visitor
+from browserwatch.service.authoring.visiting import Visitor
 
 RENDERINGS = 4
 # Long enough for a clock that shows seconds to move.

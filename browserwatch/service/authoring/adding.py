@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from browserwatch.core.addresses import origin
+from browserwatch.core.authoring.finding import Candidate, Wanted
+from browserwatch.core.authoring.json_finding import in_json, likeliest
 from browserwatch.core.errors import Failure, UserError
-from browserwatch.core.finding import Candidate, Wanted
-from browserwatch.core.json_finding import in_json, likeliest
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Reading
 from browserwatch.core.text import one_line
 from browserwatch.core.values import Values, same_values, show
-from browserwatch.service.locating import Sighting, locate
-from browserwatch.service.visiting import Visitor
+from browserwatch.service.authoring.locating import Sighting, locate
+from browserwatch.service.authoring.visiting import Visitor
 
 # A monitor's keys, as they would be written.
 Entry = dict[str, Any]

@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 import regex
 
+from browserwatch.core.authoring.mentions import NUMBER, Mention, is_amount, is_part_of_amount, mentions
+from browserwatch.core.authoring.survey import POSITION_COST, Node, Survey
+from browserwatch.core.authoring.wildcards import literal
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.extraction import Found, extract
-from browserwatch.core.mentions import NUMBER, Mention, is_amount, is_part_of_amount, mentions
 from browserwatch.core.numbers import Style
-from browserwatch.core.survey import POSITION_COST, Node, Survey
 from browserwatch.core.text import one_line
 from browserwatch.core.value_spec import ValueSpec
 from browserwatch.core.values import Value
-from browserwatch.core.wildcards import literal
 
 Type = Literal["text", "number"]
 

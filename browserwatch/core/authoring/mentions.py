@@ -6,9 +6,9 @@ from functools import lru_cache
 import regex
 
 from browserwatch.core import locales
+from browserwatch.core.authoring.survey import Node, Survey
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.numbers import Style, read_number
-from browserwatch.core.survey import Node, Survey
 
 NUMBER = r"[-+−]?\d+(?:[.,'’]\d+| \d{3}\b)*"
 _NUMBER = regex.compile(NUMBER)

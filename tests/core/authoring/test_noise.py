@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from browserwatch.core.disturbances import sample
+from browserwatch.core.authoring.noise.disturbances import sample
+from browserwatch.core.authoring.noise.rules import MOST_RULES, suggest, with_rules
+from browserwatch.core.authoring.survey import Survey
 from browserwatch.core.extraction import Found, extract
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.noise import MOST_RULES, suggest, with_rules
-from browserwatch.core.survey import Survey
 
 MONITOR = Monitor.model_validate({"name": "page", "url": "https://example.com/"})
 STEADY = "Opens at 09:30 on 2 Jan 2027\nFee 1,200\nOrder a1b2c3d4 has 12 items"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from browserwatch.core.mentions import is_amount, is_part_of_amount
+from browserwatch.core.authoring.mentions import is_amount, is_part_of_amount
+from browserwatch.core.authoring.survey import POSITION_COST, Node, Survey
 from browserwatch.core.readings import Reading
-from browserwatch.core.survey import POSITION_COST, Node, Survey
 from browserwatch.core.text import one_line
 
 MOST_PICKABLES = 4000

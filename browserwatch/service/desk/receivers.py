@@ -7,13 +7,13 @@ from browserwatch.alerts.message import SendError
 from browserwatch.alerts.sample import sample
 from browserwatch.config import shown, submitted
 from browserwatch.config.submitted import Written
-from browserwatch.core import quotas
 from browserwatch.core.accounts import Refusal, User, checked_name, must_be_editable, name_of, owner_of, qualified
+from browserwatch.core.desk import quotas
 from browserwatch.core.receivers import Receiver
 from browserwatch.history import accounts, outbox
 from browserwatch.history.outbox import ReceiverStatus
-from browserwatch.service.allowances import Allowances
 from browserwatch.service.deliver import target_of
+from browserwatch.service.desk.allowances import Allowances
 from browserwatch.service.running import Service
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from browserwatch.core.accounts import Refusal, User
-from browserwatch.core.rates import Rate
+from browserwatch.core.desk.rates import Rate
 from browserwatch.service.running import Service
 
 _TESTS_PER_MINUTE = 5
