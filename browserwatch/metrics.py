@@ -32,11 +32,14 @@ _PER_MONITOR = {
     "condition_met": "1 while a condition that can stay true is true.",
     "changes_total": "Confirmed changes of a value.",
     "last_change_timestamp_seconds": "When a value last changed.",
+    "last_alerting_change_timestamp_seconds": "When a change of a value last met one of its `alert` conditions.",
     "check_success": "1 if the latest check succeeded.",
     "last_check_duration_seconds": "How long the latest check took, without its wait for a turn.",
     "last_success_timestamp_seconds": "When a check last succeeded; 0 until one has.",
     "check_interval_seconds": "The time between checks; for a cron schedule, its longest gap.",
     "check_failure": "1, with the reason, while the latest check has failed.",
+    "last_failure_timestamp_seconds": "When the latest check failed; absent once one succeeds.",
+    "monitor_failing": "1, only from `fail_after` failures in a row until a check succeeds.",
     "checks_total": "Checks by outcome.",
     "monitor_info": "A monitor's title, address and labels.",
 }
@@ -127,12 +130,17 @@ class Metrics:
             yield "last_check_duration_seconds", {}, round(state.seconds, 3)
         if state.failure:
             yield "check_failure", {"reason": state.failure.reason}, 1
+            yield "last_failure_timestamp_seconds", {}, state.checked_at or 0
+        if is_failing := state.failures >= monitor.fail_after:
+            yield "monitor_failing", {}, 1
         for value_name, spec in monitor.values.items():
             kept, labels = state.values.get(value_name), {"value_name": value_name}
             yield "changes_total", labels, kept.changes if kept else 0
             if kept and kept.changed_at:
                 yield "last_change_timestamp_seconds", labels, kept.changed_at
-            if not kept or kept.recipe != monitor.recipes[value_name] or state.failures >= monitor.fail_after:
+            if kept and kept.alerted_at:
+                yield "last_alerting_change_timestamp_seconds", labels, kept.alerted_at
+            if not kept or kept.recipe != monitor.recipes[value_name] or is_failing:
                 continue
             for key, number in self._capped(monitor.name, value_name, kept.numbers).items():
                 yield "value", labels | {"key": key} if key else labels, number

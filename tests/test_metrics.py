@@ -69,6 +69,27 @@ def test_a_value_outlasts_a_few_failures_but_not_many():
     assert series(many, "value") == series(many, "condition_met") == {}
 
 
+def test_failing_follows_fail_after_and_ends_with_a_success():
+    patient, failing, mended = (
+        exported(4.0, DOWN, DOWN, DOWN, *then, fail_after=4) for then in ([], [DOWN], [DOWN, 4.0])
+    )
+    assert [series(one, "monitor_failing") for one in (patient, failing, mended)] == [{}, {(): 1}, {}]
+    assert [series(one, "last_failure_timestamp_seconds") for one in (patient, failing, mended)] == [
+        {(): 4},
+        {(): 5},
+        {},
+    ]
+
+
+def test_only_a_change_that_meets_a_condition_is_an_alerting_one():
+    def alerting(*numbers, alert):
+        return series(exported(*numbers, spec=NUMBER | {"alert": alert}), "last_alerting_change_timestamp_seconds")
+
+    assert alerting(9.0, 4.0, alert="never") == alerting(9.0, 8.0, alert={"below": 5}) == {}
+    assert alerting(4.0, alert={"below": 5}) == {}
+    assert alerting(9.0, 4.0, 3.0, alert={"below": 5}) == alerting(9.0, 4.0, 7.0, alert="decrease") == {("v",): 2}
+
+
 def test_null_text_and_an_edited_value_have_no_series():
     for metrics in (exported(4.0, None), exported("text", spec="p"), exported(4.0, edited_to=NUMBER | {"select": "b"})):
         assert series(metrics, "value") == series(metrics, "condition_met") == {}

@@ -128,7 +128,10 @@ def _succeeded(monitor: Monitor, known: Known, readings: Sequence[Reading], now:
             drifted = "" in memory.marks and any(label.startswith("moves_by") for label in fired)
             alerts.append(Alert("change", name, tuple(fired), old, new, memory.marks[""].alerted if drifted else None))
         changes, changed_at = (kept.changes + 1, now) if name in changed else (kept.changes, kept.changed_at)
-        values[name] = ValueState(monitor.recipes[name], remembered, numbers(new), changes, changed_at, new is None)
+        alerted_at = now if fired and name in changed else kept.alerted_at
+        values[name] = ValueState(
+            monitor.recipes[name], remembered, numbers(new), changes, changed_at, new is None, alerted_at
+        )
 
     status: Status = "changed" if changed else "first" if len(continuing) < len(values) else "unchanged"
     after = replace(

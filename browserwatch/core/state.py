@@ -21,6 +21,8 @@ class ValueState:
     changes: int = 0
     changed_at: float | None = None
     is_null: bool = False
+    # The latest change that met one of the value's conditions.
+    alerted_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
