@@ -21,7 +21,7 @@ from browserwatch.core.diffs import diff
 from browserwatch.core.settings import Config, Settings
 from browserwatch.history import outbox
 from browserwatch.history.database import Database
-from browserwatch.service.deliver import Deliverer
+from browserwatch.service.delivery.deliverer import Deliverer
 
 ALERTS = 10
 # Just over the pace that a receiver is held to, so that no alert waits for the one before.

@@ -84,7 +84,7 @@ async def _check(
             database = await opened.enter_async_context(open_database())
             await Checker(config, database, reader, stores=not dry_run).check_all(monitors, report, accept)
         if config.settings.receivers and not dry_run:
-            from browserwatch.service.deliver import Deliverer
+            from browserwatch.service.delivery.deliverer import Deliverer
 
             await Deliverer(database, config).flush()
         if config.settings.history.keep and not dry_run:

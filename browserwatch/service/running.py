@@ -21,7 +21,7 @@ from browserwatch.metrics import Metrics
 from browserwatch.reading.reader import Reader
 from browserwatch.service.catalog import Catalog
 from browserwatch.service.check import Checker
-from browserwatch.service.deliver import Deliverer
+from browserwatch.service.delivery.deliverer import Deliverer
 from browserwatch.service.export import Exporter
 from browserwatch.service.pruning import prune
 from browserwatch.service.reload import FileWatch

@@ -4,7 +4,7 @@ import pytest
 
 from browserwatch.config.load import load
 from browserwatch.history import outbox
-from browserwatch.service.deliver import Deliverer
+from browserwatch.service.delivery.deliverer import Deliverer
 from tests.receivers import Answer, HookServer, MailServer
 from tests.web.harness import ok, refused
 

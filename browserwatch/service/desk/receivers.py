@@ -12,7 +12,7 @@ from browserwatch.core.desk import quotas
 from browserwatch.core.receivers import Receiver
 from browserwatch.history import accounts, outbox
 from browserwatch.history.outbox import ReceiverStatus
-from browserwatch.service.deliver import target_of
+from browserwatch.service.delivery.deliverer import target_of
 from browserwatch.service.desk.allowances import Allowances
 from browserwatch.service.running import Service
 

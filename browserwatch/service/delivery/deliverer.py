@@ -13,7 +13,7 @@ from browserwatch.core.settings import Config
 from browserwatch.core.text import counted
 from browserwatch.history import outbox
 from browserwatch.history.database import Database, DatabaseError
-from browserwatch.service.deliver_courier import Courier
+from browserwatch.service.delivery.courier import Courier
 
 log = logging.getLogger(__name__)
 

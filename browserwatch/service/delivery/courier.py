@@ -12,7 +12,7 @@ from browserwatch.core.text import counted
 from browserwatch.history import outbox
 from browserwatch.history.database import Connection, Database
 from browserwatch.history.outbox import Queue, Waiting
-from browserwatch.service.deliver_times import LONGEST_RETRY_AFTER, Pace, aside_until, digest_at
+from browserwatch.service.delivery.times import LONGEST_RETRY_AFTER, Pace, aside_until, digest_at
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from browserwatch.service.deliver_times import Pace, digest_at
+from browserwatch.service.delivery.times import Pace, digest_at
 
 START = 1_800_000_000
 

@@ -11,8 +11,8 @@ from browserwatch.core.settings import Config, Settings
 from browserwatch.history import outbox
 from browserwatch.history.database import Database, DatabaseError
 from browserwatch.history.outbox import ReceiverStatus
-from browserwatch.service import deliver
-from browserwatch.service.deliver import Deliverer
+from browserwatch.service.delivery import deliverer as deliverer_module
+from browserwatch.service.delivery.deliverer import Deliverer
 from tests.alerts.samples import FAILING, START, change, notice
 from tests.receivers import PATIENCE, Answer, HookServer, MailServer
 
@@ -140,7 +140,7 @@ async def test_a_receiver_that_hangs_delays_no_other(office, hook):
 
 
 async def test_what_another_process_queued_is_found_without_a_wake(office, hook, monkeypatch):
-    monkeypatch.setattr(deliver, "_POLL_SECONDS", 0.01)
+    monkeypatch.setattr(deliverer_module, "_POLL_SECONDS", 0.01)
     await office.queue()
     async with running(office.deliverer({"team": hook_at(hook)})):
         await office.until(sent=1)
@@ -177,7 +177,7 @@ async def test_a_change_is_not_held_back_with_an_outage(office, hook):
 
 
 async def test_a_full_disk_neither_stops_delivery_nor_repeats_an_alert(office, hook, monkeypatch):
-    monkeypatch.setattr(deliver, "_PAUSE_AFTER_TROUBLE_SECONDS", 0)
+    monkeypatch.setattr(deliverer_module, "_PAUSE_AFTER_TROUBLE_SECONDS", 0)
     await office.queue()
     write, works = office.database.write, iter([False, True, False, False])
 
@@ -283,7 +283,7 @@ def test_with_nothing_to_send_no_heavy_library_is_loaded(tmp_path):
 import asyncio, pathlib, sys
 from browserwatch.core.settings import Config, Settings
 from browserwatch.history.database import Database
-from browserwatch.service.deliver import Deliverer
+from browserwatch.service.delivery.deliverer import Deliverer
 
 async def main():
     async with Database(pathlib.Path(sys.argv[1])) as database:

@@ -1,0 +1,1 @@
+"""Sends the queued alerts: `deliverer` runs a `courier` for each receiver, at the pace that `times` sets."""
