@@ -18,11 +18,10 @@ from browserwatch.reading.visit import Visit
 from browserwatch.reading.world import DocumentGone
 
 MOST_NODES = 30_000
-_SCRIPTS = ("traits", "selectors", "survey")
+_SCRIPTS = ("traits", "trait_index", "selectors", "survey")
+_INSPECTION_SECONDS = 30
 
 T = TypeVar("T")
-
-_INSPECTION_SECONDS = 30
 
 
 def shows_page(visit: Visit) -> bool:

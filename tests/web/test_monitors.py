@@ -119,6 +119,18 @@ def test_the_files_monitors_are_masked_and_read_only(app, monkeypatch):
     assert app.site.hits("/other") == 0
 
 
+def test_the_picker_signs_in_for_a_monitor_of_the_file(app):
+    app.site["/login"] = "<button onclick=\"document.cookie = 'user=1'; location = '/'\">Go</button>"
+    app.site["/"] = "<script>document.write(document.cookie ? '<b class=me>Balance</b>' : 'Sign in')</script>"
+    login = {"url": f"{app.site.url}/login", "steps": [{"click": "button"}], "signed_in": ".me"}
+    app.configure({"account": {"url": app.site.url, "login": "bank"}}, logins={"bank": login})
+    admin, draft = app.user("admin"), {"settings": {}, "base": {"owner": "file", "name": "account"}}
+    for kind in ("picture", "preview"):
+        assert ok(admin.post(f"/drafts/{kind}", json=draft))["values"] == {"text": "Balance"}
+    assert app.site.hits("/login") == 1
+    refused(app.user("first").post("/drafts/preview", json=draft), 404)
+
+
 def test_masks_dont_confirm_a_users_guess_at_the_files_secrets(app):
     app.configure(server={"metrics_token": "guessable"})
     first, url = app.user("first"), f"{app.site.url}/guessable"

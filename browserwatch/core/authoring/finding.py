@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import regex
 
-from browserwatch.core.authoring.mentions import NUMBER, Mention, is_amount, is_part_of_amount, mentions
+from browserwatch.core.authoring.mentions import NUMBER, Mention, is_amount, is_figure, is_part_of_amount, mentions
 from browserwatch.core.authoring.survey import POSITION_COST, Node, Survey
 from browserwatch.core.authoring.wildcards import literal
 from browserwatch.core.errors import Unreadable
@@ -38,9 +38,11 @@ class Wanted:
 
     @classmethod
     def guesses(cls, text: str, type_: Type | None, decimal: str | None) -> list[Wanted]:
-        """What looks like a number is looked for as one first."""
+        """A figure is looked for as a number first, and an amount among words as text first."""
         text = one_line(text)
-        types: list[Type] = [type_] if type_ else ["number", "text"] if is_amount(text) else ["text"]
+        types: list[Type] = ["number", "text"] if is_figure(text) else ["text", "number"]
+        if type_ or not is_amount(text):
+            types = [type_ or "text"]
         return [cls(text, one, decimal) for one in types]
 
     def number_match(self, mention: Mention, lang: str) -> tuple[int, int | float, str | None] | None:

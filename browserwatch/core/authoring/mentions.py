@@ -14,6 +14,7 @@ NUMBER = r"[-+−]?\d+(?:[.,'’]\d+| \d{3}\b)*"
 _NUMBER = regex.compile(NUMBER)
 _LEAD = regex.compile(r"(?r)(?:[^\s\d]+ ?){0,3}\Z")
 _TRAIL = regex.compile(r"(?: ?[^\s\d]+){0,2}")
+_UNIT = regex.compile(r"\p{LC}{1,2}|\p{LC}\p{Lu}\p{LC}")
 _REACH, _LONGEST_AMOUNT = 60, 40
 
 
@@ -67,6 +68,12 @@ def is_amount(text: str) -> bool:
     before, _, after = text.partition(mention.digits)
     words = [word for word in regex.findall(r"\p{L}+", before.rpartition(":")[2]) if not locales.is_money_word(word)]
     return len(after.split()) <= 3 and (not words or bool(regex.search(r"\p{Sc}", text)))
+
+
+def is_figure(text: str) -> bool:
+    """An amount with no words but a unit, or a sum of money. `12 left` is none: words may replace it any day."""
+    words = (word for word in regex.findall(r"\p{L}+", text) if not locales.is_money_word(word))
+    return is_amount(text) and bool(regex.search(r"\p{Sc}", text) or all(map(_UNIT.fullmatch, words)))
 
 
 def is_part_of_amount(survey: Survey, node: Node) -> bool:

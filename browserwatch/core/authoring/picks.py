@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from browserwatch.core.authoring.mentions import is_amount, is_part_of_amount
-from browserwatch.core.authoring.survey import POSITION_COST, Node, Survey
+from browserwatch.core.authoring.mentions import is_figure, is_part_of_amount
+from browserwatch.core.authoring.survey import POSITION_COST, Node, Survey, as_exclusion
 from browserwatch.core.readings import Reading
 from browserwatch.core.text import one_line
 
@@ -21,6 +21,8 @@ class Pickable:
     width: int
     height: int
     selector: str
+    # The selector for leaving it out.
+    exclusion: str
     text: str
     type: Literal["text", "number"]
 
@@ -55,8 +57,9 @@ def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
         Pickable(
             *look[:4],
             node.selector,
+            as_exclusion(node.selector),
             one_line(node.text, _LONGEST_TEXT),
-            "number" if is_amount(node.amount) else "text",
+            "number" if is_figure(node.amount) else "text",
         )
         for look, node in best.items()
     ]

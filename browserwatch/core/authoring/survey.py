@@ -1,5 +1,6 @@
 """What a page shows, node by node: the ground for picking, finding and quieting values."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -93,6 +94,13 @@ class Survey:
         ]
         fragments = {name: [replace(one, text=mask(one.text)) for one in some] for name, some in self.fragments.items()}
         return Survey(nodes, fragments, self.height)
+
+
+def as_exclusion(selector: str) -> str:
+    """One that ends in a bare tag would also hide a second such node, and with it a real change."""
+    if not re.search(r"(?:^|[ /])[a-z][a-z\d]*$", selector):
+        return selector
+    return selector + ("[last()=1]" if selector.startswith("/") else ":only-of-type")
 
 
 def joined(surveys: Iterable[Survey]) -> Survey:

@@ -1,82 +1,11 @@
 // Writes a selector that matches one element and no other. It asks an index, never the page, whether a trait is
 // unique, and builds on what it found for the ancestors, so naming every element takes time in step with their number.
+// A step that goes by position also pins what it counts among, so that a shifted layout gives no match, not a neighbour.
 
-const MOST_ANCESTORS = 12, MOST_TRAITS = 4, MOST_STEMS = 1000, LABEL_REACH = 12;
+const MOST_ANCESTORS = 12, MOST_TRAITS = 4, LABEL_REACH = 12;
 const cheapest = (names) => names.reduce((best, name) => (!best || name.cost < best.cost ? name : best), null);
 const byCost = (one, other) => one.cost - other.cost;
-// Some names match in any letter case, so they are counted that way.
-const traitKey = (trait) => (trait.css ?? trait.xpath).toLowerCase();
-
-function remembered(memory, key, make) {
-  if (!memory.has(key)) memory.set(key, make());
-  return memory.get(key);
-}
-
-function placesBefore(places, limit) {
-  let [low, high] = [0, places.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (places[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-// Which elements have which traits. An element's place is its number in document order.
-class TraitIndex {
-  constructor({ elements }) {
-    this.elements = elements;
-    this.facts = new Map();
-    this.places = new Map();
-    this.holders = { id: new Map(), class: new Map() };
-    this.stems = 0;
-    const judged = new Map();
-    const judge = (name) => remembered(judged, name, () => judgeName(name));
-    const note = (map, key, place) => {
-      const places = remembered(map, key, () => []);
-      if (places.at(-1) !== place) places.push(place);
-    };
-    elements.forEach((element, place) => {
-      const [traits, labels] = [traitsOf(element, judge), labelsOf(element)];
-      this.facts.set(element, { place, end: place + 1, traits, labels });
-      for (const trait of [...traits, ...labels]) if (!trait.within) note(this.places, traitKey(trait), place);
-      for (const [name, map] of Object.entries(this.holders)) {
-        if (element.hasAttribute(name)) note(map, element.getAttribute(name).toLowerCase(), place);
-      }
-    });
-    for (const element of elements.toReversed()) {
-      const above = this.facts.get(parentOf(element));
-      if (above) above.end = Math.max(above.end, this.facts.get(element).end);
-    }
-  }
-
-  // How many elements below `scope`, or on the whole page, have a trait.
-  count(trait, scope) {
-    const places = (trait.places ??= remembered(this.places, traitKey(trait), () => this.#placesOfStem(trait)));
-    if (!places) return Infinity;
-    if (!scope) return places.length;
-    const { place, end } = this.facts.get(scope);
-    return placesBefore(places, end) - placesBefore(places, place + 1);
-  }
-
-  // Those elements themselves, once they have been counted.
-  having({ places }, scope) {
-    const { place, end } = this.facts.get(scope);
-    return places.slice(placesBefore(places, place + 1), placesBefore(places, end)).map((one) => this.elements[one]);
-  }
-
-  holds(outer, inner) {
-    const [{ place, end }, other] = [this.facts.get(outer), this.facts.get(inner)];
-    return other.place >= place && other.place < end;
-  }
-
-  #placesOfStem({ within, word }) {
-    if (++this.stems > MOST_STEMS) return null;
-    const [stem, found] = [word.toLowerCase(), []];
-    for (const [value, places] of this.holders[within]) if (value.includes(stem)) found.push(places);
-    return found.flat().sort((a, b) => a - b);
-  }
-}
+const ROWS = "li, tr, article, [role=row], [role=listitem]";
 
 // A name is {css, xpath, cost, words, labels}, with either spelling missing if it has none.
 const WHOLE_PAGE = { css: "", xpath: "", cost: 0, words: [], labels: [] };
@@ -184,20 +113,37 @@ class Namer {
     return parent ? this.#anchorsOf(parent).map((anchor) => extended(anchor, step, " > ", "/")) : [this.#path(element)];
   }
 
-  #position(element) {
+  // Its number among the siblings of its tag, and those siblings.
+  #place(element) {
     if (!this.positions.has(element)) {
       const siblings = [...element.parentNode.children];
       for (const alike of Map.groupBy(siblings, (one) => one.localName).values()) {
-        alike.forEach((one, index) => this.positions.set(one, [index + 1, alike.length]));
+        alike.forEach((one, index) => this.positions.set(one, [index + 1, alike]));
       }
     }
-    const [nth, among] = this.positions.get(element);
+    return this.positions.get(element);
+  }
+
+  #position(element) {
+    const [nth, alike] = this.#place(element);
     const [tag, host] = [xpathTag(element), parentOf(element)?.shadowRoot];
     // A host has two sets of children, and only those outside its shadow root have a parent element.
     const side = host?.host.firstElementChild ? (element.parentElement ? ":is(* > *)" : ":not(* > *)") : "";
     const css = CSS.escape(element.localName) + side;
-    if (among === 1) return { css, xpath: tag, cost: COSTS.tag };
-    return { css: `${css}:nth-of-type(${nth})`, xpath: tag && `${tag}[${nth}]`, cost: COSTS.position };
+    if (alike.length === 1) return { css, xpath: tag, cost: COSTS.tag };
+    const [cssPin, xpathPin] = this.#leadsList(nth, alike)
+      ? ["", ""]
+      : [`:nth-last-of-type(${alike.length - nth + 1})`, `[last()=${alike.length}]`];
+    return { css: `${css}:nth-of-type(${nth})${cssPin}`, xpath: tag && `${tag}${xpathPin}[${nth}]`, cost: COSTS.position };
+  }
+
+  // The first row of a list, below any headings, is still that however many rows there are.
+  #leadsList(nth, alike) {
+    const isHeadings = (row) => row.localName === "tr" && !row.querySelector(":scope > td");
+    if (nth !== 1 + isHeadings(alike[0])) return false;
+    const isCard = (one, kind) => one.firstElementChild && one.matches(kind);
+    const areCards = (kind) => alike.length > 2 && alike.every((one) => isCard(one, kind));
+    return alike[0].matches(ROWS) || this.kinds(alike[0]).some(areCards);
   }
 
   // Positions all the way down, for when nothing else will do.
@@ -234,14 +180,20 @@ class Namer {
     const isPair = before.localName === "dt" || (tag === "td" && opens && !element.nextElementSibling);
     const { place, end } = this.index.facts.get(before);
     if (end - place > LABEL_REACH || (tag === "td" && !opens && before.localName !== "th")) return [];
+    // Among labels of another tag it must stand alone after its own. Otherwise as many must follow the label as now.
+    const [nth, alike] = this.#place(element);
+    const xpath = [before, element.nextElementSibling].some((one) => one?.localName === tag)
+      ? `following-sibling::${tag}[last()=${alike.length - nth + 1}][1]`
+      : `following-sibling::*[1]/self::${tag}[not(following-sibling::*[1]/self::${tag})]`;
     return this.#byInnerLabel(before, true).map((name) => {
       // Words in the middle of a run of siblings are as likely another value as a label.
       const cost = isPair ? 0 : opens || name.isPlain ? 5 : 9;
-      return extended(name, { xpath: `following-sibling::${tag}[1]`, cost }, "", "/");
+      return extended(name, { xpath, cost }, "", "/");
     });
   }
 
-  // The cell under a heading, wherever that column moves. If the heading goes, it matches nothing.
+  // The cell under a heading, wherever that column moves. It matches nothing if the heading goes, or if its row and
+  // the headings differ in length.
   #byColumn(cell) {
     const table = cell.localName === "td" && cell.cellIndex > 0 ? cell.closest("table") : null;
     const headings = table?.rows[0]?.cells;
@@ -252,7 +204,8 @@ class Namer {
     const [label] = inside.flatMap((one) => this.index.facts.get(one).labels);
     if (heading.localName !== "th" || !label || this.index.count(label, table) !== 1) return [];
     const climb = label.label === heading ? "" : "/ancestor::th[1]";
-    const xpath = `*[position()>1][count(ancestor::table[1]//${label.xpath}${climb}/preceding-sibling::*)]`;
+    const linesUp = "last()=count(ancestor::table[1]/descendant::tr[1]/*)";
+    const xpath = `*[position()>1 and ${linesUp}][count(ancestor::table[1]//${label.xpath}${climb}/preceding-sibling::*)]`;
     return this.#anchorsOf(cell.parentElement).map((row) => extended(row, { xpath, cost: 3.5, label: label.label }, "", "/"));
   }
 }

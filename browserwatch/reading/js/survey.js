@@ -1,5 +1,5 @@
-// Lists what a page shows: each visible element with its text, its place and its selectors. It needs traits.js and
-// selectors.js. The result has the shape of the reader's `Survey`.
+// Lists what a page shows: each visible element with its text, its place and its selectors. It needs traits.js,
+// trait_index.js and selectors.js. The result has the shape of the reader's `Survey`.
 
 // An element is read whole only if it is small, or every level of a page would read it all again.
 const SMALL = { elements: 60, characters: 400 }, PARAGRAPH = { elements: 200, characters: 5000 }, PREVIEW = 200;

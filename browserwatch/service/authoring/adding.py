@@ -21,7 +21,7 @@ Entry = dict[str, Any]
 
 _WHOLE_TEXT: Entry = {"text": {"source": "text"}}
 _MOVES = "It read {first} and then {second}, so it moves by itself. Consider an `alert` such as `moves_by`."
-_COUNTS = "Nothing names this value on the page, so it is found by its position. Another layout may break that."
+_COUNTS = "Nothing names this value, so it is found by its position."
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,33 +5,20 @@ from dataclasses import replace
 from time import monotonic
 
 from browserwatch.core.authoring.noise.disturbances import Sample, moving_values, sample
-from browserwatch.core.authoring.noise.rules import Noise, Suggestion, suggest, with_rules
+from browserwatch.core.authoring.noise.rules import Noise, suggest, with_rules
 from browserwatch.core.authoring.survey import Survey, joined
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Reading
-from browserwatch.core.secrets import Secrets
 from browserwatch.core.values import Values, same
 from browserwatch.reading.questions import frames_of
-from browserwatch.reading.reader import Reader
 from browserwatch.reading.surveying import shows_page, take_survey
 from browserwatch.reading.visit import Visit
 from browserwatch.service.authoring.visiting import Visitor
 
-RENDERINGS = 4
-# Long enough for a clock that shows seconds to move.
-PAUSE = 1.0
 
-
-async def find_noise(
-    reader: Reader, monitor: Monitor, secrets: Secrets, renderings: int = RENDERINGS, pause: float = PAUSE
-) -> list[Suggestion] | Failure:
-    found = await study_noise(Visitor(reader, secrets), monitor, renderings, pause)
-    return found if isinstance(found, Failure) else found.suggestions
-
-
-async def study_noise(visitor: Visitor, monitor: Monitor, renderings: int, pause: float) -> Noise | Failure:
-    """`pause` is the least time from the start of one rendering to the start of the next."""
+async def study_noise(visitor: Visitor, monitor: Monitor, renderings: int = 4, pause: float = 1.0) -> Noise | Failure:
+    """`pause` is the least time between the starts of two renderings. By default, a clock with seconds moves in it."""
     samples, due = list[Sample](), 0.0
     try:
         for _ in range(renderings):

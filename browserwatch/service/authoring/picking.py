@@ -7,8 +7,6 @@ from browserwatch.core.authoring.picks import PageMap, pickables
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Reading
-from browserwatch.core.secrets import Secrets
-from browserwatch.reading.reader import Reader
 from browserwatch.reading.surveying import shows_page, take_survey
 from browserwatch.reading.visit import Visit
 from browserwatch.service.authoring.visiting import Visitor
@@ -17,7 +15,7 @@ TALLEST = 8000
 _MOST_NODES = 12_000
 
 
-async def page_map(reader: Reader, monitor: Monitor, secrets: Secrets) -> PageMap | Failure:
+async def page_map(visitor: Visitor, monitor: Monitor) -> PageMap | Failure:
     """A map comes also when the monitor's values miss; its reading then says why."""
 
     async def draw(visit: Visit, reading: Reading) -> PageMap | Failure:
@@ -28,9 +26,8 @@ async def page_map(reader: Reader, monitor: Monitor, secrets: Secrets) -> PageMa
         picture = await visit.tab.page.screenshot(
             type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
         )
-        nodes = await asyncio.to_thread(pickables, survey.masked(secrets), width, height)
-        return PageMap(
-            picture, width, height, nodes, replace(secrets.mask_reading(reading), picture=None, session=None)
-        )
+        nodes = await asyncio.to_thread(pickables, survey.masked(visitor.secrets), width, height)
+        shown = replace(visitor.secrets.mask_reading(reading), picture=None, session=None)
+        return PageMap(picture, width, height, nodes, shown)
 
-    return await Visitor(reader, secrets).inspect(monitor, draw)
+    return await visitor.inspect(monitor, draw)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 from browserwatch.core.errors import Failure
@@ -21,15 +21,15 @@ from browserwatch.service.logins import Logins
 T = TypeVar("T")
 
 # The page is there, and only what was looked for on it is not.
-MISSES = ("not_found", "empty", "not_a_number", "ambiguous")
+_MISSES = ("not_found", "empty", "not_a_number", "ambiguous")
 
 
 @dataclass(frozen=True)
 class Visitor:
     reader: Reader
     secrets: Secrets
-    logins: Mapping[str, Login] = field(default_factory=dict)
-    sessions: Logins | None = None
+    logins: Mapping[str, Login]
+    sessions: Logins
 
     async def read(self, monitors: list[Monitor]) -> list[Reading] | Failure:
         """From one loading of their page."""
@@ -44,8 +44,8 @@ class Visitor:
         outcomes: list[T | Failure] = []
 
         async def keep(visit: Visit, reading: Reading) -> list[Reading]:
-            failure = reading.failure
-            outcomes.append(failure if failure and failure.reason not in MISSES else await guarded(act(visit, reading)))
+            failure = None if reading.failure and reading.failure.reason in _MISSES else reading.failure
+            outcomes.append(failure or await guarded(act(visit, reading)))
             return [reading]
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
@@ -60,8 +60,7 @@ class Visitor:
     ) -> list[Reading] | Failure:
         if monitor.login is None:
             return await read(None, None)
-        if self.sessions is None or (login := self.logins.get(monitor.login)) is None:
-            return Failure("login", f"The login `{monitor.login}` can't be used here. Use the command line.")
+        login = self.logins[monitor.login]
         return await self.sessions.signed_in(monitor, login, self.secrets, lambda session: read(login, session))
 
 

@@ -5,19 +5,20 @@ from contextlib import asynccontextmanager
 
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
-from browserwatch.core.accounts import FILE, Refusal, User, name_of, owner_of
-from browserwatch.core.authoring.noise.rules import Suggestion
+from browserwatch.core.accounts import FILE, User, name_of, owner_of
+from browserwatch.core.authoring.noise.rules import Noise
 from browserwatch.core.authoring.picks import PageMap
 from browserwatch.core.desk import quotas
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Pace, Plan, Reading
-from browserwatch.core.secrets import Secrets
+from browserwatch.core.readings import Pace, Reading
 from browserwatch.history import accounts
-from browserwatch.service.authoring.noise import find_noise
+from browserwatch.service.authoring.noise import study_noise
 from browserwatch.service.authoring.picking import page_map
+from browserwatch.service.authoring.visiting import Visitor
 from browserwatch.service.desk.allowances import Allowances
 from browserwatch.service.desk.monitors import Monitors
+from browserwatch.service.logins import Logins
 from browserwatch.service.running import Service
 
 # All else stays as the file has it, so that its credentials can't be sent anywhere new.
@@ -42,33 +43,34 @@ class Drafts:
         return draft
 
     async def preview(self, user: User, draft: Monitor) -> Reading:
-        async with self._turn(user, draft) as secrets:
-            outcome = await self._service.reader.read([draft], [Plan()])
-        return secrets.mask_reading(
-            Reading(Pace.PATIENT, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
-        )
+        async with self._visitor(user, draft) as visitor:
+            outcome = await visitor.read([draft])
+        reading = Reading(Pace.PATIENT, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
+        return visitor.secrets.mask_reading(reading)
 
     async def map(self, user: User, draft: Monitor) -> PageMap | Failure:
         if draft.engine == "http":
             return Failure("unsupported", "With `engine: http` no page is drawn, so there is nothing to point at.")
-        async with self._turn(user, draft) as secrets:
-            return await page_map(self._service.reader, draft, secrets)
+        async with self._visitor(user, draft) as visitor:
+            return await page_map(visitor, draft)
 
-    async def noise(self, user: User, draft: Monitor) -> list[Suggestion] | Failure:
-        async with self._turn(user, draft) as secrets:
-            return await find_noise(self._service.reader, draft, secrets)
+    async def noise(self, user: User, draft: Monitor) -> Noise | Failure:
+        async with self._visitor(user, draft) as visitor:
+            return await study_noise(visitor, draft)
 
     def _on_the_file(self, written: Written, base: Monitor) -> Monitor:
-        if base.login:
-            said = "The picker can't use a `login`. Try edits with `browserwatch screenshot` and `check --dry-run`."
-            raise Refusal("conflict", said)
         tried = self._monitors.unmasked({key: written[key] for key in _TRIED_ON_THE_FILE if key in written}, base)
         kept = {key: value for key, value in self._monitors.written(base).items() if key not in _TRIED_ON_THE_FILE}
-        return submitted.monitor_from(base.name, kept | tried, base.timezone, None)
+        # What comes through the web may name no login, so the file's own is put back afterwards.
+        kept.pop("login", None)
+        draft = submitted.monitor_from(base.name, kept | tried, base.timezone, None)
+        return draft.model_copy(update={"login": base.login})
 
     @asynccontextmanager
-    async def _turn(self, user: User, draft: Monitor) -> AsyncIterator[Secrets]:
-        """Gives the secrets to mask."""
+    async def _visitor(self, user: User, draft: Monitor) -> AsyncIterator[Visitor]:
+        """It waits for a turn, like a check, and shares the checks' sign-ins."""
+        service, config = self._service, self._service.config
+        sessions = Logins(service.database, service.reader, service.clock)
         with self._allowances.rendering(user):
-            async with self._service.checker.turn([draft], self._service.clock()):
-                yield self._service.config.secrets_for(draft)
+            async with service.checker.turn([draft], service.clock()):
+                yield Visitor(service.reader, config.secrets_for(draft), config.settings.logins, sessions)

@@ -1,17 +1,14 @@
 """What a user may do to monitors. The pages and the API both come through here."""
 
 import asyncio
-import re
 from collections.abc import Callable
-from itertools import count
-from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import urlsplit
 
 from browserwatch.config import shown, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.submitted import Written
 from browserwatch.core.accounts import Refusal, User, checked_name, must_be_editable, name_of, owner_of, qualified
+from browserwatch.core.authoring.naming import name_for
 from browserwatch.core.desk import quotas
 from browserwatch.core.desk.exclusions import Exclusion, as_keys, exclusions_of
 from browserwatch.core.desk.posted import posted_values
@@ -57,7 +54,8 @@ class Monitors:
                 quotas.check_monitor_count(len(taken) + 1, config.settings.server.limits)
             if name is None:
                 taken |= self._service.catalog.unswept(owner.name)
-                name = _free_name(await self.validated(owner, "", written), taken)
+                unnamed = await self.validated(owner, "", written)
+                name = name_for(unnamed.url, taken, unnamed.title or "", only_ascii=True)
             monitor = await self.validated(owner, name, written)
             return await self._save(user, owner, monitor)
 
@@ -154,10 +152,3 @@ class Monitors:
 
     def _masked(self, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
         return Exclusion(exclusion.kind, self._service.config.secrets_for(monitor).mask(exclusion.rule))
-
-
-def _free_name(monitor: Monitor, taken: set[str]) -> str:
-    address = f"{monitor.host} {PurePosixPath(urlsplit(monitor.url).path).stem}"
-    words = re.findall(r"[a-z0-9]+", (monitor.title or "").lower()) or re.findall(r"[a-z0-9]+", address.lower())
-    stem = "-".join(word for word in words if word != "www")[:50].rstrip("-") or "page"
-    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem}-{number}") not in taken)

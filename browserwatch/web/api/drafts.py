@@ -10,6 +10,8 @@ from pydantic import Field
 
 from browserwatch.config import shown, submitted
 from browserwatch.core.accounts import Refusal
+from browserwatch.core.authoring.noise.rules import Suggestion
+from browserwatch.core.authoring.picks import Pickable
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.values import Values
@@ -36,31 +38,16 @@ class Preview(Answer):
     error: Failure | None = None
 
 
-class Node(Answer):
-    x: float
-    y: float
-    width: float
-    height: float
-    selector: str
-    text: str
-    type: str
-
-
 class Picture(Preview):
     jpeg: str | None = Field(None, description="The whole page, in base64.")
     width: float = 0
     height: float = 0
-    nodes: list[Node] = []
-
-
-class Suggestion(Answer):
-    key: str = Field(description="`exclude` or `ignore`.")
-    rule: str | dict[str, str]
-    why: str
+    nodes: list[Pickable] = []
 
 
 class Noise(Answer):
     suggestions: list[Suggestion] = []
+    left: list[str] = Field([], description="A sentence for each thing that moved and gets no rule.")
     error: Failure | None = None
 
 
@@ -118,7 +105,7 @@ async def picture_draft(request: Request, draft: _TheDraft, user: Caller, desk: 
 async def find_noise_in_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
     """Rules that would leave out what differs from one visit to the next."""
     found = await _while_wanted(request, desk.drafts.noise(user, draft))
-    return {"error": found} if isinstance(found, Failure) else {"suggestions": found}
+    return {"error": found} if isinstance(found, Failure) else found
 
 
 @router.post("/yaml")

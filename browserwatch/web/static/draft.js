@@ -49,9 +49,9 @@ export class Draft {
     return name;
   }
 
-  toggleNode({ selector }) {
-    const others = this.rules.filter(({ kind, text }) => kind !== "selector" || text !== selector);
-    this.rules = others.length < this.rules.length ? others : [...others, { kind: "selector", text: selector }];
+  toggleNode({ exclusion }) {
+    const others = this.rules.filter(({ kind, text }) => kind !== "selector" || text !== exclusion);
+    this.rules = others.length < this.rules.length ? others : [...others, { kind: "selector", text: exclusion }];
   }
 
   addRule(rule) {

@@ -61,7 +61,7 @@ export class Picker {
 
   /** `tracked` maps selectors to the names of their values. */
   mark(tracked, excluded) {
-    const marked = this.#page.nodes.filter(({ selector }) => tracked.has(selector) || excluded.includes(selector));
+    const marked = this.#page.nodes.filter(({ selector, exclusion }) => tracked.has(selector) || excluded.includes(exclusion));
     const marks = marked.map((node) => {
       const mark = document.createElement("div");
       mark.className = `mark ${tracked.has(node.selector) ? "tracked" : "excluded"}`;

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from browserwatch.core.authoring.finding import Wanted, in_document
 from browserwatch.core.authoring.json_finding import in_json
-from browserwatch.core.authoring.mentions import is_amount
+from browserwatch.core.authoring.mentions import is_amount, is_figure
 from browserwatch.core.authoring.naming import name_for
+from browserwatch.core.errors import Unreadable
 from browserwatch.core.extraction import Found, extract
 from browserwatch.core.value_spec import ValueSpec
 
@@ -28,6 +29,11 @@ def test_texts(text):
     assert not is_amount(text)
 
 
+def test_a_figure_has_no_words_but_a_unit_unless_it_is_money():
+    assert all(map(is_figure, ["389", "CHF 1'200", "-4.5%", "1.2k", "21 °C", "12 kWh", "Total: $4"]))
+    assert not any(map(is_figure, ["In stock: 2 left", "Stock: 12", "3 new", "2点", "2.7.1"]))
+
+
 @given(
     st.sampled_from(["Only {} left of 20", "3 of {}", "{}/20 (rated)", "Was $20, now ${} [net]", "a 20\nb {}\nc 3"]),
     st.integers(21, 999),
@@ -44,6 +50,18 @@ def test_a_json_path_holds_for_any_names_and_any_order(names, member, rng):
     found = [one for one in in_json(json.dumps(items), Wanted("1001", "number")) if one.value == 1001]
     rng.shuffle(items)
     assert read(found[-1].ways[0], json.dumps(items)) == 1001
+
+
+@pytest.mark.parametrize(
+    "document",
+    ["[1, %s]", '{"rows": [[1, 2], [3, %s]]}', '[{"id": 1, "v": [1, %s]}, {"id": 2}]'],
+)
+@pytest.mark.parametrize(("type_", "value"), [("number", 1), ("text", "1")])
+def test_a_json_path_by_position_fails_when_its_list_shifts(document, type_, value):
+    [way] = in_json(document % 389, Wanted("389", type_))[0].ways
+    assert read(way, document % 1) == value
+    with pytest.raises(Unreadable, match="matched nothing"):
+        read(way, document % "7, 389")
 
 
 @pytest.mark.parametrize(

@@ -8,16 +8,14 @@ import pytest
 from browserwatch.core.authoring.finding import Wanted
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.secrets import Secrets
 from browserwatch.service.authoring.adding import Proposer
-from browserwatch.service.authoring.visiting import Visitor
 from tests.site import Page, text
 
 
 class Adder:
-    def __init__(self, watcher):
+    def __init__(self, watcher, visitor):
         self.watcher, self.defaults = watcher, {}
-        self.proposer = Proposer(Visitor(watcher.reader, Secrets()), {"url": watcher.site.url + "/"}, self.build)
+        self.proposer = Proposer(visitor, {"url": watcher.site.url + "/"}, self.build)
 
     def build(self, entry):
         return Monitor.model_validate({"name": "new", **self.defaults, **entry})
@@ -39,8 +37,8 @@ class Adder:
 
 
 @pytest.fixture
-def adder(watcher):
-    return Adder(watcher)
+def adder(watcher, visitor):
+    return Adder(watcher, visitor)
 
 
 def as_json(document):
@@ -92,6 +90,38 @@ def test_a_number_is_still_read_after_a_redesign(adder, page):
     assert adder.read(after(page, "1,412.50"), proposal) == 1412.5, proposal.entry
 
 
+SHIFTS = {
+    "blocks": "<div>1</div>[[<div>7</div>]]<div>{value}</div>",
+    "the first block": "[[<div>7</div>]]<div>{value}</div><div>1</div>",
+    "a block further out": "<div><b>1</b></div>[[<div><b>7</b></div>]]<div><b>{value}</b></div>",
+    "a later row": "<ul>[[<li>7]]<li>1<li>{value}</ul>",
+    "a cell": "<table><tr><td>1[[<td>7]]<td>{value}<td>2</table>",
+    "a cell after a label": "<table><tr><th>Bid<td>1<tr><th>Ask[[<td>7]]<td>{value}</table>",
+    "a cell with no heading": "<table><tr><th>Metal<th>Bid<th>Ask<tr><td>Gold<td>1[[<td>7]]<td>{value}</table>",
+    "a second definition": "<dl><dt>Rooms[[<dd>7]]<dd>{value}<dt>Floor<dd>1</dl>",
+}
+
+
+@pytest.mark.parametrize("page", SHIFTS.values(), ids=SHIFTS)
+def test_a_shifted_layout_fails_rather_than_give_a_neighbour(adder, page):
+    proposal = adder.propose(before(page, 389), "389")
+    assert adder.read(before(page, 390), proposal) == 390
+    assert getattr(adder.read(after(page, 390), proposal), "reason", None) == "not_found", proposal.entry
+
+
+@pytest.mark.parametrize(
+    ("start", "row"),
+    [
+        ("<ul>", "<li>{}"),
+        ("<table><tr><th>#<th>%", "<tr><td>1<td>{}"),
+        ("<main>", "<div class=result><b>{}</b></div>"),
+    ],
+)
+def test_the_first_row_is_still_read_when_a_list_grows(adder, start, row):
+    proposal = adder.propose(start + "".join(map(row.format, (389, 5, 6))), "389")
+    assert adder.read(start + "".join(map(row.format, (400, 389, 5, 6))), proposal) == 400, proposal.entry
+
+
 def test_a_text_is_still_read_when_it_and_its_classes_change(adder):
     page = "<h1>Grinder</h1><div class='availability {0}'>{1}<span class='badge-{0} css-1x2y3z'>{2}</span></div>"
     proposal = adder.propose(page.format("in-stock", "", "In stock"), "in  STOCK")
@@ -127,7 +157,12 @@ def test_a_decimal_mark_is_never_guessed(adder):
 def test_repeated_text_gives_several_candidates_and_more_words_choose(adder):
     page = "<p>Price <b class=price>€12</b></p><p class=stock>12 left</p><p>Open at 12:30</p>"
     assert [one.ways[0].where for one in adder.look(page, "12").candidates] == [".price", ".stock"]
-    assert adder.propose(page, "12 left").values == {"stock": 12}
+    assert adder.propose(page, "€12").values == {"price": 12}
+
+
+def test_an_amount_among_words_is_text_so_that_words_can_replace_it(adder):
+    proposal = adder.propose("<p class=stock>In stock: 2 left</p>", "2 left")
+    assert adder.read("<p class=stock>Sold out</p>", proposal) == "Sold out"
 
 
 def test_a_name_that_differs_on_each_visit_is_passed_over(adder):

@@ -2,14 +2,14 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 
 from browserwatch.core.authoring.noise.rules import additions
 from browserwatch.core.errors import Failure
 from browserwatch.core.secrets import Secrets
-from browserwatch.service.authoring.noise import find_noise, study_noise
-from browserwatch.service.authoring.visiting import Visitor
+from browserwatch.service.authoring.noise import study_noise
 from tests.site import Page, text
 
 OFFERS = ["Cheap flights", "Learn to juggle today", "Win a kettle", "Socks for less", "Visit the seaside"]
@@ -42,18 +42,18 @@ def busy_page(n, news="Open for bookings"):
 
 
 @pytest.fixture
-def study(watcher):
+def study(watcher, visitor):
     def of(draw, secrets=None, **keys):
         watcher.site["/"] = moving(draw)
-        visitor = Visitor(watcher.reader, secrets or Secrets())
-        return watcher.wait(study_noise(visitor, watcher.monitor(**keys), renderings=3, pause=0))
+        masking = replace(visitor, secrets=secrets or Secrets())
+        return watcher.wait(study_noise(masking, watcher.monitor(**keys), renderings=3, pause=0))
 
     return of
 
 
-def test_clocks_counters_adverts_and_tokens_are_silenced_and_news_is_not(watcher):
+def test_clocks_counters_adverts_and_tokens_are_silenced_and_news_is_not(watcher, visitor):
     watcher.site["/"] = moving(busy_page)
-    rules = additions(watcher.wait(find_noise(watcher.reader, watcher.monitor(), Secrets(), pause=0)))
+    rules = additions(watcher.wait(study_noise(visitor, watcher.monitor(), pause=0)).suggestions)
     assert sorted(rules["exclude"]) == ["#clock", ".ad"]
     assert len(rules["ignore"]) == 2
 

@@ -1,6 +1,7 @@
 """The picker's map of a page, and the selectors in it."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -12,10 +13,10 @@ from tests.site import Page, text
 
 
 @pytest.fixture
-def mapped(watcher):
+def mapped(watcher, visitor):
     def of(page, secrets=None, **keys):
         watcher.site["/"] = page
-        return watcher.wait(page_map(watcher.reader, watcher.monitor(**keys), secrets or Secrets()))
+        return watcher.wait(page_map(replace(visitor, secrets=secrets or Secrets()), watcher.monitor(**keys)))
 
     return of
 
@@ -85,6 +86,18 @@ def test_every_selector_matches_its_own_node_and_no_other(mapped, watcher, seed)
     assert len(nodes) > 30
     for at, node in enumerate(nodes):
         assert (values[f"count{at}"], values[f"text{at}"].replace("\n", " ")) == (1, node.text), node.selector
+
+
+def test_an_amount_among_words_is_text(mapped):
+    drawn = mapped("<p>In stock: 2 left</p><p>Total: $4</p>")
+    assert [pointed_at(drawn, one).type for one in ("In stock: 2 left", "Total: $4")] == ["text", "number"]
+
+
+def test_leaving_out_a_nameless_node_hides_no_newcomer(mapped, watcher):
+    advert = pointed_at(mapped("<main><h1>News</h1>Today <p>1234</p></main>"), "1234")
+    assert "1234" not in watcher.read(exclude=[advert.exclusion]).values["text"]
+    later = watcher.read("<main><h1>News</h1>Today <p>5678</p><p>Recall</p></main>", exclude=[advert.exclusion])
+    assert "Recall" in later.values["text"]
 
 
 def test_a_piece_of_a_price_is_not_offered(mapped):

@@ -16,7 +16,7 @@ from browserwatch.core.authoring.noise.disturbances import (
     is_prose,
     moving_values,
 )
-from browserwatch.core.authoring.survey import Fragment
+from browserwatch.core.authoring.survey import Fragment, as_exclusion
 from browserwatch.core.authoring.wildcards import AGO
 from browserwatch.core.monitor import IgnoredPattern, Monitor
 from browserwatch.core.text import one_line
@@ -125,8 +125,7 @@ def _exclusions(samples: Sequence[Sample], noise: list[Disturbance]) -> tuple[li
         selector = min(options, key=lambda one: (-len(options[one][0] - covered), options[one][1]))
         if not (gained := options.pop(selector)[0] - covered):
             break
-        caution = " It has no name, so whatever takes its place would be left out too." * _goes_by_place(selector)
-        suggestions.append(Suggestion("exclude", selector, _why(wanted[min(gained)]) + caution))
+        suggestions.append(Suggestion("exclude", as_exclusion(selector), _why(wanted[min(gained)])))
         covered |= gained
     return suggestions, covered
 
