@@ -16,13 +16,18 @@ COMMAND = str(Path(sys.executable).with_name("browserwatch"))
 ROOT = Path(__file__).parent.parent
 
 
-def free_address():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"127.0.0.1:{probe.getsockname()[1]}"
+        return probe.getsockname()[1]
+
+
+def free_address():
+    return f"127.0.0.1:{free_port()}"
 
 
 def get(url, headers=None):
-    with urllib.request.urlopen(urllib.request.Request(url, headers=headers or {}), timeout=30) as answer:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(urllib.request.Request(url, headers=headers or {}), timeout=30) as answer:
         return answer.read().decode()
 
 

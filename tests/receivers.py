@@ -3,7 +3,6 @@
 import email
 import email.policy
 import json
-import socket
 import ssl
 import threading
 import time
@@ -16,13 +15,10 @@ from typing import Any, Generic, Self, TypeVar
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from tests.programs import free_port
+
 T = TypeVar("T")
 PATIENCE = 30
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Recorder(Generic[T]):

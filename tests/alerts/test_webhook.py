@@ -4,7 +4,8 @@ from browserwatch.alerts.message import SendError
 from browserwatch.alerts.statuses import retry_after
 from browserwatch.alerts.webhook import LONGEST_VALUE, payload
 from tests.alerts.samples import FAILING, PRICE_DROP, change, message, send
-from tests.receivers import Answer, HookServer, free_port
+from tests.programs import free_port
+from tests.receivers import Answer, HookServer
 
 
 async def test_the_json_has_everything_a_program_needs():

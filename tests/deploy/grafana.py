@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tests.deploy.programs import ROOT, Prometheus
+from tests.deploy.programs import Prometheus
+from tests.programs import ROOT
 
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in sorted(ROOT.glob("grafana/dashboards/*.json"))}
 Series = list[dict[str, Any]]

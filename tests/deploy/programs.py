@@ -4,25 +4,20 @@ import json
 import os
 import shutil
 import subprocess
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, Request, build_opener
 
 import yaml
 
-from tests.receivers import HookServer, MailServer, free_port
+from tests.programs import ROOT, eventually, free_address, get, running
+from tests.receivers import HookServer, MailServer
 
-T = TypeVar("T")
-ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".venv" / "tools"
-PATIENCE = 90
 SMTP_PASSWORD = "password of the mail server"
 
 
@@ -43,52 +38,17 @@ def shipped(path: str) -> Any:
     return yaml.safe_load((ROOT / path).read_text())
 
 
-def fetch(url: str, body: Any = None) -> str:
-    """A GET or, with a body, a POST of JSON."""
-    data = None if body is None else json.dumps(body).encode()
-    request = Request(url, data, {"Content-Type": "application/json"})
-    with build_opener(ProxyHandler({})).open(request, timeout=PATIENCE) as answer:
-        return answer.read().decode()
-
-
-def eventually(look: Callable[[], T], what: str) -> T:
-    """The first true result. A server that isn't there yet gives a false one."""
-    deadline, trouble = time.monotonic() + PATIENCE, None
-    while time.monotonic() < deadline:
-        try:
-            if result := look():
-                return result
-        except OSError as error:
-            trouble = error
-        time.sleep(0.2)
-    raise AssertionError(f"Waited in vain for {what}. {trouble or ''}")
-
-
 @contextmanager
-def running(command: list[Any], ready_url: str, environment: dict[str, str] | None = None) -> Iterator[None]:
-    """Its output goes where the test's does, so pytest shows it on a failure."""
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | (environment or {}))
-
-    def is_ready() -> bool:
-        assert process.poll() is None, f"{command[0]} ended with status {process.returncode}."
-        return bool(fetch(ready_url))
-
+def _serving(command: list[Any], folder: Path, address: str, **options: Any) -> Iterator[None]:
+    """Its log is printed at the end, so pytest shows it on a failure."""
+    log = folder / f"{Path(command[0]).name}.log"
     try:
-        eventually(is_ready, ready_url)
-        yield
+        with running([*command, f"--web.listen-address={address}"], log, **options) as process:
+            eventually(lambda: process.poll() is not None or get(f"http://{address}/-/ready"))
+            assert process.poll() is None
+            yield
     finally:
-        process.terminate()
-        try:
-            process.wait(30)
-        finally:
-            process.kill()
-
-
-@contextmanager
-def browserwatch(config: Path, address: str) -> Iterator[None]:
-    options = ["--config", config, "--data", config.parent / "data", "--listen", address]
-    with running([sys.executable, "-m", "browserwatch", "run", *options], f"http://{address}/healthz"):
-        yield
+        print(log.read_text())
 
 
 @dataclass(frozen=True)
@@ -97,7 +57,7 @@ class Prometheus:
 
     def api(self, path: str, **parameters: Any) -> Any:
         try:
-            return json.loads(fetch(f"{self.url}/api/v1/{path}?{urlencode(parameters)}"))["data"]
+            return json.loads(get(f"{self.url}/api/v1/{path}?{urlencode(parameters)}"))["data"]
         except HTTPError as error:
             raise AssertionError(f"{parameters}: {error.read().decode()}") from None
 
@@ -105,7 +65,7 @@ class Prometheus:
         return self.api("query", query=expression)["result"]
 
     def wait_for(self, expression: str) -> list[dict[str, Any]]:
-        return eventually(lambda: self.query(expression), expression)
+        return eventually(lambda: self.query(expression))
 
 
 @contextmanager
@@ -122,9 +82,9 @@ def prometheus(folder: Path, target: str, alertmanager: str | None = None) -> It
     else:
         del config["alerting"], config["rule_files"]
     (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
-    address = f"127.0.0.1:{free_port()}"
+    address = free_address()
     options = [f"--config.file={folder}/prometheus.yml", f"--storage.tsdb.path={folder}/tsdb", "--log.level=warn"]
-    with running([program("prometheus"), *options, f"--web.listen-address={address}"], f"http://{address}/-/ready"):
+    with _serving([program("prometheus"), *options], folder, address):
         yield Prometheus(f"http://{address}")
 
 
@@ -139,13 +99,12 @@ def alertmanager(folder: Path, slack: HookServer, mail: MailServer, authority: P
         route |= {"group_wait": "2s", "group_interval": "1s"}
     (folder / "alertmanager.yml").write_text(yaml.safe_dump(config))
     shutil.copy(ROOT / "prometheus/messages.tmpl", folder)
-    address = f"127.0.0.1:{free_port()}"
+    address = free_address()
     command = [
         program("prometheus-alertmanager", "alertmanager"),
         f"--config.file={folder}/alertmanager.yml",
         f"--storage.path={folder}/alertmanager",
-        f"--web.listen-address={address}",
         "--cluster.listen-address=",
     ]
-    with running(command, f"http://{address}/-/ready", {"SSL_CERT_FILE": str(authority)}):
+    with _serving(command, folder, address, env=os.environ | {"SSL_CERT_FILE": str(authority)}):
         yield address

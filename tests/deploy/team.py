@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tests.deploy.programs import eventually
+from tests.programs import eventually
 from tests.receivers import HookServer, Mail, MailServer
 
 
@@ -24,6 +24,6 @@ class Team:
 
     def wait_for(self, words: str) -> tuple[dict[str, Any], Mail]:
         """The first Slack post and the first mail with these words in their headlines."""
-        post = eventually(lambda: [one for one in self.posts() if words in one["title"]], f"{words!r} in Slack")
-        mail = eventually(lambda: [one for one in self.mail.received if words in one.subject], f"{words!r} by mail")
+        post = eventually(lambda: [one for one in self.posts() if words in one["title"]])
+        mail = eventually(lambda: [one for one in self.mail.received if words in one.subject])
         return post[0], mail[0]

@@ -3,8 +3,11 @@
 import json
 from typing import Any
 
-from tests.deploy.programs import fetch, output_of, program
+import httpx
+
+from tests.deploy.programs import output_of, program
 from tests.deploy.team import Team
+from tests.programs import get
 
 
 def alert(name: str, severity: str, job: str, about: dict[str, str] | None = None, **labels: str) -> dict[str, Any]:
@@ -15,7 +18,7 @@ def alert(name: str, severity: str, job: str, about: dict[str, str] | None = Non
 
 
 def send(team: Team, *alerts: dict[str, Any]) -> None:
-    fetch(f"http://{team.alertmanager}/api/v2/alerts", alerts)
+    httpx.post(f"http://{team.alertmanager}/api/v2/alerts", json=alerts, trust_env=False, timeout=30).raise_for_status()
 
 
 def test_the_configuration_is_valid() -> None:
@@ -54,7 +57,7 @@ def test_a_cause_mutes_its_own_symptoms_and_no_news(team: Team) -> None:
     headlines = sorted(f"{one['labels']['job']}: {one['annotations']['summary']}" for one in told)
     for headline in headlines:
         team.wait_for(headline)
-    inhibited = json.loads(fetch(f"http://{team.alertmanager}/api/v2/alerts?active=false"))
+    inhibited = json.loads(get(f"http://{team.alertmanager}/api/v2/alerts?active=false"))
     assert len(inhibited) == len(muted)
     assert team.titles() == team.subjects() == headlines
 

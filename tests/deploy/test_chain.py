@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.deploy import programs
 from tests.deploy.pages import drawn_by_script, site
 from tests.deploy.team import Team
-from tests.receivers import free_port
+from tests.programs import Project, free_address, get
 
 MONITORS = """
 defaults: {every: 2s}
@@ -15,7 +15,7 @@ monitors:
     title: Espresso machine
     url: http://SHOP/espresso
     values:
-      price: {select: .price, type: number, alert: {below: 400}}
+      price: {select: .price, type: number, alert: [decrease, {below: 400}]}
   broken:
     url: http://SHOP/broken
     engine: http
@@ -24,12 +24,12 @@ monitors:
 
 def test_each_event_is_told_once_even_across_restarts(tmp_path: Path, team: Team) -> None:
     pages = {"/espresso": drawn_by_script("<p class=price>$429.00</p>")}
-    config, address = tmp_path / "monitors.yaml", f"127.0.0.1:{free_port()}"
+    config, address = tmp_path / "monitors.yaml", free_address()
     start_prometheus = partial(programs.prometheus, tmp_path, address, team.alertmanager)
     with site(pages.get) as shop:
         config.write_text(MONITORS.replace("SHOP", shop))
         with start_prometheus() as prometheus:
-            with programs.browserwatch(config, address):
+            with Project(tmp_path).service(address=address):
                 prometheus.wait_for("browserwatch_value == 429")
                 pages["/espresso"] = drawn_by_script("<p class=price>$389.50</p>")
 
@@ -39,12 +39,12 @@ def test_each_event_is_told_once_even_across_restarts(tmp_path: Path, team: Team
                 assert mail.encrypted
                 team.wait_for("below 400")
                 team.wait_for("keep failing")
-                metrics = programs.fetch(f"http://{address}/metrics")
+                metrics = get(f"http://{address}/metrics")
                 programs.output_of(programs.program("promtool"), "check", "metrics", stdin=metrics)
             # Long enough for Alertmanager to act, if the missed scrapes had ended any alert.
             prometheus.wait_for("max_over_time(up[4s]) == 0")
 
-        with start_prometheus() as prometheus, programs.browserwatch(config, address):
+        with start_prometheus() as prometheus, Project(tmp_path).service(address=address):
             prometheus.wait_for("up == 1")
             pages["/espresso"] = drawn_by_script("<p class=price>$379.00</p>")
             team.wait_for("price changed to 379")

@@ -17,7 +17,8 @@ from tests.deploy import programs
 from tests.deploy.grafana import DASHBOARDS, Series, View
 from tests.deploy.pages import drawn_by_script, site
 from tests.deploy.programs import Prometheus, output_of, program
-from tests.receivers import HookServer, free_port
+from tests.programs import ROOT, Project, free_address
+from tests.receivers import HookServer
 
 MONITORS = r"""
 defaults: {every: 2s}
@@ -130,14 +131,14 @@ def assert_health_is_right(prometheus: Prometheus) -> None:
 
 # One test, as its data takes a while to grow.
 def test_every_query_finds_the_right_data(tmp_path: Path) -> None:
-    pages, config, address = {"/": shop_page(429)}, tmp_path / "monitors.yaml", f"127.0.0.1:{free_port()}"
+    pages, config, address = {"/": shop_page(429)}, tmp_path / "monitors.yaml", free_address()
     with (
         site(pages.get) as shop,
         HookServer() as hook,
         programs.prometheus(tmp_path, address) as prometheus,
     ):
         config.write_text(MONITORS.replace("SHOP", shop).replace("HOOK", hook.url))
-        with programs.browserwatch(config, address):
+        with Project(tmp_path).service(address=address):
             prometheus.wait_for("count(count_over_time(browserwatch_value[1m]) >= 2) == 3")
             pages["/"] = shop_page(389)
             prometheus.wait_for("count(browserwatch_last_change_timestamp_seconds offset 2s) == 3")
@@ -145,7 +146,7 @@ def test_every_query_finds_the_right_data(tmp_path: Path) -> None:
                 assert_has_data(View(dashboard, prometheus))
             assert_values_are_right(prometheus, shop)
             assert_health_is_right(prometheus)
-            for recipe in re.findall(r"```promql\n(.*?)```", (programs.ROOT / "docs/deployment.md").read_text(), re.S):
+            for recipe in re.findall(r"```promql\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.S):
                 assert prometheus.query(recipe), recipe
 
 

@@ -1,7 +1,8 @@
 import re
 
 from browserwatch.metrics import Metrics
-from tests.deploy.programs import ROOT, output_of, program, shipped
+from tests.deploy.programs import output_of, program, shipped
+from tests.programs import ROOT
 
 ALERTS = {rule["alert"] for rule in shipped("prometheus/rules.yml")["groups"][0]["rules"] if "alert" in rule}
 

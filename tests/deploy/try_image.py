@@ -12,8 +12,8 @@ from typing import Any
 import psutil
 
 from tests.deploy.pages import drawn_by_script, site
-from tests.deploy.programs import eventually, fetch, output_of
-from tests.receivers import free_port
+from tests.deploy.programs import output_of
+from tests.programs import eventually, free_port, get
 
 MONITORS = """
 monitors:
@@ -70,7 +70,7 @@ def try_the_service(container: Container, log: Path, pages: dict[str, str]) -> N
         try:
             pages["/"] = pages["/"].replace("12.50", "9.75")
             line = 'browserwatch_value{monitor="tea",value_name="price"} 9.75'
-            eventually(lambda: line in fetch(f"http://{container.address}/metrics"), line)
+            eventually(lambda: line in get(f"http://{container.address}/metrics"))
             assert container.is_healthy()
         finally:
             os.kill(init_under(buildah.pid) or buildah.pid, signal.SIGTERM)

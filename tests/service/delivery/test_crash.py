@@ -1,21 +1,19 @@
 import asyncio
 import json
 import subprocess
-import sys
 import threading
 from contextlib import contextmanager
-from pathlib import Path
 
 from browserwatch.history import outbox
 from browserwatch.history.database import Database
 from tests.alerts.samples import notice
-from tests.receivers import PATIENCE, Answer, HookServer, MailServer, free_port
+from tests.programs import COMMAND, free_address
+from tests.receivers import PATIENCE, Answer, HookServer, MailServer
 
 
 @contextmanager
 def service_until_killed(folder):
-    command = [Path(sys.executable).with_name("browserwatch"), "run", "--listen", f"127.0.0.1:{free_port()}"]
-    with subprocess.Popen(command, cwd=folder) as process:
+    with subprocess.Popen([COMMAND, "run", "--listen", free_address()], cwd=folder) as process:
         try:
             yield
         finally:
