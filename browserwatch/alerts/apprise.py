@@ -5,13 +5,14 @@ import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
 
-from apprise import Apprise, NotifyFormat, NotifyType
+from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 
 from browserwatch.alerts import statuses
 from browserwatch.alerts.layout import Room, as_text, lay_out
 from browserwatch.alerts.message import ANSWER_SECONDS, Message, Receipt, SendError, Target
 
 _ROOM = Room(in_full=3, headlines=10, diff_lines=8, width=120)
+_CUT = "… (cut here)"
 _TYPES = {"failing": NotifyType.FAILURE, "recovered": NotifyType.SUCCESS}
 # Apprise blocks. On the loop's few shared threads, dead services would hold up every other receiver.
 _THREADS = ThreadPoolExecutor(64, "apprise")
@@ -32,14 +33,18 @@ def _send(message: Message, url: str) -> Receipt:
     services = Apprise()
     if not services.add(url):
         raise SendError("Apprise doesn't accept this URL. Check it against its service's page there.", "permanent")
-    layout = lay_out(message, _ROOM)
-    body, room = as_text(layout), min(service.body_maxlen for service in services)
-    if len(body) > room:
-        body = body[: room - len(cut := "… (cut here)")] + cut
+    if len(services) > 1:
+        # A retry for one of them would repeat the message to the others.
+        raise SendError("This is several Apprise URLs. Give each a receiver of its own.", "permanent")
+    [service], layout = services, lay_out(message, _ROOM)
+    if service.overflow_mode == OverflowMode.UPSTREAM:  # the default, which leaves the service to refuse what is long
+        service.overflow_mode = OverflowMode.TRUNCATE
+    # Where a title takes the body's room it is left out, as the body tells the same news.
+    has_title = service.title_maxlen > 0 and not service.overflow_amalgamate_title
     kinds = {alert.kind for notice in message.notices for alert in notice.alerts}
     result = services.notify(
-        body,
-        layout.subject,
+        _fitted(as_text(layout), service),
+        layout.subject if has_title else "",
         _TYPES.get(kinds.pop(), NotifyType.INFO) if len(kinds) == 1 else NotifyType.INFO,
         body_format=NotifyFormat.TEXT,
         interpret_escapes=False,
@@ -47,8 +52,17 @@ def _send(message: Message, url: str) -> Receipt:
         log_level=logging.WARNING,
     )
     if result:
-        return Receipt(f"sent to {', '.join(str(one.name) for one in result)}")
+        return Receipt(f"sent to {service.service_name}")
     said = " ".join(entry.message for entry in result.logs()) or "It gave no reason."
     # The status is only to be had from the wording that its plug-ins share.
     status = re.search(r"error=(\d{3})\b", said)
     raise SendError(f"Apprise could not send. {said}", statuses.trouble(int(status[1])) if status else "passing")
+
+
+def _fitted(body: str, service: NotifyBase) -> str:
+    """Apprise's own cut leaves no mark, and half a number could be taken for the whole."""
+    most = service.body_maxlen
+    if not service.maxlen_in_bytes:
+        return body if len(body) <= most else body[: most - len(_CUT)] + _CUT
+    encoded = body.encode()
+    return body if len(encoded) <= most else encoded[: most - len(_CUT.encode())].decode(errors="ignore") + _CUT

@@ -12,6 +12,8 @@ from browserwatch.alerts.message import ANSWER_SECONDS, Message, Receipt, SendEr
 from browserwatch.core.receivers import Smtp, split_mailbox
 
 _TOO_LARGE = 552
+# RFC 5321's wait for the answer to a message. A server may scan it first, and delivers it even if we give up.
+_ACCEPT_SECONDS = 600
 
 
 async def send(message: Message, target: Target) -> Receipt:
@@ -20,21 +22,25 @@ async def send(message: Message, target: Target) -> Receipt:
     if smtp is None:  # the file can lose its `smtp` while users' receivers rely on it
         raise SendError("No mail server is set. The operator can add one as `smtp` in monitors.yaml.", "permanent")
     mail = await asyncio.to_thread(compose, message, email, smtp)
+    client = aiosmtplib.SMTP(
+        hostname=smtp.host,
+        port=smtp.chosen_port,
+        username=smtp.username or None,
+        password=smtp.password or None,
+        use_tls=smtp.security == "tls",
+        # Left open, it would go on in clear with a server that doesn't offer STARTTLS.
+        start_tls=smtp.security == "starttls",
+        tls_context=None if smtp.security == "none" else await asyncio.to_thread(_trust, smtp),
+        timeout=ANSWER_SECONDS,
+    )
     try:
-        refused, answer = await aiosmtplib.send(
-            mail,
-            sender=split_mailbox(smtp.sender)[1],
-            recipients=message.only_to or email.addresses,
-            hostname=smtp.host,
-            port=smtp.chosen_port,
-            username=smtp.username or None,
-            password=smtp.password or None,
-            use_tls=smtp.security == "tls",
-            # Left open, it would go on in clear with a server that doesn't offer STARTTLS.
-            start_tls=smtp.security == "starttls",
-            tls_context=None if smtp.security == "none" else await asyncio.to_thread(_trust, smtp),
-            timeout=ANSWER_SECONDS,
-        )
+        async with client:
+            refused, answer = await client.send_message(
+                mail,
+                sender=split_mailbox(smtp.sender)[1],
+                recipients=message.only_to or email.addresses,
+                timeout=_ACCEPT_SECONDS,
+            )
     except (aiosmtplib.SMTPException, OSError) as error:
         raise _explained(error, smtp) from None
     return Receipt(f"250 {answer}", tuple(refused), _refusal(refused) if refused else None)

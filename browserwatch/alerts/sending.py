@@ -13,8 +13,8 @@ from browserwatch.alerts.message import Message, Receipt, SendError, Target
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.text import one_line
 
-# A server can keep a conversation going for ever, however short each step's timeout.
-_DEADLINE_SECONDS = 180
+# A server can keep a conversation going for ever, whatever each step's timeout. This outlasts email's, the longest.
+_DEADLINE_SECONDS = 720
 _LONGEST_ANSWER = 500
 
 
@@ -54,9 +54,10 @@ async def prepare(target: Target) -> None:
 
 
 async def _module(target: Target) -> ModuleType:
-    kind = target.receiver.kind
     try:
-        return await asyncio.to_thread(import_module, f"browserwatch.alerts.{kind}")
-    except ImportError as error:
-        advice = f"Run `pip install 'browserwatch[{kind}]'`."
-        raise SendError(f"The package {error.name} is not installed. {advice}", "permanent") from None
+        return await asyncio.to_thread(import_module, f"browserwatch.alerts.{target.receiver.kind}")
+    except ImportError:
+        if target.receiver.kind != "apprise":  # the only library that is optional
+            raise
+        advice = "Run `pip install apprise` where browserwatch is installed."
+        raise SendError(f"Apprise is missing or too old. {advice}", "permanent") from None

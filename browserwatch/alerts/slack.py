@@ -7,11 +7,10 @@ from typing import Any
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
-from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from browserwatch.alerts import slack_blocks, web, wording
 from browserwatch.alerts.message import Message, Receipt, SendError, Target
-from browserwatch.core.receivers import Slack
+from browserwatch.core.reach import Reach
 
 # Slack's error codes. Any other means that the webhook, token or channel must be put right.
 _ABOUT_THE_MESSAGE = re.compile(r"invalid_(blocks|payload|attachments|arguments)|too_long|too_large|no_text")
@@ -28,35 +27,30 @@ async def send(message: Message, target: Target) -> Receipt:
     slack = target.receiver.slack
     assert slack
     payload = await asyncio.to_thread(slack_blocks.payload, message)
-    proxy = web.proxy_for(slack.webhook_url or slack.api_url, target.reach)
+    if slack.webhook_url:
+        return await _by_webhook(payload, slack.webhook_url, target.reach)
     async with web.session(target.reach) as session:
-        if slack.webhook_url:
-            return await _by_webhook(payload, slack.webhook_url, session, proxy)
-        return await _as_bot(payload, message, slack, session, proxy)
+        # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
+        client = AsyncWebClient(slack.token, slack.api_url, session=session, retry_handlers=[])
+        client.proxy = web.proxy_for(slack.api_url, target.reach)
+        return await _as_bot(payload, message, client, slack.channel or "")
 
 
-async def _by_webhook(payload: dict[str, Any], url: str, session: aiohttp.ClientSession, proxy: str | None) -> Receipt:
-    # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
-    client = AsyncWebhookClient(url, session=session, retry_handlers=[])
-    client.proxy = proxy
+async def _by_webhook(payload: dict[str, Any], url: str, reach: Reach | None) -> Receipt:
     try:
-        response = await client.send_dict(payload)
+        answer = await web.post(url, payload, reach)
     except SendError as error:
         if error.trouble == "rejected" and re.search("token|not_found", str(error)):
             raise SendError(f"{error} Make a new webhook.", "permanent") from None
         raise
-    if response.body.lstrip().startswith("<"):
+    if answer.is_page:
         raise SendError("The server answered with a web page, not as Slack does. Check `webhook_url`.", "permanent")
-    return Receipt(f"{response.status_code} {response.body}")
+    return Receipt(answer.text)
 
 
-async def _as_bot(
-    payload: dict[str, Any], message: Message, slack: Slack, session: aiohttp.ClientSession, proxy: str | None
-) -> Receipt:
-    client = AsyncWebClient(slack.token, slack.api_url, session=session, retry_handlers=[])
-    client.proxy = proxy
+async def _as_bot(payload: dict[str, Any], message: Message, client: AsyncWebClient, channel: str) -> Receipt:
     try:
-        posted = await client.chat_postMessage(channel=slack.channel or "", parse="none", **payload)
+        posted = await client.chat_postMessage(channel=channel, parse="none", **payload)
     except SlackApiError as error:
         raise _explained(error) from None
     answer = f"ok, posted in {posted['channel']}"

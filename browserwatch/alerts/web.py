@@ -1,9 +1,12 @@
 """The HTTP client that receivers share. Whatever is not a success becomes a SendError."""
 
+import asyncio
+import json
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -16,6 +19,13 @@ from browserwatch.core.reach import Reach
 
 _MOST_ANSWER_BYTES = 4000
 _HOST = ContextVar("the host that a request is for", default="")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    # The status, and the start of the body unless that is a web page.
+    text: str
+    is_page: bool
 
 
 class _Guard:
@@ -68,10 +78,17 @@ def proxy_for(url: str, reach: Reach | None) -> str | None:
     return None if reach or proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
 
 
-async def answer(response: aiohttp.ClientResponse) -> str:
-    """The status, and the start of the body unless that is a web page."""
+async def post(url: str, payload: object, reach: Reach | None) -> Answer:
+    body = await asyncio.to_thread(lambda: json.dumps(payload, ensure_ascii=False).encode())
+    headers, proxy = {"Content-Type": "application/json"}, proxy_for(url, reach)
+    async with session(reach) as client, client.post(url, data=body, headers=headers, proxy=proxy) as response:
+        return await _answer(response)
+
+
+async def _answer(response: aiohttp.ClientResponse) -> Answer:
     body = (await response.content.read(_MOST_ANSWER_BYTES)).decode(errors="replace").strip()
-    return f"{response.status} {body if body and not body.startswith('<') else response.reason}"
+    is_page = body.startswith("<")
+    return Answer(f"{response.status} {response.reason if is_page or not body else body}", is_page)
 
 
 async def _insist_on_success(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
@@ -80,6 +97,6 @@ async def _insist_on_success(request: aiohttp.ClientRequest, send: aiohttp.Clien
     if response.status < 300:
         return response
     async with response:
-        trouble, said = statuses.trouble(response.status), await answer(response)
+        trouble, said = statuses.trouble(response.status), (await _answer(response)).text
     advice = " Check the receiver's address and credentials." if trouble == "permanent" else ""
     raise SendError(f"The server answered {said.rstrip('.')}.{advice}", trouble, statuses.retry_after(response.headers))

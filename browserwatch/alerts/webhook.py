@@ -1,7 +1,6 @@
 """Posts notices as JSON, for programs."""
 
 import asyncio
-import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -16,11 +15,8 @@ LONGEST_VALUE = 100_000
 
 async def send(message: Message, target: Target) -> Receipt:
     assert target.receiver.webhook
-    url = target.receiver.webhook.url
-    body = await asyncio.to_thread(lambda: json.dumps(payload(message), ensure_ascii=False).encode())
-    headers, proxy = {"Content-Type": "application/json"}, web.proxy_for(url, target.reach)
-    async with web.session(target.reach) as client, client.post(url, data=body, headers=headers, proxy=proxy) as reply:
-        return Receipt(await web.answer(reply))
+    answer = await web.post(target.receiver.webhook.url, await asyncio.to_thread(payload, message), target.reach)
+    return Receipt(answer.text)
 
 
 def payload(message: Message) -> dict[str, Any]:

@@ -47,11 +47,12 @@ def notify_test(
 
 
 async def _try(name: str, config: Config) -> bool:
-    from browserwatch.alerts.message import SendError, Target
+    from browserwatch.alerts.message import SendError
     from browserwatch.alerts.sample import sample
     from browserwatch.alerts.sending import send
+    from browserwatch.service.delivery.deliverer import target_of
 
-    target = Target(config.settings.receivers[name], config.settings.smtp)
+    target = target_of(config, name)
 
     def report(outcome: str, colour: str, detail: object) -> None:
         out.print(Text.assemble(f"{name} ({target.receiver.kind}): ", (outcome, colour), f" {detail}"), soft_wrap=True)

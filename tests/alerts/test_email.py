@@ -1,3 +1,4 @@
+import asyncio
 import email
 import re
 import ssl
@@ -12,7 +13,8 @@ from browserwatch.alerts.email_body import compose
 from browserwatch.alerts.message import Message, SendError
 from browserwatch.core.receivers import Email, Smtp
 from tests.alerts.samples import change, message, notice, page_text, send
-from tests.receivers import Mail, MailServer, free_port
+from tests.programs import free_port
+from tests.receivers import Mail, MailServer
 
 BUYERS = {"email": {"to": ["a@example.com", "Büro, Einkauf <b@example.com>"]}}
 SMTP = {"host": "127.0.0.1", "from": "watch@example.com"}
@@ -81,6 +83,17 @@ async def test_replies_to_the_message_are_told_apart(reply, trouble):
         server.script.append(reply)
         await send(BUYERS, smtp=server.settings)
     assert raised.value.trouble == trouble
+
+
+async def test_a_server_may_take_longer_to_accept_a_message_than_to_answer(monkeypatch):
+    class Scanning(MailServer):
+        async def handle_DATA(self, *given):
+            await asyncio.sleep(2.2)
+            return await super().handle_DATA(*given)
+
+    monkeypatch.setattr("browserwatch.alerts.email.ANSWER_SECONDS", 2)
+    with Scanning() as server:
+        assert (await send(BUYERS, smtp=server.settings)).answer == "250 Queued"
 
 
 async def test_a_server_that_is_down_is_passing_trouble():
