@@ -48,9 +48,11 @@ def numbered(stem: str) -> Iterator[str]:
 
 
 def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = None) -> None:
-    """Creates the file if there is none."""
+    """Creates the file if there is none. The monitors that it has go on alerting just those that they did."""
 
     def edit(text: str, contents: dict[str, Any]) -> str:
+        if receivers:
+            text = _with_receivers_named(text, contents)
         for section, named in _sections(monitors, receivers).items():
             present = contents.get(section) or {}
             if taken := [name for name in named if name in present]:
@@ -60,6 +62,13 @@ def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = N
         return text
 
     _rewrite(path, edit)
+
+
+def alerting_everyone(contents: dict[str, Any]) -> list[str]:
+    """The monitors of a file that would alert any receiver added to it."""
+    if "notify" in (contents.get("defaults") or {}):
+        return []
+    return [name for name, entry in (contents.get("monitors") or {}).items() if "notify" not in entry]
 
 
 def extend_lists(path: Path, monitor: str, additions: dict[str, list[Any]]) -> None:
@@ -81,6 +90,19 @@ def extend_lists(path: Path, monitor: str, additions: dict[str, list[Any]]) -> N
 
 def _sections(monitors: Entries, receivers: Entries | None) -> dict[str, Entries]:
     return ({"receivers": receivers} if receivers else {}) | {"monitors": monitors}
+
+
+def _with_receivers_named(text: str, contents: dict[str, Any]) -> str:
+    names, present = alerting_everyone(contents), list(map(emitting.Verbatim, contents.get("receivers") or ()))
+    root = splicing.outline(text)
+    section = root and root.get("monitors")
+    for name in names:
+        contents["monitors"][name]["notify"] = present
+    # From the end, so that the places of the others stay right. An alias follows its anchor.
+    entries = [entry for name in names if section and (entry := section.get(name)) and entry.is_mapping]
+    for entry in sorted(entries, key=lambda entry: -entry.start):
+        text = splicing.add_pair(text, entry, "notify", present)
+    return text
 
 
 def _extended(text: str, monitor: str, key: str, present: list[Any], new: list[Any]) -> str:

@@ -1,6 +1,8 @@
 import json
 import shlex
 
+import pytest
+
 from browserwatch.config.load import load, load_text
 from tests.site import text
 
@@ -57,13 +59,22 @@ def test_sitemons_current_values_are_what_the_first_check_compares_with(project,
     }
 
 
-def test_new_receivers_come_with_a_warning_for_monitors_that_alert_everyone(project):
-    project.write({"old": {"url": "https://example.com"}})
+@pytest.mark.parametrize(
+    ("receivers", "kept"), [("", ()), ("receivers: {team: {webhook: {url: 'http://127.0.0.1/'}}}\n", ("team",))]
+)
+def test_the_files_monitors_do_not_alert_imported_receivers(project, receivers, kept):
+    monitors = (
+        "monitors:\n  a-block: &a\n    url: https://example.com\n  alias: *a\n"
+        "  merged: {<<: *a, title: Merged}\n  muted: {<<: *a, notify: []}\n"
+    )
+    project.file.write_text(receivers + monitors)
     watching = {"a": {"url": "https://example.com/a", "notification_urls": ["ntfy://topic"]}}
     (project.folder / "url-watches.json").write_text(
         json.dumps({"watching": watching, "settings": {"application": {}}})
     )
-    assert "1 monitor with no `notify`" in project.run("import", ".", "--write").stderr
+    assert "3 monitors in the file got a `notify`" in project.run("import", ".", "--write").stderr
+    config = load(project.file, {"NTFY_APPRISE": "ntfy://topic"})
+    assert [tuple(config.receivers_of(one)) for one in config.monitors.values()] == [kept, kept, kept, (), ("ntfy",)]
 
 
 def test_a_failed_import_leaves_nothing_behind(project):

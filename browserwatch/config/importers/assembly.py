@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from browserwatch.config.explain import explain
 from browserwatch.config.importers.drafts import Draft, Source, Untranslatable
 from browserwatch.config.variables import Variable, Variables
-from browserwatch.config.writing import Entries, as_read, numbered
+from browserwatch.config.writing import Entries, alerting_everyone, as_read, numbered
 from browserwatch.core.authoring.naming import name_for
 from browserwatch.core.errors import UserError
 from browserwatch.core.monitor import Monitor
@@ -49,7 +49,7 @@ class _Assembly:
         self._source, self._import = source, Import(source.tool)
         self._monitors: Entries = existing.get("monitors") or {}
         self._receivers: Entries = existing.get("receivers") or {}
-        self._has_default_notify = "notify" in (existing.get("defaults") or {})
+        self._alerting_everyone = alerting_everyone(existing)
         self._variables = Variables(existing)
         self._receiver_names: dict[str, str] = {}
         self._used: set[str] = set()
@@ -68,12 +68,9 @@ class _Assembly:
             if draft.refusal:
                 result.refused += 1
                 notes.append(f"{draft.origin}: Not imported: {draft.refusal}")
-        open_to_all = [entry for entry in self._monitors.values() if "notify" not in entry]
-        if result.receivers and open_to_all and not self._has_default_notify:
-            notes.append(
-                f"The file has {counted(len(open_to_all), 'monitor')} with no `notify`, which will alert the new "
-                "receivers too. To prevent that, set `notify` under `defaults`."
-            )
+        if result.receivers and self._alerting_everyone:
+            monitors = counted(len(self._alerting_everyone), "monitor")
+            notes.append(f"{monitors} in the file got a `notify`, so as not to alert the new receivers.")
         result.monitors = self._variables.hide_repeats(result.monitors)
         result.variables = self._variables.needed
         mask = Secrets(variable.value for variable in result.variables.values()).mask
