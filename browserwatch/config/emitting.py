@@ -20,6 +20,15 @@ def escaped(text: str) -> Verbatim:
     return text if isinstance(text, Verbatim) else Verbatim(text.replace("${", "$${"))
 
 
+def verbatim(value: Any) -> Any:
+    """A copy in which no text will be escaped."""
+    if isinstance(value, dict):
+        return {key: verbatim(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(verbatim, value))
+    return Verbatim(value) if isinstance(value, str) else value
+
+
 def inline(value: Any) -> str:
     """On one line, and fit to stand inside brackets."""
     if isinstance(value, dict):
@@ -27,6 +36,10 @@ def inline(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(inline, value)) + "]"
     return _scalar(value, in_brackets=True)
+
+
+def section(heading: str, named: dict[str, dict[str, Any]]) -> list[str]:
+    return [f"{heading}:", *indented(entries(named), 2)]
 
 
 def entries(named: dict[str, dict[str, Any]], step: int = 2, spaced: bool = True) -> list[str]:

@@ -82,9 +82,7 @@ def _hide(variables: Variables, section: str, part: Any) -> Any:
 
 def _text(document: dict[str, Any]) -> str:
     sections = (
-        [f"{key}:", *emitting.indented(emitting.entries(part), 2)]
-        if key in _NAMED_SECTIONS
-        else emitting.pairs({key: part})
+        emitting.section(key, part) if key in _NAMED_SECTIONS else emitting.pairs({key: part})
         for key, part in document.items()
     )
     return "\n\n".join("\n".join(lines) for lines in sections) + "\n"

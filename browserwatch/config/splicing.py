@@ -55,7 +55,7 @@ def outline(text: str) -> Span | None:
 def add_to_section(text: str, section: str, named: dict[str, dict[str, Any]]) -> str:
     root = outline(text)
     if root is None:
-        return _insert_lines(text, len(text), [f"{section}:", *emitting.indented(emitting.entries(named), 2)])
+        return _insert_lines(text, len(text), emitting.section(section, named))
     present, step = root.get(section), _step(text, root)
     if present and present.children:
         if present.in_brackets:

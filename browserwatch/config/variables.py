@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
+from browserwatch.config.credentials import is_credential
 from browserwatch.config.emitting import Verbatim, escaped
 from browserwatch.core.secrets import SECRET_NAME
 
@@ -18,8 +19,7 @@ _IN_ADDRESS = re.compile(
 _USER_AND_PASSWORD = re.compile(r"((?:\$\{[^}]*\}|[^:])*+:)(.*)", re.DOTALL)
 # Shorter texts are mostly ordinary words, which would be masked in page text once they came from the environment.
 _SHORTEST_REPEAT = 8
-_ADDRESSES = ("url", "goto", "proxy", "endpoint", "public_url")
-_SECRET_KEYS = ("password", "token", "metrics_token", "webhook_url", "apprise")
+_ADDRESSES = ("url", "goto", "proxy", "endpoint", "public_url", "database")
 
 
 @dataclass(frozen=True)
@@ -59,27 +59,23 @@ class Variables:
 
         return without(document) if names else document
 
-    def _hidden(self, node: Any, path: tuple[str, ...]) -> Any:
+    def _hidden(self, node: Any, path: tuple[str, ...], siblings: Any = None) -> Any:
         if isinstance(node, list):
             return [self._hidden(item, path) for item in node]
         if isinstance(node, dict):
-            hidden = {key: self._hidden(value, (*path, key)) for key, value in node.items()}
-            if path[-1] == "fill" and (path[0] == "logins" or SECRET_NAME.search(str(node.get("select")))):
-                hidden["text"] = self._reference(node["text"], (*path[:2], "typed text"))
-            return hidden
+            return {key: self._hidden(value, (*path, key), node) for key, value in node.items()}
         if not isinstance(node, str):
             return node
-        parent, key = path[-2:]
-        if parent in ("labels", "values", "alert") and len(path) > 3:
-            return node
-        if key == "basic_auth" and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
+        within, key = path[2:], path[-1] or path[0]
+        if within == ("steps", "fill", "text") and (path[0] == "logins" or is_credential(within, siblings)):
+            return self._reference(node, (*path[:2], "typed text"))
+        if within == ("basic_auth",) and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
             return Verbatim(parts[1] + self._reference(Verbatim(parts[2]), (*path, "password")))
-        if parent in ("headers", "cookies") and len(path) > 3:
-            is_secret = SECRET_NAME.search(key) or (parent == "cookies" and len(node) >= _SHORTEST_REPEAT)
-            return self._reference(node, path) if is_secret else self._address(node, path)
-        if key in _SECRET_KEYS or (parent == "webhook" and len(path) > 3):
+        is_preference = within[:1] == ("cookies",) and len(node) < _SHORTEST_REPEAT and not SECRET_NAME.search(key)
+        if is_credential(within, siblings) and not is_preference:
             return self._reference(node, path)
-        return self._address(node, path) if key in _ADDRESSES else node
+        is_address = key in _ADDRESSES and within[:1] not in (("labels",), ("values",))
+        return self._address(node, path) if is_address or within[:1] == ("headers",) else node
 
     def _address(self, url: str, path: tuple[str, ...]) -> str:
         def replacement(found: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from browserwatch.config.load import load, load_text
 from browserwatch.config.submitted import monitor_from, receiver_from
+from browserwatch.config.variables import Variables
 from browserwatch.core.settings import Settings
 from browserwatch.history import accounts
 from browserwatch.history.database import Database
@@ -93,3 +94,8 @@ def test_monitors_from_the_web_are_included_and_alert_whom_they_did(project, exp
     assert again.monitors["ann-terms"] == made.model_copy(update={"name": "ann-terms", "notify": ("hook",)})
     assert again.receivers_of(again.monitors["espresso"]) == ("team", "mail")
     assert "ann/terms → ann-terms" in done.stderr and "private addresses" in done.stderr
+
+
+def test_a_databases_password_becomes_a_variable():
+    hidden = Variables({}).hide("database", "", "postgresql://watch:secret-ten@db.example/watch")
+    assert hidden == "postgresql://watch:${DATABASE_PASSWORD}@db.example/watch"

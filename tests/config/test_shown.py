@@ -2,7 +2,7 @@
 
 import pytest
 
-from browserwatch.config import shown, submitted
+from browserwatch.config import credentials, shown, submitted
 from browserwatch.core.accounts import Refusal
 from browserwatch.core.secrets import Secrets
 
@@ -11,16 +11,16 @@ STORED = {"url": "http://127.0.0.1/", "steps": [TYPED, {"click": "button"}]}
 
 
 def test_a_masked_step_keeps_its_secret_when_it_moves():
-    masked = shown.masked(STORED, Secrets())
+    masked = credentials.masked(STORED, Secrets())
     assert "hidden-1" not in str(masked)
     moved = masked | {"steps": [{"click": "a"}, *masked["steps"][::-1]]}
-    assert shown.unmasked(moved, STORED, Secrets())["steps"] == [{"click": "a"}, {"click": "button"}, TYPED]
+    assert credentials.unmasked(moved, STORED, Secrets())["steps"] == [{"click": "a"}, {"click": "button"}, TYPED]
 
 
 def test_a_mask_is_never_stored_in_place_of_a_secret():
     edited = STORED | {"steps": [{"fill": {"select": "#new-password", "text": "***"}}]}
     with pytest.raises(Refusal, match="Type the secret again"):
-        shown.unmasked(edited, STORED, Secrets())
+        credentials.unmasked(edited, STORED, Secrets())
 
 
 @pytest.mark.parametrize("every", ["1h30m", 5430, 1.5])

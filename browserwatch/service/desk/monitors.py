@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from browserwatch.config import shown, submitted
+from browserwatch.config import credentials, shown, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.submitted import Written
 from browserwatch.core.accounts import Refusal, User, checked_name, must_be_editable, name_of, owner_of, qualified
@@ -30,7 +30,7 @@ class Monitors:
         return monitors[user.key_of("monitor", owner, name, monitors)]
 
     def shown(self, monitor: Monitor) -> Written:
-        return shown.masked(self.written(monitor), self._service.config.secrets_for(monitor))
+        return credentials.masked(self.written(monitor), self._service.config.secrets_for(monitor))
 
     def written(self, monitor: Monitor) -> Written:
         """With its secrets."""
@@ -38,7 +38,7 @@ class Monitors:
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
         secrets = self._service.config.secrets_for(monitor)
-        return shown.unmasked(submitted.checked_size(edited), self.written(monitor), secrets)
+        return credentials.unmasked(submitted.checked_size(edited), self.written(monitor), secrets)
 
     async def create(self, user: User, name: str | None, written: Written) -> Monitor:
         """Without a name, it gets a free one from its title or address."""

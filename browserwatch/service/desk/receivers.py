@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from browserwatch.alerts import sending
 from browserwatch.alerts.message import SendError
 from browserwatch.alerts.sample import sample
-from browserwatch.config import shown, submitted
+from browserwatch.config import credentials, shown, submitted
 from browserwatch.config.submitted import Written
 from browserwatch.core.accounts import Refusal, User, checked_name, must_be_editable, name_of, owner_of, qualified
 from browserwatch.core.desk import quotas
@@ -54,7 +54,7 @@ class Receivers:
                 owner_of(key),
                 name_of(key),
                 receiver.kind,
-                shown.masked(shown.receiver_settings(receiver), config.secrets_for(key)),
+                credentials.masked(shown.receiver_settings(receiver), config.secrets_for(key)),
                 statuses.get(key, ReceiverStatus()),
             )
             for key in keys
@@ -76,7 +76,7 @@ class Receivers:
         self._allowances.spend(user)
         async with self._service.editing() as config:
             stored = shown.receiver_settings(config.settings.receivers[self.find(user, owner_of(key), name_of(key))])
-            written = shown.unmasked(submitted.checked_size(edited), stored, config.secrets_for(key))
+            written = credentials.unmasked(submitted.checked_size(edited), stored, config.secrets_for(key))
             await self._save(user, key, submitted.receiver_from(written))
 
     async def delete(self, key: str) -> None:

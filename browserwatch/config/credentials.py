@@ -1,0 +1,76 @@
+"""Knows a credential by where it stands among a monitor's or a receiver's keys, and masks it for the web."""
+
+import json
+import re
+from typing import Any
+
+from browserwatch.config.submitted import Written
+from browserwatch.core.accounts import Refusal
+from browserwatch.core.secrets import MASK, SECRET_NAME, Secrets
+
+_Path = tuple[str, ...]
+_RECEIVER_ADDRESSES = (("slack", "webhook_url"), ("webhook", "url"))
+_ALWAYS = (*_RECEIVER_ADDRESSES, ("apprise",), ("slack", "token"), ("basic_auth", "password"))
+_OF_THE_FILE = (("password",), ("metrics_token",))
+
+
+def is_credential(path: _Path, siblings: Any) -> bool:
+    """`path` starts inside a monitor, a receiver or a section such as `smtp`. `siblings` is the mapping it ends in."""
+    match path:
+        case ("headers", name):
+            return bool(SECRET_NAME.search(name))
+        case ("cookies", _):
+            return True
+        case ("steps", "fill", "text"):
+            return bool(SECRET_NAME.search(str(siblings.get("select"))))
+    return path in _ALWAYS or path in _OF_THE_FILE
+
+
+def masked(written: Written, secrets: Secrets) -> Written:
+    """Credentials are known by where they stand, and the file's also by what they are."""
+
+    def mask(node: Any, path: _Path, siblings: Any) -> Any:
+        if isinstance(node, dict):
+            return {key: mask(value, (*path, key), node) for key, value in node.items()}
+        if isinstance(node, list):
+            return [mask(item, path, None) for item in node]
+        if not isinstance(node, str) or not node:
+            return node
+        if path in _RECEIVER_ADDRESSES:
+            return secrets.mask(re.sub(r"(://[^/?#]*).*", rf"\1/{MASK}", node))
+        if path == ("apprise",):
+            return f"{node.partition('://')[0]}://{MASK}"
+        return MASK if is_credential(path, siblings) else secrets.mask(node)
+
+    return dict(mask(written, (), None))
+
+
+def unmasked(edited: Written, stored: Written, secrets: Secrets) -> Written:
+    """What comes back as it was shown keeps its secret."""
+
+    def restore(new: Any, old: Any, shown: Any, key: str) -> Any:
+        if new == shown:
+            return old
+        if isinstance(new, dict) and isinstance(old, dict):
+            return {name: restore(value, old.get(name), shown.get(name), name) for name, value in new.items()}
+        if isinstance(new, list) and isinstance(old, list):
+            unused = list(zip(shown, old, strict=True))  # an item may have moved
+            restored = []
+            for item in new:
+                same = next((pair for pair in unused if pair[0] == item), None)
+                restored.append(unused.pop(unused.index(same))[1] if same else item)
+                if not same and shown != old:
+                    _must_be_unmasked(item, key)
+            return restored
+        if shown != old:
+            _must_be_unmasked(new, key)
+        return new
+
+    return dict(restore(edited, stored, masked(stored, secrets), ""))
+
+
+def _must_be_unmasked(node: Any, key: str) -> None:
+    if MASK in json.dumps(node):
+        raise Refusal(
+            "invalid", f"`{key}` was edited around a hidden secret. Type the secret again in place of {MASK}."
+        )
