@@ -7,7 +7,7 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, disable_created_metrics, generate_latest
 from prometheus_client.metrics_core import Metric
@@ -51,11 +51,33 @@ _PER_RECEIVER = {
 _OF_THE_SERVICE = {
     "config_last_reload_successful": "0 if the latest edit of the file was refused.",
     "browser_restarts_total": "Times that a dead or frozen browser was replaced.",
+    "database_up": "0 while the database can't be written.",
+    "database_errors_total": "Uses of the database that failed.",
+    "clock_jumps_total": "Times that the clock jumped.",
+    "hosts_held": "Servers that get no requests for now, because they answered 429 or sent Retry-After.",
+    "standby": "1 while another `run` leads. A standby exports no monitors.",
+    "workers": "Workers that are alive, with PostgreSQL.",
     "build_info": "The version.",
 }
 _HELP = _PER_MONITOR | _PER_RECEIVER | _OF_THE_SERVICE
 
 _Series = tuple[str, dict[str, str], float]
+
+
+class Vitals(NamedTuple):
+    """The service's own figures, by their metrics' names. None leaves one out."""
+
+    config_last_reload_successful: bool = True
+    browser_restarts_total: int = 0
+    database_up: bool = True
+    database_errors_total: int = 0
+    clock_jumps_total: int = 0
+    hosts_held: int = 0
+    standby: bool = False
+    workers: int | None = None
+
+
+_AT_REST = Vitals()
 
 
 class Metrics:
@@ -77,8 +99,6 @@ class Metrics:
         )
         # By name: pending, sent and errors.
         self.receivers: dict[str, tuple[int, int, int]] = {}
-        self.reload_succeeded = True
-        self.browser_restarts = 0
         self._lines: dict[str, dict[str, bytes]] = {name: {} for name in _PER_MONITOR}
         self._overfull = set[tuple[str, str]]()
 
@@ -100,21 +120,20 @@ class Metrics:
         for kept in self._lines.values():
             kept.pop(monitor, None)
 
-    def render(self) -> bytes:
+    def render(self, vitals: Vitals = _AT_REST) -> bytes:
         parts = []
         for name, kept in self._lines.items():
             parts += [_text([_family(name)]), *kept.values()]
         families = {name: _family(name) for name in _PER_RECEIVER | _OF_THE_SERVICE}
-        for name, labels, figure in self._service_series():
+        for name, labels, figure in self._service_series(vitals):
             families[name].add_sample(f"browserwatch_{name}", labels, figure)
         return b"".join([*parts, _text(list(families.values())), generate_latest(self._registry)])
 
-    def _service_series(self) -> Iterator[_Series]:
+    def _service_series(self, vitals: Vitals) -> Iterator[_Series]:
         for receiver, counts in self.receivers.items():
             for name, figure in zip(_PER_RECEIVER, counts, strict=True):
                 yield name, {"receiver": receiver}, figure
-        yield "config_last_reload_successful", {}, self.reload_succeeded
-        yield "browser_restarts_total", {}, self.browser_restarts
+        yield from ((name, {}, figure) for name, figure in vitals._asdict().items() if figure is not None)
         yield "build_info", {"version": __version__}, 1
 
     def _series(self, monitor: Monitor, state: State, secrets: Secrets) -> Iterator[_Series]:

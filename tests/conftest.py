@@ -14,6 +14,7 @@ from browserwatch.core.settings import BrowserSettings, Config, Settings
 from browserwatch.history.database import Database
 from browserwatch.reading.reader import Reader
 from browserwatch.service.check import Checker
+from tests.postgres import Postgres
 from tests.programs import Project
 from tests.site import Site
 
@@ -85,6 +86,12 @@ def reader(wait):
     shared = Reader(BrowserSettings())
     yield shared
     wait(shared.__aexit__())
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture

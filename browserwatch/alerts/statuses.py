@@ -1,10 +1,10 @@
 """What an HTTP status says about trying again."""
 
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
-from time import time
+from email.utils import formatdate
 
 from browserwatch.alerts.message import Trouble
+from browserwatch.core.holds import seconds_asked
 
 
 def trouble(status: int) -> Trouble:
@@ -14,12 +14,4 @@ def trouble(status: int) -> Trouble:
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
-    """In seconds. A date is measured against the server's own clock, if it gave that."""
-    asked = headers.get("Retry-After", "").strip()
-    try:
-        if asked.replace(".", "", 1).isdecimal():
-            return float(asked)
-        now = parsedate_to_datetime(headers["Date"]).timestamp() if "Date" in headers else time()
-        return max(0, parsedate_to_datetime(asked).timestamp() - now)
-    except (ValueError, OverflowError):
-        return 0
+    return seconds_asked(headers.get("Retry-After", ""), headers.get("Date") or formatdate(usegmt=True))

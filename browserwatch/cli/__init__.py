@@ -10,6 +10,7 @@ import typer
 from browserwatch import __version__
 from browserwatch.cli import logs
 from browserwatch.cli.add import add
+from browserwatch.cli.backup import backup, restore
 from browserwatch.cli.check import check
 from browserwatch.cli.demo import demo
 from browserwatch.cli.diff import diff
@@ -25,6 +26,7 @@ from browserwatch.cli.schema import schema
 from browserwatch.cli.screenshot import screenshot
 from browserwatch.cli.user import user
 from browserwatch.cli.validate import validate
+from browserwatch.cli.worker import worker
 from browserwatch.core.errors import UserError
 
 app = typer.Typer(
@@ -36,6 +38,7 @@ app = typer.Typer(
 )
 for command in (
     run,
+    worker,
     check,
     screenshot,
     history,
@@ -48,6 +51,8 @@ for command in (
     export_config,
     schema,
     doctor,
+    backup,
+    restore,
 ):
     app.command()(command)
 app.command("list")(list_monitors)

@@ -7,7 +7,6 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -58,7 +57,7 @@ def check(
             elif record.notice or not quiet:
                 print(_as_json(record), flush=True)
 
-        database = partial(common.open_database, loaded, config, data, create=not dry_run)
+        database = common.open_database(loaded, config, data, create=not dry_run)
         common.run(_check(loaded, database, monitors, report, dry_run, accept))
     if not as_json:
         _print([records[monitor.name] for monitor in monitors], quiet)
@@ -68,7 +67,7 @@ def check(
 
 async def _check(
     config: Config,
-    open_database: Callable[[], Database],
+    database: Database,
     monitors: list[Monitor],
     report: Callable[[Record], None],
     dry_run: bool,
@@ -81,7 +80,7 @@ async def _check(
             await reader.expect(monitors)
             from browserwatch.service.check import Checker
 
-            database = await opened.enter_async_context(open_database())
+            await opened.enter_async_context(database)
             await Checker(config, database, reader, stores=not dry_run).check_all(monitors, report, accept)
         if config.settings.receivers and not dry_run:
             from browserwatch.service.delivery.deliverer import Deliverer

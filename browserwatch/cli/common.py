@@ -101,11 +101,11 @@ def open_database(config: Config, config_path: Path, data: Path | None, create: 
     """Without `create`, a history that doesn't exist yet reads as empty and leaves no file behind."""
     from browserwatch.history.database import Database
 
-    if url := config.settings.database:
-        path = config_path.parent / url.removeprefix("sqlite:///")
-    else:
-        path = (data or config_path.parent / ".browserwatch") / "history.db"
-    return Database(path, create)
+    url = config.settings.database
+    if url is None:
+        return Database((data or config_path.parent / ".browserwatch") / "history.db", create)
+    is_file = url.startswith("sqlite:///")
+    return Database(config_path.parent / url.removeprefix("sqlite:///") if is_file else url, create)
 
 
 def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:

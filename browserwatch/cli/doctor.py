@@ -27,7 +27,7 @@ def doctor(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -> No
     except UserError as error:
         loaded = Config(Settings(), {})
         about_file = Finding("file", "problem", f"{error}\nThe rest is checked with the default settings.")
-    findings = [about_file, *run(examine(loaded, lambda: open_database(loaded, config, data, create=False)))]
+    findings = [about_file, *run(examine(loaded, open_database(loaded, config, data, create=False)))]
     for finding in findings:
         message = logs.masked(finding.message).replace("\n", "\n" + " " * 9)
         level = (f"{finding.level:9}", _COLOURS[finding.level])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,8 @@ class _Handler(logging.Handler):
         else:
             line = f"{time:%Y-%m-%dT%H:%M:%SZ} {level:7} {message}" if self.with_time else f"{level}: {message}"
         # Looked up each time, as a progress bar swaps it in order to keep lines above itself.
-        print(line, file=sys.stderr, flush=True)
+        with suppress(OSError):  # a log on a full disk must not stop the checks
+            print(line, file=sys.stderr, flush=True)
 
 
 _handler = _Handler()

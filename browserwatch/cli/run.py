@@ -4,27 +4,21 @@ from __future__ import annotations
 
 import logging
 import re
-import signal
 from collections.abc import Awaitable, Callable
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from browserwatch import __version__
-from browserwatch.cli import common, logs
+from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
+from browserwatch.cli.daemon import LogFormat, LogFormatOption, followed, run_until_stopped
 
 if TYPE_CHECKING:
     from browserwatch.service.desk import Desk
 
 log = logging.getLogger(__name__)
-
-
-class LogFormat(StrEnum):
-    text = "text"
-    json = "json"
 
 
 def run(
@@ -37,9 +31,7 @@ def run(
             show_default="server.listen, or 127.0.0.1:9753",
         ),
     ] = None,
-    log_format: Annotated[
-        LogFormat, typer.Option(envvar="BROWSERWATCH_LOG_FORMAT", help="How to write the log.")
-    ] = LogFormat.text,
+    log_format: LogFormatOption = LogFormat.text,
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,
 ) -> None:
@@ -50,9 +42,7 @@ def run(
 
     Example: browserwatch run --listen 0.0.0.0:9753
     """
-    logs.start(logging.INFO, as_json=log_format is LogFormat.json)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until the service can heed it
-    common.run(serve(config, data, listen, _announce), until_stopped=True)
+    run_until_stopped(serve(config, data, listen, _announce), log_format)
 
 
 async def _announce(desk: Desk, url: str) -> None:
@@ -61,6 +51,8 @@ async def _announce(desk: Desk, url: str) -> None:
 
     config = desk.service.config
     log.info("browserwatch %s watches %s and serves %s", __version__, counted(len(config.monitors), "monitor"), url)
+    if desk.service.leadership.is_standby:
+        return
     site = config.settings.server.public_url or re.sub(r"//(0\.0\.0\.0|\[::\]):", "//localhost:", url)
     try:
         if secret := await desk.accounts.setup_secret():
@@ -73,26 +65,19 @@ async def serve(
     config_path: Path, data: Path | None, listen: str | None, started: Callable[[Desk, str], Awaitable[None]]
 ) -> None:
     """Until cancelled."""
-    import asyncio
-
     from browserwatch.reading.reader import Reader
     from browserwatch.service.desk import Desk
-    from browserwatch.service.reload import FileWatch
     from browserwatch.service.running import Service
     from browserwatch.web.app import create_app
     from browserwatch.web.server import bind, serving, url_of
 
-    watch = FileWatch(config_path)
-    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, watch.ask)
-    config = common.load_config(config_path)
-    with bind(listen or config.settings.server.listen) as listener:
+    file = followed(config_path)
+    with bind(listen or file.config.settings.server.listen) as listener:
         async with (
-            common.open_database(config, config_path, data) as database,
-            Reader(config.settings.browser) as reader,
+            common.open_database(file.config, config_path, data) as database,
+            Reader(file.config.settings.browser) as reader,
         ):
-            service = Service(watch, config, database, reader)
-            service.on_reloaded.append(lambda reloaded: logs.mask_with(reloaded.secrets))
-            del config  # the service replaces it on a reload, and it may be large
+            service = Service(file, database, reader)
             await service.open()
             desk = Desk(service)
             async with serving(create_app(desk), listener):

@@ -161,6 +161,7 @@ def _typed_secrets(settings: Settings, monitors: dict[str, Monitor]) -> Iterator
     for receiver in settings.receivers.values():
         yield from receiver.secrets()
     yield from filter(None, (settings.smtp and settings.smtp.password, settings.server.metrics_token))
+    yield unquote(urlsplit(settings.database or "").password or "")
     for login in settings.logins.values():
         yield from (step.fill.text for step in login.steps if step.fill)
     for monitor in monitors.values():

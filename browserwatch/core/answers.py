@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 from browserwatch.core.errors import Failure
+from browserwatch.core.holds import with_pause
 from browserwatch.core.text import one_line
 
 _WALL_TITLE = re.compile(
@@ -58,12 +59,13 @@ def refusal(status: int, headers: Mapping[str, str], face: Face, accepted: tuple
         or (_WALL_TITLE.fullmatch(title) and (refused or len(text) < _WALL_LENGTH_WITH_TITLE))
         or ((is_short or refused) and (face.has_challenge or _WALL_TEXT.search(one_line(text).replace("’", "'"))))
     ):
-        return Failure(
-            "blocked",
-            "The site showed a bot wall in place of the page. Check less often, or ask the site for a feed or access.",
+        said = (
+            "The site showed a bot wall in place of the page. Check less often, or ask the site for a feed or access."
         )
+        return with_pause(Failure("blocked", said), status, headers)
     if refused:
-        return Failure("http_status", f"The server answered {status_name(status)}. {_advice(status)}")
+        said = f"The server answered {status_name(status)}. {_advice(status)}"
+        return with_pause(Failure("http_status", said), status, headers)
     if is_short and not accepted and (_ERROR_TITLE.fullmatch(title) or _ERROR_TEXT.match(text)):
         return Failure("http_status", f"The site showed an error page. To read it, set `accept_status: {status}`.")
     return None
@@ -90,4 +92,4 @@ def with_evidence(failure: Failure, status: int | None, face: Face) -> Failure:
     """Adds where the reading ended up."""
     seen = [f"status {status}"] if status else []
     seen += [f"title {one_line(face.title, 80)!r}"] if face.title.strip() else []
-    return Failure(failure.reason, f"{failure.message} ({', '.join([*seen, one_line(face.url, 2000)])})")
+    return replace(failure, message=f"{failure.message} ({', '.join([*seen, one_line(face.url, 2000)])})")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from browserwatch.core.addresses import family
 from browserwatch.core.alerts import Alert
 from browserwatch.core.conditions import Memory, judge
-from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.errors import MISSES, Failure, SlowDown, Unreadable
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Habits, Pace, Plan, Reading
 from browserwatch.core.state import Known, Learnt, State, Status, ValueState, Verdict
@@ -14,7 +14,7 @@ from browserwatch.core.values import numbers, same
 
 FULL_RENDERING_EVERY = 3600
 # Failures that a shortcut could have caused.
-_CONTENT_FAILURES = ("not_found", "empty", "not_a_number", "ambiguous", "step")
+_CONTENT_FAILURES = (*MISSES, "step")
 
 
 def first_plan(monitor: Monitor, known: Known, now: float) -> Plan:
@@ -83,7 +83,7 @@ def _broken_need(habits: Habits, reading: Reading) -> Failure | None:
     for key, failure in reading.broken.items():
         if key in habits.needs or family(key) in lost_families:
             advice = "The page is broken, not changed; `check --accept` takes it as it is."
-            return Failure(failure.reason, f"{failure.message} {advice}")
+            return replace(failure, message=f"{failure.message} {advice}")
     return None
 
 
@@ -102,6 +102,7 @@ def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure
         failures=failures,
         failing_since=since,
         failing_told=state.failing_told or tell,
+        retry_after=failure.seconds if isinstance(failure, SlowDown) else None,
     )
     alerts = (Alert("failing", failure=failure, failures=failures, failing_since=since),) if tell else ()
     return Verdict("failed", after, replace(readings[-1], values={}, failure=failure), alerts=alerts)
@@ -143,6 +144,7 @@ def _succeeded(monitor: Monitor, known: Known, readings: Sequence[Reading], now:
         failures=0,
         failing_since=None,
         failing_told=False,
+        retry_after=None,
     )
     edited = tuple(name for name in values | state.values if name not in continuing) if state.values else ()
     return Verdict(status, after, reading, tuple(changed), edited, tuple(alerts))

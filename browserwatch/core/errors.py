@@ -1,7 +1,7 @@
 """The two kinds of error that are meant for people."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 Reason = Literal[
     "network",
@@ -20,6 +20,8 @@ Reason = Literal[
     "forbidden",
     "browser",
 ]
+# The page came, and only what was looked for on it did not.
+MISSES: tuple[Reason, ...] = ("not_found", "empty", "not_a_number", "ambiguous")
 
 
 class UserError(Exception):
@@ -34,9 +36,22 @@ class Failure:
     message: str
 
 
+@dataclass(frozen=True, slots=True)
+class SlowDown(Failure):
+    """The server asked to be left alone: for that many seconds or, with 0, for a while."""
+
+    seconds: float
+
+
 class Unreadable(Exception):
     """Ends a reading with a failure."""
 
     def __init__(self, reason: Reason, message: str) -> None:
         super().__init__(message)
         self.failure = Failure(reason, message)
+
+    @classmethod
+    def of(cls, failure: Failure) -> Self:
+        error = cls(failure.reason, failure.message)
+        error.failure = failure
+        return error

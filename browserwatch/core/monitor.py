@@ -184,6 +184,11 @@ class Monitor(Model):
         return urlsplit(self.url).hostname or ""
 
     @property
+    def server(self) -> str:
+        """The host, with the port if the address names one."""
+        return urlsplit(self.url).netloc.lower()
+
+    @property
     def own_headers(self) -> dict[str, str]:
         """What is sent to the monitor's own origin and nowhere else."""
         return self.headers | ({"Authorization": f"Basic {self.basic_auth.token}"} if self.basic_auth else {})

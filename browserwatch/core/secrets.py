@@ -42,7 +42,7 @@ class Secrets:
         return self._in_values.sub(MASK, text) if self._in_values else text
 
     def mask_failure(self, failure: Failure) -> Failure:
-        return Failure(failure.reason, self.mask(failure.message))
+        return replace(failure, message=self.mask(failure.message))
 
     def mask_reading(self, reading: Reading) -> Reading:
         return replace(

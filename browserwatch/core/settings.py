@@ -1,5 +1,6 @@
 """A whole configuration, once it is valid."""
 
+import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -14,6 +15,7 @@ from browserwatch.core.secrets import Secrets
 from browserwatch.core.steps import Login
 
 _NO_SECRETS = Secrets()
+_POSTGRESQL = re.compile(r"([^@/?#\[\]\s]*@)?([\w.%:,-]*|\[[\w:.%]+\](:\d+)?)(/[^@?\s]*)?(\?[^@\s]*)?", re.ASCII)
 
 
 def parse_listen(address: str) -> tuple[str, int]:
@@ -34,9 +36,18 @@ def _forever_is_none(given: Any) -> Any:
 
 
 def _database(url: str) -> str:
-    if not url.startswith("sqlite:///"):
-        raise ValueError("The database must be SQLite. Write it like sqlite:////var/lib/browserwatch/history.db.")
-    return url
+    if url.startswith("sqlite:///"):
+        return url
+    scheme, _, rest = url.strip().partition("://")
+    if scheme.partition("+")[0] not in ("postgresql", "postgres"):
+        raise ValueError("Write the database like postgresql://USER:PASSWORD@HOST/NAME or sqlite:////PATH/history.db.")
+    # The driver would take part of such a password for the host or the port, and quote it in its complaint.
+    if not _POSTGRESQL.fullmatch(rest) or re.search(r"%(?![0-9A-Fa-f]{2})", rest):
+        raise ValueError(
+            "This is not a PostgreSQL URL. In its password, write @ as %40, / as %2F, % as %25 and so on; or leave "
+            "the password out, and set PGPASSWORD."
+        )
+    return f"postgresql://{rest}"
 
 
 class BrowserSettings(Model):
@@ -91,8 +102,24 @@ class Config:
 
     def secrets_for(self, subject: Monitor | str) -> Secrets:
         """For a monitor, or a receiver's name. Masks in an ordinary user's own text would confirm their guesses."""
-        confined = subject in self.confined_receivers if isinstance(subject, str) else subject.reach is not None
-        return _NO_SECRETS if confined else self.secrets
+        return _NO_SECRETS if self._is_confined(subject) else self.secrets
+
+    def is_exported(self, subject: Monitor | str) -> bool:
+        """An ordinary user's monitors and receivers are private, and /metrics is open unless it has a token."""
+        return bool(self.settings.server.metrics_token) or not self._is_confined(subject)
+
+    def _is_confined(self, subject: Monitor | str) -> bool:
+        return subject in self.confined_receivers if isinstance(subject, str) else subject.reach is not None
+
+    def version_of(self, monitor: Monitor) -> str:
+        """Equal in two processes that would check it, and alert about it, in the same way."""
+        login = self.settings.logins.get(monitor.login or "")
+        parts = (
+            monitor.model_dump_json(exclude_defaults=True),
+            login and login.fingerprint(),
+            sorted(self.receivers_of(monitor)),
+        )
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
     def receivers_of(self, monitor: Monitor) -> tuple[str, ...]:
         """Only ever those of the monitor's own owner: a user, or the file."""

@@ -51,6 +51,12 @@ class State:
     failures: int = 0
     failing_since: float | None = None
     failing_told: bool = False
+    # The seconds of the failure, if it was a SlowDown.
+    retry_after: float | None = None
+
+    @property
+    def revision(self) -> int:
+        return sum(self.checks.values())
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from browserwatch.core.state import Known, Record, State
 from browserwatch.core.values import Values
 from browserwatch.history import outbox, pictures
+from browserwatch.history.engine import DatabaseError
 from browserwatch.history.tables import EntryRow, MonitorRow
 
 _STATE = TypeAdapter(State)
@@ -48,15 +49,30 @@ def check_times(db: Database) -> dict[str, float]:
     return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.checked_at)))
 
 
-def store(db: Database, records: list[Record]) -> list[None]:
-    """Readings, states, pictures and alerts. The caller's transaction makes them one."""
-    columns = MonitorRow.name, MonitorRow.baseline_id, MonitorRow.failure_id
+def failing_since(db: Database, moment: float) -> dict[str, State]:
+    """The monitors whose latest check failed, and was after that moment."""
+    row = MonitorRow
+    failed = row.succeeded_at.is_null() | (row.succeeded_at != row.checked_at)
+    query = row.select(row.name, row.state).where(failed, row.checked_at > moment)
+    return {name: _STATE.validate_json(state) for name, state in db.execute(query)}
+
+
+def store(db: Database, records: list[Record]) -> list[bool]:
+    """Readings, states, pictures and alerts. The caller's transaction makes them one.
+
+    False for a record that is left out because another check was stored since it began, as after a lost lock.
+    """
+    columns = MonitorRow.name, MonitorRow.revision, MonitorRow.baseline_id, MonitorRow.failure_id
     query = MonitorRow.select(*columns).where(MonitorRow.name.in_([record.monitor for record in records]))
-    pointers = {name: (baseline_id, failure_id) for name, baseline_id, failure_id in db.execute(query)}
-    rows = []
+    stored = {name: rest for name, *rest in db.execute(query)}
+    rows: dict[str, tuple[Any, ...]] = {}
+    taken = []
     for record in records:
         state = record.verdict.state
-        baseline_id, failure_id = pointers.get(record.monitor, (None, None))
+        revision, baseline_id, failure_id = stored.get(record.monitor, (0, None, None))
+        taken.append(revision == record.before.revision and record.monitor not in rows)
+        if not taken[-1]:
+            continue
         if state.failure:
             entry_id = failure_id = _store_failure(db, record, failure_id)
         elif record.verdict.status != "unchanged" or record.verdict.edited:
@@ -66,16 +82,20 @@ def store(db: Database, records: list[Record]) -> list[None]:
         if record.notice:
             outbox.enqueue(db, record.notice, record.receivers, entry_id)
         written = _STATE.dump_json(state, exclude_defaults=True).decode()
-        rows.append((record.monitor, written, state.checked_at, state.succeeded_at, 1, baseline_id, failure_id))
+        rows[record.monitor] = written, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
+    if rows:
+        _replace_states(db, [(name, *row) for name, row in rows.items()])
+    return taken
 
-    replaced = [MonitorRow.state, MonitorRow.checked_at, MonitorRow.succeeded_at]
-    pointing = [MonitorRow.baseline_id, MonitorRow.failure_id]
-    MonitorRow.insert_many(rows, [MonitorRow.name, *replaced, MonitorRow.revision, *pointing]).on_conflict(
-        conflict_target=[MonitorRow.name],
-        preserve=[*replaced, *pointing],
-        update={MonitorRow.revision: MonitorRow.revision + EXCLUDED.revision},
-    ).execute(db)
-    return [None] * len(records)
+
+def _replace_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
+    row = MonitorRow
+    replaced = [row.state, row.checked_at, row.succeeded_at, row.revision, row.baseline_id, row.failure_id]
+    upsert = row.insert_many(rows, [row.name, *replaced]).on_conflict(
+        conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision
+    )
+    if db.execute(upsert).rowcount != len(rows):
+        raise DatabaseError("Another process was storing a check of the same monitor.", may_pass=True)
 
 
 def _store_reading(db: Database, record: Record, previous_id: int | None) -> int:

@@ -1,10 +1,10 @@
 """An open, migrated database that is used from the event loop without blocking it."""
 
 import asyncio
-import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager, closing, contextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
@@ -12,8 +12,13 @@ from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 import peewee
 from playhouse.migrations import Runner
 
+from browserwatch.core.addresses import bare
 from browserwatch.core.errors import UserError
-from browserwatch.history import sqlite
+from browserwatch.history.engine import DatabaseError, Engine
+from browserwatch.history.locks import Locks
+from browserwatch.history.sqlite import Sqlite
+
+__all__ = ["Connection", "Database", "DatabaseError"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,90 +27,100 @@ T = TypeVar("T")
 Connection: TypeAlias = peewee.Database
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_LOCK_POLL_SECONDS = 0.05
-
-
-class DatabaseError(UserError):
-    """The database can't be read or written."""
 
 
 class Database:
     """Runs queries, which are plain functions of a peewee database, on threads of its own."""
 
-    def __init__(self, path: Path, create: bool = True) -> None:
-        """Without `create`, an empty temporary database stands in for one that doesn't exist."""
-        self.path = path
-        self._cleanup = ExitStack()
-        with self._explained():
-            if not create and not path.exists():
-                path = Path(self._cleanup.enter_context(TemporaryDirectory())) / path.name
-            self._db = sqlite.connect(path)
-            self._locks = self._cleanup.enter_context(closing(sqlite.FileLocks(path)))
-        self._held: set[str] = set()
-        # Two threads, so that a long listing never holds up a check's commit.
-        self._writer = ThreadPoolExecutor(1, "database-writer")
-        self._reader = ThreadPoolExecutor(1, "database-reader")
+    engine: Engine
+
+    def __init__(self, location: Path | str, create: bool = True) -> None:
+        """A SQLite file or a PostgreSQL URL. Without `create`, a temporary file stands in for one that is missing."""
+        self.location, self._create = location, create
+        # For messages: a URL may hold a password.
+        self.name = str(location) if isinstance(location, Path) else bare(location)
+        self.errors = 0
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other machines can reach it, so that workers do the checks."""
+        return isinstance(self.location, str)
 
     async def __aenter__(self) -> Self:
-        try:
+        async with AsyncExitStack() as opened:
+            self.engine = self._engine(opened)
+            opened.push_async_callback(self.engine.close)
+            # Two threads, so that a long listing never holds up a check's commit.
+            self._writer, self._reader = (opened.enter_context(ThreadPoolExecutor(1, "database")) for _ in range(2))
+            opened.push_async_callback(self._disconnect)
+            self._locks = Locks(self.engine, self._try_lock)
+            opened.callback(asyncio.create_task(self._locks.watch()).cancel)
             async with self.lock("migrations"):
                 await self._run(self._writer, self._migrate)
-        except BaseException:
-            await self.__aexit__()
-            raise
+            self._opened = opened.pop_all()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for thread in (self._reader, self._writer):
-            await self._run(thread, self._db.close)
-            thread.shutdown()
-        self._cleanup.close()
+        await self._opened.aclose()
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._run(self._reader, lambda: query(self._db, *args, **kwargs))
+        return await self._run(self._reader, lambda: query(self.engine.db, *args, **kwargs))
 
     async def write(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs the query in one transaction."""
 
         def transaction() -> T:
-            with self._db.atomic():
-                return query(self._db, *args, **kwargs)
+            with self.engine.db.atomic():
+                return query(self.engine.db, *args, **kwargs)
 
         return await self._run(self._writer, transaction)
 
-    @asynccontextmanager
-    async def lock(self, name: str) -> AsyncIterator[None]:
+    def lock(
+        self, name: str, while_taken: Callable[[], Awaitable[None]] | None = None
+    ) -> AbstractAsyncContextManager[None]:
         """Waits until no other task or process that uses this database holds the name."""
-        while name in self._held or not self._locks.try_take(name):
-            await asyncio.sleep(_LOCK_POLL_SECONDS)
-        self._held.add(name)
-        try:
-            yield
-        finally:
-            self._held.remove(name)
-            self._locks.release(name)
+        return self._locks.hold(name, while_taken)
+
+    async def is_locked(self, name: str) -> bool:
+        return await self._locks.is_taken(name)
+
+    def _engine(self, opened: AsyncExitStack) -> Engine:
+        if isinstance(path := self.location, Path):
+            if not self._create and not path.exists():
+                path = Path(opened.enter_context(TemporaryDirectory())) / path.name
+            return Sqlite(path)
+        if not (find_spec("psycopg") and find_spec("procrastinate")):
+            raise UserError("PostgreSQL needs an extra. In browserwatch's folder, run `pip install '.[postgresql]'`.")
+        from browserwatch.history.postgres import Postgres
+
+        return Postgres(path)
+
+    async def _try_lock(self, name: str) -> bool:
+        with self.explained():
+            return await self.engine.try_lock(name)
+
+    async def _disconnect(self) -> None:
+        for thread in (self._reader, self._writer):
+            await self._run(thread, self.engine.db.close)
 
     async def _run(self, thread: ThreadPoolExecutor, work: Callable[[], T]) -> T:
-        with self._explained():
+        with self.explained():
             return await asyncio.get_running_loop().run_in_executor(thread, work)
 
     def _migrate(self) -> None:
-        runner = Runner(self._db, str(_MIGRATIONS))
+        runner = Runner(self.engine.db, str(_MIGRATIONS))
         known = runner.status()
         if any(migration.path is None for migration in known):
-            raise DatabaseError(f"{self.path} was written by a newer browserwatch. Upgrade to open it.")
+            raise DatabaseError(f"{self.name} was written by a newer browserwatch. Upgrade to open it.")
         if not all(migration.applied for migration in known):
             runner.up()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
         try:
             yield
-        except (peewee.DatabaseError, sqlite3.Error, OSError) as error:
-            damaged = "malformed" in str(error) or "not a database" in str(error)
-            fix = (
-                "It was left as it is. Restore a backup, or move it away to start afresh."
-                if damaged
-                else "Check that its folder can be written and has room, or choose another with --data."
-            )
-            raise DatabaseError(f"The database {self.path} can't be used: {error}. {fix}") from error
+        except Exception as error:
+            if (in_words := self.engine.explain(error)) is None:
+                raise
+            self.errors += 1
+            raise in_words from error

@@ -1,6 +1,7 @@
 """The settings of users' monitors and receivers, and the removal of all that was stored under their names."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -37,14 +38,19 @@ class Definition:
     by_admin: bool
 
 
-def load(db: Database, owner: str | None = None) -> list[Definition]:
+def load(db: Database, owner: str | None = None, monitors: Sequence[str] | None = None) -> list[Definition]:
+    """All, or one user's. With `monitors`, only those of the user's monitors, by their own names."""
     row = DefinitionRow
     query = row.select(row.kind, row.owner, row.name, row.settings, AccountRow.admin).join(
         AccountRow, on=AccountRow.name == row.owner
     )
+    if owner:
+        query = query.where(row.owner == owner)
+    if monitors is not None:
+        query = query.where((row.kind == "receiver") | ((row.kind == "monitor") & row.name.in_(monitors)))
     return [
         Definition(kind, qualified(whose, name), json.loads(settings), bool(admin))
-        for kind, whose, name, settings, admin in db.execute(query.where(row.owner == owner) if owner else query)
+        for kind, whose, name, settings, admin in db.execute(query)
     ]
 
 

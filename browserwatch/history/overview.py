@@ -2,10 +2,10 @@
 
 import heapq
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from peewee import JOIN, Case, Database
 
@@ -16,6 +16,7 @@ from browserwatch.history.tables import EntryRow, MonitorRow, PictureRow
 
 # Up to this many monitors are looked up by name. For more, a scan is quicker.
 _FEW = 200
+_FIRST_PAGE, _LARGEST_PAGE = 64, 4096
 
 # By value name and row key: when each number was first seen, oldest first. None is a gap.
 Series = dict[tuple[str, str], list[tuple[float, float | None]]]
@@ -50,13 +51,13 @@ def series(
     db: Database, monitor: str, wanted: Sequence[tuple[str, str]], since: float, most: int, most_characters: int
 ) -> Series:
     """The latest readings, back to the one that held at `since`."""
-    query = EntryRow.select(EntryRow.first_seen, EntryRow.content).where(
+    query = EntryRow.select(EntryRow.id, EntryRow.first_seen, EntryRow.content).where(
         EntryRow.monitor == monitor, EntryRow.status != "failed"
     )
     found: Series = {one: [] for one in wanted}
     names = {name for name, _ in wanted}
-    with closing(db.execute(query.order_by(EntryRow.id.desc()).limit(most))) as rows:
-        for seen, content in rows:
+    with closing(_newest_first(db, query)) as rows:
+        for _, seen, content in islice(rows, most):
             values = json.loads(content)
             measured = {name: numbers(values.get(name)) for name in names}
             for (name, key), points in found.items():
@@ -74,17 +75,15 @@ def pictured(db: Database, monitor: str, ids: Sequence[int]) -> set[int]:
 
 def latest_changes(db: Database, names: Collection[str], most: int) -> list[tuple[int, str]]:
     """Entries' ids and monitors, newest first."""
-    query = (
-        EntryRow.select(EntryRow.id, EntryRow.monitor).where(EntryRow.status == "changed").order_by(EntryRow.id.desc())
-    )
+    query = EntryRow.select(EntryRow.id, EntryRow.monitor).where(EntryRow.status == "changed")
     if len(names) > _FEW:
-        with closing(db.execute(query)) as rows:
+        with closing(_newest_first(db, query)) as rows:
             return list(islice((row for row in rows if row[1] in names), most))
     latest: list[tuple[int, str]] = []
     for name in names:
         floor = latest[-1][0] if len(latest) == most else 0
-        newer = db.execute(query.where(EntryRow.monitor == name, EntryRow.id > floor).limit(most))
-        latest = heapq.nlargest(most, [*latest, *newer])
+        newer = query.where(EntryRow.monitor == name, EntryRow.id > floor).order_by(EntryRow.id.desc()).limit(most)
+        latest = heapq.nlargest(most, [*latest, *db.execute(newer)])
     return latest
 
 
@@ -98,3 +97,19 @@ def moments(db: Database, monitor: str, up_to: int, most: int) -> list[Moment]:
 def readings_up_to(db: Database, monitor: str, entry_id: int, count: int) -> list[Entry]:
     """Newest first, without failures."""
     return entries.page(db, monitor, before=entry_id + 1, newest_first=True, failures=False, limit=count)
+
+
+def _newest_first(db: Database, query: Any) -> Generator[Any]:
+    """Entries' rows that start with their ids, in growing pages, since PostgreSQL sends all that it is asked for."""
+    query, size = query.order_by(EntryRow.id.desc()), _FIRST_PAGE
+    page = query.limit(size)
+    while True:
+        count = 0
+        with closing(db.execute(page)) as rows:
+            for row in rows:
+                count += 1
+                yield row
+        if count < size:
+            return
+        size = min(size * 4, _LARGEST_PAGE)
+        page = query.where(EntryRow.id < row[0]).limit(size)

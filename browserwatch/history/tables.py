@@ -13,7 +13,7 @@ class MonitorRow(Model):
     state = TextField()
     checked_at = DoubleField()
     succeeded_at = DoubleField(null=True)
-    # Counts writes, so that a reader can tell what to fetch again.
+    # Counts checks, so that a reader can tell what to fetch again, and a writer that another came first.
     revision = BigIntegerField()
     baseline_id = BigIntegerField(null=True)
     failure_id = BigIntegerField(null=True)

@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playwright.async_api import Frame, Request, Response, WebSocket
 
 from browserwatch.core.addresses import bare, family, request_key, same_site
 from browserwatch.core.answers import status_name
 from browserwatch.core.errors import Failure
+from browserwatch.core.holds import with_pause
 from browserwatch.core.text import one_line
 
 _DATA = ("xhr", "fetch", "eventsource")
@@ -97,7 +98,8 @@ class Traffic:
         elif status >= 400:
             # A 404 or the like is often an application's way to say "none", which is news and no fault.
             if status >= 500 or status in (408, 429) or exchange.kind not in _DATA or status in (401, 403):
-                self._note_broken(exchange, Failure("http_status", f"answered {status_name(status)}"))
+                failure = Failure("http_status", f"answered {status_name(status)}")
+                self._note_broken(exchange, with_pause(failure, status, headers) if exchange.vital else failure)
         elif exchange.has_content and len(self.needs) + len(self.data) < _MOST_REMEMBERED:
             self.broken.pop(exchange.key, None)
             if exchange.vital:
@@ -181,4 +183,4 @@ class Traffic:
 
 
 def _named(exchange: Exchange, failure: Failure) -> Failure:
-    return Failure(failure.reason, f"The page's request for {one_line(bare(exchange.url), 300)} {failure.message}.")
+    return replace(failure, message=f"The page's request for {one_line(bare(exchange.url), 300)} {failure.message}.")

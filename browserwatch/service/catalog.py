@@ -10,14 +10,14 @@ from browserwatch.core.monitor import Monitor
 from browserwatch.core.reach import Reach
 from browserwatch.core.receivers import Receiver
 from browserwatch.core.settings import Config, Settings
-from browserwatch.history import definitions
+from browserwatch.history import definitions, locks
 from browserwatch.history.database import Database, DatabaseError
 from browserwatch.history.definitions import Definition, Kind
 
 log = logging.getLogger(__name__)
 
 # The locks that the checker and the couriers hold while they may write under a name.
-_LOCKS = {"monitor": "check {}", "receiver": "receiver/{}"}
+_LOCKS = {"monitor": locks.of_monitor, "receiver": locks.of_receiver}
 
 
 def reach_of(admin: bool, settings: Settings) -> Reach | None:
@@ -39,12 +39,17 @@ class Catalog:
         confined = frozenset(self._confined_receivers & self._receivers.keys())
         return replace(file, settings=settings, monitors=file.monitors | self._monitors, confined_receivers=confined)
 
-    async def load(self, settings: Settings, owner: str | None = None) -> None:
-        """One user's, or all. Monitors that didn't change stay the same objects."""
-        stored = await self._database.read(definitions.load, owner)
-        for definition, built in await asyncio.to_thread(lambda: [(one, _built(one, settings)) for one in stored]):
-            if built:
-                self._hold(definition.key, built, definition.by_admin)
+    async def load(self, settings: Settings, owner: str | None = None, monitors: list[str] | None = None) -> None:
+        """All, one user's, or only some of that user's monitors. Those that didn't change stay the same objects."""
+        stored = await self._database.read(definitions.load, owner, monitors)
+        built = await asyncio.to_thread(lambda: [(one, _built(one, settings)) for one in stored])
+        if owner is None:
+            keys = {(one.kind, one.key) for one in stored}
+            self._monitors = {key: one for key, one in self._monitors.items() if ("monitor", key) in keys}
+            self._receivers = {key: one for key, one in self._receivers.items() if ("receiver", key) in keys}
+        for definition, thing in built:
+            if thing:
+                self._hold(definition.key, thing, definition.by_admin)
 
     async def save(self, key: str, thing: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
         if isinstance(thing, Monitor):
@@ -100,7 +105,7 @@ class Catalog:
     async def _sweep(self, kind: Kind, key: str) -> None:
         """A check or a message may be under way, and the one who deletes shouldn't wait for it."""
         try:
-            async with self._database.lock(_LOCKS[kind].format(key)):
+            async with self._database.lock(_LOCKS[kind](key)):
                 await self._database.write(definitions.sweep, kind, key)
         except DatabaseError as error:
             log.error("What was stored for %s stays until the next start. %s", key, error)

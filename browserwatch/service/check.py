@@ -16,18 +16,20 @@ from browserwatch.core.readings import Pace, Plan, Reading
 from browserwatch.core.settings import Config
 from browserwatch.core.state import Known, Record, Verdict
 from browserwatch.core.values import Values
-from browserwatch.history import checks
+from browserwatch.history import checks, locks
 from browserwatch.history.batches import Batcher
 from browserwatch.history.database import Database
 from browserwatch.reading.reader import Reader
 from browserwatch.service.logins import Logins
-from browserwatch.service.turns import Turns
+from browserwatch.service.outage import Outage
+from browserwatch.service.pacing import on_this_machine
+from browserwatch.service.storing import Storer
 
 log = logging.getLogger(__name__)
 
-_FETCHES_AT_ONCE, _FETCHES_PER_HOST = 128, 24
-_MOST_PAGES_PER_HOST = 8
 _LARGEST_GROUP = 200
+# How long one pass waits for a server that has asked to be left alone.
+_PATIENCE_SECONDS = 120
 
 
 def groups(monitors: Iterable[Monitor]) -> list[list[Monitor]]:
@@ -48,26 +50,24 @@ class Checker:
         reader: Reader,
         clock: Callable[[], float] = time.time,
         stores: bool = True,
+        outage: Outage | None = None,
+        on_stored: Callable[[Record], None] = lambda record: None,
     ) -> None:
         self.config = config
-        self._database, self._reader, self._clock, self._stores = database, reader, clock, stores
+        self.pacing = on_this_machine(reader.pages_at_once, reader.spare_turns, config.settings.browser.per_host)
+        self._database, self._reader, self._clock, self._on_stored = database, reader, clock, on_stored
         self._logins = Logins(database, reader, clock, stores)
         self._load = Batcher[str, Known](lambda names: database.read(checks.load_known, names))
-        self._store = Batcher[Record, None](lambda records: database.write(checks.store, records))
-        per_host, pages = config.settings.browser.per_host, reader.pages_at_once
-        self._turns = {
-            "browser": Turns(pages, per_host or max(1, min(_MOST_PAGES_PER_HOST, pages * 3 // 4)), reader.spare_turns),
-            "http": Turns(_FETCHES_AT_ONCE, per_host or _FETCHES_PER_HOST),
-        }
+        self._storer = Storer(database, outage) if stores else None
 
-    def turn(self, group: list[Monitor], due: float) -> AbstractAsyncContextManager[None]:
-        """Hold it around `check`. A confirming reading then needs no turn of its own."""
-        return self._turns[group[0].engine].take(group[0].host, due)
+    def turn(self, group: list[Monitor], due: float) -> AbstractAsyncContextManager[object]:
+        return self.pacing.turn(group[0], due)
 
     async def check_all(self, monitors: list[Monitor], report: Callable[[Record], None], accept: bool = False) -> None:
         async def in_turn(group: list[Monitor]) -> None:
-            async with self.turn(group, due=0):
-                records = await self.check(group, accept)
+            async with self.pacing.turn(group[0], 0, _PATIENCE_SECONDS) as failure:
+                records = await self.check(group, failure, accept)
+                self.pacing.note(group[0], records[0].verdict.state)
             for record in records:
                 report(record)
 
@@ -78,11 +78,14 @@ class Checker:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def check(self, group: list[Monitor], accept: bool = False) -> list[Record]:
-        config = self.config
-        async with AsyncExitStack() as locks:
+    async def check(
+        self, group: list[Monitor], failure: Failure | None = None, accept: bool = False, config: Config | None = None
+    ) -> list[Record]:
+        """Call it in a turn. With `failure`, that takes the place of a reading."""
+        config = config or self.config
+        async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
-                await locks.enter_async_context(self._database.lock(f"check {name}"))
+                await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
             loaded = await asyncio.gather(*(self._load(monitor.name) for monitor in group))
 
             records = []
@@ -92,7 +95,9 @@ class Checker:
             ]
             while asked := unsettled:
                 unsettled = []
-                latest = await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
+                latest = failure or await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
+                if isinstance(latest, Failure):
+                    latest = [Reading(plan.pace, monitor.url, failure=latest) for monitor, _, plan, _ in asked]
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
                     readings = [*earlier, config.secrets_for(monitor).mask_reading(reading)]
                     outcome = await self._decide(monitor, known, readings, accept)
@@ -101,14 +106,13 @@ class Checker:
                     else:
                         records.append(_record(config, monitor, known, outcome))
 
-            if self._stores:
-                await asyncio.gather(*map(self._store, records))
+            await self._store(records)
         return records
 
     async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> Record:
         """Takes values from outside as a confirmed reading."""
         config, reading = self.config, Reading(Pace.THOROUGH, monitor.url, values=values)
-        async with self._database.lock(f"check {monitor.name}"):
+        async with self._database.lock(locks.of_monitor(monitor.name)):
             known = await self._load(monitor.name)
             believing = monitor.model_copy(update={"confirm": False})
             verdict = await self._decide(
@@ -120,10 +124,16 @@ class Checker:
             record = _record(
                 config, monitor, known, replace(verdict, state=state, alerts=verdict.alerts if alerts else ())
             )
-            await self._store(record)
+            await self._store([record])
         return record
 
-    async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading]:
+    async def _store(self, records: list[Record]) -> None:
+        if self._storer:
+            await self._storer.store(records)
+            for record in records:
+                self._on_stored(record)
+
+    async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading] | Failure:
         first = monitors[0]
         login = config.settings.logins[first.login] if first.login else None
 
@@ -131,18 +141,13 @@ class Checker:
             return await self._reader.read(monitors, [replace(plan, session=session) for plan in plans], login)
 
         try:
-            outcome = await (self._logins.signed_in(first, login, config.secrets, read) if login else read())
+            return await (self._logins.signed_in(first, login, config.secrets, read) if login else read())
         except UserError:
             raise
         except Exception as error:
             # A monitor that can't be read must say so, even when the fault is ours.
             log.exception("Reading %s went wrong.", first.name)
-            outcome = Failure(
-                "browser", f"browserwatch itself failed ({type(error).__name__}). The log has the details."
-            )
-        if isinstance(outcome, Failure):
-            return [Reading(plan.pace, first.url, failure=outcome) for plan in plans]
-        return outcome
+            return Failure("browser", f"browserwatch itself failed ({type(error).__name__}). The log has the details.")
 
     async def _decide(self, monitor: Monitor, known: Known, readings: list[Reading], accept: bool) -> Verdict | Plan:
         arguments = monitor, known, readings, self._clock(), accept

@@ -4,7 +4,7 @@ import logging
 import os
 import shutil
 import ssl
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,11 +12,12 @@ from tempfile import TemporaryFile
 from typing import Literal
 from urllib.parse import urlsplit
 
+from browserwatch.core.errors import UserError
 from browserwatch.core.receivers import Receiver, Smtp
 from browserwatch.core.settings import Config
 from browserwatch.core.text import counted, one_line
 from browserwatch.history import outbox, sqlite
-from browserwatch.history.database import Database, DatabaseError
+from browserwatch.history.database import Database
 from browserwatch.reading.chromium import NoBrowser
 from browserwatch.reading.reader import Reader
 from browserwatch.reading.trial import try_browser
@@ -36,10 +37,10 @@ class Finding:
     message: str
 
 
-async def examine(config: Config, open_database: Callable[[], Database]) -> list[Finding]:
-    """`open_database` must not create one."""
+async def examine(config: Config, database: Database) -> list[Finding]:
+    """`database` is not yet open, and must not be one that gets created."""
     browser = await _browser(config)
-    storage, statuses = await _storage(open_database)
+    storage, statuses = await _storage(database)
     return [*browser, *storage, *_receivers(config, statuses)]
 
 
@@ -73,19 +74,20 @@ def sandbox(sandboxed: bool, is_root: bool) -> Finding:
     return Finding("sandbox", "warning", f"Pages run without a sandbox. {fix}")
 
 
-async def _storage(open_database: Callable[[], Database]) -> tuple[list[Finding], dict[str, outbox.ReceiverStatus]]:
-    findings = []
+async def _storage(database: Database) -> tuple[list[Finding], dict[str, outbox.ReceiverStatus]]:
+    path = database.location if isinstance(database.location, Path) else None
+    findings = [_folder(path.parent)] if path else []
     try:
-        database = open_database()
-        exists = database.path.exists()
-        findings.append(_folder(database.path.parent))
         async with database:
-            verdict = await database.read(sqlite.first_damage)
-            statuses = await database.read(outbox.receiver_statuses)
-    except DatabaseError as error:
+            if path is None:
+                findings.append(Finding("database", "ok", f"{database.name} answers. Checks need a `worker`."))
+            elif path.exists():
+                findings.append(_database(path, await database.read(sqlite.first_damage)))
+            else:
+                findings.append(Finding("database", "ok", "There is none yet. The first check creates it."))
+            return findings, await database.read(outbox.receiver_statuses)
+    except UserError as error:
         return [*findings, Finding("database", "problem", str(error))], {}
-    none_yet = Finding("database", "ok", "There is none yet. The first check creates it.")
-    return [*findings, _database(database.path, verdict) if exists else none_yet], statuses
 
 
 def _folder(folder: Path) -> Finding:
@@ -105,7 +107,7 @@ def _folder(folder: Path) -> Finding:
 
 def _database(path: Path, verdict: str) -> Finding:
     if verdict != "ok":
-        advice = "Restore a backup, or move it away to start afresh."
+        advice = "Move it away, then restore a backup."
         return Finding("database", "problem", f"{path} is damaged: {one_line(verdict, 200)}. {advice}")
     if path.stat().st_mode & 0o007:
         return Finding("database", "warning", f"Every user can reach the sign-ins in it. Run `chmod 600 {path}`.")
@@ -130,7 +132,7 @@ def _receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> It
 
 def _faults(receiver: Receiver, smtp: Smtp | None) -> Iterator[tuple[Level, str]]:
     if receiver.apprise and not find_spec("apprise"):
-        yield "problem", "Apprise is not installed. Run `pip install 'browserwatch[apprise]'`."
+        yield "problem", "Apprise is not installed. Run `pip install apprise`."
     elif receiver.apprise and not _apprise_takes(receiver.apprise):
         yield "problem", "Apprise doesn't accept its URL. Check it against its service's page there."
     url = urlsplit((receiver.slack and receiver.slack.webhook_url) or (receiver.webhook and receiver.webhook.url) or "")

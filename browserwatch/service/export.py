@@ -1,6 +1,7 @@
 """Keeps the metrics in step with the database, whichever process wrote to it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.settings import Config
@@ -11,6 +12,7 @@ from browserwatch.metrics import Metrics
 
 # Few enough that checks get the event loop back within some tens of milliseconds.
 _MONITORS_PER_STEP = 250
+_LOOK_SECONDS, _CHECKS_PER_REFRESH = 2.0, 200
 
 
 class Exporter:
@@ -18,15 +20,31 @@ class Exporter:
         self._database, self._metrics = database, metrics
         self._shown: dict[str, tuple[Monitor, int]] = {}
         self._one_at_a_time = asyncio.Lock()
+        self._checks_since = 0
+
+    def note_check(self) -> None:
+        self._checks_since += 1
+
+    async def keep_ahead(self, refresh: Callable[[], Awaitable[None]]) -> None:
+        """Until cancelled, so that no scrape finds much left to do."""
+        await refresh()
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            if self._checks_since >= _CHECKS_PER_REFRESH:
+                await refresh()
+
+    async def clear(self) -> None:
+        async with self._one_at_a_time:
+            self._keep_only({})
+            self._metrics.receivers = {}
 
     async def refresh(self, config: Config) -> None:
         """Redoes only the monitors that were checked or edited since the last time."""
         async with self._one_at_a_time:
+            self._checks_since = 0
             revisions = await self._database.read(checks.revisions)
-            active = {name: monitor for name, monitor in config.monitors.items() if not monitor.paused}
-            for name in self._shown.keys() - active.keys():
-                self._metrics.forget(name)
-                del self._shown[name]
+            active = {name: one for name, one in config.monitors.items() if not one.paused and config.is_exported(one)}
+            self._keep_only(active)
             stale = [
                 name
                 for name, monitor in active.items()
@@ -41,5 +59,11 @@ class Exporter:
                 self._shown |= {name: (active[name], revisions.get(name, 0)) for name in names}
 
             statuses = await self._database.read(outbox.receiver_statuses)
-            counts = {name: statuses.get(name, outbox.ReceiverStatus()) for name in config.settings.receivers}
+            exported = filter(config.is_exported, config.settings.receivers)
+            counts = {name: statuses.get(name, outbox.ReceiverStatus()) for name in exported}
             self._metrics.receivers = {name: (one.pending, one.sent, one.errors) for name, one in counts.items()}
+
+    def _keep_only(self, monitors: dict[str, Monitor]) -> None:
+        for name in self._shown.keys() - monitors.keys():
+            self._metrics.forget(name)
+            del self._shown[name]

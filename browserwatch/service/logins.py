@@ -64,7 +64,9 @@ class Logins:
         name = str(monitor.login)
         async with self._database.lock(f"login {name}"):
             stored = await self._load(name, login)
-            if (stored.session and stored.serial != lapsed.serial) or self._clock() < stored.retry_at:
+            # A longer pause than is ever set means that the clock was put back.
+            is_too_soon = 0 < stored.retry_at - self._clock() <= _LONGEST_PAUSE
+            if (stored.session and stored.serial != lapsed.serial) or is_too_soon:
                 return stored
             log.info("Signing in to %s.", name)
             outcome = await self._reader.sign_in(monitor, login)

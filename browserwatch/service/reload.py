@@ -1,20 +1,34 @@
-"""Notices that the configuration file has changed."""
+"""The configuration file, kept loaded as it changes."""
 
 import asyncio
+import logging
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+
+from browserwatch.config.load import load
+from browserwatch.core.errors import UserError
+from browserwatch.core.settings import Config
+from browserwatch.core.text import counted
+
+log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1.0
 _STILL_SECONDS = 0.3
 
 
-class FileWatch:
+class ConfigFile:
     """It polls, which also sees a swapped symlink and a file on a mounted volume."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, on_loaded: Callable[[Config], None] = lambda config: None) -> None:
+        self.path, self._on_loaded = path, on_loaded
         self._seen = self._signature()
         self._asked = asyncio.Event()
+        self.config = load(path)
+        # False while the file has an edit that was refused.
+        self.is_current = True
+        on_loaded(self.config)
 
     def ask(self) -> None:
         """Counts as a change."""
@@ -30,6 +44,26 @@ class FileWatch:
         while (signature := self._signature()) != self._seen:
             self._seen = signature
             await asyncio.sleep(_STILL_SECONDS)
+
+    async def reload(self) -> None:
+        old = self.config.settings
+        try:
+            self.config = await asyncio.to_thread(self._load)
+        except UserError as error:
+            log.error("The file was not reloaded, so the monitors stay as they were.\n%s", error)
+            self.is_current = False
+            return
+        self.is_current, new = True, self.config.settings
+        self._on_loaded(self.config)
+        if (old.browser, old.database, old.server.listen) != (new.browser, new.database, new.server.listen):
+            log.warning("Changes to `browser`, `database` and `server.listen` take effect at the next start.")
+        log.info("Reloaded %s: %s.", self.path, counted(len(self.config.monitors), "monitor"))
+
+    def _load(self) -> Config:
+        """Monitors that didn't change stay the same objects, which is how the other parts tell."""
+        loaded, before = load(self.path), self.config.monitors
+        monitors = {name: before[name] if before.get(name) == one else one for name, one in loaded.monitors.items()}
+        return replace(loaded, monitors=monitors)
 
     def _signature(self) -> tuple[int, ...] | None:
         try:

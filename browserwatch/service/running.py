@@ -1,80 +1,72 @@
 """The long-running service: scheduler, deliverer, metrics and reloading, joined up."""
 
 import asyncio
-import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 
-from browserwatch.alerts.wording import describe
-from browserwatch.config.load import load
-from browserwatch.core.errors import UserError
+from browserwatch.core.errors import Failure
+from browserwatch.core.holds import LONGEST_HOLD
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.settings import Config
-from browserwatch.core.state import Record
-from browserwatch.core.text import counted
+from browserwatch.core.state import Record, State
 from browserwatch.core.values import Values
 from browserwatch.history import checks
 from browserwatch.history.database import Database, DatabaseError
-from browserwatch.metrics import Metrics
+from browserwatch.metrics import Metrics, Vitals
 from browserwatch.reading.reader import Reader
 from browserwatch.service.catalog import Catalog
 from browserwatch.service.check import Checker
+from browserwatch.service.clock import WatchedClock
 from browserwatch.service.delivery.deliverer import Deliverer
 from browserwatch.service.export import Exporter
-from browserwatch.service.pruning import prune
-from browserwatch.service.reload import FileWatch
+from browserwatch.service.leadership import Leadership
+from browserwatch.service.logbook import log_check
+from browserwatch.service.outage import Outage
+from browserwatch.service.pruning import keep_pruning
+from browserwatch.service.reload import ConfigFile
 from browserwatch.service.schedule import Scheduler
 
-log = logging.getLogger(__name__)
-
-_STUCK_SECONDS = 30
-_WRITE_PROBE_SECONDS = 4
-_REFRESH_SECONDS = 2.0
-_CHECKS_PER_REFRESH = 200
-_PRUNE_EVERY_SECONDS = 3600
+_PROBE_SECONDS = 4
+_RETRY_SECONDS = 2
 
 
 class Service:
     def __init__(
-        self,
-        watch: FileWatch,
-        config: Config,
-        database: Database,
-        reader: Reader,
-        clock: Callable[[], float] = time.time,
+        self, file: ConfigFile, database: Database, reader: Reader, clock: Callable[[], float] = time.time
     ) -> None:
-        self.database, self.watch, self.reader, self.clock = database, watch, reader, clock
-        # `config` is the file's, with users' monitors and receivers beside its own.
-        self.config = self._file = config
+        self.file, self.database, self.reader, self.clock = file, database, reader, clock
+        # The file's, with users' monitors and receivers beside its own.
+        self.config = file.config
         self.catalog = Catalog(database)
+        self.on_checked: list[Callable[[Record], None]] = [log_check]
         self._editing = asyncio.Lock()
-        self._is_open = False
+        self._outage = Outage()
+        self.leadership = Leadership(database, self._outage)
         self.metrics = Metrics()
-        self.checker = Checker(config, database, reader, clock)
-        self.scheduler = Scheduler(self.checker, self._checked, self.metrics.lag.observe, clock)
-        self.deliverer = Deliverer(database, config, clock)
         self._exporter = Exporter(database, self.metrics)
-        self._unexported = 0
-        self.on_checked: list[Callable[[Record], None]] = []
-        self.on_reloaded: list[Callable[[Config], None]] = []
+        self.deliverer = Deliverer(database, self.config, clock)
+        self.checker = Checker(self.config, database, reader, clock, outage=self._outage, on_stored=self._stored)
+        self._dispatcher = None
+        if database.is_shared:
+            from browserwatch.service.dispatch import Dispatcher
+
+            self._dispatcher = Dispatcher(self.checker, database)
+        self._pacing = (self._dispatcher or self.checker).pacing
+        self._watched_clock = WatchedClock(clock)
+        self.scheduler = Scheduler(self._pacing, self._check, self._checked, self._outage, self._watched_clock)
 
     async def open(self) -> None:
-        """Loads what users have made, and plans the checks. Call it before serving them."""
-        if not self._is_open:
-            self._is_open = True
-            async with self.editing():
-                await self.catalog.load(self._file.settings)
-                await self.catalog.sweep_leftovers()
+        """Call it before serving. Unless another `run` leads, it loads what users have made and plans the checks."""
+        await self.leadership.begin(self._take_over)
 
     async def run(self) -> None:
         """Until cancelled."""
         try:
-            await self.open()
             async with asyncio.TaskGroup() as tasks:
-                for part in (self.scheduler.run, self.deliverer.run, self._reload, self._export, self._prune):
-                    tasks.create_task(part())
+                tasks.create_task(self._reload())
+                tasks.create_task(self._watch_database())
+                await self.leadership.run(self._take_over, self._lead)
         finally:
             await self.catalog.close()
 
@@ -84,99 +76,109 @@ class Service:
         async with self._editing:
             checked_at = await self.database.read(checks.check_times)
             yield self.config
-            self.config = self.checker.config = self.catalog.beside(self._file)
+            self.config = self.checker.config = self.catalog.beside(self.file.config)
             self.scheduler.follow(self.config.monitors, checked_at)
             self.deliverer.reconfigure(self.config)
 
     async def submit(self, monitor: Monitor, values: Values) -> Record:
-        record = await self.checker.submit(monitor, values)
-        self._checked(record)
-        return record
+        return await self.checker.submit(monitor, values)
+
+    async def reload(self) -> None:
+        await self.file.reload()
+        old, new = self.config.settings, self.file.config.settings
+        while self.file.is_current:
+            with suppress(DatabaseError):
+                async with self.editing():
+                    if (old.timezone, old.server.allow_hosts) != (new.timezone, new.server.allow_hosts):
+                        await self.catalog.load(new)
+                return await self._refresh()
+            await asyncio.sleep(_RETRY_SECONDS)
+        return None
 
     async def scrape(self) -> bytes:
         await self._refresh()
-        self.metrics.browser_restarts = self.reader.browser_restarts
-        return self.metrics.render()
+        vitals = Vitals(
+            config_last_reload_successful=self.file.is_current,
+            browser_restarts_total=self.reader.browser_restarts,
+            database_up=not self._outage.is_on,
+            database_errors_total=self.database.errors,
+            clock_jumps_total=self._watched_clock.jumps,
+            hosts_held=self._pacing.servers_on_hold,
+            standby=self.leadership.is_standby,
+            workers=self._dispatcher.census.workers if self._dispatcher and self.leadership.is_leading else None,
+        )
+        return self.metrics.render(vitals)
 
     async def ailment(self) -> str | None:
         """What is wrong with the service itself. A watched page that is down is not."""
-        if time.monotonic() - self.scheduler.beat_at > _STUCK_SECONDS:
-            return "The scheduler is stuck."
-        try:
-            await asyncio.wait_for(self.database.write(lambda db: None), _WRITE_PROBE_SECONDS)
-        except (TimeoutError, DatabaseError):
+        await self._probe()
+        if self._outage.is_on:
             return "The database can't be written."
-        return "The database can't be written." if self.scheduler.storage_error else None
+        return "The scheduler is stuck." if self.scheduler.is_stuck else None
 
-    async def reload(self) -> None:
-        try:
-            loaded = await asyncio.to_thread(self._load)
-            async with self.editing():
-                old, new = self._file.settings, loaded.settings
-                if (old.timezone, old.server.allow_hosts) != (new.timezone, new.server.allow_hosts):
-                    await self.catalog.load(new)
-                self._file = loaded
-                for listener in self.on_reloaded:
-                    listener(loaded)
-        except UserError as error:
-            log.error("The file was not reloaded, so the monitors stay as they were.\n%s", error)
-            self.metrics.reload_succeeded = False
-            return
-        if (old.browser, old.database, old.server.listen) != (new.browser, new.database, new.server.listen):
-            log.warning("Changes to `browser`, `database` and `server.listen` take effect at the next start.")
-        self.metrics.reload_succeeded = True
-        await self._refresh()
-        log.info("Reloaded %s: %s.", self.watch.path, counted(len(loaded.monitors), "monitor"))
+    async def _take_over(self) -> None:
+        """Another `run` may have led meanwhile, so nothing that is in memory counts."""
+        async with self.editing():
+            self.scheduler.follow({}, {})
+            await self.catalog.load(self.file.config.settings)
+            await self.catalog.sweep_leftovers()
+        now = self.clock()
+        for name, state in (await self.database.read(checks.failing_since, now - LONGEST_HOLD)).items():
+            if name in self.config.monitors:
+                self._pacing.note(self.config.monitors[name], state, max(0.0, now - (state.checked_at or now)))
 
-    def _load(self) -> Config:
-        """Monitors that didn't change stay the same objects, which is how the other parts tell."""
-        loaded, before = load(self.watch.path), self._file.monitors
-        monitors = {name: before[name] if before.get(name) == one else one for name, one in loaded.monitors.items()}
-        return replace(loaded, monitors=monitors)
+    async def _lead(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.scheduler.run())
+            tasks.create_task(self.deliverer.run())
+            tasks.create_task(self._exporter.keep_ahead(self._refresh))
+            tasks.create_task(keep_pruning(self.database, lambda: self.config, self._watched_clock.at_least))
+            if self._dispatcher:
+                tasks.create_task(self._dispatcher.run())
 
-    def _checked(self, record: Record) -> None:
+    async def _check(self, group: list[Monitor], failure: Failure | None) -> list[State] | None:
+        if self._dispatcher is None:
+            return [record.verdict.state for record in await self.checker.check(group, failure)]
+        states = await self._dispatcher.check(group, failure)
+        if any(state.status != "unchanged" for state in states or ()):
+            self.deliverer.wake()  # it looks for other alerts by itself, a little later
+        return states
+
+    def _stored(self, record: Record) -> None:
         if record.notice and record.receivers:
             self.deliverer.wake()
-        self.metrics.duration.observe(record.verdict.state.seconds)
-        self._unexported += 1
-        _log(record)
         for listener in self.on_checked:
             listener(record)
 
+    def _checked(self, state: State, lag: float) -> None:
+        self.metrics.duration.observe(state.seconds)
+        self.metrics.lag.observe(lag)
+        self._exporter.note_check()
+
     async def _reload(self) -> None:
         while True:
-            await self.watch.change()
+            await self.file.change()
             await self.reload()
 
     async def _refresh(self) -> None:
-        self._unexported = 0
-        with suppress(DatabaseError):  # the last figures stand, and /healthz tells
-            await self._exporter.refresh(self.config)
+        """In an outage the last figures stand. A standby has none, so that Prometheus sees each monitor once."""
+        if self.leadership.is_standby:
+            await self._exporter.clear()
+        elif self.leadership.is_leading and not self._outage.is_on:
+            with suppress(DatabaseError):
+                await self._exporter.refresh(self.config)
 
-    async def _export(self) -> None:
-        """Keeps ahead of scrapes, so that none finds much left to do."""
-        await self._refresh()
+    async def _watch_database(self) -> None:
         while True:
-            await asyncio.sleep(_REFRESH_SECONDS)
-            if self._unexported >= _CHECKS_PER_REFRESH:
-                await self._refresh()
+            await asyncio.sleep(_PROBE_SECONDS)
+            await self._probe()
 
-    async def _prune(self) -> None:
-        while True:
-            try:
-                await prune(self.database, self.config, self.clock())
-            except DatabaseError as error:
-                log.error("Old history could not be removed. %s", error)
-            await asyncio.sleep(_PRUNE_EVERY_SECONDS)
-
-
-def _log(record: Record) -> None:
-    verdict, about = record.verdict, {"monitor": record.monitor}
-    if failure := verdict.state.failure:
-        is_new = record.before.failure is None or record.before.failure.reason != failure.reason
-        level = logging.WARNING if is_new else logging.DEBUG
-        log.log(level, "%s failed (%s): %s", record.monitor, failure.reason, failure.message, extra=about)
-    elif verdict.status != "unchanged" or record.before.failure:
-        log.info("%s: %s", record.monitor, " ".join([verdict.status, *verdict.changed]), extra=about)
-    for line in describe(record.notice) if record.notice else ():
-        log.info("Alert: %s", line, extra=about)
+    async def _probe(self) -> None:
+        try:
+            await asyncio.wait_for(self.database.write(lambda db: None), _PROBE_SECONDS)
+        except TimeoutError:
+            self._outage.note("probing", DatabaseError(f"The database {self.database.name} is locked, or very slow."))
+        except DatabaseError as error:
+            self._outage.note("probing", error)
+        else:
+            self._outage.note("probing", None)

@@ -4,31 +4,42 @@ import asyncio
 import heapq
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from browserwatch.core.due import first_due, next_due
+from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.state import Record
+from browserwatch.core.state import State
 from browserwatch.history.database import DatabaseError
-from browserwatch.service.check import Checker, groups
+from browserwatch.service.check import groups
+from browserwatch.service.clock import JUMP_SECONDS
+from browserwatch.service.outage import Outage
+from browserwatch.service.pacing import Pacing
 
 log = logging.getLogger(__name__)
 
-_BEAT_SECONDS = 1.0
-_CLOCK_JUMP_SECONDS = 30
-_RETRY_STORING_SECONDS = 15
+_BEAT_SECONDS, _STUCK_SECONDS = 1.0, 30
+_RETRY_SECONDS = 5
+# How long a check waits for a server that has asked to be left alone, before it counts as failed.
+_PATIENCE_SECONDS = 900
+
+# Checks a group, or stores that failure for it. It answers with their states, or None to be asked again.
+Check = Callable[[list[Monitor], Failure | None], Awaitable[list[State] | None]]
 
 
 class Scheduler:
     def __init__(
         self,
-        checker: Checker,
-        on_checked: Callable[[Record], None],
-        on_lag: Callable[[float], None],
+        pacing: Pacing,
+        check: Check,
+        on_checked: Callable[[State, float], None],
+        outage: Outage,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._checker, self._on_checked, self._on_lag, self._clock = checker, on_checked, on_lag, clock
+        """`on_checked` is also told how late the check began."""
+        self._pacing, self._check, self._on_checked = pacing, check, on_checked
+        self._outage, self._clock = outage, clock
         self._monitors: dict[str, Monitor] = {}
         self._due: dict[str, float] = {}
         # The same by time. An entry that disagrees with `_due` is outdated, and is passed over.
@@ -36,8 +47,12 @@ class Scheduler:
         self._busy = set[str]()
         self._tasks = set[asyncio.Task[None]]()
         self._woken = asyncio.Event()
-        self.beat_at = time.monotonic()
-        self.storage_error: str | None = None
+        self._looked_at = clock()
+        self._beat_at: float | None = None
+
+    @property
+    def is_stuck(self) -> bool:
+        return self._beat_at is not None and time.monotonic() - self._beat_at > _STUCK_SECONDS
 
     def follow(self, monitors: dict[str, Monitor], checked_at: dict[str, float]) -> None:
         """Monitors that are the same objects as before keep their place. One whose reading was edited is due now."""
@@ -63,15 +78,12 @@ class Scheduler:
 
     async def run(self) -> None:
         """Until cancelled. Checks under way are then dropped, and are overdue at the next start."""
-        previous = self._clock()
         try:
             while True:
-                self.beat_at, now = time.monotonic(), self._clock()
-                if now < previous - _CLOCK_JUMP_SECONDS:
-                    log.warning("The clock went back %.0f s. Planning the checks again.", previous - now)
-                    for name in list(self._due):
-                        self._plan(name, next_due(self._monitors[name], now))
-                previous = now
+                self._beat_at, now = time.monotonic(), self._clock()
+                if abs(now - self._looked_at) > JUMP_SECONDS:
+                    self.plan_again(now)
+                self._looked_at = now
                 self._woken.clear()
                 self.start_due(now)
                 with suppress(TimeoutError):
@@ -80,9 +92,20 @@ class Scheduler:
                     ):
                         await self._woken.wait()
         finally:
+            self._beat_at = None
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
+            self._busy.clear()
+
+    def plan_again(self, now: float) -> None:
+        """After the clock has jumped, or the machine has slept. What was missed is made up once, spread out."""
+        planned, self._queue = self._due.copy(), []
+        for name, due in planned.items():
+            monitor = self._monitors[name]
+            self._plan(
+                name, min(due, next_due(monitor, now)) if due > now else first_due(monitor, None, now, len(planned))
+            )
 
     def start_due(self, now: float) -> list[asyncio.Task[None]]:
         due: dict[str, float] = {}
@@ -92,7 +115,7 @@ class Scheduler:
                 due[name] = self._due.pop(name)
         self._busy.update(due)
         started = [
-            asyncio.create_task(self._check(group, due[group[0].name]))
+            asyncio.create_task(self._check_in_turn(group, due[group[0].name]))
             for group in groups(self._monitors[name] for name in due)
         ]
         self._tasks.update(started)
@@ -100,27 +123,29 @@ class Scheduler:
             task.add_done_callback(self._tasks.discard)
         return started
 
-    async def _check(self, group: list[Monitor], due: float) -> None:
-        retry_at = None
+    async def _check_in_turn(self, group: list[Monitor], due: float) -> None:
+        is_done = False
         try:
-            async with self._checker.turn(group, due):
-                self._on_lag(max(0.0, self._clock() - due))
+            async with self._pacing.turn(group[0], due, _PATIENCE_SECONDS) as failure:
                 current = [monitor for monitor in group if self._monitors.get(monitor.name) is monitor]
-                records = await self._checker.check(current) if current else []
-            self.storage_error = None
-            for record in records:
-                self._on_checked(record)
+                states = await self._check(current, failure) if current else []
+                for state in states or ():
+                    self._pacing.note(group[0], state)
+                    self._on_checked(state, max(0.0, (state.checked_at or due) - state.seconds - due))
+            is_done = states is not None
+            self._outage.note("checking", None)
         except DatabaseError as error:
-            if self.storage_error != str(error):
-                log.error("Checks can't be stored, and will be repeated. %s", error)
-            self.storage_error, retry_at = str(error), self._clock() + _RETRY_STORING_SECONDS
+            self._outage.note("checking", error)
         except Exception:
             log.exception("Checking %s went wrong.", group[0].name)
+            is_done = True
         now = self._clock()
         for checked in group:
             self._busy.discard(checked.name)
-            if monitor := self._monitors.get(checked.name):
-                self._plan(monitor.name, retry_at or (next_due(monitor, now) if monitor is checked else now))
+            if (monitor := self._monitors.get(checked.name)) is checked:
+                self._plan(checked.name, next_due(checked, now) if is_done else now + _RETRY_SECONDS)
+            elif monitor:
+                self._plan(monitor.name, now)
 
     def _plan(self, name: str, due: float) -> None:
         self._due[name] = due

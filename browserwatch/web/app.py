@@ -4,7 +4,7 @@ from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -38,11 +38,13 @@ def create_app(desk: Desk) -> FastAPI:
     app.state.desk = desk
     app.add_middleware(Envelope, public_url=lambda: desk.service.config.settings.server.public_url)
     handle_errors(app)
-    for outside in (probes, entrance, pages):
-        app.include_router(outside.router)
+    app.include_router(probes.router)
+    on_the_leader = [Depends(probes.must_lead)]
+    for outside in (entrance, pages):
+        app.include_router(outside.router, dependencies=on_the_leader)
     refusals: dict[int | str, dict[str, Any]] = {"4XX": {"model": ErrorAnswer, "description": "Refused."}}
     for part in (monitors, snapshots, feed, receivers, users, drafts):
-        app.include_router(part.router, prefix=API, responses=refusals)
+        app.include_router(part.router, prefix=API, responses=refusals, dependencies=on_the_leader)
     app.mount("/static", _Assets(directory=Path(__file__).with_name("static")))
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)

@@ -1,10 +1,10 @@
-"""/healthz and /metrics, which need no account."""
+"""/healthz, /readyz and /metrics, which need no account."""
 
 import asyncio
 import gzip
 import hmac
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from browserwatch.metrics import CONTENT_TYPE
@@ -17,6 +17,21 @@ router = APIRouter(include_in_schema=False)
 async def health(desk: TheDesk) -> Response:
     ailment = await desk.service.ailment()
     return PlainTextResponse(f"{ailment or 'ok'}\n", 503 if ailment else 200)
+
+
+async def must_lead(desk: TheDesk) -> None:
+    """Only the leader's memory has users' latest edits."""
+    if desk.service.leadership.is_standby:
+        raise HTTPException(503, "This `run` is a standby. Use the one that leads.")
+    if not desk.service.leadership.is_leading:
+        raise HTTPException(503, "The database can't be used just now. Try again, or ask the operator to check it.")
+
+
+@router.api_route("/readyz", methods=["GET", "HEAD"])
+async def readiness(desk: TheDesk) -> Response:
+    """For a load balancer, which should send people to the leader."""
+    is_leading = desk.service.leadership.is_leading
+    return PlainTextResponse("leading\n" if is_leading else "not leading\n", 200 if is_leading else 503)
 
 
 @router.get("/metrics")

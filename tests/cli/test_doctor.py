@@ -58,7 +58,7 @@ def test_stuck_alerts_an_open_database_and_a_damaged_one_are_found(project, site
     damaged = database.read_bytes()[:-4096] + b"\xff" * 4096
     database.write_bytes(damaged)
     done = project.run("doctor", status=1)
-    assert levels(done)["database"] == "problem" and "Restore a backup" in done.stdout
+    assert levels(done)["database"] == "problem" and "restore a backup" in done.stdout
 
 
 def test_the_fix_for_a_missing_sandbox_depends_on_the_user():

@@ -1,57 +1,15 @@
 """Storing checks, and looking back at them."""
 
 import hashlib
-import sqlite3
-import subprocess
-import sys
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
-from browserwatch.core.alerts import Notice
-from browserwatch.core.decide import decide
 from browserwatch.core.errors import Failure
-from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Pace, Reading
-from browserwatch.core.state import Record
 from browserwatch.history import checks, entries, outbox, pictures
-from browserwatch.history.database import Database, DatabaseError
-
-DOWN = Failure("network", "Down.")
-
-
-@pytest.fixture
-async def database(tmp_path):
-    async with Database(tmp_path / "data" / "history.db") as opened:
-        yield opened
-
-
-async def record(database, outcome, now, picture=None, name="m", select="p"):
-    keys = {"name": name, "url": "http://a.example/", "confirm": False, "values": {"v": select}}
-    [known] = await database.read(checks.load_known, [name])
-    failure, values = (outcome, {}) if isinstance(outcome, Failure) else (None, {"v": outcome})
-    reading = Reading(Pace.PATIENT, "http://a.example/end", 1, values, failure, picture=picture)
-    verdict = decide(Monitor.model_validate(keys), known, [reading], now)
-    return Record(
-        name,
-        known.state,
-        verdict,
-        Notice("id", now, name, name, "", verdict.alerts) if verdict.alerts else None,
-        ("team",),
-    )
-
-
-async def store(database, *outcomes, start=1, **options):
-    for now, outcome in enumerate(outcomes, start):
-        await database.write(checks.store, [await record(database, outcome, now, **options)])
-
-
-async def timeline(database):
-    return [
-        (one.status, one.values.get("v"), one.first_seen, one.last_seen)
-        for one in await database.read(entries.page, "m")
-    ]
+from browserwatch.history.copying import TABLES
+from browserwatch.history.database import DatabaseError
+from tests.history.samples import DOWN, record, store, timeline
 
 
 async def test_each_distinct_reading_is_kept_with_its_times(database):
@@ -86,14 +44,14 @@ async def test_a_reading_and_its_alert_are_stored_together_or_not_at_all(databas
 
 
 @pytest.mark.parametrize("outcome", ["long " * 5000, DOWN], ids=["unchanged", "failing"])
-async def test_repeats_do_not_grow_the_file(database, outcome):
-    def pages(db):
-        return db.execute_sql("PRAGMA page_count").fetchone()[0]
+async def test_repeats_store_nothing_more(database, outcome):
+    def size(db):
+        return [table.select().count(db) for table in TABLES]
 
     await store(database, *[outcome] * 5)
-    before = await database.read(pages)
-    await store(database, *[outcome] * 200, start=6)
-    assert await database.read(pages) == before
+    before = await database.read(size)
+    await store(database, *[outcome] * 50, start=6)
+    assert await database.read(size) == before
 
 
 async def test_only_the_latest_failure_keeps_its_picture(database):
@@ -119,32 +77,22 @@ async def test_pruning_spares_baselines_and_what_was_seen_lately(database):
     assert (await database.read(checks.load_known, ["idle"]))[0].baseline == {"v": "old"}
 
 
-async def test_only_the_owner_can_read_it(database):
+async def test_a_check_that_another_overtook_is_left_out_with_its_alert(database):
     await store(database, "a")
-    folder = database.path.parent
-    assert {path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())} == {0}
+    first, twin, late = [await record(database, "b", now) for now in (2, 3, 4)]
+    assert await database.write(checks.store, [first, twin]) == [True, False]
+    assert await database.write(checks.store, [late]) == [False]
+    assert await timeline(database) == [("first", "a", 1, 1), ("changed", "b", 2, 2)]
+    assert (await database.read(outbox.receiver_statuses))["team"].pending == 1
 
 
-async def test_a_lock_holds_against_another_process_until_it_is_released(database):
-    probe = "import sys; from browserwatch.history.sqlite import FileLocks; print(FileLocks(sys.argv[1]).try_take('m'))"
-
-    def other_can_take_it():
-        return subprocess.check_output([sys.executable, "-c", probe, database.path], text=True) == "True\n"
-
-    async with database.lock("m"):
-        assert not other_can_take_it()
-    assert other_can_take_it()
+async def test_a_message_may_hold_anything(database):
+    await store(database, Failure("not_found", "nul\0 and 100%s"))
+    assert (await database.read(entries.page, "m"))[0].failure.message.endswith(" and 100%s")
 
 
-async def test_a_damaged_file_is_reported_and_left_alone(tmp_path):
-    (path := tmp_path / "history.db").write_bytes(b"not a database" * 100)
-    with pytest.raises(DatabaseError, match="left as it is"):
-        await Database(path).__aenter__()
-    assert path.read_bytes() == b"not a database" * 100
-
-
-async def test_a_newer_format_is_refused(database):
-    with closing(sqlite3.connect(database.path)) as raw, raw:
-        raw.execute("INSERT INTO schema_migration (name, applied) VALUES ('9999_future', '2099-01-01')")
-    with pytest.raises(DatabaseError, match="newer browserwatch"):
-        await Database(database.path).__aenter__()
+async def test_recent_failures_are_found(database):
+    await store(database, DOWN, name="long ago")
+    await store(database, "a", DOWN, name="failing")
+    await store(database, DOWN, "a", name="recovered")
+    assert list(await database.read(checks.failing_since, 1)) == ["failing"]

@@ -1,15 +1,7 @@
-import pytest
-
 from browserwatch.history import outbox, pictures
 from browserwatch.history.database import Database
 from browserwatch.history.outbox import KEEP_UNCLAIMED_SECONDS, Queue, ReceiverStatus
 from tests.alerts.samples import FAILING, START, change, notice
-
-
-@pytest.fixture
-async def database(tmp_path):
-    async with Database(tmp_path / "history.db") as opened:
-        yield opened
 
 
 async def queued(database, *notices, to="team", entry_id=None):
@@ -28,11 +20,11 @@ async def test_a_batch_is_bounded_in_size_but_never_empty(database, monkeypatch)
     assert len(await queued(database, notice(), notice())) == 1
 
 
-async def test_counters_survive_a_restart_and_success_clears_the_error(tmp_path):
-    async with Database(tmp_path / "history.db") as database:
+async def test_counters_survive_a_restart_and_success_clears_the_error(location):
+    async with Database(location) as database:
         first, _ = await queued(database, notice(), notice())
         await database.write(outbox.mark_failed, "team", "Revoked.", True)
-    async with Database(tmp_path / "history.db") as database:
+    async with Database(location) as database:
         assert await database.read(outbox.receiver_statuses) == {"team": ReceiverStatus(2, 0, 1, "Revoked.", True)}
         await database.write(outbox.mark_sent, "team", [first.id])
         assert await database.read(outbox.receiver_statuses) == {"team": ReceiverStatus(1, 1, 1, None, False)}

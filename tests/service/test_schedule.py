@@ -1,8 +1,12 @@
 import asyncio
-from contextlib import nullcontext
+
+import pytest
 
 from browserwatch.core.monitor import Monitor
+from browserwatch.core.state import State
 from browserwatch.history.database import DatabaseError
+from browserwatch.service.outage import Outage
+from browserwatch.service.pacing import on_this_machine
 from browserwatch.service.schedule import Scheduler
 from tests.conftest import Clock
 
@@ -11,19 +15,17 @@ class Bench:
     """A scheduler whose checks only note who was checked, and last until `finish`."""
 
     def __init__(self):
-        self.clock, self.checked, self.lags, self.error = Clock(), [], [], None
-        self.scheduler = Scheduler(self, lambda record: None, self.lags.append, self.clock)
+        self.clock, self.checked, self.lags, self.error, self.outage = Clock(), [], [], None, Outage()
+        pacing = on_this_machine(1000, lambda: 0, 1000)
+        self.scheduler = Scheduler(pacing, self.check, lambda _, lag: self.lags.append(lag), self.outage, self.clock)
         self._tasks, self._gate = [], asyncio.Event()
 
-    def turn(self, group, due):
-        return nullcontext()
-
-    async def check(self, group):
+    async def check(self, group, failure):
         self.checked.append([monitor.name for monitor in group])
         await self._gate.wait()
         if self.error:
             raise self.error
-        return []
+        return [State(checked_at=self.clock.now) for _ in group]
 
     def follow(self, *monitors, checked_at=None):
         self.scheduler.follow({monitor.name: monitor for monitor in monitors}, checked_at or {})
@@ -58,8 +60,8 @@ async def test_monitors_of_one_page_are_checked_together_and_paused_ones_not_at_
     bench = Bench()
     bench.follow(monitor("a"), monitor("b", values={"v": "p"}), monitor("c", locale="de"), monitor("d", paused=True))
     assert await bench.after(30) == [["a", "b"], ["c"]]
-    assert min(bench.lags) > 29
     await bench.finish()
+    assert min(bench.lags) > 29
 
 
 async def test_a_reload_checks_edited_readings_at_once_and_drops_removed_monitors():
@@ -89,7 +91,20 @@ async def test_a_check_that_could_not_be_stored_is_repeated_soon():
     bench.error = DatabaseError("Full.")
     await bench.after(1)
     await bench.finish()
-    assert (bench.scheduler.storage_error, await bench.after(20)) == ("Full.", [["m"]])
+    assert (bench.outage.is_on, await bench.after(20)) == (True, [["m"]])
     bench.error = None
     await bench.finish()
-    assert bench.scheduler.storage_error is None
+    assert not bench.outage.is_on
+
+
+@pytest.mark.parametrize("jump", [86400 * 30, -86400 * 30])
+async def test_after_the_clock_jumps_each_monitor_is_checked_once_a_period_and_not_all_at_once(jump):
+    bench = Bench()
+    monitors = [monitor(f"m{number}", url=f"http://a.example/{number}") for number in range(300)]
+    bench.follow(*monitors, checked_at={one.name: bench.clock.now for one in monitors})
+    bench.clock.now += jump
+    bench.scheduler.plan_again(bench.clock.now)
+    batches = [await bench.after(1) for _ in range(600)]
+    await bench.finish()
+    assert sorted(name for batch in batches for [name] in batch) == sorted(one.name for one in monitors)
+    assert max(map(len, batches)) < 30

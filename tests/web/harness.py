@@ -7,10 +7,9 @@ from contextlib import AsyncExitStack
 import httpx
 import yaml
 
-from browserwatch.config.load import load
 from browserwatch.history.database import Database
 from browserwatch.service.desk import Desk
-from browserwatch.service.reload import FileWatch
+from browserwatch.service.reload import ConfigFile
 from browserwatch.service.running import Service
 from browserwatch.web.app import create_app
 from browserwatch.web.server import bind, serving, url_of
@@ -49,7 +48,7 @@ class App:
     async def _start(self):
         self._stack = stack = AsyncExitStack()
         self.database = await stack.enter_async_context(Database(self.folder / ".browserwatch" / "history.db"))
-        self.service = Service(FileWatch(self.file), load(self.file), self.database, self.reader, self.clock)
+        self.service = Service(ConfigFile(self.file), self.database, self.reader, self.clock)
         stack.push_async_callback(self.service.catalog.close)
         await self.service.open()
         self.desk, listener = Desk(self.service), stack.enter_context(bind("127.0.0.1:0"))
@@ -64,7 +63,7 @@ class App:
     def configure(self, monitors=None, **settings):
         self.file.write_text(yaml.safe_dump({**settings, "monitors": monitors or {}}))
         self.wait(self.service.reload())
-        assert self.service.metrics.reload_succeeded
+        assert self.service.file.is_current
 
     def visitor(self, path="", **options):
         self._clients.append(

@@ -53,7 +53,7 @@ def test_wrong_passwords_are_limited_whether_or_not_the_name_exists(app, name):
 def test_no_password_token_or_session_is_stored_as_it_is(app):
     secrets = [PASSWORD, app.user("first").token, app.signed_in("first").cookies["browserwatch_session"]]
     app.stop()
-    stored = b"".join(file.read_bytes() for file in app.database.path.parent.iterdir())
+    stored = b"".join(file.read_bytes() for file in app.database.location.parent.iterdir())
     app.start()
     assert b"$argon2id$" in stored and not any(secret.encode() in stored for secret in secrets)
 

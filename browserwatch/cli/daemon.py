@@ -1,0 +1,42 @@
+"""What `run` and `worker` share: a log, and a file that is reloaded."""
+
+from __future__ import annotations
+
+import logging
+import signal
+from collections.abc import Coroutine
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from browserwatch.cli import common, logs
+
+if TYPE_CHECKING:
+    from browserwatch.service.reload import ConfigFile
+
+
+class LogFormat(StrEnum):
+    text = "text"
+    json = "json"
+
+
+LogFormatOption = Annotated[LogFormat, typer.Option(envvar="BROWSERWATCH_LOG_FORMAT", help="How to write the log.")]
+
+
+def run_until_stopped(job: Coroutine[Any, Any, None], log_format: LogFormat) -> None:
+    logs.start(logging.INFO, as_json=log_format is LogFormat.json)
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until the job can heed it
+    common.run(job, until_stopped=True)
+
+
+def followed(path: Path) -> ConfigFile:
+    """Loaded, with SIGHUP counting as a change, and its secrets masked in the log."""
+    import asyncio
+
+    from browserwatch.service.reload import ConfigFile
+
+    file = ConfigFile(path, lambda config: logs.mask_with(config.secrets))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, file.ask)
+    return file
