@@ -10,7 +10,7 @@ from typing import Any
 
 import procrastinate
 import psycopg
-from procrastinate.exceptions import ConnectorException
+from procrastinate.exceptions import ConnectorException, NoResult
 from procrastinate.jobs import Job as QueuedJob
 from procrastinate.jobs import Status
 from procrastinate.manager import JobManager
@@ -141,8 +141,10 @@ class _Wary(JobManager):
             await super().finish_job(job, status, delete_job)
 
     async def update_heartbeat(self, worker_id: int) -> None:
+        """This one also fails for a worker that was taken for dead, which must register again."""
         with self._reporting():
-            await super().update_heartbeat(worker_id)
+            beat = "UPDATE procrastinate_workers SET last_heartbeat = now() WHERE id = %(id)s RETURNING id"
+            await self.connector.execute_query_one_async(beat, id=worker_id)
 
     async def listen_for_jobs(self, **options: Any) -> None:
         with self._reporting():
@@ -152,9 +154,14 @@ class _Wary(JobManager):
     def _reporting(self) -> Iterator[None]:
         try:
             yield
+        except NoResult:
+            self._report(DatabaseError("This worker was silent for too long, and was taken for dead."))
         except ConnectorException as error:
-            if not self.failed.done():
-                self.failed.set_result(error)
+            self._report(error)
+
+    def _report(self, error: Exception) -> None:
+        if not self.failed.done():
+            self.failed.set_result(error)
 
 
 @asynccontextmanager
@@ -163,7 +170,12 @@ async def _open(database: Database) -> AsyncIterator[procrastinate.App]:
     async with database.lock("migrations"):
         await database.write(_migrate)
     connector = procrastinate.PsycopgConnector(
-        conninfo=url, kwargs=postgres.CONNECTING | {"autocommit": True}, min_size=1, max_size=3, timeout=5
+        conninfo=url,
+        kwargs=postgres.CONNECTING,
+        configure=lambda one: one.set_autocommit(True),
+        min_size=1,
+        max_size=3,
+        timeout=5,
     )
     try:
         async with procrastinate.App(connector=connector).open_async() as app:
