@@ -10,7 +10,7 @@ WORKDIR /source
 COPY pyproject.toml README.md ./
 COPY browserwatch browserwatch
 # Bytecode is compiled now, as a read-only root can't keep it later. Hashes, unlike file times, survive any copy.
-RUN /opt/pip/bin/pip --python /opt/browserwatch/bin/python install --no-cache-dir --no-compile '.[apprise]' \
+RUN /opt/pip/bin/pip --python /opt/browserwatch/bin/python install --no-cache-dir --no-compile '.[apprise,postgresql]' \
     && python3 -m compileall -q -j 0 --invalidation-mode unchecked-hash /opt/browserwatch/lib
 
 FROM ${BASE}

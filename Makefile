@@ -7,7 +7,7 @@ demo: install
 	$(BIN)/browserwatch demo --for 30s
 
 test: install .venv/.dev
-	.ci/system prometheus prometheus-alertmanager
+	.ci/system prometheus prometheus-alertmanager postgresql
 	.ci/deploy-tools
 	.ci/applications
 	$(BIN)/pytest -q -n 2

@@ -1,7 +1,8 @@
 # browserwatch with Prometheus, Alertmanager and Grafana. docs/deployment.md explains it.
 #
-#   docker compose up -d                   watches monitors.yaml
-#   docker compose --profile demo up -d    also watches a built-in shop whose prices move
+#   docker compose up -d                      watches monitors.yaml
+#   docker compose --profile demo up -d       also watches a built-in shop whose prices move
+#   docker compose --profile workers up -d    adds PostgreSQL and a worker; docs/scaling.md has the two settings for it
 #
 # Grafana is then at http://127.0.0.1:3000. Only browserwatch has accounts, so every port is on loopback.
 
@@ -20,15 +21,44 @@ x-browserwatch: &browserwatch
   # Chromium runs other people's scripts, so it shares no network with Alertmanager or Grafana.
   networks: [watching]
 
+x-watching-the-file: &watching-the-file
+  <<: *browserwatch
+  mem_limit: 2g # it renders as many pages at once as fit
+  environment:
+    PGPASSWORD: ${POSTGRES_PASSWORD:-}
+  networks: [watching, storing]
+  depends_on:
+    postgres: {condition: service_healthy, required: false}
+
 services:
   browserwatch:
-    <<: *browserwatch
-    mem_limit: 2g # it renders as many pages at once as fit
+    <<: *watching-the-file
     ports: ["127.0.0.1:9753:9753"]
     volumes:
       # A mounted file doesn't follow an editor that replaces it: `docker compose restart browserwatch` does.
-      - {type: bind, source: ./monitors.yaml, target: /config/monitors.yaml, read_only: true}
+      - &monitors {type: bind, source: ./monitors.yaml, target: /config/monitors.yaml, read_only: true}
       - browserwatch:/data
+
+  worker:
+    <<: *watching-the-file
+    profiles: [workers]
+    command: [worker]
+    healthcheck: {disable: true} # it serves nothing
+    volumes: [*monitors]
+
+  postgres:
+    <<: *service
+    profiles: [workers]
+    image: docker.io/library/postgres:17
+    user: postgres
+    environment:
+      POSTGRES_USER: browserwatch
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-} # from .env; without one it refuses to start
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=browserwatch]
+      interval: 5s
+    networks: [storing]
+    volumes: ["postgres:/var/lib/postgresql/data"]
 
   browserwatch-demo:
     <<: *browserwatch
@@ -90,8 +120,10 @@ services:
 networks:
   watching:
   reporting:
+  storing: {internal: true}
 
 volumes:
+  postgres:
   browserwatch:
   prometheus:
   alertmanager:

@@ -11,7 +11,7 @@ DESCRIPTIONS = {
         "browser": "Which Chromium is used, and how many pages it opens at once.",
         "history": "How long readings are kept.",
         "server": "The web pages, the API and /metrics.",
-        "database": "The database's URL. Default: SQLite in the data folder.",
+        "database": "A postgresql:// or sqlite:/// URL. Default: SQLite in the data folder.",
     },
     "Monitor": {
         "url": "The page's http or https address.",

@@ -25,10 +25,20 @@ def mounts(service: str) -> dict[str, str]:
     return {target: source for source, target in pairs if source.startswith("./")}
 
 
-def test_compose_accepts_it_with_and_without_the_demo() -> None:
-    assert set(yaml.safe_load(compose("--profile", "demo", "config"))["services"]) == set(SERVICES)
-    assert {"browserwatch", "prometheus", "alertmanager", "grafana"} <= set(compose("config", "--services").split())
-    assert [name for name, service in SERVICES.items() if "profiles" in service] == ["browserwatch-demo"]
+def test_compose_accepts_it_with_each_profile() -> None:
+    usual = {"browserwatch", "prometheus", "alertmanager", "grafana"}
+    assert set(compose("config", "--services").split()) == usual
+    for profile, more in (("demo", {"browserwatch-demo"}), ("workers", {"postgres", "worker"})):
+        assert set(yaml.safe_load(compose("--profile", profile, "config"))["services"]) == usual | more
+
+
+def test_workers_get_the_file_and_the_database_that_run_does() -> None:
+    run, worker, postgres = (SERVICES[name] for name in ("browserwatch", "worker", "postgres"))
+    assert (mounts("worker"), worker["environment"]) == (mounts("browserwatch"), run["environment"])
+    assert worker["environment"]["PGPASSWORD"] == postgres["environment"]["POSTGRES_PASSWORD"]
+    assert set(postgres["networks"]) <= set(worker["networks"]) & set(run["networks"])
+    user = postgres["environment"]["POSTGRES_USER"]
+    assert f"database: postgresql://{user}@postgres/{user}\n" in (ROOT / "docs/scaling.md").read_text()
 
 
 def test_compose_accepts_the_overrides_in_the_docs(tmp_path: Path) -> None:

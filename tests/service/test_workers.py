@@ -151,7 +151,7 @@ def test_a_sign_in_and_a_screenshot_outlive_the_worker_and_no_secret_is_queued(s
         site["/"] = members.private("<a class=out>Sign out</a><p>Balance 6</p>")
         with workers_of(project, 1):
             eventually(lambda: figure(service, "changes_total"))
-    project.run("screenshot", "balance", "--stored", "-o", "change.jpg")
+    project.run("screenshot", "balance", "--stored", "latest", "-o", "change.jpg")
     assert (members.attempts, (project.folder / "change.jpg").read_bytes()[:2]) == (1, b"\xff\xd8")
 
 
