@@ -12,7 +12,7 @@ from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 from browserwatch.core.errors import Failure, UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.authoring.finding import Candidate, Wanted
+    from browserwatch.core.authoring.candidates import Candidate, Wanted
     from browserwatch.core.secrets import Secrets
     from browserwatch.core.settings import Config
     from browserwatch.history.database import Database
@@ -52,7 +52,7 @@ def add(
     Example: browserwatch add https://shop.example/espresso --find 389
     """
     from browserwatch.config import writing
-    from browserwatch.core.authoring.finding import Wanted
+    from browserwatch.core.authoring.candidates import Wanted
     from browserwatch.core.authoring.naming import name_for
 
     if find is None and (pick or type_ or decimal):

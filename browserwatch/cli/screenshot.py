@@ -70,8 +70,7 @@ async def _stored(config: Config, database: Database, pattern: str, which: str) 
 
 
 async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
-    from browserwatch.core.readings import Plan, Reading
-    from browserwatch.core.steps import Login
+    from browserwatch.core.readings import Reading
     from browserwatch.reading.annotation import annotate
     from browserwatch.reading.visit import Visit
     from browserwatch.service.authoring.visiting import visitor_for
@@ -85,11 +84,7 @@ async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[
         return [reading]
 
     async with visitor_for(config, database) as visitor:
-
-        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
-            return await visitor.reader.inspect(monitor, Plan(session=session), login, take)
-
-        outcome = await visitor.signed_in(monitor, read)
+        outcome = await visitor.open(monitor, take)
     if isinstance(outcome, Failure):
         raise UserError(outcome.message)
     return pictures[-1], outcome[0].failure

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from browserwatch.core.accounts import Refusal
-from browserwatch.history import accounts
 from browserwatch.service.desk.accounts import new_secret
 from browserwatch.web.access import TheDesk, address_of, check_csrf, csrf_token, session_of, set_session
 from browserwatch.web.errors import STATUSES
@@ -21,7 +20,7 @@ _Field = Annotated[str, Form(max_length=1000)]
 
 @router.get("/sign-in")
 async def sign_in_form(request: Request, desk: TheDesk) -> Response:
-    return _form(request, "sign_in.html", 200, is_set_up=await desk.service.database.read(accounts.has_admin))
+    return _form(request, "sign_in.html", 200, is_set_up=await desk.accounts.has_admin())
 
 
 @router.post("/sign-in")

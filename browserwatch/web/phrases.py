@@ -1,6 +1,7 @@
 """Values, times and failures, in the pages' words."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import zip_longest
 
 from browserwatch.core.diffs import Line
@@ -46,6 +47,10 @@ def in_brief(value: Value, most: int = 60) -> str:
     if isinstance(value, list | dict):
         return counted(len(value), "item" if isinstance(value, list) else "row")
     return counted(value.count("\n") + 1, "line") if value and "\n" in value else one_line(show(value), most)
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")
 
 
 def relative(moment: float, now: float) -> str:

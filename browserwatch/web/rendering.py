@@ -1,6 +1,6 @@
 """Fills in templates. Everything is escaped, and no template turns that off."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
@@ -34,7 +34,7 @@ TEMPLATES.filters.update(
     counted=counted,
     duration=format_duration,
     figure=phrases.figure,
-    iso=lambda moment: datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds"),
+    iso=phrases.iso,
     show=show,
     side_by_side=phrases.side_by_side,
     sparkline=charts.sparkline,

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.programs import eventually
 from tests.receivers import HookServer, MailServer
+from tests.site import Page
 from tests.web.harness import PASSWORD, PRICE, ok
 
 PLACES = {"price": (100, 200), "clock": (800, 40)}
@@ -121,6 +122,29 @@ def test_the_picker_works_by_keyboard_ignores_selected_text_and_suggests_noise(p
     settings = ok(admin.get(page.url.removeprefix(app.url)))["settings"]
     assert (settings["values"]["note"]["select"], settings["fail_after"]) == ("h1", 7)
     assert "Ref A17" in settings["ignore"]
+
+
+def test_a_column_and_a_json_value_are_tracked_without_yaml(page, app):
+    app.site["/"] = "<table><tr><th>Metal<th>Ask<tr><td>Gold<td>9 each<tr><td>Tin<td>3 each</table>"
+    app.site["/queue"] = Page('{"waiting": 17}', "application/json")
+    app.user("admin")
+    sign_in(page, f"{app.url}/new?url={app.site.url}")
+    expect(previewed(page, "text")).to_have_value(re.compile("Gold"))
+    page.get_by_label("Find text on the page").fill("9")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    press(page, "Track this column in every row")
+    expect(previewed(page, "ask")).to_have_value("Gold: 9 each\nTin: 3 each")
+    expect(page.locator(".mark.tracked")).to_have_count(2)
+    page.get_by_label("When to alert").select_option("decrease")
+    expect(previewed(page, "ask")).to_have_value("Gold: 9\nTin: 3")
+
+    page.goto(f"{app.url}/new?url={app.site.url}/queue")
+    expect(previewed(page, "text")).to_have_value(re.compile("waiting"))
+    press(page, "Add")
+    page.get_by_text("Narrow it", exact=True).click()
+    page.get_by_label("JSON path").fill("$.waiting")
+    expect(previewed(page, "value")).to_have_value("17")
 
 
 def test_html_in_a_watched_page_stays_text_on_every_page(page, app):

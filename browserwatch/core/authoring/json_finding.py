@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
 
-from browserwatch.core.authoring.finding import EQUAL, Candidate, Type, Wanted, Way, best
+from browserwatch.core.authoring.candidates import EQUAL, Candidate, Type, Wanted, Way, best
 from browserwatch.core.authoring.mentions import is_amount, mentions
 from browserwatch.core.authoring.survey import POSITION_COST
 from browserwatch.core.text import normalise

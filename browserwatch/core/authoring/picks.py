@@ -25,6 +25,8 @@ class Pickable:
     exclusion: str
     text: str
     type: Literal["text", "number"]
+    # As a node's.
+    column: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,7 @@ def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
             as_exclusion(node.selector),
             one_line(node.text, _LONGEST_TEXT),
             "number" if is_figure(node.amount) else "text",
+            node.column,
         )
         for look, node in best.items()
     ]

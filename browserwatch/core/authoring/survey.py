@@ -27,6 +27,8 @@ class Node:
     by_own_label: dict[str, float] = field(default_factory=dict)
     # Selectors for it and all others of its kind.
     kinds: tuple[str, ...] = ()
+    # In a table's cell: the `rows`, `key` and `select` that read its whole column.
+    column: dict[str, str] = field(default_factory=dict)
     # The values that are read from this very node.
     values: tuple[str, ...] = ()
     # Whether it has its lines to itself.
@@ -88,6 +90,7 @@ class Survey:
                 amount=mask(node.amount),
                 selectors=clean(node.selectors),
                 by_own_label=clean(node.by_own_label),
+                column=node.column if all(mask(one) == one for one in node.column.values()) else {},
                 kinds=tuple(kind for kind in node.kinds if mask(kind) == kind),
             )
             for node in self.nodes

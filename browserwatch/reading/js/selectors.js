@@ -5,6 +5,8 @@
 const MOST_ANCESTORS = 12, MOST_TRAITS = 4, LABEL_REACH = 12;
 const cheapest = (names) => names.reduce((best, name) => (!best || name.cost < best.cost ? name : best), null);
 const byCost = (one, other) => one.cost - other.cost;
+// XPath can't enter a shadow root, and in XHTML it would need namespaces.
+const takesXPath = (element) => element.getRootNode() === document && document.contentType === "text/html";
 const ROWS = "li, tr, article, [role=row], [role=listitem]";
 
 // A name is {css, xpath, cost, words, labels}, with either spelling missing if it has none.
@@ -46,6 +48,15 @@ class Namer {
     return this.index.facts.get(element).traits.filter(({ cost, isTag }) => cost <= COSTS.stem && !isTag).map(({ css }) => css);
   }
 
+  // For what is in a table's cell: the keys of a value that reads its column, with each row known by its first cell.
+  column(element) {
+    const cell = element.closest("td");
+    if (!(cell?.cellIndex > 0) || !takesXPath(cell)) return {};
+    const table = this.#anchorsOf(cell.closest("table"))[0];
+    const rows = table.css ? `${table.css} > * > tr:has(> td)` : `${table.xpath}/*/tr[td]`;
+    return { rows, key: "./*[1]", select: `./${(this.#columnStep(cell) ?? this.#position(cell)).xpath}` };
+  }
+
   #namesOf(element) {
     return remembered(this.names, element, () => {
       const { traits, labels, place, end } = this.index.facts.get(element);
@@ -55,9 +66,7 @@ class Namer {
       const names = [...lasting, traits.at(-1), ...labels.slice(0, 1)].flatMap((trait) => this.#scoped(trait, parent));
       if (lasting.length) names.push(...this.#byContrast(element, lasting[0]));
       names.push(...this.#byPosition(element, parent));
-      // XPath can't enter a shadow root, and in XHTML it would need namespaces.
-      const takesXPath = element.getRootNode() === document && document.contentType === "text/html";
-      if (takesXPath) names.push(...this.#byInnerLabel(element), ...this.#byLabelBefore(element), ...this.#byColumn(element));
+      if (takesXPath(element)) names.push(...this.#byInnerLabel(element), ...this.#byLabelBefore(element), ...this.#byColumn(element));
       else for (const name of names) name.xpath = null;
       const sorted = names.filter((name) => name.css || name.xpath).sort(byCost);
       const firstCss = sorted.findIndex((name) => name.css);
@@ -141,7 +150,7 @@ class Namer {
   #leadsList(nth, alike) {
     const isHeadings = (row) => row.localName === "tr" && !row.querySelector(":scope > td");
     if (nth !== 1 + isHeadings(alike[0])) return false;
-    const isCard = (one, kind) => one.firstElementChild && one.matches(kind);
+    const isCard = (one, kind) => one.localName !== "td" && one.firstElementChild && one.matches(kind);
     const areCards = (kind) => alike.length > 2 && alike.every((one) => isCard(one, kind));
     return alike[0].matches(ROWS) || this.kinds(alike[0]).some(areCards);
   }
@@ -192,20 +201,25 @@ class Namer {
     });
   }
 
-  // The cell under a heading, wherever that column moves. It matches nothing if the heading goes, or if its row and
-  // the headings differ in length.
   #byColumn(cell) {
+    const step = this.#columnStep(cell);
+    return step ? this.#anchorsOf(cell.parentElement).map((row) => extended(row, step, "", "/")) : [];
+  }
+
+  // From a row to its cell under a heading, wherever that column moves. It matches nothing if the heading goes, or if
+  // the row and the headings differ in length.
+  #columnStep(cell) {
     const table = cell.localName === "td" && cell.cellIndex > 0 ? cell.closest("table") : null;
     const headings = table?.rows[0]?.cells;
-    if (!headings || headings.length !== cell.parentElement.cells.length || table.rows[0] === cell.parentElement) return [];
+    if (!headings || headings.length !== cell.parentElement.cells.length || table.rows[0] === cell.parentElement) return null;
     const heading = headings[cell.cellIndex];
     const { place, end } = this.index.facts.get(heading);
     const inside = this.index.elements.slice(place, Math.min(end, place + LABEL_REACH));
     const [label] = inside.flatMap((one) => this.index.facts.get(one).labels);
-    if (heading.localName !== "th" || !label || this.index.count(label, table) !== 1) return [];
+    if (heading.localName !== "th" || !label || this.index.count(label, table) !== 1) return null;
     const climb = label.label === heading ? "" : "/ancestor::th[1]";
     const linesUp = "last()=count(ancestor::table[1]/descendant::tr[1]/*)";
     const xpath = `*[position()>1 and ${linesUp}][count(ancestor::table[1]//${label.xpath}${climb}/preceding-sibling::*)]`;
-    return this.#anchorsOf(cell.parentElement).map((row) => extended(row, { xpath, cost: 3.5, label: label.label }, "", "/"));
+    return { xpath, cost: 3.5, label: label.label };
   }
 }

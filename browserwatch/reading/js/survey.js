@@ -104,6 +104,7 @@ function survey({ values, exclude, javascript }, most, withFragments) {
     selectors: namer.selectors(element, whole ? text.slice(0, 100) : ""),
     by_own_label: amount ? namer.selectors(element, text, true) : [],
     kinds: namer.kinds(element),
+    column: text ? namer.column(element) : {},
     values: [],
   }));
 

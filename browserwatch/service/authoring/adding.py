@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from browserwatch.core.addresses import origin
-from browserwatch.core.authoring.finding import Candidate, Wanted
+from browserwatch.core.authoring.candidates import Candidate, Wanted
 from browserwatch.core.authoring.json_finding import in_json, likeliest
 from browserwatch.core.errors import Failure, UserError
 from browserwatch.core.monitor import Monitor

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from browserwatch.core.addresses import request_key
-from browserwatch.core.authoring.finding import Candidate, Wanted, best, candidates, in_document
+from browserwatch.core.authoring.candidates import Candidate, Wanted, best
+from browserwatch.core.authoring.finding import candidates, in_document
 from browserwatch.core.authoring.json_finding import in_json
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor

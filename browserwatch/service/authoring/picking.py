@@ -20,7 +20,8 @@ async def page_map(visitor: Visitor, monitor: Monitor) -> PageMap | Failure:
 
     async def draw(visit: Visit, reading: Reading) -> PageMap | Failure:
         if not shows_page(visit):
-            return Failure("unsupported", "The address gives a document, with no page to point at. Watch its text.")
+            said = "This is a document, with no page to point at. Watch all its text, or add a value and narrow it."
+            return Failure("unsupported", said)
         survey = await take_survey(visit, monitor, most=_MOST_NODES)
         width, height = monitor.viewport.width, min(survey.height, TALLEST)
         picture = await visit.tab.page.screenshot(

@@ -37,7 +37,7 @@ class Visitor:
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.read(monitors, [Plan(session=session)] * len(monitors), login)
 
-        return await self.signed_in(monitors[0], read)
+        return await self._signed_in(monitors[0], read)
 
     async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
         """Calls `act` with the open tab if the page came, whether or not the monitor's values are on it."""
@@ -48,14 +48,21 @@ class Visitor:
             outcomes.append(failure or await guarded(act(visit, reading)))
             return [reading]
 
-        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
-            return await self.reader.inspect(monitor, Plan(session=session), login, keep)
-
-        readings = await self.signed_in(monitor, read)
+        readings = await self.open(monitor, keep)
         outcome = readings if isinstance(readings, Failure) else outcomes[-1]
         return self.secrets.mask_failure(outcome) if isinstance(outcome, Failure) else outcome
 
-    async def signed_in(
+    async def open(
+        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]]
+    ) -> list[Reading] | Failure:
+        """Calls `act` with the open tab, whatever it shows. It is called again if a sign-in had lapsed."""
+
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
+            return await self.reader.inspect(monitor, Plan(session=session), login, act)
+
+        return await self._signed_in(monitor, read)
+
+    async def _signed_in(
         self, monitor: Monitor, read: Callable[[Login | None, str | None], Awaitable[list[Reading] | Failure]]
     ) -> list[Reading] | Failure:
         if monitor.login is None:

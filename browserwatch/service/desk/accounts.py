@@ -86,9 +86,12 @@ class Accounts:
                 await self._database.write(accounts.mark_used, digest, now)
         return user
 
+    async def has_admin(self) -> bool:
+        return await self._database.read(accounts.has_admin)
+
     async def setup_secret(self) -> str | None:
         """While there is no administrator. It replaces any earlier one."""
-        if await self._database.read(accounts.has_admin):
+        if await self.has_admin():
             return None
         await self._database.write(accounts.revoke, None, "setup")
         return await self._grant(None, "setup", _LINK_SECONDS)

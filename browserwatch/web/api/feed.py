@@ -1,6 +1,5 @@
 """The latest changes, as Atom."""
 
-from datetime import UTC, datetime
 from uuid import NAMESPACE_URL, uuid5
 
 from fastapi import APIRouter, Request, Response
@@ -10,6 +9,7 @@ from browserwatch.core.text import one_line
 from browserwatch.web.access import Subscriber, TheDesk
 from browserwatch.web.api.shapes import OwnerFilter
 from browserwatch.web.links import API, absolute, item_path
+from browserwatch.web.phrases import iso
 from browserwatch.web.rendering import TEMPLATES
 
 router = APIRouter(tags=["snapshots"])
@@ -37,18 +37,14 @@ async def read_feed(request: Request, user: Subscriber, desk: TheDesk, owner: Ow
                 "title": _xml_text(f"{title}: {news}"),
                 "summary": _xml_text(news),
                 "link": absolute(request, f"{item_path('monitors', whose, name)}/diff?to={entry.id}"),
-                "updated": _time(entry.first_seen),
+                "updated": iso(entry.first_seen),
             }
         )
     text = TEMPLATES.get_template("changes.xml").render(
         entries=entries,
         id=uuid5(NAMESPACE_URL, f"{user.name} {user.created_at} {owner!r}").urn,
-        updated=_time(changes[0][0].first_seen if changes else user.created_at),
+        updated=iso(changes[0][0].first_seen if changes else user.created_at),
         home=absolute(request, "/"),
         address=absolute(request, f"{API}/changes.atom"),
     )
     return Response(text, media_type=_ATOM)
-
-
-def _time(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds")

@@ -23,6 +23,12 @@ export async function call(method, path, body, signal) {
   throw new Error(answer?.error?.problems.join("\n") ?? `The server answered ${response.status}.`);
 }
 
+/** A message as nodes. It names keys and commands in backticks. */
+export function said(message) {
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  return message.split("`").map((part, index) => (index % 2 ? code(part) : part));
+}
+
 export function toast(text, failed = false) {
   const box = document.getElementById("toast");
   box.textContent = text;
@@ -39,7 +45,7 @@ export async function whileBusy(button, job, problemBox) {
   try {
     await job();
   } catch (error) {
-    if (problemBox) problemBox.textContent = error.message;
+    if (problemBox) problemBox.replaceChildren(...said(error.message));
     else toast(error.message, true);
   } finally {
     button.ariaBusy = null;

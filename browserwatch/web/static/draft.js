@@ -31,15 +31,34 @@ export class Draft {
     return settings;
   }
 
-  /** Picking the same node again undoes it. */
-  toggleValue({ selector, type }) {
-    const others = this.values.filter(({ spec }) => spec.select !== selector);
-    if (others.length < this.values.length) this.values = others;
-    else this.addValue(wordIn(selector) ?? type, { select: selector, type });
+  /** The value that reads this node, alone or with its column. */
+  valueAt({ selector, column }) {
+    const reads = ({ rows, select }) => (rows ? rows === column.rows && select === column.select : select === selector);
+    return this.values.find(({ spec }) => reads(spec));
   }
 
-  addValue(wanted, spec) {
-    this.values.push({ name: this.freeName(wanted), spec });
+  ruleAt({ selector, exclusion }) {
+    return this.rules.find(({ kind, text }) => kind === "selector" && [selector, exclusion].includes(text));
+  }
+
+  /** Picking the same node again undoes it. */
+  toggleValue(node) {
+    const { selector, type, column } = node;
+    const picked = this.valueAt(node);
+    if (picked) this.values = this.values.filter((value) => value !== picked);
+    else this.addValue(wordIn(selector) ?? type, { select: selector, type }, column);
+  }
+
+  /** `column` has the keys that would read the same in every row of its table. */
+  addValue(wanted, spec, column) {
+    this.values.push({ name: this.freeName(wanted), spec, column });
+  }
+
+  /** A name that came from its row gives way to the column's heading. */
+  widenToColumn(value) {
+    const { spec, column } = value;
+    if (value.name === wordIn(spec.select ?? "")) value.name = this.freeName(wordIn(column.select) ?? "rows", value);
+    Object.assign(spec, column);
   }
 
   freeName(wanted, own) {
@@ -49,9 +68,10 @@ export class Draft {
     return name;
   }
 
-  toggleNode({ exclusion }) {
-    const others = this.rules.filter(({ kind, text }) => kind !== "selector" || text !== exclusion);
-    this.rules = others.length < this.rules.length ? others : [...others, { kind: "selector", text: exclusion }];
+  toggleNode(node) {
+    const picked = this.ruleAt(node);
+    if (picked) this.rules = this.rules.filter((rule) => rule !== picked);
+    else this.addRule({ kind: "selector", text: node.exclusion });
   }
 
   addRule(rule) {
@@ -61,7 +81,7 @@ export class Draft {
 
 /** The last id, class or attribute value in a selector, which usually says what the node is. */
 function wordIn(selector) {
-  return [...selector.matchAll(/(?:[.#]|=["']?)([A-Za-z][\w-]*)/g)].at(-1)?.[1].toLowerCase().replaceAll("-", "_");
+  return [...selector.matchAll(/(?:[.#]|=["'])([A-Za-z][\w-]*)/g)].at(-1)?.[1].toLowerCase().replaceAll("-", "_");
 }
 
 /** A value's one condition as a kind and an operand. With several, the kind is empty. */

@@ -53,8 +53,7 @@ function showReading(isReading) {
 }
 
 function drawMarks() {
-  const excluded = draft.rules.filter(({ kind }) => kind === "selector").map(({ text }) => text);
-  picker.mark(new Map(draft.values.map((value) => [value.spec.select, value.name])), excluded);
+  picker.mark((node) => draft.valueAt(node)?.name, (node) => draft.ruleAt(node));
 }
 
 function edited(redraw = false) {
@@ -119,9 +118,9 @@ async function save() {
 async function findNoise() {
   sayInSuggestions("Loading the page a few times, to see what moves by itself…");
   const asked = { settings: draft.settings, base };
-  const { suggestions, error } = await call("POST", "/drafts/noise", asked).catch((refusal) => ({ error: refusal }));
-  if (suggestions?.length) drawSuggestions(suggestions, addRule);
-  else sayInSuggestions(error?.message ?? "There is nothing to suggest for what you watch.");
+  const found = await call("POST", "/drafts/noise", asked).catch((error) => ({ error }));
+  if (found.suggestions?.length || found.left?.length) drawSuggestions(found, addRule);
+  else sayInSuggestions(found.error?.message ?? "Nothing that you watch moved.");
 }
 
 byId("address").addEventListener("submit", (event) => {
@@ -150,6 +149,8 @@ for (const kind of ["select", "keyup", "pointerup"]) {
 }
 byId("advanced").addEventListener("toggle", drawYaml);
 byId("yaml").addEventListener("input", () => (yamlIsEdited = true));
+// Left unapplied, it would undo whatever is picked next.
+byId("yaml").addEventListener("change", () => byId("apply-yaml").click());
 
 onClick("ignore", () => addRule({ kind: "text", text: selectedText }));
 onClick("find-noise", findNoise);

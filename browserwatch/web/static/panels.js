@@ -1,7 +1,9 @@
 // The lists beside the picker: values, rules, suggestions and the preview. Page text only ever goes in as text.
 
+import { said } from "./api.js";
 import { conditionOf, ruleFrom } from "./draft.js";
 
+const NEED_NUMBERS = ["decrease", "increase", "below", "above", "moves_by", "record_low", "record_high"];
 const byId = (id) => document.getElementById(id);
 const fromTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
 
@@ -21,24 +23,37 @@ export function drawLists(draft, edited) {
 
 function valueRow(draft, value, edited) {
   const row = fromTemplate("value-row");
-  const { name, type, select, alert, operand } = Object.fromEntries(
+  const { name, type, select, alert, operand, column } = Object.fromEntries(
     [...row.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]),
   );
   const { spec } = value;
   const showOperand = () => {
-    operand.placeholder = alert.selectedOptions[0]?.dataset.example ?? "";
-    operand.hidden = !operand.placeholder;
+    const example = alert.selectedOptions[0]?.dataset.example;
+    Object.assign(operand, { hidden: !example, placeholder: `e.g. ${example}` });
   };
   [name.value, type.value, select.value] = [value.name, spec.type ?? "text", spec.select ?? ""];
   [alert.value, operand.value] = conditionOf(spec);
   showOperand();
+  for (const field of row.querySelectorAll("[data-key]")) {
+    field.value = spec[field.dataset.key] ?? "";
+    if (field.value) field.closest("details").open = true;
+  }
+  column.hidden = !value.column?.rows || Boolean(spec.rows);
+  column.addEventListener("click", () => {
+    draft.widenToColumn(value);
+    edited(true);
+    byId("add-value").focus();
+  });
   row.addEventListener("input", ({ target }) => {
-    if (target === name) value.name = draft.freeName(name.value.trim() || "value", value);
+    if (target.dataset.key) spec[target.dataset.key] = target.value.trim() || undefined;
+    else if (target === name) value.name = draft.freeName(name.value.trim() || "value", value);
     else if (target === type) spec.type = type.value;
     else if (target === select) spec.select = select.value.trim() || undefined;
     else {
       showOperand();
+      if (NEED_NUMBERS.includes(alert.value) && type.value === "text") spec.type = type.value = "number";
       spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
+      if (!operand.hidden && !operand.value) return; // not yet a mistake
     }
     edited();
   });
@@ -68,10 +83,10 @@ function ruleRow(draft, rule, edited) {
 }
 
 export function sayInSuggestions(text) {
-  byId("suggestions").replaceChildren(element("p", "quiet small", text));
+  byId("suggestions").replaceChildren(element("p", "quiet small", ...said(text)));
 }
 
-export function drawSuggestions(suggestions, accept) {
+export function drawSuggestions({ suggestions, left }, accept) {
   const rows = suggestions.map(({ key, rule: written, why }) => {
     const rule = ruleFrom(key, written);
     const button = element("button", "", "Leave out");
@@ -83,7 +98,7 @@ export function drawSuggestions(suggestions, accept) {
     });
     return row;
   });
-  byId("suggestions").replaceChildren(...rows);
+  byId("suggestions").replaceChildren(...rows, ...left.map((note) => element("p", "quiet small", ...said(note))));
 }
 
 function asText(value) {
@@ -105,5 +120,5 @@ export function drawPreview({ values = {}, error }) {
     return element("label", "", name, area);
   });
   byId("preview").replaceChildren(...fields);
-  byId("preview-problem").textContent = error?.message ?? "";
+  byId("preview-problem").replaceChildren(...said(error?.message ?? ""));
 }

@@ -1,5 +1,7 @@
 // Pointing at a picture of a page, by mouse, touch or keyboard. Only boxes and text come from the page, never its HTML.
 
+import { said } from "./api.js";
+
 const area = (node) => node.width * node.height;
 const holds = (node, x, y) => x >= node.x && x <= node.x + node.width && y >= node.y && y <= node.y + node.height;
 const surrounds = (outer, inner) =>
@@ -48,7 +50,8 @@ export class Picker {
     this.#point(null);
     this.#stage.hidden = true;
     this.#note.hidden = false;
-    this.#note.textContent = text;
+    this.#note.replaceChildren(document.createElement("p"));
+    this.#note.firstChild.append(...said(text));
     this.#note.classList.toggle("loading", loading);
   }
 
@@ -59,13 +62,12 @@ export class Picker {
     this.#note.hidden = true;
   }
 
-  /** `tracked` maps selectors to the names of their values. */
-  mark(tracked, excluded) {
-    const marked = this.#page.nodes.filter(({ selector, exclusion }) => tracked.has(selector) || excluded.includes(exclusion));
-    const marks = marked.map((node) => {
-      const mark = document.createElement("div");
-      mark.className = `mark ${tracked.has(node.selector) ? "tracked" : "excluded"}`;
-      if (tracked.has(node.selector)) mark.appendChild(document.createElement("span")).textContent = tracked.get(node.selector);
+  /** `nameOf` gives the name of the value that reads a node, if one does. */
+  mark(nameOf, isExcluded) {
+    const marks = this.#page.nodes.filter((node) => nameOf(node) || isExcluded(node)).map((node) => {
+      const [mark, name] = [document.createElement("div"), nameOf(node)];
+      mark.className = `mark ${name ? "tracked" : "excluded"}`;
+      if (name) mark.appendChild(document.createElement("span")).textContent = name;
       return this.#place(mark, node);
     });
     document.getElementById("marks").replaceChildren(...marks);

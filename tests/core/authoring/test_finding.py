@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from browserwatch.core.authoring.finding import Wanted, in_document
+from browserwatch.core.authoring.candidates import Wanted
+from browserwatch.core.authoring.finding import in_document
 from browserwatch.core.authoring.json_finding import in_json
 from browserwatch.core.authoring.mentions import is_amount, is_figure
 from browserwatch.core.authoring.naming import name_for

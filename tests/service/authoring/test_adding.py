@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from browserwatch.core.authoring.finding import Wanted
+from browserwatch.core.authoring.candidates import Wanted
 from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.service.authoring.adding import Proposer

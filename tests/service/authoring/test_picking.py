@@ -100,6 +100,12 @@ def test_leaving_out_a_nameless_node_hides_no_newcomer(mapped, watcher):
     assert "Recall" in later.values["text"]
 
 
+def test_a_cell_offers_its_column_which_is_followed_when_it_moves(mapped, watcher):
+    cell = pointed_at(mapped("<table><tr><th>Metal<th>Bid<th>Ask<tr><td>Tin<td>1<td><b>2</b></table>"), "2")
+    later = "<table><tr><th>Metal<th>Ask<th>Bid<tr><td>Gold<td>9<td>8<tr><td>Tin<td>3<td>1</table>"
+    assert watcher.value(later, cell.column | {"type": cell.type}) == {"Gold": 9, "Tin": 3}
+
+
 def test_a_piece_of_a_price_is_not_offered(mapped):
     drawn = mapped("<p>Now <span class=price><span>389</span><sup>99</sup> €</span></p>")
     assert [node.selector for node in drawn.nodes if node.type == "number"][-1] == ".price"
