@@ -11,13 +11,18 @@ tests:
     input_series:
       - &up {series: 'up{job="browserwatch",instance="a"}', values: 1x300}
       - &build {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x300}
+      - &every15m
+        series: &interval browserwatch_check_interval_seconds{job="browserwatch",instance="a",monitor="m"}
+        values: 900x300
       - &info
         series: browserwatch_monitor_info{job="browserwatch",instance="a",monitor="m",title="Tea",url="https://t.example/"}
         values: 1x300
-      - series: &changed browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="a",monitor="m",value_name="price"}
-        values: _x20 1190x4 1490x60
+      - series: &changed browserwatch_last_alerting_change_timestamp_seconds{job="browserwatch",instance="a",monitor="m",value_name="price"}
+        values: _x20 1190.25x4 1490x60
+      - series: &any_change browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="a",monitor="m",value_name="price"}
+        values: _x20 1190.25x4 1490x4 1790x55
       - series: browserwatch_value{job="browserwatch",instance="a",monitor="m",value_name="price"}
-        values: 5x19 1299.9x4 7x60
+        values: 5x19 1299.9x4 7x4 8x55
     alert_rule_test:
       - {eval_time: 19m, alertname: BrowserwatchValueChanged}
       - eval_time: 20m
@@ -30,6 +35,17 @@ tests:
               description: "`browserwatch diff NAME` shows the change."
               title: Tea
               url: https://t.example/
+      # By now a change that met no condition has replaced the figure.
+      - eval_time: 30m
+        alertname: BrowserwatchValueChanged
+        exp_alerts:
+          - exp_labels:
+              {job: browserwatch, monitor: m, value_name: price, severity: info, changed_at: 1970-01-01 00:24:50 +0000 UTC}
+            exp_annotations:
+              summary: price changed
+              description: "`browserwatch diff NAME` shows the change."
+              title: Tea
+              url: https://t.example/
     promql_expr_test:
       # The minutes for which each alert fired. Most tests ask this, as it shows gaps and strays alike.
       - expr: &minutes sum by (alertname, monitor, changed_at) (count_over_time(ALERTS{alertstate="firing"}[1d]))
@@ -38,19 +54,26 @@ tests:
           - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:19:50 +0000 UTC"}', value: 5}
           - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:24:50 +0000 UTC"}', value: 15}
 
+  - name: a change that meets no condition is no news
+    interval: 1m
+    input_series: [*up, *build, *every15m, {series: *any_change, values: _x20 1190x20}]
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 40m}
+
   - name: a change stays one alert when its pod is replaced, and is no news to a later pod
     interval: 1m
     input_series:
       - {series: 'up{job="browserwatch",instance="a"}', values: 1x22 stale}
       - {series: 'up{job="browserwatch",instance="b"}', values: _x25 1x24 stale}
       - {series: 'up{job="browserwatch",instance="c"}', values: _x51 1x40}
-      - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x22 stale}
-      - {series: 'browserwatch_build_info{job="browserwatch",instance="b"}', values: _x25 1x24 stale}
-      - {series: 'browserwatch_build_info{job="browserwatch",instance="c"}', values: _x51 1x40}
+      - {series: *interval, values: 900x22 stale}
+      - series: &interval_b browserwatch_check_interval_seconds{job="browserwatch",instance="b",monitor="m"}
+        values: _x25 900x24 stale
+      - {series: 'browserwatch_check_interval_seconds{job="browserwatch",instance="c",monitor="m"}', values: _x51 900x40}
       - {series: *changed, values: _x20 1190x2 stale}
-      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="b",pod="b",monitor="m",value_name="price"}
+      - series: browserwatch_last_alerting_change_timestamp_seconds{job="browserwatch",instance="b",pod="b",monitor="m",value_name="price"}
         values: _x25 1190x24 stale
-      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="c",pod="c",monitor="m",value_name="price"}
+      - series: browserwatch_last_alerting_change_timestamp_seconds{job="browserwatch",instance="c",pod="c",monitor="m",value_name="price"}
         values: _x51 1190x40
     promql_expr_test:
       - expr: *minutes
@@ -62,9 +85,9 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x20 stale _x119 1x60}
+      - {series: *interval, values: 900x20 stale _x119 900x60}
       - {series: *changed, values: _x141 1800x60}
-      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="a",monitor="told",value_name="text"}
+      - series: browserwatch_last_alerting_change_timestamp_seconds{job="browserwatch",instance="a",monitor="told",value_name="text"}
         values: _x20 1190 stale _x119 1190x60
     promql_expr_test:
       - expr: sum by (monitor) (count_over_time(ALERTS[90m]))
@@ -75,10 +98,10 @@ tests:
     interval: 1m
     input_series:
       - *up
-      - *build
+      - *every15m
       - {series: *changed, values: _x60 600x30}
-      - {series: 'browserwatch_build_info{job="browserwatch",instance="b"}', values: _x60 1x30}
-      - series: browserwatch_last_change_timestamp_seconds{job="browserwatch",instance="b",monitor="n",value_name="text"}
+      - {series: 'browserwatch_check_interval_seconds{job="browserwatch-new",instance="b",monitor="n"}', values: _x60 900x30}
+      - series: browserwatch_last_alerting_change_timestamp_seconds{job="browserwatch-new",instance="b",monitor="n",value_name="text"}
         values: _x60 600x30
     promql_expr_test:
       - {expr: *minutes, eval_time: 90m}
@@ -109,8 +132,9 @@ tests:
     input_series:
       - {series: 'up{job="browserwatch",instance="a"}', values: 1x9 0x59 1x130}
       - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x9 stale _x59 1x130}
+      - {series: *interval, values: 900x9 stale _x59 900x79 stale}
       - {series: *met, values: 1x9 stale _x59 1x9 stale _x59 1x9 stale}
-      - series: &success browserwatch_check_success{job="browserwatch",instance="a",monitor="m"}
+      - series: browserwatch_check_success{job="browserwatch",instance="a",monitor="m"}
         values: 1x9 stale _x59 1x9 0x59 1x9 stale
     promql_expr_test:
       - expr: sum(count_over_time(ALERTS{alertname="BrowserwatchConditionMet"}[1d]))
@@ -127,18 +151,17 @@ tests:
     promql_expr_test:
       - {expr: count(ALERTS), eval_time: 5m, exp_samples: [{labels: "{}", value: 1}]}
 
-  - name: the third failure in a row fires until a success, whatever its reason, and is not also stale
+  - name: a failing monitor is one alert until a success, whatever its reason, and is not also stale
     interval: 1m
     input_series:
       - *up
       - *build
       - *info
-      - &every15m
-        series: &interval browserwatch_check_interval_seconds{job="browserwatch",instance="a",monitor="m"}
-        values: 900x300
-      - {series: *success, values: 1x14 0x89 1x14}
-      - series: &failed browserwatch_checks_total{job="browserwatch",instance="a",monitor="m",status="failed"}
-        values: 7x14 8x14 9x14 10x14 11x14 12x14 13x29
+      - *every15m
+      - series: &failing browserwatch_monitor_failing{job="browserwatch",instance="a",monitor="m"}
+        values: _x45 1x59 stale
+      - series: &failed browserwatch_last_failure_timestamp_seconds{job="browserwatch",instance="a",monitor="m"}
+        values: _x15 900x14 1800x14 2700x59 stale
       - series: &read browserwatch_last_success_timestamp_seconds{job="browserwatch",instance="a",monitor="m"}
         values: 1x104 6300x14
       - {series: 'browserwatch_check_failure{job="browserwatch",instance="a",monitor="m",reason="timeout"}', values: _x15 1x44 stale}
@@ -161,57 +184,35 @@ tests:
         eval_time: 119m
         exp_samples: [{labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 60}]
 
-  - name: failures with a success between them stay quiet
+  - name: failures short of fail_after are neither failing nor stale, until the checks stop
     interval: 1m
     input_series:
       - *up
       - *build
       - *every15m
-      - {series: *success, values: 1x14 0x29 1x14 0x29 1x14}
-      - {series: *failed, values: 0x14 1x14 2x29 3x14 4x29}
-      - {series: *read, values: 1x44 2700x44 5400x14}
+      - {series: *failed, values: _x15 900x14 1800x14 2700x14 3600x14 4500x14 5400x90}
+      - {series: *read, values: 1x180}
     promql_expr_test:
-      - {expr: *minutes, eval_time: 104m}
+      - {expr: *minutes, eval_time: 150m}
+      - {expr: *minutes, eval_time: 155m, exp_samples: [{labels: '{alertname="BrowserwatchMonitorStale",monitor="m"}', value: 5}]}
 
-  - name: a short blip stays quiet for a monitor that is checked every ten seconds
-    interval: 1m
-    input_series:
-      - *up
-      - *build
-      - {series: *interval, values: 10x40}
-      - {series: *success, values: 1x9 0x2 1x27}
-      - {series: *failed, values: 0x9 6 12 18x28}
-      - {series: *read, values: 1+60x9 541x2 781+60x27}
-    promql_expr_test:
-      - {expr: *minutes, eval_time: 40m}
-
-  - name: a monitor that never succeeded is failing from its third check, through a restart, until it is paused
+  - name: a monitor stays failing through a restart, until it is paused
     interval: 1m
     input_series:
       - {series: 'up{job="browserwatch",instance="a"}', values: 1x39 0 0 1x58}
       - {series: 'browserwatch_build_info{job="browserwatch",instance="a"}', values: 1x39 stale _ 1x58}
       - {series: *interval, values: 900x39 stale _ 900x17 stale}
-      - {series: *success, values: 0x39 stale _ 0x17 stale}
-      - {series: *failed, values: 1x14 2x14 3x9 stale _ 3x2 4x14 stale}
-      - {series: *read, values: 0x39 stale _ 0x17 stale}
+      - {series: *failing, values: _x30 1x9 stale _ 1x17 stale}
     promql_expr_test:
       - expr: *minutes
         eval_time: 100m
         exp_samples: [{labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 30}]
 
-  - name: a cron monitor is not stale over a weekend, and its failures count by checks, not by its longest gap
+  - name: a cron monitor is not stale over a weekend
     interval: 1m
-    input_series:
-      - *up
-      - *build
-      - {series: *interval, values: 230400x300}
-      - {series: *success, values: 1x119 0x180}
-      - {series: *failed, values: 0x119 1x59 2x59 3x60}
-      - {series: *read, values: 1x300}
+    input_series: [*up, *build, {series: *interval, values: 230400x300}, {series: *read, values: 1x300}]
     promql_expr_test:
-      - expr: *minutes
-        eval_time: 249m
-        exp_samples: [{labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 10}]
+      - {expr: *minutes, eval_time: 300m}
 
   - name: a monitor whose checks stop is stale
     interval: 1m
@@ -220,8 +221,6 @@ tests:
       - *build
       - *info
       - *every15m
-      - {series: *success, values: 1x90}
-      - {series: *failed, values: 0x90}
       - {series: *read, values: 1x90}
     alert_rule_test:
       - {eval_time: 60m, alertname: BrowserwatchMonitorStale}
@@ -242,7 +241,6 @@ tests:
       - *up
       - *build
       - {series: *interval, values: 86400x30}
-      - {series: *failed, values: 0x30}
       - {series: *read, values: 0x30}
     promql_expr_test:
       - expr: *minutes
@@ -255,8 +253,6 @@ tests:
       - *up
       - *build
       - {series: *interval, values: 900x9 stale _x189 900x30}
-      - {series: *success, values: _ 1x8 stale _x189 1x30}
-      - {series: *failed, values: 0x9 stale _x189 0x30}
       - {series: *read, values: 0 60x8 stale _x189 60 12060x29}
     promql_expr_test:
       - {expr: *minutes, eval_time: 230m}
@@ -297,6 +293,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'up{job="browserwatch",instance="a"}', values: 1x39 0 1x80}
+      - {series: *interval, values: 900x39 stale 900x80}
       - series: &pending browserwatch_alerts_pending{job="browserwatch",instance="a",receiver="team"}
         values: 0x9 2x29 stale 2x58 0x20
       - series: &errors browserwatch_alert_errors_total{job="browserwatch",instance="a",receiver="team"}
@@ -316,6 +313,7 @@ tests:
     interval: 1m
     input_series:
       - *up
+      - *every15m
       - {series: *pending, values: 1+1x59 60 1+1x59}
       - {series: *errors, values: 0x59 1x60}
     promql_expr_test:
@@ -380,4 +378,110 @@ tests:
         alertname: BrowserwatchDown
         exp_alerts:
           - exp_labels: {job: browserwatch, severity: critical}
-            exp_annotations: {summary: there is no target to scrape, description: *look}
+            exp_annotations: {summary: no target is at work, description: *look}
+
+  # `a` leads for 20 minutes. After 2 with no leader `b` does for 38, and then `a` again, until the monitor mends.
+  - name: a failover and a failback repeat no alert, and end none
+    interval: 1m
+    input_series:
+      - *up
+      - *build
+      - &up_b {series: 'up{job="browserwatch",instance="b"}', values: 1x300}
+      - &build_b {series: 'browserwatch_build_info{job="browserwatch",instance="b"}', values: 1x300}
+      - {series: &standby 'browserwatch_standby{job="browserwatch",instance="a"}', values: 0x19 1x39 0x40}
+      - {series: &standby_b 'browserwatch_standby{job="browserwatch",instance="b"}', values: 1x21 0x37 1x40}
+      - {series: *interval, values: 900x19 stale _x39 900x40}
+      - {series: *interval_b, values: _x22 900x37 stale}
+      - {series: *failing, values: 1x19 stale _x39 1x9 stale}
+      - {series: 'browserwatch_monitor_failing{job="browserwatch",instance="b",monitor="m"}', values: _x22 1x37 stale}
+      - {series: *met, values: 1x19 stale _x39 1x9 0x30}
+      - series: browserwatch_condition_met{job="browserwatch",instance="b",monitor="m",value_name="price",condition="below 4"}
+        values: _x22 1x37 stale
+      - {series: *changed, values: _x15 890x4 stale _x39 2390x40}
+      - series: &changed_b browserwatch_last_alerting_change_timestamp_seconds{job="browserwatch",instance="b",monitor="m",value_name="price"}
+        values: _x22 890x17 2390x19 stale
+    promql_expr_test:
+      - expr: *minutes
+        eval_time: 100m
+        exp_samples:
+          - {labels: '{alertname="BrowserwatchMonitorFailing",monitor="m"}', value: 70}
+          - {labels: '{alertname="BrowserwatchConditionMet",monitor="m"}', value: 70}
+          - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:14:50 +0000 UTC"}', value: 15}
+          - {labels: '{alertname="BrowserwatchValueChanged",monitor="m",changed_at="1970-01-01 00:39:50 +0000 UTC"}', value: 15}
+
+  - name: a standby that takes over tells the change that was never scraped, and drops a monitor that has gone
+    interval: 1m
+    input_series:
+      - {series: 'up{job="browserwatch",instance="a"}', values: 1x9 0x90}
+      - *up_b
+      - *build_b
+      - {series: *standby, values: 0x9 stale}
+      - {series: *standby_b, values: 1x59 0x40}
+      - {series: *interval, values: 900x9 stale}
+      - {series: *interval_b, values: _x60 900x40}
+      - {series: 'browserwatch_monitor_failing{job="browserwatch",instance="a",monitor="gone"}', values: 1x9 stale}
+      - {series: *changed_b, values: _x60 1190x40}
+    alert_rule_test:
+      - eval_time: 59m
+        alertname: BrowserwatchDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, instance: a, severity: critical}
+            exp_annotations: {summary: a can't be scraped, description: *look}
+      - eval_time: 61m
+        alertname: BrowserwatchDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, instance: a, severity: warning}
+            exp_annotations: {summary: a can't be scraped, description: *look}
+    promql_expr_test:
+      - expr: sum by (monitor) (count_over_time(ALERTS{monitor!=""}[1d]))
+        eval_time: 100m
+        exp_samples: [{labels: '{monitor="gone"}', value: 60}, {labels: '{monitor="m"}', value: 15}]
+
+  - name: a job with only a standby is down
+    interval: 1m
+    input_series: [*up, {series: *standby, values: 0x9 1x10}]
+    alert_rule_test:
+      - {eval_time: 12m, alertname: BrowserwatchDown}
+      - eval_time: 15m
+        alertname: BrowserwatchDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, severity: critical}
+            exp_annotations: {summary: no target is at work, description: *look}
+
+  - name: a database that can't be written is one alert for all instances, but a blip or a standby's trouble is none
+    interval: 1m
+    input_series:
+      - *up
+      - *up_b
+      - {series: *standby, values: 0x34 1x14 0x10}
+      - {series: *standby_b, values: 1x60}
+      - {series: 'browserwatch_database_up{job="browserwatch",instance="a"}', values: 1x4 0 0 1x22 0x19 1x10}
+      - {series: 'browserwatch_database_up{job="browserwatch",instance="b"}', values: 1x9 0x9 1x14 0x14 1x10}
+    alert_rule_test:
+      - eval_time: 34m
+        alertname: BrowserwatchDatabaseDown
+        exp_alerts:
+          - exp_labels: {job: browserwatch, severity: critical}
+            exp_annotations:
+              summary: the database can't be written
+              description: >-
+                No check is stored, so changes go untold. The log has the error. Look for a full disk, or at the server.
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 60m, exp_samples: [{labels: '{alertname="BrowserwatchDatabaseDown"}', value: 16}]}
+
+  - name: having no workers is one alert across a failover, but their start and restart are none
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'browserwatch_workers{job="browserwatch",instance="a"}', values: 0x2 2x6 0 0 2x7 0x9 stale}
+      - {series: 'browserwatch_workers{job="browserwatch",instance="b"}', values: _x32 0x7 1x10}
+    alert_rule_test:
+      - eval_time: 24m
+        alertname: BrowserwatchNoWorkers
+        exp_alerts:
+          - exp_labels: {job: browserwatch, severity: critical}
+            exp_annotations:
+              summary: no worker is running
+              description: No page is being checked. Start `browserwatch worker`, or look at the workers' logs.
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 50m, exp_samples: [{labels: '{alertname="BrowserwatchNoWorkers"}', value: 16}]}

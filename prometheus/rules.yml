@@ -1,79 +1,76 @@
 # Alerting rules for browserwatch, for Prometheus 2.42 or later. rules.test.yml tests them.
 #
 # Alertmanager repeats a notification when an alert's labels change, or when it ends and starts again. So:
-# - `instance` and `pod` are dropped, as a restart may change them. Other target labels stay.
-# - A missed scrape ends every series. Each state is therefore recorded, and carried on while the job is unreachable.
+# - `instance` and `pod` are dropped, as a restart or a failover may change them. Other target labels stay.
+# - A missed scrape ends every series. Each state is therefore recorded, and carried on while the job shows no monitor.
+#   The query that reads a state is the one that asks this, since a scrape can land between two rules.
 # - No `for` lies between 1m and 10m. Prometheus starts such a wait afresh when it restarts.
 #
-# It is one group because each rule needs the results of those above it. A scrape can land between two rules, which is
-# why `unreachable` comes after the others and lingers, and why a state that reads scraped series also asks `up` itself.
+# It is one group because rules need the results of those above them.
 groups:
   - name: browserwatch
     rules:
-      # What was scraped
+      # The service
 
-      - record: instance:browserwatch_scraped:timestamp_seconds
-        expr: max by (job, instance) (timestamp(browserwatch_build_info))
+      # Every monitor has an interval, and a standby exports none.
+      - record: job:browserwatch_monitors_scraped:timestamp_seconds
+        expr: max by (job) (timestamp(browserwatch_check_interval_seconds))
 
-      - record: monitor:browserwatch_failed_checks:max
-        expr: max without (instance, pod, status) (browserwatch_checks_total{status="failed"})
-
-      - record: monitor:browserwatch_check_success:max
-        expr: max without (instance, pod) (browserwatch_check_success)
-
-      - record: monitor:browserwatch_check_interval_seconds:max
-        expr: max without (instance, pod) (browserwatch_check_interval_seconds)
-
-      - record: monitor:browserwatch_last_success_timestamp_seconds:max
-        expr: max without (instance, pod) (browserwatch_last_success_timestamp_seconds)
-
-      # An instance has lately failed a scrape, or left service discovery.
-      - record: job:browserwatch_unreachable:count
+      # The jobs whose states are carried on: all that lately had a target, but for one that is at work with no monitors.
+      - record: job:browserwatch_expected:count
         expr: |
-          count by (job) (
-            min_over_time(up{job=~".*browserwatch.*"}[2m]) == 0
-            or on (job, instance)
-            (last_over_time(browserwatch_build_info[15m]) unless on (job, instance) browserwatch_build_info)
+          count by (job) (last_over_time(up{job=~".*browserwatch.*"}[15m]))
+          unless on (job) (
+            browserwatch_build_info
+            unless on (job, instance) max_over_time(browserwatch_standby[2m]) == 1
+            unless on (job, instance) browserwatch_database_up == 0
+            unless on (job) browserwatch_check_interval_seconds
           )
+
+      # A standby counts only while no instance is at work.
+      - record: job:browserwatch_database_up:min
+        expr: |
+          min without (instance, pod) (
+            browserwatch_database_up
+            unless on (job, instance) (browserwatch_standby == 1 and on (job) browserwatch_standby == 0)
+          )
+
+      - record: job:browserwatch_workers:max
+        expr: max without (instance, pod) (browserwatch_workers)
+
+      - record: job:browserwatch_config_last_reload_successful:min
+        expr: min without (instance, pod) (browserwatch_config_last_reload_successful)
 
       # States
 
-      # Failures in a row are all failures less these.
-      # The last line is for a monitor that was already failing when Prometheus first saw it.
-      - record: monitor:browserwatch_failed_checks:at_last_success
+      - record: monitor:browserwatch_failing:max
         expr: |
-          (monitor:browserwatch_failed_checks:max and monitor:browserwatch_check_success:max == 1)
-          or monitor:browserwatch_last_success_timestamp_seconds:max == 0
-          or (monitor:browserwatch_failed_checks:at_last_success and on (job) job:browserwatch_unreachable:count)
-          or (monitor:browserwatch_failed_checks:at_last_success and monitor:browserwatch_failed_checks:max)
-          or monitor:browserwatch_failed_checks:max - 1
+          max without (instance, pod) (browserwatch_monitor_failing)
+          or (
+            monitor:browserwatch_failing:max
+            and on (job) job:browserwatch_expected:count unless on (job) browserwatch_check_interval_seconds
+          )
 
-      # Five minutes without a success keep a blip from alerting for a monitor that is checked every few seconds.
-      - record: monitor:browserwatch_failing:bool
-        expr: |
-          (monitor:browserwatch_failed_checks:max - monitor:browserwatch_failed_checks:at_last_success >= bool 3)
-            * (time() - monitor:browserwatch_last_success_timestamp_seconds:max > bool 5 * 60)
-          or (monitor:browserwatch_failing:bool and on (job) job:browserwatch_unreachable:count)
-
-      # Overdue by three intervals or, with no success to count from, never checked at all.
+      # Not checked for three intervals, or ever.
       - record: monitor:browserwatch_overdue:bool
         expr: |
-          time() - (monitor:browserwatch_last_success_timestamp_seconds:max > 0)
-            > bool 3 * monitor:browserwatch_check_interval_seconds:max
+          time() - max without (instance, pod) (
+            browserwatch_last_failure_timestamp_seconds or browserwatch_last_success_timestamp_seconds > 0
+          ) > bool 3 * max without (instance, pod) (browserwatch_check_interval_seconds)
+          or max without (instance, pod) (browserwatch_last_success_timestamp_seconds) == bool 0
           or (
-            monitor:browserwatch_failed_checks:max == bool 0
-            and monitor:browserwatch_last_success_timestamp_seconds:max == 0
+            monitor:browserwatch_overdue:bool
+            and on (job) job:browserwatch_expected:count unless on (job) browserwatch_check_interval_seconds
           )
-          or (monitor:browserwatch_overdue:bool and on (job) job:browserwatch_unreachable:count)
 
       # A failing monitor exports no conditions, so they are carried through that too.
       - record: condition:browserwatch_condition_met:max
         expr: |
           max without (instance, pod) (browserwatch_condition_met)
-          or (condition:browserwatch_condition_met:max and on (job) (job:browserwatch_unreachable:count or up == 0))
+          or (condition:browserwatch_condition_met:max and on (job, monitor) browserwatch_check_success == 0)
           or (
             condition:browserwatch_condition_met:max
-            and ignoring (value_name, condition) max without (instance, pod) (browserwatch_check_success) == 0
+            and on (job) job:browserwatch_expected:count unless on (job) browserwatch_check_interval_seconds
           )
 
       # From an error until the queue shrinks. Pending alerts alone prove nothing: they may be waiting for a digest.
@@ -88,31 +85,33 @@ groups:
             unless max without (instance, pod) (resets(browserwatch_alerts_pending[5m])) > 0
           )
           or (
-            receiver:browserwatch_blocked:pending and on (job) (job:browserwatch_unreachable:count or up == 0)
-            unless max without (instance, pod) (browserwatch_alerts_pending)
+            receiver:browserwatch_blocked:pending
+            and on (job) job:browserwatch_expected:count unless on (job) browserwatch_check_interval_seconds
           )
 
       # News from the pages
 
       # A change fires for 15 minutes from when Prometheus first sees it, however late that is: it is newer than the
-      # last scrape as of 15 minutes ago. For an instance that Prometheus didn't know then, the clock decides.
+      # job's last scrape as of 15 minutes ago. For a job that Prometheus didn't know then, the clock decides.
       - alert: BrowserwatchValueChanged
         expr: |
           max without (instance, pod) (
-            last_over_time(browserwatch_last_change_timestamp_seconds[15m])
-              > on (job, instance) group_left ()
-              last_over_time(instance:browserwatch_scraped:timestamp_seconds[7d] offset 15m)
-            or last_over_time(browserwatch_last_change_timestamp_seconds[15m]) > time() - 15 * 60
+            last_over_time(browserwatch_last_alerting_change_timestamp_seconds[15m])
+              > on (job) group_left ()
+              last_over_time(job:browserwatch_monitors_scraped:timestamp_seconds[7d] offset 15m)
+            or last_over_time(browserwatch_last_alerting_change_timestamp_seconds[15m]) > time() - 15 * 60
           )
         labels:
           severity: info
           # This makes each change an alert of its own, so that a second one isn't taken for the first.
           changed_at: '{{ $value | printf "%.0f" | humanizeTimestamp }}'
         annotations:
+          # The figure is given only while no later change has replaced it.
           summary: >-
             {{ $labels.value_name }} changed
-            {{- $series := printf `browserwatch_value{job=%q,monitor=%q,value_name=%q,key=""}`
-              $labels.job $labels.monitor $labels.value_name | query }}
+            {{- $of := printf "job=%q,monitor=%q,value_name=%q" $labels.job $labels.monitor $labels.value_name }}
+            {{- $series := printf `browserwatch_value{%s,key=""} and browserwatch_last_change_timestamp_seconds{%s} == %v`
+              $of $of $value | query }}
             {{- if eq (len $series) 1 }} to {{ $series | first | value }}{{ end }}
           description: "`browserwatch diff NAME` shows the change."
           title: &title >-
@@ -136,7 +135,7 @@ groups:
 
       # The reason is no label, so that an outage whose symptom varies stays one alert.
       - alert: BrowserwatchMonitorFailing
-        expr: monitor:browserwatch_failing:bool == 1
+        expr: monitor:browserwatch_failing:max
         labels:
           severity: warning
         annotations:
@@ -152,7 +151,7 @@ groups:
 
       # The wait lets a monitor catch up after a restart or a pause.
       - alert: BrowserwatchMonitorStale
-        expr: monitor:browserwatch_overdue:bool == 1 unless monitor:browserwatch_failing:bool == 1
+        expr: monitor:browserwatch_overdue:bool == 1 unless monitor:browserwatch_failing:max
         for: 15m
         labels:
           severity: warning
@@ -190,7 +189,7 @@ groups:
 
       # Five minutes leave time to correct a slip.
       - alert: BrowserwatchConfigInvalid
-        expr: min without (instance, pod) (max_over_time(browserwatch_config_last_reload_successful[5m])) == 0
+        expr: max_over_time(job:browserwatch_config_last_reload_successful:min[5m]) == 0
         labels:
           severity: warning
         annotations:
@@ -198,19 +197,47 @@ groups:
           description: >-
             The monitors run as they were, but the next start will fail. `browserwatch validate` names the line.
 
-      # The value is the number of the job's instances that still answer.
+      - alert: BrowserwatchDatabaseDown
+        expr: max_over_time(job:browserwatch_database_up:min[3m]) == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: the database can't be written
+          description: >-
+            No check is stored, so changes go untold. The log has the error. Look for a full disk, or at the server.
+
+      # The second line gives workers time to start with a new installation.
+      - alert: BrowserwatchNoWorkers
+        expr: |
+          max_over_time(job:browserwatch_workers:max[4m]) == 0
+          and last_over_time(job:browserwatch_workers:max[10m] offset 4m)
+        labels:
+          severity: critical
+        annotations:
+          summary: no worker is running
+          description: No page is being checked. Start `browserwatch worker`, or look at the workers' logs.
+
+      # An instance that doesn't answer, or a job with no target or only standbys.
+      # The value is the number of the job's instances that are still at work.
       - alert: BrowserwatchDown
         expr: |
           (
             max_over_time(up{job=~".*browserwatch.*"}[3m]) == 0
             and up{job=~".*browserwatch.*"}
             and up{job=~".*browserwatch.*"} offset 3m
-          ) + on (job) group_left () sum by (job) (up{job=~".*browserwatch.*"})
+          ) + on (job) group_left () sum by (job) (
+            up{job=~".*browserwatch.*"} unless on (job, instance) browserwatch_standby == 1
+          )
+          or (
+            0 * (min by (job) (min_over_time(browserwatch_standby[3m])) == 1)
+            unless on (job) (up == 0 or job:browserwatch_database_up:min == 0)
+          )
           or label_replace(0 * absent_over_time(up{job=~".*browserwatch.*"}[3m]), "job", "browserwatch", "", "")
         for: 1m
         labels:
           severity: "{{ if $value }}warning{{ else }}critical{{ end }}"
         annotations:
-          summary: "{{ with $labels.instance }}{{ . }} can't be scraped{{ else }}there is no target to scrape{{ end }}"
+          summary: "{{ with $labels.instance }}{{ . }} can't be scraped{{ else }}no target is at work{{ end }}"
           description: >-
             Pages may be going unwatched. Look at the container's log, and at the error on Prometheus's Targets page.

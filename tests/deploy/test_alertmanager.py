@@ -43,11 +43,15 @@ def test_a_cause_mutes_its_own_symptoms_and_no_news(team: Team) -> None:
         alert("MonitorFailing", "warning", "dead", monitor="a"),
         alert("ConfigInvalid", "warning", "dead"),
         alert("MonitorStale", "warning", "slow", monitor="a"),
+        alert("MonitorStale", "warning", "full", monitor="a"),
+        alert("MonitorFailing", "warning", "idle", monitor="a"),
     ]
     told = [
         alert("Down", "critical", "dead"),
         alert("ValueChanged", "info", "dead", monitor="a"),
         alert("FallingBehind", "warning", "slow"),
+        alert("DatabaseDown", "critical", "full"),
+        alert("NoWorkers", "critical", "idle"),
         alert("Down", "warning", "half-dead"),
         alert("MonitorFailing", "warning", "half-dead", monitor="a"),
         alert("MonitorStale", "warning", "half-dead", monitor="b"),

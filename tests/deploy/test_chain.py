@@ -16,9 +16,14 @@ monitors:
     url: http://SHOP/espresso
     values:
       price: {select: .price, type: number, alert: [decrease, {below: 400}]}
+      untold: {select: .price, alert: never}
   broken:
     url: http://SHOP/broken
     engine: http
+  tolerated:
+    url: http://SHOP/tolerated
+    engine: http
+    fail_after: 1000
 """
 
 
