@@ -139,12 +139,8 @@ def _chosen(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
 
 
 def _fail(message: str) -> NoReturn:
-    _say(f"{logs.masked(message)} Nothing was added.")
+    common.err.print(f"{logs.masked(message)} Nothing was added.")
     raise typer.Exit(1)
-
-
-def _say(message: str) -> None:
-    common.err.print(message, soft_wrap=True)
 
 
 def _report(name: str, proposal: Proposal, path: Path | None, secrets: Secrets) -> None:
@@ -160,6 +156,8 @@ def _report(name: str, proposal: Proposal, path: Path | None, secrets: Secrets) 
         print("\n# The page gets this value from a JSON call. Reading that needs no browser, and costs far less:")
         print("\n".join(f"# {line}" for line in shown(proposal.without_browser).split("\n")[1:]))
     values = display.summary({key: secrets.mask_value(value) for key, value in proposal.values.items()}).plain
-    _say(f"Added {name} to {path}. It reads: {values}" if path else f"Nothing was added. It would read: {values}")
+    common.err.print(
+        f"Added {name} to {path}. It reads: {values}" if path else f"Nothing was added. It would read: {values}"
+    )
     for note in proposal.notes:
-        _say(secrets.mask(note))
+        common.err.print(secrets.mask(note))

@@ -24,7 +24,7 @@ def backup(
 
     database = common.open_database(common.load_config(config), config, data)
     common.run(back_up(database, file))
-    common.err.print(f"Copied {database.name} to {file}: {file.stat().st_size / 1e6:.1f} MB.", soft_wrap=True)
+    common.err.print(f"Copied {database.name} to {file}: {file.stat().st_size / 1e6:.1f} MB.")
 
 
 def restore(
@@ -47,4 +47,4 @@ def restore(
     nouns = {"monitor": "monitor", "entry": "history line", "picture": "screenshot", "account": "user"}
     copied = ", ".join(counted(rows[table], noun) for table, noun in nouns.items())
     waiting = counted(rows["outbox"], "waiting message")
-    common.err.print(f"Copied {file} to {database.name}: {copied} and {waiting}.", soft_wrap=True)
+    common.err.print(f"Copied {file} to {database.name}: {copied} and {waiting}.")

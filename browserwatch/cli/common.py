@@ -47,7 +47,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object 
 
 # Page text goes through these, so nothing in it may count as markup.
 out = Console(markup=False, emoji=False, highlight=False)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
 def load_config(path: Path, only: Sequence[str] | None = None) -> Config:

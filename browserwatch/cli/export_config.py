@@ -65,4 +65,4 @@ def _warn_about_moving(from_web: dict[str, str], config: Config) -> None:
     for key, name in from_web.items():
         trust = " (a user's: read it first, as in a file it can reach private addresses)"
         lines.append(f"  {key} → {name}" + trust * bool(config.monitors[key].reach))
-    err.print("\n".join(lines), soft_wrap=True)
+    err.print("\n".join(lines))

@@ -97,4 +97,4 @@ def _report(result: Import, written_to: Path | None) -> None:
         lines.append(f"Kept {baselines} as baselines." if written_to else f"--write would also keep {baselines}.")
     if result.notes:
         lines += ["", "Left out, or different here:", *(f"  {note}" for note in result.notes)]
-    err.print("\n".join(lines), soft_wrap=True)
+    err.print("\n".join(lines))

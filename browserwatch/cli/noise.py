@@ -48,20 +48,22 @@ def noise(
     database = common.open_database(loaded, config, data, create=False)
     found = common.run(_studied(loaded, database, loaded.monitors[name], renderings, pause))
     if isinstance(found, Failure):
-        _say(f"{name} can't be read ({found.reason}): {found.message}")
+        common.err.print(f"{name} can't be read ({found.reason}): {found.message}")
         raise typer.Exit(1)
 
     _print_rules(found.suggestions)
     for note in found.left:
-        _say(note)
+        common.err.print(note)
     rules = counted(len(found.suggestions), "rule")
     if found.suggestions and apply:
         extend_lists(config, name, additions(found.suggestions))
-        _say(f"Added {rules} to {name} in {config}. Its next check starts a new baseline.")
+        common.err.print(f"Added {rules} to {name} in {config}. Its next check starts a new baseline.")
     elif found.suggestions:
-        _say(f"To add {'this' if len(found.suggestions) == 1 else 'these'} to {name}, run again with --apply.")
+        common.err.print(
+            f"To add {'this' if len(found.suggestions) == 1 else 'these'} to {name}, run again with --apply."
+        )
     elif not found.left:
-        _say(f"Nothing in {name} moved in {renderings} renderings. For slower noise, try --over 70s.")
+        common.err.print(f"Nothing in {name} moved in {renderings} renderings. For slower noise, try --over 70s.")
 
 
 async def _studied(
@@ -82,7 +84,3 @@ def _print_rules(suggestions: list[Suggestion]) -> None:
         print(f"{key}:")
         for one in (one for one in suggestions if one.key == key):
             print(f"  # {one.why}\n  - {inline(one.rule)}")
-
-
-def _say(message: str) -> None:
-    common.err.print(message, soft_wrap=True)

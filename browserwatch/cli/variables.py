@@ -34,8 +34,8 @@ def save(variables: dict[str, Variable], path: Path | None) -> None:
 def tell(variables: dict[str, Variable], path: Path | None, otherwise: str) -> None:
     if not variables:
         return
-    err.print("\nSecrets became variables, and the file won't load until they are set:", soft_wrap=True)
+    err.print("\nSecrets became variables, and the file won't load until they are set:")
     for name, variable in variables.items():
-        err.print(f"  {name}  ({variable.meaning})", soft_wrap=True)
+        err.print(f"  {name}  ({variable.meaning})")
     loading = f"To set them in this shell: set -a; . {shlex.quote(str(path and path.absolute()))}; set +a"
-    err.print(loading if path else otherwise, soft_wrap=True)
+    err.print(loading if path else otherwise)

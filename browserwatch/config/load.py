@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from collections.abc import Mapping as AnyMapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -40,7 +41,8 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: 
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise UserError(
-            f"There is no {path}. Create it, name another with --config, or try `browserwatch demo`."
+            f"There is no {path}. Create it (`monitors: {{}}` will do), name "
+            "another with --config, or try `browserwatch demo`."
         ) from None
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}. Name a readable file with --config.") from None
@@ -52,7 +54,11 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: 
             config = _config(parse(text, set(only)), Environment(variables))
             if config.monitors.keys() == set(only):
                 return config
-    return load_text(text, str(path), variables)
+    config = load_text(text, str(path), variables)
+    if (smtp := config.settings.smtp) and smtp.ca_file:
+        beside_the_file = smtp.model_copy(update={"ca_file": str(path.parent / smtp.ca_file)})
+        return replace(config, settings=config.settings.model_copy(update={"smtp": beside_the_file}))
+    return config
 
 
 def load_text(text: str, file: str = "monitors.yaml", variables: AnyMapping[str, str] | None = os.environ) -> Config:

@@ -19,11 +19,16 @@ _CATCH_UP_PER_SECOND = 10
 def next_due(monitor: Monitor, after: float) -> float:
     """The first scheduled time that is later than `after`."""
     if monitor.cron:
-        moment = datetime.fromtimestamp(after, ZoneInfo(monitor.timezone))
-        return next(CronSim(monitor.cron, moment)).timestamp()
+        return next_of_cron(monitor.cron, monitor.timezone, after)
     phase = _phase(monitor) * monitor.every
     due = (math.floor((after - phase) / monitor.every) + 1) * monitor.every + phase
     return due if due > after else due + monitor.every
+
+
+def next_of_cron(cron: str, timezone: str, after: float) -> float:
+    """Asked in an hour that comes twice, the library may first answer with a time in the earlier one."""
+    times = (moment.timestamp() for moment in CronSim(cron, datetime.fromtimestamp(after, ZoneInfo(timezone))))
+    return next(time for time in times if time > after)
 
 
 def first_due(monitor: Monitor, checked_at: float | None, now: float, crowd: int) -> float:

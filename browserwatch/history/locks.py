@@ -17,7 +17,7 @@ def of_monitor(name: str) -> str:
 
 
 def of_receiver(name: str) -> str:
-    return f"receiver/{name}"
+    return f"receiver {name}"
 
 
 class Locks:

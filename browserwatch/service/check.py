@@ -5,7 +5,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from browserwatch.core.alerts import Notice
@@ -59,9 +59,6 @@ class Checker:
         self._logins = Logins(database, reader, clock, stores)
         self._load = Batcher[str, Known](lambda names: database.read(checks.load_known, names))
         self._storer = Storer(database, outage) if stores else None
-
-    def turn(self, group: list[Monitor], due: float) -> AbstractAsyncContextManager[object]:
-        return self.pacing.turn(group[0], due)
 
     async def check_all(self, monitors: list[Monitor], report: Callable[[Record], None], accept: bool = False) -> None:
         async def in_turn(group: list[Monitor]) -> None:

@@ -10,7 +10,6 @@ from browserwatch.core.holds import LONGEST_HOLD
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.settings import Config
 from browserwatch.core.state import Record, State
-from browserwatch.core.values import Values
 from browserwatch.history import checks
 from browserwatch.history.database import Database, DatabaseError
 from browserwatch.metrics import Metrics, Vitals
@@ -79,9 +78,6 @@ class Service:
             self.config = self.checker.config = self.catalog.beside(self.file.config)
             self.scheduler.follow(self.config.monitors, checked_at)
             self.deliverer.reconfigure(self.config)
-
-    async def submit(self, monitor: Monitor, values: Values) -> Record:
-        return await self.checker.submit(monitor, values)
 
     async def reload(self) -> None:
         await self.file.reload()

@@ -134,3 +134,29 @@ def test_any_slip_of_the_hand_loads_or_names_a_line(at, cut, typed):
     except ConfigError as error:
         assert error.problems
         assert all(problem.line >= 1 and problem.message.endswith((".", "?")) for problem in error.problems)
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        ("postgres://me:p%40ss-word@db.example:5433/watch", "postgresql://me:p%40ss-word@db.example:5433/watch"),
+        ("postgresql+psycopg://db.example/watch?sslmode=require", "postgresql://db.example/watch?sslmode=require"),
+        ("postgresql:///watch?host=/run/postgresql", "postgresql:///watch?host=/run/postgresql"),
+        ("postgresql://me@[::1]:5432/watch", "postgresql://me@[::1]:5432/watch"),
+    ],
+)
+def test_postgresql_urls(typed, url):
+    config = load_text(f"database: '{typed}'")
+    assert (config.settings.database, config.secrets.mask("p@ss-word") == "***") == (url, "%40" in typed)
+
+
+@pytest.mark.parametrize("password", ["hush@hush", "hush/hush", "hush?hush", "hush#hush", "hush%hush", "hush hush"])
+def test_a_password_that_the_driver_would_misread_is_refused_without_being_shown(password):
+    with pytest.raises(UserError, match="PGPASSWORD") as raised:
+        load_text(f"database: 'postgresql://me:{password}@db.example/watch'")
+    assert "hush" not in str(raised.value)
+
+
+def test_a_relative_ca_file_starts_at_the_files_folder(tmp_path):
+    (file := tmp_path / "monitors.yaml").write_text("smtp: {host: mail.example, from: a@example.com, ca_file: ca.pem}")
+    assert load(file).settings.smtp.ca_file == str(tmp_path / "ca.pem")

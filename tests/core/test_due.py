@@ -1,5 +1,6 @@
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -36,6 +37,19 @@ def test_starts_are_spread_over_the_interval():
 def test_a_daily_cron_runs_once_a_day_across_daylight_saving(start, hours):
     moments = times(monitor(cron="30 2 * * *", timezone="Europe/Berlin"), start, 3)
     assert [(later - sooner) / 3600 for sooner, later in pairwise(moments)] == hours
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "America/Havana"])
+@pytest.mark.parametrize("cron", ["*/30 * * * *", "30 0 * * *", "30 1 * * *", "15 2 * * *"])
+def test_a_cron_has_the_same_times_from_wherever_they_are_asked_for_around_a_clock_change(zone, cron):
+    one, year = monitor(cron=cron, timezone=zone), range(1893456000, 1893456000 + 365 * 86400, 86400)
+    offset = [datetime.fromtimestamp(day, ZoneInfo(zone)).utcoffset() for day in year]
+    for day in (day for day, (before, after) in zip(year, pairwise(offset), strict=False) if before != after):
+        chain = times(one, datetime.fromtimestamp(day - 86400, UTC).isoformat(), 200 if cron[0] == "*" else 5)
+        gaps = {later - sooner for sooner, later in pairwise(chain)}
+        assert gaps == {1800} if cron[0] == "*" else 23 * 3600 <= min(gaps) <= max(gaps) <= 25 * 3600
+        for moment in range(day, day + 86400, 600):
+            assert next_due(one, moment) == next(due for due in chain if due > moment)
 
 
 def test_what_was_missed_is_made_up_once_and_spread_out():

@@ -7,7 +7,7 @@ import pytest
 from browserwatch.web import entrance, pages, probes
 from tests.web.harness import PASSWORD, csrf_in, ok, refused
 
-OPEN = {"/healthz", "/metrics", "/sign-in"}
+OPEN = {"/healthz", "/readyz", "/metrics", "/sign-in"}
 BODIES = {
     "snapshots": {"values": {"text": "posted"}},
     "exclusions": {"kind": "text", "rule": "x"},

@@ -201,7 +201,11 @@ def test_two_users_share_a_name_but_no_history_or_series(app):
         path = app.watch(client, values=PRICE)
         assert app.post(client, path, price=price)["status"] == "first"
         assert [one["values"] for one in ok(client.get(f"{path}/snapshots"))["items"]] == [{"price": price}]
-    metrics = app.visitor().get("/metrics").text
+    app.watch(app.user("admin"))
+    to_anyone = app.visitor().get("/metrics").text
+    assert 'monitor="admin/page"' in to_anyone and "first/" not in to_anyone
+    app.configure(server={"metrics_token": "hush-hush"})
+    metrics = app.visitor().get("/metrics", headers={"Authorization": "Bearer hush-hush"}).text
     assert 'browserwatch_value{monitor="first/page",value_name="price"} 1.0' in metrics
     assert 'browserwatch_value{monitor="second/page",value_name="price"} 2.0' in metrics
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from browserwatch.core.errors import Failure
+from browserwatch.core.errors import MISSES, Failure
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.secrets import Secrets
@@ -19,9 +19,6 @@ from browserwatch.reading.visit import Visit
 from browserwatch.service.logins import Logins
 
 T = TypeVar("T")
-
-# The page is there, and only what was looked for on it is not.
-_MISSES = ("not_found", "empty", "not_a_number", "ambiguous")
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Visitor:
         outcomes: list[T | Failure] = []
 
         async def keep(visit: Visit, reading: Reading) -> list[Reading]:
-            failure = None if reading.failure and reading.failure.reason in _MISSES else reading.failure
+            failure = None if reading.failure and reading.failure.reason in MISSES else reading.failure
             outcomes.append(failure or await guarded(act(visit, reading)))
             return [reading]
 

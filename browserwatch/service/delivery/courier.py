@@ -9,10 +9,10 @@ from browserwatch.alerts import sending
 from browserwatch.alerts.message import MOST_PICTURES, Message, Receipt, SendError, Target
 from browserwatch.core.secrets import Secrets
 from browserwatch.core.text import counted
-from browserwatch.history import outbox
+from browserwatch.history import locks, outbox
 from browserwatch.history.database import Connection, Database
 from browserwatch.history.outbox import Queue, Waiting
-from browserwatch.service.delivery.times import LONGEST_RETRY_AFTER, Pace, aside_until, digest_at
+from browserwatch.service.delivery.times import LONGEST_RETRY_AFTER, Pace, aside_until, digest_at, unless_put_back
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Courier:
 
     async def send_next(self, paced: bool = True) -> SendError | Receipt | None:
         """One message, if one is due."""
-        async with self._database.lock(f"receiver/{self.name}"):
+        async with self._database.lock(locks.of_receiver(self.name)):
             await self._record()
             # Read under the lock, as another process may just have sent it all.
             queue = (await self._database.read(outbox.queues, self.name)).get(self.name)
@@ -45,7 +45,8 @@ class Courier:
             if in_line := in_line_at <= now:
                 batch = await self._database.read(outbox.next_in_line, self.name)
             else:
-                batch = await self._database.read(outbox.next_set_aside, self.name, now) if aside_at <= now else []
+                up_to = max(now, queue.aside_until or now) if queue else now
+                batch = await self._database.read(outbox.next_set_aside, self.name, up_to) if aside_at <= now else []
             if not batch:
                 return None
             batch, outcome = await self._send(batch)
@@ -65,8 +66,7 @@ class Courier:
     def _due_times(self, queue: Queue, paced: bool) -> tuple[float, float]:
         """For what is in line, and for what was set aside."""
         now, digest = self._clock(), self.target.receiver.digest
-        # A longer wait than was ever stored means that the clock was put back.
-        asked = queue.not_before if queue.not_before <= now + LONGEST_RETRY_AFTER else 0
+        asked = unless_put_back(queue.not_before, now)
 
         def allowed_at(urgent: bool) -> float:
             return max(asked, self._pace.next_at(urgent, now) if paced else 0)
@@ -74,10 +74,12 @@ class Courier:
         if queue.oldest is None:
             in_line_at = math.inf
         elif digest:
-            in_line_at = max(allowed_at(True), digest_at(digest, queue.oldest, self.timezone))
+            in_line_at = max(allowed_at(True), digest_at(digest, unless_put_back(queue.oldest, now), self.timezone))
         else:
             in_line_at = allowed_at(queue.has_changes)
-        return in_line_at, math.inf if queue.aside_until is None else max(allowed_at(True), queue.aside_until)
+        if queue.aside_until is None:
+            return in_line_at, math.inf
+        return in_line_at, max(allowed_at(True), unless_put_back(queue.aside_until, now))
 
     async def _send(self, batch: list[Waiting]) -> tuple[list[Waiting], SendError | Receipt | None]:
         """A rejected message is halved, and a lone notice then made brief. Returns the part that was last tried."""

@@ -2,12 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
-
-from cronsim import CronSim
 
 from browserwatch.alerts.message import Trouble
+from browserwatch.core.due import next_of_cron
 
 LONGEST_RETRY_AFTER = 3600
 # The first and the longest wait after a failure, in seconds. Each wait is twice the last.
@@ -63,10 +60,15 @@ class Pace:
         self._outages = Allowance(burst=4, every=300)
 
 
+def unless_put_back(stored: float, now: float) -> float:
+    """A time further ahead than is ever stored means that the clock was put back. It counts as long past."""
+    return stored if stored <= now + max(LONGEST_RETRY_AFTER, *_ASIDE_SECONDS.values()) else 0
+
+
 def digest_at(schedule: str | float, oldest: float, timezone: str) -> float:
     """It follows from the oldest waiting notice alone, so a restart can neither skip a digest nor repeat one."""
     if isinstance(schedule, str):
-        return next(CronSim(schedule, datetime.fromtimestamp(oldest, ZoneInfo(timezone)))).timestamp()
+        return next_of_cron(schedule, timezone, oldest)
     return oldest + schedule
 
 

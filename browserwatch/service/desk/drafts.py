@@ -72,5 +72,5 @@ class Drafts:
         service, config = self._service, self._service.config
         sessions = Logins(service.database, service.reader, service.clock)
         with self._allowances.rendering(user):
-            async with service.checker.turn([draft], service.clock()):
+            async with service.checker.pacing.turn(draft, service.clock()):
                 yield Visitor(service.reader, config.secrets_for(draft), config.settings.logins, sessions)

@@ -117,7 +117,7 @@ class Monitors:
         values = await asyncio.to_thread(posted_values, monitor, given)
         if self._service.config.monitors.get(monitor.name) is not monitor:
             raise Refusal("conflict", "The monitor has just been edited or deleted. Post the snapshot again.")
-        return await self._service.submit(monitor, values)
+        return await self._service.checker.submit(monitor, values)
 
     async def validated(self, owner: User, name: str, written: Written) -> Monitor:
         """As that user's, whoever is asking. Compiling a regex can take a while, hence the thread."""

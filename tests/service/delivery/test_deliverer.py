@@ -231,6 +231,18 @@ async def test_a_digest_goes_once_when_due_across_restarts(office, hook, digest,
     assert await restart_at(wait + 48 * HOUR) == [[first, second]]
 
 
+async def test_nothing_waits_for_a_time_that_a_wrong_clock_stored(office, hook):
+    office.now += 9000 * HOUR
+    deliverer = office.deliverer({"team": hook_at(hook, digest="1d")})
+    aside, in_line = await office.queue(), await office.queue()
+    await deliverer.flush()
+    await office.database.write(outbox.set_aside, [1], office.now + HOUR, None)
+    assert hook.received == []
+    office.now = START
+    await deliverer.flush()
+    assert sorted(one for request in hook.received for one in ids(request)) == sorted([aside, in_line])
+
+
 async def test_a_rejected_notice_goes_in_brief(office, mail):
     mail.script.append("554 Looks like spam")
     await office.queue(change("", "cheap pills"))
