@@ -4,6 +4,7 @@ import asyncio
 import struct
 import sys
 import zlib
+from contextlib import suppress
 
 from aiohttp import web
 
@@ -30,6 +31,69 @@ KINDS = {
     "heavy": {"head": "<script src=/bundle.js></script>", "wait": 0.05, "images": 0},
     "slow": {"head": "", "wait": 2, "images": 0},
 }
+
+# Scripts that try to harm more than their own check. Those that allocate stop at about 3 GB, in case nothing else does.
+_TOOLS = """const kept = [], MB = 2 ** 20, rest = () => new Promise(go => setTimeout(go));
+const hoard = async (megabytes, make) => {
+  for (let n = 0; n < 3000 / megabytes; n++) { kept.push(await make(n)); await rest() }
+};
+const bytes = (megabytes) => new Uint8Array(megabytes * MB).fill(1);
+const inWorker = (code) => new Worker(URL.createObjectURL(new Blob([code])));
+const link = (more) => Object.assign(document.createElement('a'), more).click();"""
+HOSTILE = {
+    "loop": "for (;;);",
+    "loop-after-load": "onload = () => setTimeout(() => { for (;;); }, 20)",
+    "loop-of-promises": "(async () => { for (;;) await 0 })()",
+    "loop-on-leaving": "onbeforeunload = onpagehide = onunload = () => { for (;;); }",
+    "loop-once-read": "AbortSignal.timeout(700).onabort = () => { for (;;); }",
+    "loop-in-workers": "for (let n = 0; n < 4; n++) inWorker('for (;;);')",
+    "loop-in-a-frame": "document.write('<iframe src=/hostile/loop></iframe>')",
+    "heap": "for (let n = 0; n < 375; n++) kept.push(new Array(MB).fill(0.5))",
+    "buffers": "for (let n = 0; n < 30; n++) kept.push(bytes(100))",
+    "buffers-in-a-worker": "inWorker('k = []; while (k.length < 30) k.push(new Uint8Array(1e8).fill(1))')",
+    "wasm": "hoard(100, () => new Uint8Array(new WebAssembly.Memory({initial: 1600}).buffer).fill(1))",
+    "blobs": "const part = bytes(50); hoard(50, () => new Blob([part]))",
+    "canvases": """hoard(64, () => { const pen = new OffscreenCanvas(4096, 4096).getContext('2d');
+      pen.fillRect(0, 0, 4096, 4096); pen.getImageData(0, 0, 1, 1); return pen })""",
+    "nodes": "for (let n = 0; n < 2e7; n++) document.head.append(document.createElement('b'))",
+    "database": """const opening = indexedDB.open('x'), noise = bytes(20).map(() => Math.random() * 256);
+      opening.onupgradeneeded = () => opening.result.createObjectStore('x');
+      opening.onsuccess = () => hoard(20, (n) => new Promise(done =>
+        opening.result.transaction('x', 'readwrite').objectStore('x').put(noise, n).onsuccess = done));
+      fetch('/data/0?wait=60')""",
+    "windows": "for (;;) open(location.href)",
+    "windows-by-links": "setInterval(() => link({href: location.href, target: '_blank'}))",
+    "downloads": "setInterval(() => link({href: '/endless', download: 'x'}))",
+    "downloads-at-once": "for (;;) link({href: URL.createObjectURL(new Blob(['x'])), download: 'x'})",
+    "dialogs": "for (;;) alert('x')",
+    "console": "for (;;) console.log('x'.repeat(1e4))",
+    "console-in-a-worker": "inWorker(`for (;;) console.log('x'.repeat(1e4))`)",
+    "errors": "for (;;) reportError(new Error('x'.repeat(1e4)))",
+    "requests": "for (let n = 0; ; n++) fetch('/data/' + n)",
+    "requests-in-turn": "(async () => { for (let n = 0; ; n++) await fetch('/data/' + n) })()",
+    "uploads": "const body = 'x'.repeat(2 * MB); hoard(2, () => void fetch('/data/0', {method: 'POST', body}))",
+    "sockets": "for (;;) new WebSocket(`ws://${location.host}/data/0`)",
+    "frames": "for (;;) document.body.append(document.createElement('iframe'))",
+    "history": "for (let n = 0; ; n++) history.pushState(n, '', '?' + n)",
+    "fragments": "for (let n = 0; ; n++) location.hash = n",
+    "endless-answer": "fetch('/endless').then(answer => answer.arrayBuffer())",
+    "endless-page": "location = '/endless'",
+    "reloads": "location.reload()",
+}
+
+
+def hostile_page(kind: str) -> str:
+    return f"<!doctype html><body><p>Hostile</p><script>{_TOOLS}\n{HOSTILE[kind]}</script>"
+
+
+async def endless(request: web.Request) -> web.StreamResponse:
+    answer = web.StreamResponse(headers={"Content-Type": "text/html"})
+    with suppress(ConnectionError):
+        await answer.prepare(request)
+        for _ in range(3000):
+            await answer.write(b"<p>" + b"more " * 200_000)
+            await asyncio.sleep(0.002)
+    return answer
 
 
 def _png(side: int = 120) -> bytes:
@@ -75,6 +139,12 @@ def application() -> web.Application:
     async def nodes(request: web.Request) -> web.Response:
         rows = range(int(request.match_info["count"]) // 4)
         return html("".join(f"<div class=row><b>Row {n}</b> <i>${n}.50</i> <span>ok</span></div>" for n in rows))
+
+    @routes.get("/hostile/{kind}")
+    async def hostile(request: web.Request) -> web.Response:
+        return html(hostile_page(request.match_info["kind"]))
+
+    routes.get("/endless")(endless)
 
     @routes.get("/advance")
     async def advance(_: web.Request) -> web.Response:

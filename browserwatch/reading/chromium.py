@@ -5,7 +5,11 @@ import logging
 import os
 import shutil
 import sys
-from contextlib import suppress
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from time import monotonic
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
@@ -13,6 +17,8 @@ from browserwatch.core.settings import BrowserSettings
 from browserwatch.core.text import one_line
 
 log = logging.getLogger(__name__)
+# Playwright leaves this error unclaimed when its driver is killed. The loss has been logged in better words by then.
+logging.getLogger("asyncio").addFilter(lambda record: "while reading from the driver" not in str(record.msg))
 
 # The headless shells come first: they cost about a third of the full browser.
 _ON_PATH = (
@@ -26,6 +32,10 @@ _ON_PATH = (
 )
 _INSTALL = (sys.executable, "-m", "playwright", "install", "--only-shell", "chromium")
 _INSTALL_SECONDS = 600
+_START_SECONDS = 60
+# A remote browser that was there before gets this long to come back.
+RETURN_SECONDS = 30.0
+_ENVIRONMENT = threading.Lock()
 _NOT_INSTALLED = (
     "No Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell` "
     f"or `{' '.join(_INSTALL)}`, or name one in `browser.executable`."
@@ -56,6 +66,7 @@ _FLAGS = (
     "--disable-gpu",
     "--disable-domain-reliability",
     "--no-pings",
+    "--block-new-web-contents",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     # A tab keeps its process from one site to the next. Tabs never share one, as each has a context of its own.
     "--renderer-process-limit=1",
@@ -70,6 +81,11 @@ _LEAN_FLAGS = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
 class NoBrowser(Exception):
     """Chromium can't be found or started, which is no page's fault."""
 
+    def __init__(self, message: str, may_pass: bool = False) -> None:
+        super().__init__(message)
+        # It may just have been killed as it started.
+        self.may_pass = may_pass
+
 
 class Launcher:
     def __init__(self, settings: BrowserSettings) -> None:
@@ -77,27 +93,33 @@ class Launcher:
         # Chromium refuses to sandbox itself as root.
         self.sandboxed = os.geteuid() != 0
         self._has_tried_installing = False
+        self._expects_endpoint = False
         self._one_at_a_time = asyncio.Lock()
 
-    async def launch(self, playwright: Playwright, lean: bool) -> Browser:
+    async def launch(self, playwright: Playwright, lean: bool, mark: str) -> Browser:
+        """`mark` is a flag by which its processes can be found."""
         if self._settings.endpoint:
             return await self._connect(playwright, self._settings.endpoint)
         async with self._one_at_a_time:  # so that the second knows what the first found out
-            return await self._start(playwright, lean)
+            return await self._start(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), mark])
 
-    async def _start(self, playwright: Playwright, lean: bool) -> Browser:
+    async def _start(self, playwright: Playwright, flags: list[str]) -> Browser:
         executable = find_executable(self._settings)
         while True:
             try:
-                return await playwright.chromium.launch(
-                    executable_path=executable,
-                    args=[*_FLAGS, *(_LEAN_FLAGS if lean else ())],
-                    chromium_sandbox=self.sandboxed,
-                    # The service stops the browser itself, and takes SIGHUP to mean reload.
-                    handle_sigint=False,
-                    handle_sigterm=False,
-                    handle_sighup=False,
-                )
+                async with asyncio.timeout(_START_SECONDS):
+                    return await playwright.chromium.launch(
+                        executable_path=executable,
+                        args=flags,
+                        ignore_default_args=["--disable-popup-blocking"],
+                        chromium_sandbox=self.sandboxed,
+                        # The service stops the browser itself, and takes SIGHUP to mean reload.
+                        handle_sigint=False,
+                        handle_sigterm=False,
+                        handle_sighup=False,
+                    )
+            except TimeoutError:
+                raise NoBrowser(_why_not(executable, "it hung"), may_pass=True) from None
             except Error as error:
                 if "Executable doesn't exist" in error.message:
                     if self._has_tried_installing:
@@ -108,23 +130,58 @@ class Launcher:
                     log.warning("This system doesn't let Chromium use its sandbox, so it runs without one.")
                     self.sandboxed = False
                 else:
-                    raise NoBrowser(_why_not(executable, error.message)) from None
+                    raise NoBrowser(_why_not(executable, error.message), may_pass=True) from None
 
     async def _connect(self, playwright: Playwright, endpoint: str) -> Browser:
-        try:
-            return await playwright.chromium.connect_over_cdp(endpoint)
-        except Error as error:
-            raise NoBrowser(
-                f"The Chromium at `browser.endpoint` doesn't answer: {error.message.splitlines()[0]}. "
-                "Start it with --remote-debugging-port, or remove the setting."
-            ) from None
+        patient_until = monotonic() + RETURN_SECONDS
+        while True:
+            try:
+                async with asyncio.timeout(RETURN_SECONDS):
+                    browser = await playwright.chromium.connect_over_cdp(endpoint)
+                self._expects_endpoint = True
+                return browser
+            except (Error, TimeoutError) as error:
+                said = str(error).partition("\n")[0] or "it hung"
+            if not self._expects_endpoint or monotonic() >= patient_until:
+                self._expects_endpoint = False
+                raise NoBrowser(
+                    f"The Chromium at `browser.endpoint` doesn't answer: {said}. "
+                    "Start it with --remote-debugging-port, or remove the setting."
+                )
+            await asyncio.sleep(0.5)
 
 
-async def start_driver() -> Playwright:
+async def start_driver(folder: Path) -> Playwright:
+    """The driver and its browsers keep their temporary files in the folder."""
     # The driver is a large Node program, which starts in half the time from compiled code.
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
     os.environ.setdefault("NODE_COMPILE_CACHE", f"{cache}/browserwatch/driver")
-    return await async_playwright().start()
+    try:
+        async with _as_temporary_folder(folder), asyncio.timeout(_START_SECONDS):
+            return await async_playwright().start()
+    except Exception as error:  # Playwright reports a driver that dies as a bare Exception
+        raise NoBrowser(
+            f"Playwright's driver did not start: {one_line(str(error), 200) or 'it hung'}. "
+            "Install libatomic1, or run `pip install --force-reinstall playwright`.",
+            may_pass=True,
+        ) from None
+
+
+@asynccontextmanager
+async def _as_temporary_folder(folder: Path) -> AsyncIterator[None]:
+    """Playwright takes no environment for its driver but this process's own."""
+    while not _ENVIRONMENT.acquire(blocking=False):
+        await asyncio.sleep(0.02)
+    before = os.environ.get("TMPDIR")
+    os.environ["TMPDIR"] = str(folder)
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["TMPDIR"]
+        else:
+            os.environ["TMPDIR"] = before
+        _ENVIRONMENT.release()
 
 
 def find_executable(settings: BrowserSettings) -> str | None:

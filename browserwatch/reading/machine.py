@@ -1,4 +1,4 @@
-"""How many pages this machine, or this container, can render at once."""
+"""How many pages this machine, or this container, can render at once, and how much memory they may take."""
 
 import os
 from pathlib import Path
@@ -9,19 +9,31 @@ _OPEN_PER_WORKING = 3
 _BYTES_PER_PAGE, _BYTES_RESERVED = 250e6, 400e6
 # One Python process and one Playwright driver keep no more than this many busy.
 _MOST = 48
+_LEAST_PAGE_LIMIT, _MOST_PAGE_LIMIT = 500e6, 1500e6
+_CGROUP = Path("/sys/fs/cgroup")
 
 
-def page_limits(cgroup: Path = Path("/sys/fs/cgroup")) -> tuple[int, int]:
+def page_limits(cgroup: Path = _CGROUP) -> tuple[int, int]:
     """How many pages may be at work, and how many may be open, counting those that only wait."""
     cores: float = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     quota = _numbers(cgroup / "cpu.max") or _numbers(cgroup / "cpu/cpu.cfs_quota_us", cgroup / "cpu/cpu.cfs_period_us")
     if quota:
         cores = min(cores, quota[0] / quota[1])
-    memory = min([memory, *_numbers(cgroup / "memory.max"), *_numbers(cgroup / "memory/memory.limit_in_bytes")])
-    fitting = max(1, int((memory - _BYTES_RESERVED) / _BYTES_PER_PAGE))
+    fitting = max(1, int((_memory(cgroup) - _BYTES_RESERVED) / _BYTES_PER_PAGE))
     working = max(1, min(int(cores * _PAGES_PER_CORE), fitting, _MOST))
     return working, min(fitting, working * _OPEN_PER_WORKING)
+
+
+def memory_limits(cgroup: Path = _CGROUP) -> tuple[float, float]:
+    """The bytes that one page may take, and all of a browser's processes together, before the kernel would step in."""
+    memory = _memory(cgroup)
+    per_page = min(max(memory * 0.4, _LEAST_PAGE_LIMIT), _MOST_PAGE_LIMIT)
+    return per_page, max(memory * 0.9 - _BYTES_RESERVED, _LEAST_PAGE_LIMIT)
+
+
+def _memory(cgroup: Path) -> int:
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([installed, *_numbers(cgroup / "memory.max"), *_numbers(cgroup / "memory/memory.limit_in_bytes")])
 
 
 def _numbers(*files: Path) -> list[int]:

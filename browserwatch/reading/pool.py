@@ -1,66 +1,42 @@
-"""Lends tabs. Chromium starts when needed, is replaced when it dies or has done its share, and stops when idle."""
+"""Lends tabs. Chromium starts when needed, is replaced when it fails or has done its share, and stops when idle."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Any
+import gc
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
-from playwright.async_api import Browser, Playwright
+from playwright.async_api import Error
 
+from browserwatch.core.errors import Failure
 from browserwatch.core.monitor import Monitor
+from browserwatch.core.readings import Plan
 from browserwatch.core.settings import BrowserSettings
-from browserwatch.reading.chromium import Launcher, NoBrowser, start_driver
+from browserwatch.reading import setbacks
+from browserwatch.reading.chromium import Launcher, NoBrowser
+from browserwatch.reading.generation import Generation, Loan
+from browserwatch.reading.setbacks import Care, Setback
 from browserwatch.reading.tab import Tab, kind_of_tab
 
-log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 IDLE_SECONDS = 20.0
 PAGES_PER_GENERATION = 2000
-_OPEN_SECONDS, _WIPE_SECONDS, _CLOSE_SECONDS = 60, 2, 10
+_OPEN_SECONDS, _WIPE_SECONDS, _CLOSE_SECONDS = 60, 2, 30
+# For what is done with a page once it has been read.
+_OVERTIME_SECONDS = 120
+_COLLECT_SECONDS = 5
+_MOST_ATTEMPTS = 5
+_MOST_OFFENDERS = 10_000
 
 
-class BrowserLost(Exception):
-    """The browser or its driver died or froze, which is not held against the page."""
-
-
-@dataclass(eq=False)
-class _Generation:
-    """One Playwright driver, with a browser that loads images and one that doesn't. Each starts on first use."""
-
-    launcher: Launcher
-    driver: asyncio.Task[Playwright] = field(default_factory=lambda: asyncio.create_task(start_driver()))
-    browsers: dict[bool, asyncio.Task[Browser]] = field(default_factory=dict)
-    resting: list[tuple[object, Tab]] = field(default_factory=list)
-    lent: int = 0
-    pages: int = 0
-
-    async def browser(self, lean: bool) -> Browser:
-        if lean not in self.browsers:
-            self.browsers[lean] = asyncio.create_task(self._launch(lean))
-        return await asyncio.shield(self.browsers[lean])
-
-    async def _launch(self, lean: bool) -> Browser:
-        return await self.launcher.launch(await self.driver, lean)
-
-    async def is_alive(self) -> bool:
-        try:
-            async with asyncio.timeout(_CLOSE_SECONDS):
-                for launching in self.browsers.values():
-                    session = await (await asyncio.shield(launching)).new_browser_cdp_session()
-                    await session.detach()
-        except Exception:  # a dead driver raises a bare Exception
-            return False
-        return True
-
-    async def close(self) -> None:
-        for launching in self.browsers.values():
-            launching.cancel()
-        await asyncio.gather(*self.browsers.values(), return_exceptions=True)
-        with suppress(Exception):
-            # The driver closes its browsers, and removes their profiles, as it stops.
-            await asyncio.wait_for((await self.driver).stop(), _CLOSE_SECONDS)
+@dataclass(frozen=True, slots=True)
+class _Job(Generic[T]):
+    monitor: Monitor
+    plan: Plan
+    fresh: bool
+    act: Callable[[Tab], Awaitable[T]]
 
 
 class Pool:
@@ -69,76 +45,147 @@ class Pool:
         self._most_tabs = most_tabs
         # Shortcuts rest on flags that only a browser started here is known to have.
         self.takes_shortcuts = settings.endpoint is None
-        self._current: _Generation | None = None
+        self._current: Generation | None = None
+        self._generations = set[Generation]()
         self._idle_timer: asyncio.TimerHandle | None = None
+        self._collecting: asyncio.TimerHandle | None = None
         self._chores = set[asyncio.Task[None]]()
-        self._in_use = set[Tab]()
+        # Pages whose latest visit ended in a setback of their own making.
+        self._offenders: dict[str, Setback] = {}
+        self._own_browser, self._awaiting_own_browser = asyncio.Lock(), 0
         self.restarts = 0
 
-    @asynccontextmanager
-    async def tab(
-        self, monitor: Monitor, session: str | None = None, lean: bool = False, fresh: bool = False
-    ) -> AsyncIterator[Tab]:
-        if self._idle_timer:
-            self._idle_timer.cancel()
-        generation = self._current = self._current or _Generation(self._launcher)
-        generation.lent += 1
-        generation.pages += 1
-        if generation.pages >= PAGES_PER_GENERATION:
-            self._current = None
-            # A slow page may keep it open a while beside its successor, so it sheds what it no longer needs.
-            while generation.resting:
-                self._later(generation.resting.pop()[1].close())
-        kind = None if fresh or not self.takes_shortcuts else kind_of_tab(monitor)
-        tab = None
-        try:
-            tab = (kind and self._warm(generation, (lean, kind), monitor.host)) or None
-            if tab is None:
-                browser = await generation.browser(lean)
-                async with asyncio.timeout(_OPEN_SECONDS):
-                    tab = await Tab.open(browser, monitor, session, full_size=not kind)
-            self._in_use.add(tab)
+    async def visit(self, monitor: Monitor, plan: Plan, fresh: bool, act: Callable[[Tab], Awaitable[T]]) -> T | Failure:
+        """After a setback it starts again, further from other pages each time, until the page alone is to blame."""
+        job, care, seen = _Job(monitor, plan, fresh, act), Care.NONE, set[Failure]()
+        if offence := self._offenders.pop(monitor.loading, None):
+            care, seen = max(offence.care, Care.NEW_TAB), {offence.failure}
+        for _ in range(_MOST_ATTEMPTS):
             try:
-                yield tab
-            finally:
-                self._in_use.remove(tab)
-            if kind and await self._wiped(tab) and generation is self._current:
-                generation.resting.append(((lean, kind), tab))
-                tab = None
-        except NoBrowser:
-            if generation is self._current:
-                self._current = None  # so that a later check tries again
-            raise
-        except Exception as error:
-            if not await generation.is_alive():
-                self._lose(generation)
-                raise BrowserLost from error
-            raise
-        finally:
-            if tab:
-                self._later(tab.close())
-            self._returned(generation)
+                if care == Care.OWN_BROWSER:
+                    return await self._attempt_alone(job)
+                return await self._attempt(job, self._shared(), care)
+            except NoBrowser as error:
+                if not error.may_pass:
+                    return Failure("browser", str(error))
+                offence = Setback("browser", str(error), chance=True)
+            except Setback as setback:
+                # A copy, without the frames that the traceback would keep alive.
+                offence = Setback(setback.failure.reason, setback.failure.message, setback.care, setback.chance)
+            if offence.chance and offence.failure not in seen:
+                care = max(care, Care.NEW_TAB)
+            elif care < offence.care:
+                care = offence.care
+            else:
+                break
+            seen.add(offence.failure)
+        assert offence
+        self._remember(monitor, offence)
+        return offence.failure
 
     def stalled(self) -> int:
-        return sum(tab.traffic.is_stalled() for tab in self._in_use)
+        tabs = (loan.tab for generation in self._generations for loan in generation.loans)
+        return sum(tab.traffic.is_stalled() for tab in tabs if tab) + self._awaiting_own_browser
 
     def warm_up(self) -> None:
         """Starts the driver, which takes longer than Chromium does."""
-        self._current = self._current or _Generation(self._launcher)
+        with suppress(NoBrowser):  # the checks will say so
+            self._current = self._current or self._new_generation()
 
     async def close(self) -> None:
-        self._retire()
-        await asyncio.gather(*self._chores, return_exceptions=True)
+        for generation in list(self._generations):
+            self._retire(generation)
+        while self._chores:
+            await asyncio.wait(self._chores)
 
-    def _warm(self, generation: _Generation, kind: object, host: str) -> Tab | None:
+    def _remember(self, monitor: Monitor, offence: Setback) -> None:
+        if len(self._offenders) >= _MOST_OFFENDERS:
+            del self._offenders[next(iter(self._offenders))]
+        self._offenders[monitor.loading] = offence
+
+    def _new_generation(self) -> Generation:
+        generation = Generation(self._launcher, self._lost)
+        self._generations.add(generation)
+        return generation
+
+    def _shared(self) -> Generation:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        generation = self._current = self._current or self._new_generation()
+        generation.pages += 1
+        if generation.pages >= PAGES_PER_GENERATION:
+            # A slow page may keep it open a while beside its successor, so it sheds what it no longer needs.
+            self._current = None
+            while generation.resting:
+                self._discard(generation, generation.resting.pop()[1])
+        return generation
+
+    async def _attempt_alone(self, job: _Job[T]) -> T:
+        self._awaiting_own_browser += 1
+        try:
+            await self._own_browser.acquire()
+        finally:
+            self._awaiting_own_browser -= 1
+        try:
+            generation = self._new_generation()
+            outcome = await self._attempt(job, generation, Care.OWN_BROWSER)
+            if generation.was_strained:  # it got by, but would harm others again
+                self._remember(job.monitor, setbacks.browser_swamped())
+            return outcome
+        finally:
+            self._own_browser.release()
+
+    async def _attempt(self, job: _Job[T], generation: Generation, care: Care) -> T:
+        kind = None if job.fresh or not self.takes_shortcuts else kind_of_tab(job.monitor)
+        shelf = (job.plan.lean, kind) if kind else None
+        loan = Loan(asyncio.timeout(None), generation.lag)
+        generation.loans.add(loan)
+        try:
+            try:
+                async with loan.scope:
+                    tab = self._warm(generation, shelf, job.monitor.host) if shelf and not care else None
+                    tab = loan.tab = tab or await self._open(job, generation, loan, full_size=not kind)
+                    tab.on_setback = loan.cut_short
+                    loan.allow(job.monitor.timeout + _OVERTIME_SECONDS)
+                    outcome = await job.act(tab)
+            except Exception as error:
+                if isinstance(error, TimeoutError) and not (loan.tab or loan.setback):
+                    generation.lose("stopped opening tabs")
+                if loan.tab:
+                    loan.tab.wipeable = False
+                await generation.vouch(loan, job.monitor.timeout)
+                if isinstance(error, NoBrowser) and generation is self._current:
+                    self._current = None  # so that the next attempt starts afresh
+                if isinstance(error, Error | TimeoutError):
+                    raise setbacks.browser_failed(error) from None
+                raise
+            await generation.vouch(loan, job.monitor.timeout)
+            if shelf and generation is self._current and await self._wiped(tab) and generation is self._current:
+                generation.resting.append((shelf, tab))
+                tab.on_setback, loan.tab = lambda _: self._evict(generation, tab), None
+            return outcome
+        finally:
+            generation.loans.remove(loan)
+            if loan.tab:
+                self._discard(generation, loan.tab)
+            self._returned(generation)
+
+    async def _open(self, job: _Job[T], generation: Generation, loan: Loan, full_size: bool) -> Tab:
+        browser = await generation.browser(job.plan.lean)
+        loan.allow(_OPEN_SECONDS)
+        tab = await Tab.open(browser, job.monitor, job.plan.session, full_size)
+        generation.adopt(tab)
+        return tab
+
+    def _warm(self, generation: Generation, shelf: object, host: str) -> Tab | None:
         """Best is a tab that last showed the same host, whose scripts are still compiled."""
-        fitting = [entry for entry in generation.resting if entry[0] == kind]
+        fitting = [entry for entry in generation.resting if entry[0] == shelf and not entry[1].traffic.in_flight]
         entry = next((entry for entry in fitting if entry[1].host == host), fitting[0] if fitting else None)
         if entry:
             generation.resting.remove(entry)
             return entry[1]
-        if generation.resting and generation.lent + len(generation.resting) > self._most_tabs:
-            self._later(generation.resting.pop(0)[1].close())
+        if generation.resting and len(generation.loans) + len(generation.resting) > self._most_tabs:
+            self._discard(generation, generation.resting.pop(0)[1])
         return None
 
     async def _wiped(self, tab: Tab) -> bool:
@@ -147,31 +194,50 @@ class Pool:
         except TimeoutError:
             return False
 
-    def _lose(self, generation: _Generation) -> None:
+    def _evict(self, generation: Generation, tab: Tab) -> None:
+        for entry in [entry for entry in generation.resting if entry[1] is tab]:
+            generation.resting.remove(entry)
+            self._discard(generation, tab)
+
+    def _discard(self, generation: Generation, tab: Tab) -> None:
+        async def close() -> None:
+            try:
+                await asyncio.wait_for(tab.close(), _CLOSE_SECONDS)
+            except TimeoutError:
+                generation.lose("stopped closing tabs")
+
+        self._later(close())
+        if tab.is_bulky and not self._collecting:
+            self._collecting = asyncio.get_running_loop().call_later(_COLLECT_SECONDS, self._collect)
+
+    def _collect(self) -> None:
+        """Playwright's objects form cycles. Python's collector goes by their number, and a few may be huge."""
+        self._collecting = None
+        gc.collect()
+
+    def _lost(self, generation: Generation) -> None:
         if generation is self._current:
-            log.warning("The browser stopped answering. Starting another.")
             self._current = None
             self.restarts += 1
+        if not generation.loans:
+            self._retire(generation)
 
-    def _returned(self, generation: _Generation) -> None:
-        generation.lent -= 1
-        if generation.lent == 0 and generation is self._current:
-            self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire)
-        elif generation.lent == 0:
-            self._later(generation.close())
+    def _returned(self, generation: Generation) -> None:
+        if not generation.loans and generation is self._current:
+            self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, generation)
+        elif not generation.loans:
+            self._retire(generation)
 
-    def _retire(self) -> None:
-        if self._idle_timer:
-            self._idle_timer.cancel()
-        generation, self._current = self._current, None
-        if generation and generation.lent == 0:
+    def _retire(self, generation: Generation) -> None:
+        if generation is self._current:
+            self._current = None
+            if self._idle_timer:
+                self._idle_timer.cancel()
+        if generation in self._generations:
+            self._generations.remove(generation)
             self._later(generation.close())
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:
-        async def bounded() -> None:
-            with suppress(Exception):
-                await asyncio.wait_for(chore, 2 * _CLOSE_SECONDS)
-
-        task = asyncio.create_task(bounded())
+        task = asyncio.create_task(chore)
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)

@@ -20,11 +20,10 @@ if TYPE_CHECKING:
     from browserwatch.reading.documents import Document
     from browserwatch.reading.http import HttpClient
     from browserwatch.reading.pool import Pool
+    from browserwatch.reading.tab import Tab
     from browserwatch.reading.visit import Visit
 
 T = TypeVar("T")
-
-_ATTEMPTS = 3
 
 
 class Reader:
@@ -93,29 +92,17 @@ class Reader:
     async def _visit(
         self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False
     ) -> T | Failure:
-        """Starts again in a new browser if this one dies."""
-        from playwright.async_api import Error
-
-        from browserwatch.reading.chromium import NoBrowser
-        from browserwatch.reading.pool import BrowserLost
         from browserwatch.reading.visit import Visit
 
         monitor = monitors[0]
         if not self._pool.takes_shortcuts:
             plan = replace(plan, lean=False)
-        for _ in range(_ATTEMPTS):
-            try:
-                async with self._pool.tab(monitor, plan.session, plan.lean, fresh) as tab:
-                    tab.begin(monitor.url, any(map(frames_of, monitors)))
-                    return await act(Visit(tab, monitor, plan))
-            except BrowserLost:
-                continue
-            except NoBrowser as error:
-                return Failure("browser", str(error))
-            except (Error, TimeoutError) as error:
-                said = str(error).partition("\n")[0] or "it did not open a tab"
-                return Failure("browser", f"The browser failed: {said}. The next check will try again.")
-        return Failure("browser", "The browser died each time that it opened this page. Give it more memory.")
+
+        def in_tab(tab: Tab) -> Awaitable[T]:
+            tab.begin(monitor.url, any(map(frames_of, monitors)))
+            return act(Visit(tab, monitor, plan))
+
+        return await self._pool.visit(monitor, plan, fresh, in_tab)
 
     async def _download(self, monitor: Monitor, url: str, cookies: Sequence[tuple[str, str]]) -> Document:
         return await self._client.fetch(monitor, url, {}, cookies)

@@ -48,10 +48,6 @@ class Rendering:
             self._fail(visit.timed_out())
         except Unreadable as error:
             self._fail(self._unless_signed_out(error.failure))
-        except Error:
-            if not visit.tab.crashed:
-                raise
-            self._fail(Failure("browser", "The page crashed its tab, probably by using too much memory."))
         if visit.tab.guard and (refused := visit.tab.guard.refusal):
             self.outcomes = dict.fromkeys(self.outcomes, refused)
         return await self._readings()
@@ -67,7 +63,7 @@ class Rendering:
             broken=visit.tab.traffic.unanswered(),
             lean=visit.plan.lean,
             heeds_images=pulse.heeds_images,
-            session=await visit.session() if self._signed_in and not failed else None,
+            session=await visit.briefly(visit.session()) if self._signed_in and not failed else None,
         )
         readings = [await self._reading(shared, monitor, self._plans[monitor.name]) for monitor in self._monitors]
         visit.tab.wipeable = not failed and visit.shows_html and not pulse.lingers

@@ -2,22 +2,32 @@
 
 import asyncio
 import json
+from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings, Request
 
 from browserwatch.core.addresses import origin
 from browserwatch.core.errors import Unreadable
 from browserwatch.core.monitor import Monitor
+from browserwatch.reading import setbacks
 from browserwatch.reading.credentials import Credentials
 from browserwatch.reading.guard import Guard
+from browserwatch.reading.setbacks import Setback
 from browserwatch.reading.traffic import Traffic
 from browserwatch.reading.world import CHANNEL, DocumentGone, World, hooks
 
 # A renderer keeps the garbage of the pages that it has shown.
 _MOST_USES = 30
+# Each of these costs the browser, the driver and this process, which all pages share. The limits are for one visit.
+MOST = {"requests": 10_000, "navigations": 3_000, "frames": 1_000, "sockets": 500, "workers": 200}
+MOST |= {"windows": 20, "downloads": 20, "bytes of requests": 20_000_000}
+_MOST_OPEN_REQUESTS = 3_000
+_ABANDON_SECONDS = 3
 _STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,storage_buckets"
 
 
@@ -36,13 +46,18 @@ class Tab:
         self.context, self.page, self.session = context, page, session
         self.world = World(session, frame_id)
         self.host = ""
-        self.crashed = False
+        self.began = monotonic()
+        self.on_setback: Callable[[Setback], None] = lambda _: None
+        self.explain_crash = setbacks.tab_crashed
+        # True while the previous visit's document is still in it.
+        self.is_inherited = False
         # Set by a visit that ended in a state that `wipe` can clear.
         self.wipeable = False
-        self._uses = 0
+        self.uses = 0
+        self._counts = Counter[str]()
         self._origins = set[str]()
         self._frame_worlds: dict[str, World] = {}
-        self._had_popup = False
+        self._is_spoilt = False
 
     @classmethod
     async def open(cls, browser: Browser, monitor: Monitor, session: str | None, full_size: bool) -> Self:
@@ -50,21 +65,20 @@ class Tab:
         width, height = monitor.viewport.width, monitor.viewport.height
         guard = Guard(monitor.reach) if monitor.reach else None
         proxy = await guard.start() if guard else monitor.proxy
-        context = await browser.new_context(
-            viewport={"width": width, "height": height} if full_size else None,
-            no_viewport=not full_size,
-            user_agent=monitor.user_agent,
-            locale=monitor.locale,
-            proxy=_proxy(proxy) if proxy else None,
-            java_script_enabled=monitor.javascript,
-            ignore_https_errors=not monitor.verify_tls,
-            storage_state=json.loads(session) if session else None,
-            accept_downloads=False,
-            service_workers="block",
-        )
-        if guard:
-            context.on("close", lambda _: guard.close())
+        context = None
         try:
+            context = await browser.new_context(
+                viewport={"width": width, "height": height} if full_size else None,
+                no_viewport=not full_size,
+                user_agent=monitor.user_agent,
+                locale=monitor.locale,
+                proxy=_proxy(proxy) if proxy else None,
+                java_script_enabled=monitor.javascript,
+                ignore_https_errors=not monitor.verify_tls,
+                storage_state=json.loads(session) if session else None,
+                accept_downloads=False,
+                service_workers="block",
+            )
             context.set_default_timeout(0)  # a reading has one deadline of its own
             await context.add_init_script(hooks())
             page = await context.new_page()
@@ -77,15 +91,18 @@ class Tab:
                 await devtools.send("Emulation.setDeviceMetricsOverride", metrics | emulation)
             await tab._equip(monitor)
         except BaseException:
-            with suppress(Error):
-                await context.close()
+            if guard:
+                guard.close()
+            if context:
+                with suppress(Error, TimeoutError):
+                    await asyncio.wait_for(context.close(), _ABANDON_SECONDS)
             raise
         return tab
 
     async def _equip(self, monitor: Monitor) -> None:
         page = self.page
         self.traffic = Traffic(page.main_frame, monitor.url, False)
-        page.on("request", lambda request: self.traffic.on_request(request))
+        page.on("request", self._on_request)
         page.on("response", lambda response: self.traffic.on_response(response))
         page.on("requestfinished", lambda request: self.traffic.on_finished(request))
         page.on("requestfailed", lambda request: self.traffic.on_failed(request))
@@ -93,7 +110,11 @@ class Tab:
         page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
         page.on("framenavigated", self._on_navigated)
         page.on("popup", self._on_popup)
-        page.on("crash", lambda _: setattr(self, "crashed", True))
+        page.on("crash", lambda _: self._spoil(self.explain_crash()))
+        page.on("frameattached", lambda _: self._count("frames"))
+        page.on("websocket", lambda _: self._count("sockets"))
+        page.on("worker", lambda _: self._count("workers"))
+        page.on("download", lambda _: self._count("downloads"))
         if monitor.steps:
             page.on("dialog", lambda dialog: self._quietly(dialog.accept()))
         if monitor.cookies or monitor.own_headers:
@@ -103,7 +124,9 @@ class Tab:
         """Makes ready for a visit."""
         self.traffic = Traffic(self.page.main_frame, url, reads_frames)
         self.host, self.wipeable = urlsplit(url).hostname or "", False
-        self._uses += 1
+        self.began, self.is_inherited = monotonic(), self.uses > 0
+        self.uses += 1
+        self._counts.clear()
         self._origins.clear()
 
     async def navigate(self, url: str) -> dict[str, Any]:
@@ -135,8 +158,8 @@ class Tab:
 
     async def wipe(self) -> bool:
         """Leaves the tab as a first-time visitor's, or answers False if that can't be made certain."""
-        is_simple = len(self._origins) == 1 and not self._had_popup and not self.traffic.in_flight
-        if not (self.wipeable and is_simple and self._uses < _MOST_USES):
+        is_simple = len(self._origins) == 1 and not self._is_spoilt and not self.traffic.in_flight
+        if not (self.wipeable and is_simple and self.uses < _MOST_USES):
             return False
         try:
             await self.world.call("end", CHANNEL)
@@ -151,20 +174,46 @@ class Tab:
             )
         except (Error, DocumentGone, Unreadable):
             return False
-        return not self.traffic.in_flight
+        return not (self.traffic.in_flight or self._is_spoilt)
+
+    @property
+    def is_bulky(self) -> bool:
+        """Whether its requests take up much of this process's memory."""
+        return self._counts["requests"] > 1000 or self._counts["bytes of requests"] > 2_000_000
 
     async def close(self) -> None:
+        if self.guard:
+            self.guard.close()
         await self._quietly(self.context.close())
 
+    def _spoil(self, setback: Setback) -> None:
+        self._is_spoilt = True
+        self.on_setback(setback)
+
+    def _count(self, what: str, amount: int = 1) -> None:
+        self._counts[what] += amount
+        if 0 < self._counts[what] - MOST[what] <= amount:
+            self._spoil(setbacks.tab_occupied() if self.is_inherited else setbacks.flood(what, MOST[what]))
+
+    def _on_request(self, request: Request) -> None:
+        self._count("requests")
+        self._count("bytes of requests", len(request.url) + len(request.post_data_buffer or b""))
+        self.traffic.on_request(request)
+        if len(self.traffic.in_flight) == _MOST_OPEN_REQUESTS + 1:
+            self._spoil(setbacks.flood("requests at once", _MOST_OPEN_REQUESTS))
+
     def _on_navigated(self, frame: Frame) -> None:
+        self._count("navigations")
         if frame.url.startswith("http"):
             self._origins.add(origin(frame.url))
         if frame.parent_frame is None:
             self.world.forget()
+            self.is_inherited &= CHANNEL in frame.url
         self._frame_worlds.clear()
 
     async def _on_popup(self, popup: Page) -> None:
-        self._had_popup = True
+        self._is_spoilt = True
+        self._count("windows")
         await self._quietly(popup.close())
 
     @staticmethod

@@ -7,7 +7,8 @@ from playwright.async_api import Error
 
 from browserwatch.core.settings import BrowserSettings
 from browserwatch.core.text import one_line
-from browserwatch.reading.chromium import Launcher, NoBrowser, find_executable, start_driver
+from browserwatch.reading.chromium import Launcher, NoBrowser, find_executable
+from browserwatch.reading.generation import Generation
 
 _PAGE = "<span id=word></span><script>word.textContent = 'browserwatch'</script>"
 _DRAWING_SECONDS = 60
@@ -23,27 +24,20 @@ class Trial:
 
 async def try_browser(settings: BrowserSettings) -> Trial:
     """Raises NoBrowser, with the fix."""
+    launcher = Launcher(settings)
+    generation = Generation(launcher)
     try:
-        driver = await start_driver()
-    except Exception as error:  # Playwright reports a driver that dies as a bare Exception
-        raise NoBrowser(
-            f"Playwright's driver did not start: {one_line(str(error), 200)}. "
-            "Install libatomic1, or run `pip install --force-reinstall playwright`."
-        ) from None
-    try:
-        launcher = Launcher(settings)
-        browser = await launcher.launch(driver, lean=False)
+        browser = await generation.browser(lean=False)
         async with asyncio.timeout(_DRAWING_SECONDS):
             page = await browser.new_page()
             await page.set_content(_PAGE)
             height = await page.evaluate("word.getBoundingClientRect().height")
-            await browser.close()
     except (Error, TimeoutError) as error:
         raise NoBrowser(
             f"Chromium started, but could not draw a page: {one_line(str(error), 200) or 'it hung'}. "
             "Give it more memory, or name another in `browser.executable`."
         ) from None
     finally:
-        await driver.stop()
+        await generation.close()
     executable = None if settings.endpoint else find_executable(settings)
     return Trial(browser.version, executable, launcher.sandboxed, height > 0)

@@ -23,7 +23,7 @@ from browserwatch.reading.world import DocumentGone
 
 # A page with nothing left to do still gets this long to show a missing value, for work that the hooks can't see.
 _LEAST_WAIT = 1.5
-_PICTURE_SECONDS = 5
+_BRIEF_SECONDS = 5
 _NETWORK_ADVICE = {
     "NAME_NOT_RESOLVED": "The host name is unknown. Check `url`.",
     "CONNECTION_REFUSED": "Nothing listens there. Check the port, and that the site is up.",
@@ -121,7 +121,7 @@ class Visit:
         """The part of the page to picture: where the first of the selectors is."""
         if self.tab.traffic.document and self.settler.latest:
             for tried in (selectors, []):  # a selector may not be valid
-                if where := await self._briefly(self.tab.world.call("screenful", tried)):
+                if where := await self.briefly(self.tab.world.call("screenful", tried)):
                     return dict(where)
         return None
 
@@ -132,13 +132,13 @@ class Visit:
             "clip": screenful["clip"],
             "captureBeyondViewport": screenful["elsewhere"],
         }
-        taken = await self._briefly(self.tab.session.send("Page.captureScreenshot", options))
+        taken = await self.briefly(self.tab.session.send("Page.captureScreenshot", options))
         return base64.b64decode(taken["data"]) if taken else None
 
-    async def _briefly(self, call: Awaitable[Any]) -> Any:
-        """A page that won't be pictured in time is still read."""
+    async def briefly(self, call: Awaitable[Any]) -> Any:
+        """None if it fails or takes long: a page that won't give its picture or its session is still read."""
         with suppress(TimeoutError, Error, DocumentGone, Unreadable):
-            return await asyncio.wait_for(call, min(_PICTURE_SECONDS, self.deadline - monotonic()))
+            return await asyncio.wait_for(call, min(_BRIEF_SECONDS, self.deadline - monotonic()))
         return None
 
     async def session(self) -> str:

@@ -1,6 +1,10 @@
 """Finding, starting, replacing and stopping Chromium."""
 
 import asyncio
+import os
+import tempfile
+from contextlib import contextmanager, suppress
+from signal import SIGKILL, SIGSTOP
 
 import psutil
 import pytest
@@ -8,11 +12,11 @@ import pytest
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan
 from browserwatch.core.settings import BrowserSettings
-from browserwatch.reading import chromium, pool
-from browserwatch.reading.machine import page_limits
+from browserwatch.reading import chromium, generation, pool, processes
+from browserwatch.reading.machine import memory_limits, page_limits
 from browserwatch.reading.reader import Reader
 from tests.programs import eventually, free_address, get, running
-from tests.site import Page
+from tests.site import NEVER, text
 
 
 @pytest.fixture
@@ -20,11 +24,22 @@ def started():
     """The processes that this test has started and that still run."""
     since = set(psutil.Process().children(recursive=True))
 
-    def processes(word=""):
-        new = set(psutil.Process().children(recursive=True)) - since
-        return [one for one in new if one.status() != psutil.STATUS_ZOMBIE and word in " ".join(one.cmdline())]
+    def matching(word=""):
+        found = []
+        for process in alive(set(psutil.Process().children(recursive=True)) - since):
+            with suppress(psutil.NoSuchProcess):
+                found += [process] * (word in " ".join(process.cmdline()))
+        return found
 
-    return processes
+    return matching
+
+
+def alive(candidates):
+    found = []
+    for process in candidates:
+        with suppress(psutil.NoSuchProcess):
+            found += [process] * bool(process.is_running() and process.memory_info().rss)
+    return found
 
 
 async def read(reader, site, path="/"):
@@ -32,15 +47,76 @@ async def read(reader, site, path="/"):
     return outcome[0].failure or outcome[0].values["text"] if isinstance(outcome, list) else outcome
 
 
-@pytest.mark.parametrize("victim", ["--remote-debugging-pipe", "run-driver"])
-async def test_a_check_outlives_a_killed_browser_or_driver(site, started, victim):
-    site["/"] = [Page(delay=3600), "Fine"]
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    """The temporary folder of the browsers that this test starts."""
+    (folder := tmp_path / "t").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+BROWSER, DRIVER, NETWORK, RENDERER = "--no-startup-window", "run-driver", "NetworkService", "--type=renderer"
+
+
+@pytest.mark.parametrize(
+    ("victim", "blow", "restarts"),
+    [
+        *((victim, blow, 1) for victim in (BROWSER, DRIVER, NETWORK) for blow in (SIGKILL, SIGSTOP)),
+        ("--type=zygote", SIGSTOP, 1),
+        (RENDERER, SIGKILL, 0),
+        (RENDERER, SIGSTOP, 0),
+    ],
+)
+async def test_a_check_outlives_a_killed_or_frozen_process(site, started, temporary, victim, blow, restarts):
+    site["/"] = "<script>fetch('/data').then(r => r.text(), () => 'Wrong').then(t => document.body.append(t))</script>"
+    site["/data"] = [NEVER, text("Fine")]
     async with Reader(BrowserSettings()) as reader:
         reading = asyncio.create_task(read(reader, site))
-        await asyncio.to_thread(eventually, lambda: site.hits("/"))
+        await asyncio.to_thread(eventually, lambda: site.hits("/data"))
+        everyone = started()
         for process in started(victim):
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(blow)
+        assert (await reading, reader.browser_restarts) == ("Fine", restarts)
+    assert (alive(everyone), started(), list(temporary.iterdir())) == ([], [], [])
+
+
+async def test_a_browser_that_dies_while_idle_is_replaced(site, started):
+    site["/"] = "Fine"
+    async with Reader(BrowserSettings()) as reader:
+        await read(reader, site)
+        for process in started(BROWSER):
             process.kill()
-        assert (await reading, reader.browser_restarts) == ("Fine", 1)
+        assert (await read(reader, site), reader.browser_restarts) == ("Fine", 1)
+
+
+async def test_a_stop_ends_a_frozen_browser(site, started, temporary, monkeypatch):
+    monkeypatch.setattr(generation, "_STOP_SECONDS", 0.2)
+    site["/"] = "Fine"
+    async with Reader(BrowserSettings()) as reader:
+        await read(reader, site)
+        for process in (everyone := started()):
+            process.suspend()
+    assert (alive(everyone), list(temporary.iterdir())) == ([], [])
+
+
+async def test_a_start_clears_what_a_dead_owner_left_and_nothing_else(site, project, temporary):
+    site["/"], site["/never"] = "Fine", NEVER
+    project.write({"m": {"url": site.url + "/never"}})
+    project.env["TMPDIR"] = str(temporary)
+    with project.service() as service:
+        eventually(lambda: site.hits("/never"))
+        left, [folder] = psutil.Process(service.pid).children(recursive=True), temporary.iterdir()
+        processes.sweep()
+        assert (alive(left), folder.exists()) == (left, True)
+        service.send_signal(SIGSTOP)
+        for process in left:
+            process.suspend()
+        service.kill()
+    (bystander := temporary / "browserwatch.data").mkdir()
+    async with Reader(BrowserSettings()) as reader:
+        assert await read(reader, site) == "Fine"
+    assert (alive(left), list(temporary.iterdir())) == ([], [bystander])
 
 
 async def test_the_browser_stops_when_idle_and_after_its_share(site, started, monkeypatch):
@@ -56,23 +132,33 @@ async def test_the_browser_stops_when_idle_and_after_its_share(site, started, mo
         assert reader.browser_restarts == 0
 
 
-async def test_a_remote_chromium(site, tmp_path):
-    site["/"], port = "<script>document.write('Drawn')</script>", free_address().split(":")[1]
-    flags = (
-        f"--remote-debugging-port={port}",
-        f"--user-data-dir={tmp_path}",
-        "--no-sandbox",
-        "--disable-background-networking",
-    )
-    command = [chromium.find_executable(BrowserSettings()), "--headless", *flags]
-    with running(command, tmp_path / "log") as wrapper:
-        eventually(lambda: get(f"http://127.0.0.1:{port}/json/version"))
+@contextmanager
+def remote_chromium(port, folder):
+    flags = f"--remote-debugging-port={port}", f"--user-data-dir={folder}", "--disable-background-networking"
+    command = [chromium.find_executable(BrowserSettings()), "--headless", "--no-sandbox", *flags]
+    with running(command, folder / "log", start_new_session=True) as wrapper:
         try:
-            async with Reader(BrowserSettings(endpoint=f"http://127.0.0.1:{port}")) as reader:
-                assert await read(reader, site) == "Drawn"
+            eventually(lambda: get(f"http://127.0.0.1:{port}/json/version"))
+            yield wrapper.pid
         finally:
-            for process in psutil.Process(wrapper.pid).children():
-                process.terminate()
+            os.killpg(wrapper.pid, SIGKILL)
+
+
+async def test_a_remote_chromium_that_freezes_goes_and_comes_back(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(generation, "FROZEN_SECONDS", 2)
+    site["/"], site["/slow"], port = "Fine", [NEVER, "Back"], free_address().split(":")[1]
+    async with Reader(BrowserSettings(endpoint=f"http://127.0.0.1:{port}")) as reader:
+        with remote_chromium(port, tmp_path) as group:
+            assert await read(reader, site) == "Fine"
+            reading = asyncio.create_task(read(reader, site, "/slow"))
+            await asyncio.to_thread(eventually, lambda: site.hits("/slow"))
+            os.killpg(group, SIGSTOP)
+            await asyncio.to_thread(eventually, lambda: reader.browser_restarts)
+        await asyncio.sleep(1)  # away for a while
+        with remote_chromium(port, tmp_path):
+            assert (await reading, reader.browser_restarts) == ("Back", 1)
+            monkeypatch.setattr(chromium, "RETURN_SECONDS", 1)
+        assert "`browser.endpoint` doesn't answer" in (await read(reader, site)).message
 
 
 async def test_with_no_browser_and_no_download_it_says_what_to_run(site, tmp_path, monkeypatch):
@@ -121,3 +207,8 @@ def test_a_containers_limits_set_the_number_of_pages(tmp_path, files, limits):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content + "\n")
     assert page_limits(tmp_path) == limits
+
+
+def test_a_containers_memory_sets_what_pages_may_take(tmp_path):
+    (tmp_path / "memory.max").write_text("2000000000\n")
+    assert memory_limits(tmp_path) == (800e6, 1400e6)

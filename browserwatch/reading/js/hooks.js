@@ -116,6 +116,24 @@
   }
   wrap(window, "SharedWorker", { construct: (...given) => ((lingers = true), apply(construct, null, given)) });
 
+  // All that a page logs would pass through the browser and the driver, which other pages need too. Nobody reads it.
+  const silent = { apply() {} };
+  for (const name of keys(console)) {
+    if (typeof console[name] === "function" && name !== "createTask") wrap(console, name, silent);
+  }
+  let errors = 0;
+  const muffle = (event) => errors++ > 100 && event.preventDefault();
+  listen(window, "error", muffle);
+  listen(window, "unhandledrejection", muffle);
+  // Chromium's own limit on moves within a document, which Playwright lifts. Its count would outlast the visit.
+  let moves = 0, movesSince = 0;
+  if (window.navigation) {
+    listen(window.navigation, "navigate", (event) => {
+      if (now() - movesSince > 10_000) [moves, movesSince] = [0, now()];
+      if (event.destination.sameDocument && moves++ >= 200 && !ended) event.preventDefault();
+    });
+  }
+
   // Every way in which a script can learn whether an image or a font has loaded.
   const heeding = { apply: (original, self, args) => ((heedsImages = true), apply(original, self, args)) };
   const ownKey = (node, prefix) => {
