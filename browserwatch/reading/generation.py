@@ -23,6 +23,7 @@ _ROUND_SECONDS = 1.0
 # The browser is asked for a sign of life only while a visit has lasted this long.
 _LONG_VISIT_SECONDS = 2.0
 _PROMPT_SECONDS = 1.0
+_MOST_HELD_ROUNDS = 3
 _STOP_SECONDS = 3
 _CRASH_NEWS_SECONDS = 5
 
@@ -36,6 +37,7 @@ class Loan:
     began: float = field(default_factory=monotonic)
     tab: Tab | None = None
     setback: Setback | None = None
+    held_rounds: int = 0
 
     def cut_short(self, setback: Setback) -> None:
         self.setback = self.setback or setback
@@ -96,7 +98,7 @@ class Generation:
         if tab and not tab.wipeable and monotonic() - tab.began > allowed * 0.8:
             if self._watchdog.frozen_at > loan.began:
                 raise setbacks.tab_crashed()
-            if tab.is_inherited and self._watchdog.busy_rounds:
+            if tab.is_held:
                 raise setbacks.tab_occupied()
             if self.lag - loan.lag_before > allowed / 3:
                 raise setbacks.browser_swamped()
@@ -149,8 +151,8 @@ class Generation:
             for loan in self.loans:
                 if now - loan.began > _LONG_VISIT_SECONDS:
                     self._ask()
-                tab = loan.tab
-                if tab and tab.is_inherited and min(now - tab.began, self._watchdog.busy_rounds) >= 3:
+                loan.held_rounds = loan.held_rounds + 1 if loan.tab and loan.tab.is_held else 0
+                if loan.held_rounds >= _MOST_HELD_ROUNDS:
                     loan.cut_short(setbacks.tab_occupied())
 
     def _ask(self) -> asyncio.Task[None]:

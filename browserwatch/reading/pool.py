@@ -53,6 +53,7 @@ class Pool:
         # Pages whose latest visit ended in a setback of their own making.
         self._offenders: dict[str, Setback] = {}
         self._own_browser, self._awaiting_own_browser = asyncio.Lock(), 0
+        self._is_closed = False
         self.restarts = 0
 
     async def visit(self, monitor: Monitor, plan: Plan, fresh: bool, act: Callable[[Tab], Awaitable[T]]) -> T | Failure:
@@ -72,6 +73,8 @@ class Pool:
             except Setback as setback:
                 # A copy, without the frames that the traceback would keep alive.
                 offence = Setback(setback.failure.reason, setback.failure.message, setback.care, setback.chance)
+            if self._is_closed:
+                break
             if offence.chance and offence.failure not in seen:
                 care = max(care, Care.NEW_TAB)
             elif care < offence.care:
@@ -90,9 +93,12 @@ class Pool:
     def warm_up(self) -> None:
         """Starts the driver, which takes longer than Chromium does."""
         with suppress(NoBrowser):  # the checks will say so
-            self._current = self._current or self._new_generation()
+            if self._current is None:
+                self._current = self._new_generation()
+                self._returned(self._current)
 
     async def close(self) -> None:
+        self._is_closed = True
         for generation in list(self._generations):
             self._retire(generation)
         while self._chores:

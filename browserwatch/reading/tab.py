@@ -50,7 +50,7 @@ class Tab:
         self.on_setback: Callable[[Setback], None] = lambda _: None
         self.explain_crash = setbacks.tab_crashed
         # True while the previous visit's document is still in it.
-        self.is_inherited = False
+        self._is_inherited = False
         # Set by a visit that ended in a state that `wipe` can clear.
         self.wipeable = False
         self.uses = 0
@@ -124,7 +124,7 @@ class Tab:
         """Makes ready for a visit."""
         self.traffic = Traffic(self.page.main_frame, url, reads_frames)
         self.host, self.wipeable = urlsplit(url).hostname or "", False
-        self.began, self.is_inherited = monotonic(), self.uses > 0
+        self.began, self._is_inherited = monotonic(), self.uses > 0
         self.uses += 1
         self._counts.clear()
         self._origins.clear()
@@ -138,7 +138,13 @@ class Tab:
                 raise Unreadable("network", "The browser can't make sense of the address. Check `url`.") from None
             raise
         self.world.forget()
+        self._is_inherited &= "errorText" not in outcome  # after a download, say, no document will come
         return outcome
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the previous visit's page has yet to make way, though no server is being waited for."""
+        return self._is_inherited and all(one.answered for one in self.traffic.open.values())
 
     async def frame_world(self, selector: str) -> World | None:
         if (frame_id := await self.world.child_frame_id(selector)) is None:
@@ -193,7 +199,7 @@ class Tab:
     def _count(self, what: str, amount: int = 1) -> None:
         self._counts[what] += amount
         if 0 < self._counts[what] - MOST[what] <= amount:
-            self._spoil(setbacks.tab_occupied() if self.is_inherited else setbacks.flood(what, MOST[what]))
+            self._spoil(setbacks.tab_occupied() if self._is_inherited else setbacks.flood(what, MOST[what]))
 
     def _on_request(self, request: Request) -> None:
         self._count("requests")
@@ -208,7 +214,7 @@ class Tab:
             self._origins.add(origin(frame.url))
         if frame.parent_frame is None:
             self.world.forget()
-            self.is_inherited &= CHANNEL in frame.url
+            self._is_inherited &= CHANNEL in frame.url
         self._frame_worlds.clear()
 
     async def _on_popup(self, popup: Page) -> None:

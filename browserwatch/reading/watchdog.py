@@ -19,8 +19,6 @@ class Watchdog:
         self.bytes_per_page, self._bytes_in_all = memory_limits()
         # When a renderer was last ended for each cause.
         self.too_large_at = self.frozen_at = float("-inf")
-        # How many rounds in a row have found a renderer at work.
-        self.busy_rounds = 0
         # Whether a process that all pages share has come near the limit.
         self.was_strained = False
 
@@ -31,8 +29,8 @@ class Watchdog:
 
     def check_memory(self) -> float:
         """Answers how soon to check again."""
-        members = self._family.members
-        used = {process: self._memory(process, role) for process, role in list(members.items())}
+        members = dict(self._family.members)
+        used = {process: self._memory(process, role) for process, role in members.items()}
         if not used:
             return _CALM_SECONDS
         largest = max(used, key=lambda process: used[process][0])
@@ -41,7 +39,7 @@ class Watchdog:
         )
         is_too_large = used[largest][0] > self.bytes_per_page
         if is_too_large or sum(own for _, own in used.values()) > self._bytes_in_all:
-            if members.get(largest) == "renderer":
+            if members[largest] == "renderer":
                 self.too_large_at = monotonic() if is_too_large else self.too_large_at
                 self._end(largest)
             else:
@@ -50,7 +48,6 @@ class Watchdog:
 
     def check_states(self) -> None:
         self._family.find_members()
-        is_busy = False
         for process, role in list(self._family.members.items()):
             try:
                 status = process.status()
@@ -61,8 +58,6 @@ class Watchdog:
                 self._end(process)
             elif status == psutil.STATUS_STOPPED:
                 self._on_lost("froze")
-            is_busy |= role == "renderer" and status == psutil.STATUS_RUNNING
-        self.busy_rounds = self.busy_rounds + 1 if is_busy else 0
 
     def _memory(self, process: psutil.Process, role: Role) -> tuple[int, int]:
         """All that it holds, and the part that it shares with no other."""
@@ -74,7 +69,7 @@ class Watchdog:
             return 0, 0
         except psutil.NoSuchProcess:
             pass
-        del self._family.members[process]
+        self._family.members.pop(process, None)
         if role in _VITAL:
             self._on_lost("died")
         return 0, 0
