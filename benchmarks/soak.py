@@ -94,7 +94,7 @@ class Soak:
         self._pause(True)
         with suppress(TimeoutError):  # what stays is counted
             until(lambda: not self._process.children(), 180, 1)
-        time.sleep(5)
+        time.sleep(10)
         return sample(self._process, self._temporary)
 
     def median(self, first: float, last: float) -> Sample:

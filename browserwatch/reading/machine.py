@@ -1,6 +1,9 @@
 """How many pages this machine, or this container, can render at once, and how much memory they may take."""
 
+import ctypes
+import gc
 import os
+from contextlib import suppress
 from pathlib import Path
 
 # A page spends most of its time waiting, so several share a core.
@@ -29,6 +32,13 @@ def memory_limits(cgroup: Path = _CGROUP) -> tuple[float, float]:
     memory = _memory(cgroup)
     per_page = min(max(memory * 0.4, _LEAST_PAGE_LIMIT), _MOST_PAGE_LIMIT)
     return per_page, max(memory * 0.9 - _BYTES_RESERVED, _LEAST_PAGE_LIMIT)
+
+
+def give_back_memory() -> None:
+    """Playwright's objects form cycles, and a few may be huge, while Python's collector goes by their number."""
+    gc.collect()
+    with suppress(AttributeError, OSError):  # only glibc has this, and holds on to what was freed without it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _memory(cgroup: Path) -> int:

@@ -1,7 +1,6 @@
 """Lends tabs. Chromium starts when needed, is replaced when it fails or has done its share, and stops when idle."""
 
 import asyncio
-import gc
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from browserwatch.core.settings import BrowserSettings
 from browserwatch.reading import setbacks
 from browserwatch.reading.chromium import Launcher, NoBrowser
 from browserwatch.reading.generation import Generation, Loan
+from browserwatch.reading.machine import give_back_memory
 from browserwatch.reading.setbacks import Care, Setback
 from browserwatch.reading.tab import Tab, kind_of_tab
 
@@ -213,13 +213,15 @@ class Pool:
                 generation.lose("stopped closing tabs")
 
         self._later(close())
-        if tab.is_bulky and not self._collecting:
-            self._collecting = asyncio.get_running_loop().call_later(_COLLECT_SECONDS, self._collect)
+        if tab.is_bulky:
+            self._collect_soon()
 
-    def _collect(self) -> None:
-        """Playwright's objects form cycles. Python's collector goes by their number, and a few may be huge."""
-        self._collecting = None
-        gc.collect()
+    def _collect_soon(self) -> None:
+        def collect() -> None:
+            self._collecting = None
+            give_back_memory()
+
+        self._collecting = self._collecting or asyncio.get_running_loop().call_later(_COLLECT_SECONDS, collect)
 
     def _lost(self, generation: Generation) -> None:
         if generation is self._current:
@@ -242,6 +244,7 @@ class Pool:
         if generation in self._generations:
             self._generations.remove(generation)
             self._later(generation.close())
+            self._collect_soon()
 
     def _later(self, chore: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(chore)
