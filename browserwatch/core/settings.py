@@ -40,7 +40,7 @@ def _database(url: str) -> str:
         return url
     scheme, _, rest = url.strip().partition("://")
     if scheme.partition("+")[0] not in ("postgresql", "postgres"):
-        raise ValueError("Write the database like postgresql://USER:PASSWORD@HOST/NAME or sqlite:////PATH/history.db.")
+        raise ValueError("Write the database like postgresql://HOST/NAME or sqlite:////PATH/history.db.")
     # The driver would take part of such a password for the host or the port, and quote it in its complaint.
     if not _POSTGRESQL.fullmatch(rest) or re.search(r"%(?![0-9A-Fa-f]{2})", rest):
         raise ValueError(

@@ -81,7 +81,7 @@ async def _snapshot(source: Path, copy: Path) -> None:
         await asyncio.to_thread(sqlite.snapshot, source, copy)
     except sqlite.ERRORS as error:
         raise UserError(
-            f"{source} can't be copied: {error}. Check that it is a sound history, and that {copy.parent.parent} "
+            f"{source} can't be copied: {error}. Check that it is a sound history, and that {copy.absolute().parents[1]} "
             "has room."
         ) from None
 

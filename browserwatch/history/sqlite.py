@@ -79,7 +79,9 @@ ERRORS = (peewee.DatabaseError, sqlite3.Error, OSError)
 def explain(path: Path, error: Exception) -> DatabaseError:
     said = f"The database {path} can't be used: {getattr(error, 'strerror', None) or error}."
     if "malformed" in str(error) or "not a database" in str(error):
-        return DatabaseError(f"{said} It is damaged, and was left as it is. Move it away, then restore a backup.")
+        return DatabaseError(
+            f"{said} It is damaged, and was left as it is. Move its folder away, then restore a backup."
+        )
     fix = (
         "Another program holds it. End that program's transaction."
         if "locked" in str(error)
@@ -97,6 +99,7 @@ def snapshot(source: Path, copy: Path) -> None:
     """The database as it is at one moment, in a single file. Writers go on meanwhile. Damage stops it."""
     copy.touch(mode=0o600)
     with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # or damage here is blamed on the copy
         connection.execute("VACUUM INTO ?", [str(copy.absolute())])
 
 
