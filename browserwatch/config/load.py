@@ -41,8 +41,8 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: 
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise UserError(
-            f"There is no {path}. Create it (`monitors: {{}}` will do), name "
-            "another with --config, or try `browserwatch demo`."
+            f"There is no {path}. Create it (`monitors: {{}}` will do), name another with --config, or try "
+            "`browserwatch demo`."
         ) from None
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}. Name a readable file with --config.") from None

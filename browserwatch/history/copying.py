@@ -80,10 +80,8 @@ async def _snapshot(source: Path, copy: Path) -> None:
     try:
         await asyncio.to_thread(sqlite.snapshot, source, copy)
     except sqlite.ERRORS as error:
-        raise UserError(
-            f"{source} can't be copied: {error}. Check that it is a sound history, and that {copy.absolute().parents[1]} "
-            "has room."
-        ) from None
+        advice = "Check that it is a sound history, and that there is room for the copy."
+        raise UserError(f"{source} can't be copied: {error}. {advice}") from None
 
 
 @contextmanager

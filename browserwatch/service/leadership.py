@@ -10,7 +10,7 @@ from browserwatch.service.outage import Outage
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 1.0
+_POLL_SECONDS, _SETTLED_SECONDS = 1.0, 2.0
 
 Job = Callable[[], Awaitable[None]]
 
@@ -39,12 +39,19 @@ class Leadership:
                     if self.is_standby:
                         log.info("The other `run` has gone, so this one takes over.")
                     self.is_leading, self.is_standby = True, False
-                    self._outage.note("leading", None)
-                    await lead()
+                    await self._lead(lead)
             except* DatabaseError as errors:
                 self.is_leading = False
                 self._outage.note("leading", DatabaseError(str(errors.exceptions[0])))
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def _lead(self, lead: Job) -> None:
+        """A database that grants the lock may still refuse the work, so an outage ends only once that has held up."""
+        recovery = asyncio.get_running_loop().call_later(_SETTLED_SECONDS, self._outage.note, "leading", None)
+        try:
+            await lead()
+        finally:
+            recovery.cancel()
 
     async def _wait(self) -> None:
         self._outage.note("leading", None)
