@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Debian's is needed only where .ci/deploy-tools has no other source.
+COMPOSE = $(shell { docker compose version || command -v micromamba; } >/dev/null 2>&1 || echo docker-compose)
 
 .PHONY: demo test lint bench image install
 
@@ -7,7 +9,7 @@ demo: install
 	$(BIN)/browserwatch demo --for 30s
 
 test: install .venv/.dev
-	.ci/system prometheus prometheus-alertmanager postgresql
+	.ci/system prometheus prometheus-alertmanager postgresql npm $(COMPOSE)
 	.ci/deploy-tools
 	.ci/applications
 	$(BIN)/pytest -q -n 2

@@ -62,9 +62,15 @@ async def _demo(folder: Path, listen: str, seconds: float | None) -> None:
     import asyncio
     from contextlib import suppress
 
+    from browserwatch.core.settings import Config, Settings
     from browserwatch.demo.shop import monitors_for, open_shop
     from browserwatch.service.desk.accounts import new_secret
+    from browserwatch.service.examination import examine_browser
 
+    # The service would go on without a browser, failing every check.
+    for finding in await examine_browser(Config(Settings(), {})):
+        if finding.level == "problem":
+            raise UserError(finding.message)
     async with open_shop() as shop:
         config = folder / "monitors.yaml"
         config.write_text(monitors_for(shop), encoding="utf-8")

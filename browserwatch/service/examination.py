@@ -39,12 +39,12 @@ class Finding:
 
 async def examine(config: Config, database: Database) -> list[Finding]:
     """`database` is not yet open, and must not be one that gets created."""
-    browser = await _browser(config)
+    browser = await examine_browser(config)
     storage, statuses = await _storage(database)
     return [*browser, *storage, *_receivers(config, statuses)]
 
 
-async def _browser(config: Config) -> list[Finding]:
+async def examine_browser(config: Config) -> list[Finding]:
     settings = config.settings.browser
     try:
         trial = await try_browser(settings)

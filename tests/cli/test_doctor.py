@@ -37,6 +37,14 @@ def test_each_problem_is_listed_with_its_fix(project):
     assert "made-up-secret" not in done.stdout + done.stderr
 
 
+def test_the_demo_stops_at_once_if_no_browser_starts(project):
+    (broken := project.folder / "chromium-headless-shell").write_text("#!/bin/sh\nexit 1\n")
+    broken.chmod(0o755)
+    project.env["PATH"] = f"{project.folder}:{project.env['PATH']}"
+    done = project.run("demo", "--for", "1s", "--listen", "127.0.0.1:0", status=2)
+    assert (done.stdout, done.stderr.count("did not start")) == ("", 1)
+
+
 def test_a_bad_file_does_not_stop_the_other_checks(project):
     project.file.write_text("monitor: {}\n")
     done = project.run("doctor", status=1)
