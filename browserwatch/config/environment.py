@@ -10,6 +10,7 @@ from browserwatch.config.problems import Invalid, Problem
 from browserwatch.core.secrets import SECRET_NAME
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<fallback>[^}]*))?\})?")
+_WITHOUT_BRACES = re.compile(r"(?<!\S)\$([A-Za-z_]\w*)$")
 _CREDENTIAL_KEYS = {"headers", "cookies", "basic_auth", "password", "token", "metrics_token", "webhook_url", "apprise"}
 
 
@@ -37,6 +38,13 @@ class Environment:
                 self._fill(value, (*path, key))
             elif value and "${" in value:
                 node[key] = self._expand(value, node.lines[key], (*path, key))
+            elif value and "$" in value and (path[:1] == ("receivers",) or _holds_credentials((*path, key))):
+                self._refuse_without_braces(value, node.lines[key])
+
+    def _refuse_without_braces(self, text: str, line: int) -> None:
+        """`$NAME` would be sent as it is, and look like a wrong password."""
+        if (found := _WITHOUT_BRACES.search(text)) and self._look_up(name := found[1], line)[0]:
+            self._problems.append(Problem(line, f"${name} is not filled in without braces. Write ${{{name}}}."))
 
     def _expand(self, text: str, line: int, path: tuple[str | int, ...]) -> str:
         def replacement(reference: re.Match[str]) -> str:
@@ -58,8 +66,7 @@ class Environment:
                 )
                 return ""
             in_query = path[-1] in ("url", "goto") and "?" in text[: reference.start()]
-            in_sign_in = path[0] == "logins" and "steps" in path
-            if from_file or in_query or in_sign_in or SECRET_NAME.search(name) or _CREDENTIAL_KEYS.intersection(path):
+            if from_file or in_query or SECRET_NAME.search(name) or _holds_credentials(path):
                 self.secrets.add(value)
             return value
 
@@ -75,3 +82,7 @@ class Environment:
             why = getattr(error, "strerror", "it is not UTF-8 text")
             self._problems.append(Problem(line, f"{name}_FILE names {file}, which can't be read: {why}."))
             return "", True
+
+
+def _holds_credentials(path: tuple[str | int, ...]) -> bool:
+    return (path[0] == "logins" and "steps" in path) or not _CREDENTIAL_KEYS.isdisjoint(path)

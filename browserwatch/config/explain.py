@@ -16,13 +16,19 @@ _EXPECTED = {
     "string_type": "must be text. Put quotes around it if it starts with [ or {, or holds a colon and a space.",
     "string_pattern_mismatch": "must be HTML that starts with a tag.",
     "dict_type": _MAPPING,
-    "model_type": _MAPPING,
     "tuple_type": "must be a list: lines that each start with a dash.",
     "too_short": "is empty. Give it at least one entry, or remove it.",
     "bool_parsing": "must be true or false.",
     "bool_type": "must be true or false.",
     "int_parsing": "must be a whole number.",
     "int_type": "must be a whole number.",
+}
+# What other tools call a key, which no likeness of spelling would find.
+_OTHER_NAMES = {
+    "every": ("interval", "frequency", "period", "schedule"),
+    "select": ("css", "xpath"),
+    "choose": ("select",),
+    "fill": ("type", "input"),
 }
 
 
@@ -46,9 +52,8 @@ def explain(
         if _is_other_alternative(complaint) or _follows_from_another(complaint, complaints):
             continue
         path, at = _locate(given, complaint["loc"], line)
-        problems.append(
-            Problem(at, _message(complaint, path, _valid_keys(model, path[:-1]) + list(also) * (len(path) == 1)))
-        )
+        holder = path if complaint["type"] == "model_type" else path[:-1]
+        problems.append(Problem(at, _message(complaint, path, _valid_keys(model, holder) + list(also) * (not holder))))
     return problems
 
 
@@ -81,11 +86,14 @@ def _locate(given: Any, loc: Sequence[str | int], line: int) -> tuple[list[str],
 def _message(complaint: ErrorDetails, path: list[str], valid: list[str]) -> str:
     kind, key = complaint["type"], f"`{path[-1]}`" if path else "This"
     if kind == "extra_forbidden":
-        return f"{key} is not a key here. {nearest(path[-1], valid)}"
+        meant = (name for name in valid if path[-1].lower() in _OTHER_NAMES.get(name, ()))
+        return f"{key} is not a key here. {nearest(next(meant, path[-1]), valid)}"
     if kind == "missing":
         return f"`{complaint['loc'][-1]}` is missing. Add it."
     if complaint["input"] is None:
         return f"{key} has no value. Give it one, or remove it."
+    if kind == "model_type":
+        return f"{key} {_MAPPING} Its keys are: {', '.join(valid)}."
     if kind == "value_error":
         return (f"{key}: " if path else "") + str(complaint["ctx"]["error"])
     return f"{key} {_EXPECTED.get(kind) or complaint['msg'].replace('Input should', 'must') + '.'}"

@@ -48,6 +48,17 @@ def product_facts(data: ProductData, fact: str) -> list[str | int | float]:
     return list(dict.fromkeys(_tidied(answer, fact) for answer in found))
 
 
+def must_name_an_availability(kind: str, operand: str) -> None:
+    """Refuses a condition that is worded as the page is, since it would never see those words."""
+    name = str(_tidied(operand, "availability"))
+    if kind == "equals" and name not in _AVAILABILITY.values():
+        raise ValueError(f"{operand!r} is not an availability. Use one of: {', '.join(_AVAILABILITIES.split())}.")
+    if (kind == "equals" and name != operand) or (
+        kind in ("contains", "lacks") and operand.lower() not in name.lower()
+    ):
+        raise ValueError(f"Product data calls {operand!r} {name}. Write {{{kind}: {name}}}.")
+
+
 def _parsed(block: str) -> Any:
     block = block.strip().removeprefix("//").removeprefix("<![CDATA[").removesuffix("]]>").removesuffix("//")
     try:

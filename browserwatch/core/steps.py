@@ -1,5 +1,6 @@
 """What is done on a page before it is read, and sign-ins, which are made of the same steps."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,6 +8,8 @@ from pydantic import Field, model_validator
 from browserwatch.core.fields import AnyCase, Duration, HttpUrl, Model, Selector
 
 _ACTIONS = ("click", "fill", "choose", "press", "hover", "goto", "wait_for", "scroll", "script")
+_WAITS = ("wait_for", "wait", "sleep", "delay", "pause")
+_A_TIME = re.compile(r"\d[\d.]* *[a-z]*")
 
 
 class Fill(Model):
@@ -36,6 +39,11 @@ class Step(Model):
     def _is_a_pair(cls, given: Any) -> Any:
         if isinstance(given, str):
             raise ValueError("A step is an action and its target, like `- click: button`. Add the colon and a space.")
+        if isinstance(given, dict) and any(_A_TIME.fullmatch(str(given.get(key))) for key in _WAITS):
+            raise ValueError(
+                "There are no timed waits: the page settles before each step. "
+                "Remove this one, or give `wait_for` a selector."
+            )
         return given
 
     @model_validator(mode="after")

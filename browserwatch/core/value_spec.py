@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from browserwatch.core.conditions import Condition
 from browserwatch.core.fields import AnyCase, JsonPath, Model, OneOrMore, Regex, Selector, in_any_case
 from browserwatch.core.patterns import compile_regex
+from browserwatch.core.products import must_name_an_availability
 
 _NEEDS_DOM = ("select", "frame", "product", "attribute", "rows")
 _CLASHES = {
@@ -59,6 +60,8 @@ class ValueSpec(Model):
             self._group_exists()
         for condition in self.alert:
             condition.must_suit(self.type)
+            if self.product == "availability" and self.type == "text" and not self.regex:
+                must_name_an_availability(condition.kind, condition.operand)
         return self
 
     def _group_exists(self) -> None:

@@ -9,6 +9,14 @@ MONITOR = "monitors:\n  m:\n    url: http://a.example\n"
 IN_A_MONITOR = {
     "evry: 5m": "`evry` is not a key here. Did you mean `every`?",
     "Wait-For: p": "Did you mean `wait_for`?",
+    "interval: 5m": "`interval` is not a key here. Did you mean `every`?",
+    "steps: [{select: a}]": "Did you mean `choose`?",
+    "steps: [{wait: 2s}]": "There are no timed waits",
+    "steps: [{wait_for: 500}]": "or give `wait_for` a selector",
+    "steps: [{fill: a}]": "Its keys are: select, text.",
+    "values: {v: {product: availability, alert: {equals: In stock}}}": "Write {equals: InStock}",
+    "values: {v: {product: availability, alert: {lacks: out of stock}}}": "Write {lacks: OutOfStock}",
+    "values: {v: {product: availability, alert: {equals: available}}}": "'available' is not an availability",
     "name: x": "use `title`",
     "reach: {}": "`reach` is not a key here",
     "url: http://b.example": "`url` is repeated; it is already on line 3",
@@ -77,6 +85,7 @@ WHOLE_FILES = {
     "defaults: {every: soon}": "not a duration",
     "receivers: {a: {email: {to: a@example.com}}}": "no server is set",
     "server: {listen: nowhere}": "Write it like 127.0.0.1:9753",
+    "receivers: {r: {email: a@b.example}}": "Its keys are: to.",
     "browser: {concurency: 2}": "Did you mean `concurrency`?",
 }
 CASES = {f"{MONITOR}    {line}": said for line, said in IN_A_MONITOR.items()} | WHOLE_FILES
@@ -100,6 +109,13 @@ def test_an_error_does_not_repeat_a_secret():
     with pytest.raises(ConfigError) as raised:
         load_text(f"{MONITOR}    every: ${{TOKEN}}", variables={"TOKEN": "hush-hush"})
     assert "'***' is not a duration" in str(raised.value)
+
+
+def test_a_credential_that_names_a_variable_without_braces():
+    text = f"{MONITOR}    headers: {{Authorization: Bearer $TOKEN}}"
+    with pytest.raises(ConfigError, match=r":4: .* Write \$\{TOKEN\}"):
+        load_text(text, variables={"TOKEN": "hush-hush"})
+    assert "Bearer $TOKEN" in load_text(text, variables={}).monitors["m"].headers.values()
 
 
 def test_anchors_cannot_multiply_without_end():
