@@ -196,36 +196,38 @@ def _typed(spec: ValueSpec, pieces: list[Piece], found: Found) -> Value:
         return [show(piece).replace("\n", " ") for piece in filled]
     if spec.type == "text":
         return "\n".join(map(show, filled))
-    return _number(spec, filled, found.lang)
+    return _number(spec, pieces, found.lang)
 
 
 def _number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | float:
-    candidates, missing = set[int | float](), None
-    for piece in dict.fromkeys(pieces):
+    numbers, missing = dict[Piece, int | float](), None
+    for piece in dict.fromkeys(piece for piece in pieces if piece != ""):
         if not isinstance(piece, str):
-            candidates.add(exact(piece))
+            numbers[piece] = exact(piece)
             continue
         # Product data is meant to be written with a dot, but some shops write it as their customers would.
         decimal = spec.decimal or ("." if spec.product and re.fullmatch(r"\d+\.\d+", piece) else None)
         try:
-            candidates.add(read_number(piece, Style(decimal, lang, bool(spec.attribute or spec.json_path))))
+            numbers[piece] = read_number(piece, Style(decimal, lang, bool(spec.attribute or spec.json_path)))
         except Unreadable as error:
             if any(map(str.isdecimal, piece)):
                 # Digits that make no number are not an absent number, whatever `optional` says.
                 reason = "ambiguous" if spec.optional else error.failure.reason
                 raise Unreadable(reason, error.failure.message) from None
             missing = error
+    candidates = list(dict.fromkeys(numbers.values()))
     if len(candidates) > 1:
-        shown = ", ".join(map(show, sorted(candidates)[:4]))
+        in_order = [numbers.get(piece) for piece in pieces]
+        shown = ", ".join(f"{in_order.index(number) + 1} for {show(number)}" for number in candidates[:4])
         raise Unreadable(
             "ambiguous",
             f"{spec.regex or spec.json_path or spec.select or 'The product data'} gave {len(pieces)} matches "
-            f"with different numbers ({shown}). Pick one with `nth`.",
+            f"with different numbers. Pick one with `nth`: {shown}.",
         )
     if not candidates:
         assert missing
         raise missing
-    return candidates.pop()
+    return candidates[0]
 
 
 def no_match(selector: str, found: Found, attribute: str | None = None) -> Unreadable:

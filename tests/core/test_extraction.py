@@ -123,3 +123,8 @@ def test_normal_text_stays_as_it_is_and_is_safe_to_print(text):
     once = normalise(text)
     assert normalise(once) == once
     assert not any(character < " " and character != "\n" for character in once)
+
+
+def test_an_ambiguous_number_names_the_nth_of_each_candidate():
+    with pytest.raises(Unreadable, match=r"`nth`: 2 for 429, 5 for 24\.9\.$"):
+        extract(ValueSpec(select="p", type="number"), (), Found(["", "$429", "429.00", "n/a", "$24.90"], lang="en"))
