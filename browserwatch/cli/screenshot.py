@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from browserwatch.core.settings import Config
     from browserwatch.history.database import Database
 
+_SUFFIXES = {".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg"}
+
 
 def screenshot(
     name: NameArgument,
@@ -35,6 +37,9 @@ def screenshot(
 
     Example: browserwatch screenshot espresso -o espresso.png
     """
+    suffix = ".jpg" if stored else ".png"
+    if output and _SUFFIXES.get(output.suffix.lower(), suffix) != suffix:
+        raise UserError(f"This picture is a {suffix} file. Name it {output.with_suffix(suffix)}.")
     loaded = common.load_config(config, only=[name])
     database = common.open_database(loaded, config, data, create=False)
     failure = None
@@ -43,7 +48,7 @@ def screenshot(
     else:
         name = common.select_one(name, loaded.monitors)
         picture, failure = common.run(_taken(loaded, database, loaded.monitors[name]))
-    output = output or Path(f"{name}.{'jpg' if stored else 'png'}")
+    output = output or Path(name + suffix)
     try:
         output.write_bytes(picture)
     except OSError as error:

@@ -138,6 +138,7 @@ def test_screenshots(site, project):
     assert (width, height > 400) == (500, True)
     assert ".price-now" in project.run("screenshot", "miss", "-o", "out.png", status=1).stderr
     assert (project.folder / "out.png").read_bytes().startswith(b"\x89PNG")
+    assert "Name it out.png" in project.run("screenshot", "hit", "-o", "out.JPG", status=2).stderr
     project.run("check", "miss", status=1)
     project.run("screenshot", "miss", "--stored", "latest")
     assert (project.folder / "miss.jpg").read_bytes().startswith(b"\xff\xd8")
