@@ -82,6 +82,10 @@ def test_links_lead_somewhere(name):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def test_the_readme_links_every_page():
+    assert set(re.findall(r"\]\((docs/[\w-]+\.md)\)", PAGES["README.md"])) == PAGES.keys() - {"README.md"}
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_commands_help_has_an_example(name):
     commands = getattr(COMMANDS[name], "commands", {name: COMMANDS[name]})
