@@ -74,7 +74,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         self.server.notices += json.loads(self.rfile.read(int(self.headers["Content-Length"])))["notices"]
-        time.sleep(0.1)  # a kill just now makes a repeat
+        time.sleep(0.6)  # a kill just now makes a repeat
         self._answer("")
 
     def _answer(self, text: str) -> None:

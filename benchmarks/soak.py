@@ -5,6 +5,7 @@ sampled each second, and medians are compared: over the fifth of the checks that
 last fifth. After the first tenth and at the end, the monitors are also paused until the browser has stopped, so that
 processes, open files and temporary files can be counted exactly.
 
+Memory is PSS, which another Chromium on the machine lowers by sharing its code, so run it alone.
 Run it from the project's root: .venv/bin/python benchmarks/soak.py [CHECKS]
 """
 
