@@ -157,7 +157,8 @@ def torment(subject: Subject, rounds: int, chance: random.Random) -> tuple[Count
         victims = victims or chance.sample(sorted(VICTIMS), len(VICTIMS))
         victim, pause, picking = victims.pop(), chance.uniform(0, 1.5), random.Random(chance.random())
         # A check that is hit three times in a row is taken to be the cause, so some must end between kills.
-        if VICTIMS[victim]:
+        # The service is sometimes hit while it still recovers, but mostly in full swing.
+        if VICTIMS[victim] or chance.random() < 0.75:
             until(lambda goal=subject.checks() + PAGES: subject.checks() >= goal, 120)  # noqa: B008
         time.sleep(pause)
         committed.update(subject.readings())
