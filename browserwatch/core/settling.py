@@ -47,13 +47,15 @@ class Patience:
     hanging: set[str]
     idle: set[str]
     repeating: set[str]
+    # The longest timer that it waits for, the first time that this is set.
+    first_timer: float
 
     @classmethod
     def at(cls, pace: Pace, habits: Habits) -> "Patience":
         hanging = set(habits.hanging if pace >= Pace.THOROUGH else ())
-        return (
-            cls(hanging, set(habits.idle), set(habits.repeating)) if pace >= Pace.BRISK else cls(hanging, set(), set())
-        )
+        if pace >= Pace.BRISK:
+            return cls(hanging, set(habits.idle), set(habits.repeating), _SHORT_TIMER)
+        return cls(hanging, set(), set(), _LONGEST_FIRST_TICK)
 
     def excuses(self, key: str, rounds: int) -> bool:
         return key in self.hanging or key in self.idle or (rounds > 0 and key in self.repeating)
@@ -61,13 +63,14 @@ class Patience:
     def awaited(self, pulse: Pulse, data_age: float) -> list[Work]:
         """`data_age` is how long ago the page last asked for data."""
         stir_age = min(pulse.mutation_age, data_age)
-        return [work for work in pulse.work if _may_feed(work, stir_age) and not self.excuses(work.key, work.rounds)]
+        feeding = (work for work in pulse.work if _may_feed(work, stir_age, self.first_timer))
+        return [work for work in feeding if not self.excuses(work.key, work.rounds)]
 
 
-def _may_feed(work: Work, stir_age: float) -> bool:
+def _may_feed(work: Work, stir_age: float, first_timer: float) -> bool:
     match work.kind:
         case "timer":
-            return work.delay <= _SHORT_TIMER
+            return work.delay <= (_SHORT_TIMER if work.rounds else first_timer)
         case "interval" if work.runs == 0:
             return work.delay <= _LONGEST_FIRST_TICK
         case "interval":

@@ -116,3 +116,9 @@ def test_a_refresh_header_is_followed(watcher):
 )
 def test_a_page_that_never_stops_navigating_is_still_read(watcher, code):
     assert watcher.value(f"<p>Steady</p><script>{code}</script>") == "Steady"
+
+
+def test_a_placeholder_that_a_slow_timer_replaces_is_never_the_value(watcher, site):
+    site["/"] = "<p>$0</p><script>setTimeout(() => document.querySelector('p').textContent = '$429', 1600)</script>"
+    verdicts = [watcher.check(values={"v": {"select": "p", "type": "number", "alert": {"below": 400}}}) for _ in "12"]
+    assert [(one.reading.values, one.alerts) for one in verdicts] == [({"v": 429}, ())] * 2
