@@ -20,7 +20,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 bench: install .venv/.dev
-	set -e; for name in rendering fetching growth overload scale alert_latency web; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in rendering fetching growth overload scale alert_latency web workers; do PYTHONPATH=. $(BIN)/python benchmarks/$$name.py; done
 
 image: .venv/.dev
 	.ci/image

@@ -8,7 +8,7 @@ from browserwatch.core.alerts import Alert
 from browserwatch.core.conditions import Memory, judge
 from browserwatch.core.errors import MISSES, Failure, SlowDown, Unreadable
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Habits, Pace, Plan, Reading
+from browserwatch.core.readings import Habits, Pace, Plan, Reading, is_shortcut
 from browserwatch.core.state import Known, Learnt, State, Status, ValueState, Verdict
 from browserwatch.core.values import numbers, same
 
@@ -41,10 +41,10 @@ def decide(
         if is_symptom and _same_page(monitor, known):
             return _failed(monitor, known.state, readings, broken, now)
     if reading.failure:
-        if reading.took_shortcuts and reading.failure.reason in _CONTENT_FAILURES:
+        if is_shortcut(reading) and reading.failure.reason in _CONTENT_FAILURES:
             return in_full
         return _failed(monitor, known.state, readings, reading.failure, now)
-    if reading.took_shortcuts and learnt and not _missed_nothing(learnt.habits, reading):
+    if is_shortcut(reading) and learnt and not _missed_nothing(learnt.habits, reading):
         return in_full
     seen_before = any(not one.failure and _differences(monitor, known, one) for one in earlier)
     if differs and monitor.confirm and not seen_before:
@@ -168,7 +168,7 @@ def _learn(monitor: Monitor, known: Known, readings: Sequence[Reading], now: flo
         habits = replace(habits, needs=habits.needs | known.state.learnt.habits.needs.intersection(last.broken))
     pace, lean = (valid.pace, valid.lean) if valid else (Pace.BRISK, True)
     overturned = not first.failure and _differences(monitor, known, first) and not _differences(monitor, known, last)
-    if first.took_shortcuts and (first.failure or overturned or not _missed_nothing(habits, first)):
+    if is_shortcut(first) and (first.failure or overturned or not _missed_nothing(habits, first)):
         # One shortcut is given up at a time, the likelier cause first.
         pace, lean = (pace, False) if first.lean and not last.lean else (Pace.THOROUGH, lean)
     in_full_at = valid.at if valid and last.lean else now

@@ -43,6 +43,19 @@ class SlowDown(Failure):
     seconds: float
 
 
+@dataclass(frozen=True, slots=True)
+class BadSelector(Failure):
+    """The selector is not valid, so waiting won't help."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unmatched(Failure):
+    """The selector of a value matched nothing at all."""
+
+    selector: str
+    value: str = ""
+
+
 class Unreadable(Exception):
     """Ends a reading with a failure."""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from browserwatch.core import limits, patterns
-from browserwatch.core.errors import Unreadable
+from browserwatch.core.errors import Unmatched, Unreadable
 from browserwatch.core.monitor import IgnoredPattern, Monitor
 from browserwatch.core.numbers import Style, exact, read_number
 from browserwatch.core.products import ProductData, product_facts
@@ -47,7 +47,8 @@ def extract_values(monitor: Monitor, found: dict[str, Found]) -> Values:
         except Unreadable as error:
             whole_page = list(monitor.values) == ["text"] and not spec.select
             prefix = "" if whole_page else f"Value `{name}`: "
-            raise Unreadable(error.failure.reason, prefix + error.failure.message) from None
+            failure = replace(error.failure, message=prefix + error.failure.message)
+            raise Unreadable.of(replace(failure, value=name) if isinstance(failure, Unmatched) else failure) from None
     return values
 
 
@@ -71,7 +72,8 @@ def _rows(spec: ValueSpec, ignore: Ignored, found: Found) -> Value:
         try:
             entry = extract(in_a_row, ignore, replace(cells, lang=cells.lang or found.lang))
         except Unreadable as error:
-            raise Unreadable(error.failure.reason, f"In row {one_line(key, 40)!r}: {error.failure.message}") from None
+            said = f"In row {one_line(key, 40)!r}: {error.failure.message}"
+            raise Unreadable.of(replace(error.failure, message=said)) from None
         assert not isinstance(entry, list | dict)
         if table.setdefault(key, entry) != entry:
             raise Unreadable(
@@ -239,4 +241,5 @@ def no_match(selector: str, found: Found, attribute: str | None = None) -> Unrea
     else:
         having = f" with the attribute {attribute!r}" if attribute else ""
         seen = f"matched 0 nodes{having}. Compare it with a screenshot of the page, or set `optional: true`"
+        return Unreadable.of(Unmatched("not_found", f"{selector!r} {seen}.", selector))
     return Unreadable("not_found", f"{selector!r} {seen}.")

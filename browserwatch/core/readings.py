@@ -42,10 +42,6 @@ class Plan:
     # A browser's cookies and storage, as JSON, for a monitor with a login.
     session: str | None = None
 
-    @property
-    def takes_shortcuts(self) -> bool:
-        return self.lean or self.pace == Pace.BRISK
-
 
 @dataclass(frozen=True, slots=True)
 class Reading:
@@ -64,9 +60,10 @@ class Reading:
     picture: bytes | None = None
     session: str | None = None
 
-    @property
-    def took_shortcuts(self) -> bool:
-        return self.lean or self.pace == Pace.BRISK
+
+def is_shortcut(way: Plan | Reading) -> bool:
+    """Whether it leaves out anything that a page could need."""
+    return way.lean or way.pace == Pace.BRISK
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ _NEVER = 1e6
 class Work(NamedTuple):
     """A timer, socket or worker in the page. Ages are in seconds."""
 
-    kind: Literal["timer", "interval", "frame", "slice", "stream", "worker"]
+    kind: Literal["timer", "animation", "interval", "frame", "slice", "stream", "worker"]
     key: str
     # How often work with this key has run, and how often this very one has.
     rounds: int = 0
@@ -71,6 +71,8 @@ def _may_feed(work: Work, stir_age: float, first_timer: float) -> bool:
     match work.kind:
         case "timer":
             return work.delay <= (_SHORT_TIMER if work.rounds else first_timer)
+        case "animation":
+            return work.delay <= _SHORT_TIMER
         case "interval" if work.runs == 0:
             return work.delay <= _LONGEST_FIRST_TICK
         case "interval":

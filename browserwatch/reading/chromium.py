@@ -37,8 +37,8 @@ _START_SECONDS = 60
 RETURN_SECONDS = 30.0
 _ENVIRONMENT = threading.Lock()
 _NOT_INSTALLED = (
-    "No Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell` "
-    f"or `{' '.join(_INSTALL)}`, or name one in `browser.executable`."
+    "No Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell "
+    f"fonts-liberation` or `{' '.join(_INSTALL)}`, or name one in `browser.executable`."
 )
 
 # Chromium heeds only the last such list, so this one repeats what matters of Playwright's.
@@ -162,7 +162,7 @@ async def start_driver(folder: Path) -> Playwright:
     except Exception as error:  # Playwright reports a driver that dies as a bare Exception
         raise NoBrowser(
             f"Playwright's driver did not start: {one_line(str(error), 200) or 'it hung'}. "
-            "Install libatomic1, or run `pip install --force-reinstall playwright`.",
+            "Run `sudo apt-get install libatomic1`, or `pip install --force-reinstall playwright`.",
             may_pass=True,
         ) from None
 

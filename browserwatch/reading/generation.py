@@ -98,7 +98,7 @@ class Generation:
         if tab and not tab.wipeable and monotonic() - tab.began > allowed * 0.8:
             if self._watchdog.frozen_at > loan.began:
                 raise setbacks.tab_crashed()
-            if tab.is_held:
+            if tab.is_held or (tab.uses > 1 and tab.has_frozen(allowed)):
                 raise setbacks.tab_occupied()
             if self.lag - loan.lag_before > allowed / 3:
                 raise setbacks.browser_swamped()

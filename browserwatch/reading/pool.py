@@ -166,6 +166,8 @@ class Pool:
                     raise setbacks.browser_failed(error) from None
                 raise
             await generation.vouch(loan, job.monitor.timeout)
+            if tab.has_frozen(job.monitor.timeout):  # in a used tab it would need a second try each time
+                self._remember(job.monitor, setbacks.tab_occupied())
             if shelf and generation is self._current and await self._wiped(tab) and generation is self._current:
                 generation.resting.append((shelf, tab))
                 tab.on_setback, loan.tab = lambda _: self._evict(generation, tab), None

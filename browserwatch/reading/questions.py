@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from browserwatch.core import limits
-from browserwatch.core.errors import Unreadable
+from browserwatch.core.errors import BadSelector, Failure, Unmatched, Unreadable
 from browserwatch.core.extraction import Found
 from browserwatch.core.monitor import HtmlChunk, Monitor
 from browserwatch.core.products import ProductData
@@ -46,9 +46,13 @@ def presence(selector: str) -> Question:
     return {"values": {}, "exclude": [], "wait_for": [selector]}
 
 
+def bad_selector(complaint: str) -> Unreadable:
+    return Unreadable.of(BadSelector("not_found", f"{complaint}. Correct the selector."))
+
+
 def findings(answer: Answer) -> dict[str, Found]:
     if "bad_selector" in answer:
-        raise Unreadable("not_found", f"{answer['bad_selector']}. Correct the selector.")
+        raise bad_selector(answer["bad_selector"])
     if "too_large" in answer:
         raise Unreadable(
             "too_large",
@@ -58,13 +62,12 @@ def findings(answer: Answer) -> dict[str, Found]:
     if "no_frame" in answer:
         raise Unreadable("not_found", f"`frame` {answer['no_frame']!r} matched 0 iframes. Correct the selector.")
     if failure := answer.get("failure"):
-        raise Unreadable(failure.reason, failure.message)
+        raise Unreadable.of(failure)
     if awaited := answer.get("awaited"):
         seen = f"{awaited['hidden']} hidden" if awaited["hidden"] else "0"
-        raise Unreadable(
-            "not_found",
-            f"`wait_for` {awaited['selector']!r} matched {seen} nodes. Compare it with a screenshot of the page.",
-        )
+        said = f"`wait_for` {awaited['selector']!r} matched {seen} nodes. Compare it with a screenshot of the page."
+        failure = Failure("not_found", said) if awaited["hidden"] else Unmatched("not_found", said, awaited["selector"])
+        raise Unreadable.of(failure)
     return {name: _found(found) for name, found in answer["found"].items()}
 
 

@@ -8,7 +8,7 @@ from time import monotonic
 from playwright.async_api import Error
 
 from browserwatch.core.answers import refusal
-from browserwatch.core.errors import Failure, Unreadable
+from browserwatch.core.errors import MISSES, BadSelector, Failure, Unreadable
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.readings import Plan, Reading
 from browserwatch.core.settling import RESTLESS_SECONDS, Pulse
@@ -26,7 +26,6 @@ Fetch = Callable[[Monitor, str, Sequence[tuple[str, str]]], Awaitable[Document]]
 
 # No monitor's name has a slash in it.
 _SIGNED_IN = "/signed in"
-_MAY_YET_APPEAR = ("not_found", "empty", "not_a_number", "ambiguous")
 
 
 class Rendering:
@@ -155,7 +154,7 @@ class Rendering:
         cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]
         document = await self._fetch(self._visit.monitor, url, cookies)
         if failure := refusal(document.status, document.headers, document.face, self._visit.monitor.accept_status):
-            raise Unreadable(failure.reason, failure.message)
+            raise Unreadable.of(failure)
         return document
 
     async def _read_document(self, document: Document) -> None:
@@ -182,4 +181,4 @@ def _found_nothing(monitor: Monitor, values: Values) -> bool:
 
 
 def _may_pass(failure: Failure) -> bool:
-    return failure.reason in _MAY_YET_APPEAR and "is not valid" not in failure.message
+    return failure.reason in MISSES and not isinstance(failure, BadSelector)

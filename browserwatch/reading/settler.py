@@ -136,7 +136,9 @@ class Settler:
 
 def _next_look(work: list[Work]) -> float:
     """Nothing can settle before the last of the awaited timers has fired."""
-    due_in = [one.delay - min(one.age, one.last_run_age) for one in work if one.kind in ("timer", "interval")]
+    due_in = [
+        one.delay - min(one.age, one.last_run_age) for one in work if one.kind in ("timer", "animation", "interval")
+    ]
     latest = max(due_in, default=0.0)
     return min(max(latest, 0) + QUIET_SECONDS + 0.01, 2 * _POLL_SECONDS + QUIET_SECONDS)
 

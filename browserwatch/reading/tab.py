@@ -27,7 +27,7 @@ _MOST_USES = 30
 MOST = {"requests": 10_000, "navigations": 3_000, "frames": 1_000, "sockets": 500, "workers": 200}
 MOST |= {"windows": 20, "downloads": 20, "bytes of requests": 20_000_000}
 _MOST_OPEN_REQUESTS = 3_000
-_ABANDON_SECONDS = 3
+_ABANDON_SECONDS, _FROZEN_SECONDS = 3, 2
 _STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,storage_buckets"
 
 
@@ -145,6 +145,11 @@ class Tab:
     def is_held(self) -> bool:
         """Whether the previous visit's page has yet to make way, though no server is being waited for."""
         return self._is_inherited and all(one.answered for one in self.traffic.open.values())
+
+    def has_frozen(self, allowed: float) -> bool:
+        """Whether its process has stopped answering. The last question may come shortly before the deadline."""
+        asked_at = self.world.asked_at
+        return asked_at is not None and monotonic() - asked_at > min(_FROZEN_SECONDS, allowed / 10)
 
     async def frame_world(self, selector: str) -> World | None:
         if (frame_id := await self.world.child_frame_id(selector)) is None:

@@ -13,7 +13,7 @@ from playwright.async_api import Error
 from browserwatch.core.answers import Face, refusal, with_evidence
 from browserwatch.core.errors import Failure, Unreadable
 from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Plan
+from browserwatch.core.readings import Plan, is_shortcut
 from browserwatch.core.settling import RESTLESS_SECONDS, could_still_change
 from browserwatch.reading.documents import is_html, refuse_unreadable
 from browserwatch.reading.looks import Look, Questions
@@ -84,9 +84,9 @@ class Visit:
         seen = await self.settler.settle(questions or {}, until, self._is_hopeless)
         document, error = self.tab.traffic.document, self.tab.traffic.document_error
         if self.tab.guard and (failure := self.tab.guard.refusal):
-            raise Unreadable(failure.reason, failure.message)
+            raise Unreadable.of(failure)
         if document and (failure := refusal(document.status, document.headers, seen.face, self.monitor.accept_status)):
-            raise Unreadable(failure.reason, failure.message)
+            raise Unreadable.of(failure)
         if error and not (document and document.status >= 400):
             raise _network_error(error)
         if document:
@@ -98,7 +98,7 @@ class Visit:
     def worth_waiting(self, since: float) -> bool:
         """Whether something that has been missing since then may yet appear."""
         now, latest = monotonic(), self.settler.latest
-        if now >= self.read_by or (self.plan.takes_shortcuts and now - since > RESTLESS_SECONDS):
+        if now >= self.read_by or (is_shortcut(self.plan) and now - since > RESTLESS_SECONDS):
             return False  # a shortcut may be the cause, and a full rendering will tell
         if latest is None or now - since < _LEAST_WAIT or self.tab.traffic.open:
             return True

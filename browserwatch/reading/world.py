@@ -4,11 +4,13 @@ import json
 import secrets
 from functools import cache
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
 from browserwatch.core.errors import Unreadable
+from browserwatch.reading.questions import bad_selector
 
 _SCRIPTS = Path(__file__).with_name("js")
 _LIBRARY = ("select", "text", "amounts", "products", "values", "api")
@@ -47,6 +49,8 @@ class World:
         self.frame_id = frame_id
         self._context: int | None = None
         self._loaded: frozenset[str] | None = None
+        # Since when calls have gone unanswered.
+        self.asked_at: float | None = None
 
     def forget(self) -> None:
         """Call when the frame has a new document. Context ids repeat between processes, so the old one may mislead."""
@@ -82,20 +86,24 @@ class World:
         if "browserwatch is not defined" in said:
             self.forget()
             raise DocumentGone
-        if " is not valid " in said:
-            raise Unreadable("not_found", f"{said.partition(': ')[2]}. Correct the selector.")
+        if answer["result"].get("className") == "BadSelector":
+            raise bad_selector(said.partition(": ")[2])
         if "call stack" in said:
             raise Unreadable("too_large", "The page is nested too deeply to read. Narrow the value with `select`.")
         raise Unreadable("browser", f"The page could not be read ({said}). Try `source: response` with a `regex`.")
 
     async def _send(self, method: str, parameters: dict[str, Any]) -> Any:
+        self.asked_at = self.asked_at or monotonic()
         try:
-            return await self.session.send(method, parameters)
+            answer = await self.session.send(method, parameters)
         except Error as error:
+            self.asked_at = None
             if any(sign in error.message for sign in _DOCUMENT_GONE):
                 self.forget()
                 raise DocumentGone from None
             raise
+        self.asked_at = None
+        return answer
 
 
 def _call(function: str, arguments: Any) -> str:

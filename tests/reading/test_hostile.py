@@ -65,6 +65,16 @@ async def test_a_page_that_loops_once_it_has_been_read_does_not_fail_the_next(si
         assert await read(reader, site, "/", timeout=10) == "Fine"
 
 
+async def test_a_freeze_counts_only_in_a_new_tab_and_is_tried_twice_only_once(site):
+    loop = hostile_page("loop")
+    site["/"], site["/once"], site["/always"] = "Fine", [loop, "Fine"], loop
+    async with Reader(BrowserSettings()) as reader:
+        assert [await read(reader, site, path, timeout=4) for path in ("/", "/once")] == ["Fine", "Fine"]
+        for loadings in (2, 3):
+            assert await read(reader, site, "/") == "Fine"
+            assert ("froze" in await read(reader, site, "/always", timeout=2), site.hits("/always")) == (True, loadings)
+
+
 def test_windows_do_not_open_and_floods_stay_in_the_page(watcher):
     watcher.site["/window"] = "Opened"
     page = """<p id=p></p><script>

@@ -11,7 +11,7 @@ def refusal(seconds):
     return Page("Slow down", status=429, headers={"Retry-After": str(seconds)})
 
 
-@pytest.mark.parametrize("engine", ["http"])
+@pytest.mark.parametrize("engine", ["http", "browser"])
 def test_a_long_hold_spares_that_server_alone_and_its_monitors_say_why(watcher, site, engine):
     site["/busy"], site["/"] = refusal(3000), text("fine")
     watcher.configure(browser={"per_host": 1})

@@ -15,7 +15,7 @@ function pulse(channel) {
   for (const animation of document.getAnimations()) {
     const { endTime } = animation.effect?.getComputedTiming() ?? {};
     const isFinite = animation.playState === "running" && Number.isFinite(endTime);
-    if (isFinite) state.work.push(["timer", "animation", 0, 0, endTime / 1000, animation.currentTime / 1000]);
+    if (isFinite) state.work.push(["animation", "animation", 0, 0, endTime / 1000, animation.currentTime / 1000]);
   }
   return { ...state, parsed: document.readyState !== "loading", has_frames: length > 0 };
 }

@@ -31,7 +31,10 @@ function outlines({ values, exclude, wait_for: waitFor, ...options }) {
   const finder = new Finder(document);
   const sight = new Sight(finder, exclude, options);
   const boxes = [];
-  const add = (kind, label, nodes) => nodes.slice(0, 200).forEach((node) => boxes.push({ kind, label, ...boxOf(node) }));
+  const add = (kind, label, nodes) => {
+    // A label on each of a table's rows would cover the row above.
+    nodes.slice(0, 200).forEach((node, i) => boxes.push({ kind, label: i && kind === "value" ? "" : label, ...boxOf(node) }));
+  };
   const visible = (selector) => finder.nodes(selector).filter((node) => sight.isVisible(node));
   const nearestVisible = (node) => (!parentOf(node) || sight.isVisible(node) ? node : nearestVisible(parentOf(node)));
 

@@ -39,7 +39,7 @@ async def _sample(visitor: Visitor, monitor: Monitor) -> Sample:
     if monitor.engine == "http":
         reading, seen = (await _readings(visitor, [monitor]))[0], Survey()
     elif isinstance(outcome := await visitor.inspect(monitor, survey), Failure):
-        raise Unreadable(outcome.reason, outcome.message)
+        raise Unreadable.of(outcome)
     else:
         reading, seen = outcome
     values = {name: visitor.secrets.mask_value(value) for name, value in _values(reading).items()}
@@ -73,11 +73,11 @@ async def _tried(visitor: Visitor, monitor: Monitor, noise: Noise, pause: float)
 
 async def _readings(visitor: Visitor, monitors: list[Monitor]) -> list[Reading]:
     if isinstance(readings := await visitor.read(monitors), Failure):
-        raise Unreadable(readings.reason, readings.message)
+        raise Unreadable.of(readings)
     return readings
 
 
 def _values(reading: Reading) -> Values:
     if reading.failure:
-        raise Unreadable(reading.failure.reason, reading.failure.message)
+        raise Unreadable.of(reading.failure)
     return reading.values
