@@ -100,8 +100,8 @@ class Candidate:
         if self.is_money:
             return "price"
         where = way.keys.get("select") or way.keys.get("json") or ""
-        named = regex.findall(r'(?|(?:[=\[]|, )"([^"]*\p{L}[^"]*)"|[.#]([\w-]+))', where.replace('" "', ""))
-        return "_".join(regex.findall(r"\p{L}+", named[-1].lower())[:3] if named else ()) or "value"
+        named = regex.findall(r'(?:[=\[]|, )"([^"]*\p{L}[^"]*)"|[.#]([\w-]+)', where.replace('" "', ""))
+        return "_".join(regex.findall(r"\p{L}+", "".join(named[-1]).lower())[:3] if named else ()) or "value"
 
 
 def best(found: list[Candidate]) -> list[Candidate]:
