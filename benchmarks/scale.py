@@ -17,6 +17,7 @@ from browserwatch.core.readings import Pace, Reading
 from browserwatch.core.state import Known, Record, Verdict
 from browserwatch.history import checks
 from browserwatch.history.database import Database
+from tests.postgres import Postgres
 
 MONITORS, READINGS_EACH = 10_000, 100
 
@@ -100,10 +101,27 @@ def main(folder: Path) -> None:
         report("reload: longest wait for /healthz meanwhile", max(pauses), "s")
         report("after ten reloads", process.memory_info().rss / 1e6, "MB")
 
-    for arguments in (["history", "item-5000"], ["diff", "item-5000"], ["list"], ["validate"]):
-        report(" ".join(arguments), timed(lambda arguments=arguments: browserwatch(folder, *arguments)), "s")
+    time_commands(folder, "history item-5000", "diff item-5000", "list", "validate", "backup copy.db")
+    report("the backup", (folder / "copy.db").stat().st_size / 1e6, "MB")
+    time_commands(folder, "restore copy.db --data restored")
+
+
+def time_commands(folder: Path, *commands: str, where: str = "") -> None:
+    for command in commands:
+        report(where + command, timed(lambda command=command: browserwatch(folder, *command.split())), "s")
+
+
+def on_postgresql(folder: Path) -> None:
+    with Postgres(durable=True) as postgres:
+        (folder / "monitors.yaml").write_text(f"database: {postgres.new_database()}\n{monitors_yaml(MONITORS)}")
+        commands = "restore copy.db", "history item-5000", "list", "backup second.db"
+        time_commands(folder, *commands, where="PostgreSQL: ")
+        with service(folder) as (_, url):
+            assert get(f"{url}/metrics").count(b"browserwatch_value{") == MONITORS
+            report("PostgreSQL: scrape", max(timed(lambda: get(f"{url}/metrics")) for _ in range(5)), "s")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
         main(Path(temporary))
+        on_postgresql(Path(temporary))

@@ -1,6 +1,7 @@
 """The queue's own ceiling: `run`, workers and PostgreSQL, with a reader that answers at once.
 
 All else is real: the schedule, turns, the queue, locks, `decide`, and a commit that waits for the disk.
+Run it from the project's root: PYTHONPATH=. .venv/bin/python benchmarks/workers.py [MONITORS]
 """
 
 import asyncio
@@ -10,7 +11,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
-from harness import get, project, report, service, started, total
+from harness import get, project, report, service, started, total, until
 
 from browserwatch.core.readings import Reading
 from browserwatch.core.settings import BrowserSettings
@@ -20,8 +21,8 @@ from browserwatch.service.reload import ConfigFile
 from browserwatch.service.worker import Worker
 from tests.postgres import Postgres, ask
 
-MONITORS, HOSTS = 10_000, 500
-WARM_UP_SECONDS, SECONDS = 20, 30
+HOSTS = 500
+WARM_UP_SECONDS, SECONDS = 10, 30
 
 
 class TrivialReader(Reader):
@@ -43,13 +44,14 @@ def cpu_seconds(processes: list[psutil.Process]) -> float:
     return seconds
 
 
-def measure(postgres: Postgres, count: int) -> None:
+def measure(postgres: Postgres, count: int, size: int) -> None:
     url = postgres.new_database()
-    monitors = {f"m{n}": {"url": f"http://host{n % HOSTS}.example/{n}"} for n in range(MONITORS)}
+    monitors = {f"m{n}": {"url": f"http://host{n % HOSTS}.example/{n}"} for n in range(size)}
     with project(monitors, database=url, defaults={"engine": "http", "every": 1}) as folder, ExitStack() as running:
         leader, address = running.enter_context(service(folder))
         command = [sys.executable, str(Path(__file__).absolute()), "work"]
         workers = [running.enter_context(started(command, folder)) for _ in range(count)]
+        until(lambda: total(get(f"{address}/metrics"), "browserwatch_workers") == count, pause=1)
         time.sleep(WARM_UP_SECONDS)
         [(checkpointer,)] = ask(url, "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
         server = psutil.Process(checkpointer).parent()
@@ -73,11 +75,11 @@ def measure(postgres: Postgres, count: int) -> None:
         report("  connections", ask(url, f"SELECT count(*) FROM pg_stat_activity WHERE {others}")[0][0], "")
 
 
-def main() -> None:
+def main(size: int = 10_000) -> None:
     with Postgres(durable=True) as postgres:
         for count in (1, 3):
-            measure(postgres, count)
+            measure(postgres, count, size)
 
 
 if __name__ == "__main__":
-    asyncio.run(work()) if sys.argv[1:] == ["work"] else main()
+    asyncio.run(work()) if sys.argv[1:] == ["work"] else main(*map(int, sys.argv[1:]))

@@ -17,9 +17,9 @@ PASSWORD = "pass-of-the-database"
 class Postgres:
     def __init__(self, durable=False):
         """Unless `durable`, it never waits for the disk."""
-        found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
-        assert found[-1], "PostgreSQL is missing. Install the package postgresql."
-        self._programs, self._address, self._durable = Path(found[-1]).parent, free_address(), durable
+        initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+        assert initdb, "PostgreSQL is missing. Install the package postgresql."
+        self._programs, self._address, self._durable = Path(initdb).parent, free_address(), durable
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
 
     def __enter__(self):
