@@ -5,14 +5,16 @@ from pathlib import Path
 
 from browserwatch import __version__
 from browserwatch.cli import common
-from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption
+from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 from browserwatch.cli.daemon import LogFormat, LogFormatOption, followed, run_until_stopped
 from browserwatch.core.errors import UserError
 
 log = logging.getLogger(__name__)
 
 
-def worker(log_format: LogFormatOption = LogFormat.text, config: ConfigOption = DEFAULT_CONFIG) -> None:
+def worker(
+    log_format: LogFormatOption = LogFormat.text, config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None
+) -> None:
     """Do the checks that `run` schedules, with PostgreSQL.
 
     Start any number, on any machines, each with the same file and variables as `run`. The file is reloaded when it
@@ -20,15 +22,15 @@ def worker(log_format: LogFormatOption = LogFormat.text, config: ConfigOption = 
 
     Example: browserwatch worker --config /etc/browserwatch/monitors.yaml
     """
-    run_until_stopped(_work(config), log_format)
+    run_until_stopped(_work(config, data), log_format)
 
 
-async def _work(path: Path) -> None:
+async def _work(path: Path, data: Path | None) -> None:
     from browserwatch.core.text import counted
     from browserwatch.reading.reader import Reader
 
     file = followed(path)
-    database = common.open_database(file.config, path, None)
+    database = common.open_database(file.config, path, data)
     if not database.is_shared:
         raise UserError(f"A worker needs `database: postgresql://…` in {path}. With SQLite, `run` does the checks.")
     async with database, Reader(file.config.settings.browser) as reader:
