@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 from typing import Any
 
 from peewee import EXCLUDED, JOIN, Database, chunked
@@ -31,14 +30,15 @@ def load_known(db: Database, names: list[str]) -> list[Known]:
     return [found.get(name, Known()) for name in names]
 
 
-def load_states(db: Database, names: Iterable[str]) -> dict[str, State]:
-    return {
+def load_states(db: Database, names: list[str]) -> list[State]:
+    found = {
         name: _STATE.validate_json(state)
         for some in chunked(names, _NAMES_PER_QUERY)
         for name, state in db.execute(
             MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(some))
         )
     }
+    return [found.get(name, State()) for name in names]
 
 
 def revisions(db: Database) -> dict[str, int]:

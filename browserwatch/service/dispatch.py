@@ -5,7 +5,6 @@ import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from itertools import count
 from time import monotonic
@@ -15,11 +14,12 @@ from browserwatch.core.monitor import Monitor
 from browserwatch.core.state import State
 from browserwatch.history import checks
 from browserwatch.history.batches import Batcher
-from browserwatch.history.database import Connection, Database
+from browserwatch.history.database import Database
 from browserwatch.history.queue import ENGINES, Census, Job, Queue, open_queue
 from browserwatch.service.check import Checker
 from browserwatch.service.pacing import MOST_PER_HOST, Pacing
 from browserwatch.service.turns import Turns
+from browserwatch.service.waiting import until_set
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Dispatcher:
                 for engine in ENGINES
             }
         )
-        self._load = Batcher[str, State](lambda names: database.read(_states, names))
+        self._load = Batcher[str, State](lambda names: database.read(checks.load_states, names))
         self._slots = defaultdict[tuple[str, str], set[int]](set)
         self._unsent: list[tuple[Job, asyncio.Future[bool]]] = []
         self._woken = asyncio.Event()
@@ -81,9 +81,7 @@ class Dispatcher:
                 for job_id, is_done in (await queue.take_ended()).items():
                     if (done := sent.pop(job_id, None)) and not done.done():
                         done.set_result(is_done)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_COLLECT_SECONDS if sent and self.census.workers else _CENSUS_SECONDS):
-                        await self._woken.wait()
+                await until_set(self._woken, _COLLECT_SECONDS if sent and self.census.workers else _CENSUS_SECONDS)
 
     async def _done_by_a_worker(self, group: list[Monitor]) -> bool:
         """Each of a host's turns has a slot in the queue, which holds the limit when another `run` takes over."""
@@ -122,8 +120,3 @@ class Dispatcher:
 
     def _running(self, engine: str) -> int:
         return self.census.running.get(engine, 0)
-
-
-def _states(db: Connection, names: list[str]) -> list[State]:
-    found = checks.load_states(db, names)
-    return [found.get(name, State()) for name in names]

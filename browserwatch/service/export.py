@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 
 from browserwatch.core.monitor import Monitor
 from browserwatch.core.settings import Config
-from browserwatch.core.state import State
 from browserwatch.history import checks, outbox
 from browserwatch.history.database import Database
 from browserwatch.metrics import Metrics
@@ -55,7 +54,8 @@ class Exporter:
             for start in range(0, len(stale), _MONITORS_PER_STEP):
                 names = stale[start : start + _MONITORS_PER_STEP]
                 states = await self._database.read(checks.load_states, names)
-                self._metrics.show([(active[name], states.get(name) or State()) for name in names], config.secrets_for)
+                monitors = [active[name] for name in names]
+                self._metrics.show(list(zip(monitors, states, strict=True)), config.secrets_for)
                 self._shown |= {name: (active[name], revisions.get(name, 0)) for name in names}
 
             statuses = await self._database.read(outbox.receiver_statuses)

@@ -21,14 +21,14 @@ MOST_PER_HOST = {"browser": 8, "http": 24}
 
 
 class Pacing:
-    def __init__(self, turns: dict[str, Turns], clock: Callable[[], float] = monotonic) -> None:
+    def __init__(self, turns: dict[str, Turns]) -> None:
         """`turns` is by engine."""
-        self._turns, self._clock = turns, clock
+        self._turns = turns
         self._holds: dict[str, Hold] = {}
 
     @property
     def servers_on_hold(self) -> int:
-        return sum(hold.until > self._clock() for hold in self._holds.values())
+        return sum(hold.until > monotonic() for hold in self._holds.values())
 
     @asynccontextmanager
     async def turn(self, monitor: Monitor, due: float, patience: float = 0) -> AsyncIterator[Failure | None]:
@@ -50,13 +50,13 @@ class Pacing:
                 self._holds.pop(monitor.server, None)
         elif (asked := state.retry_after) is not None:
             hold = self._holds.get(monitor.server, Hold(-math.inf))
-            self._holds[monitor.server] = hold.renewed(asked, self._clock() - seconds_ago)
+            self._holds[monitor.server] = hold.renewed(asked, monotonic() - seconds_ago)
             if was_free and (wait := self._wait(monitor)):
                 log.warning("%s asked for fewer requests, so it gets none for %s.", monitor.server, _in_words(wait))
 
     def _wait(self, monitor: Monitor) -> float:
         hold = self._holds.get(monitor.server) if self._holds else None
-        return max(0.0, hold.until - self._clock()) if hold else 0.0
+        return max(0.0, hold.until - monotonic()) if hold else 0.0
 
 
 def on_this_machine(pages: int, spare: Callable[[], int], per_host: int | None) -> Pacing:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from browserwatch.config.load import load
 from browserwatch.core.errors import UserError
 from browserwatch.core.settings import Config
 from browserwatch.core.text import counted
+from browserwatch.service.waiting import until_set
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +37,7 @@ class ConfigFile:
     async def change(self) -> None:
         """Returns once the file has changed and is no longer being written."""
         while not self._asked.is_set() and self._signature() == self._seen:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await self._asked.wait()
+            await until_set(self._asked, _POLL_SECONDS)
         self._asked.clear()
         while (signature := self._signature()) != self._seen:
             self._seen = signature

@@ -5,7 +5,6 @@ import heapq
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from browserwatch.core.due import first_due, next_due
 from browserwatch.core.errors import Failure
@@ -16,6 +15,7 @@ from browserwatch.service.check import groups
 from browserwatch.service.clock import JUMP_SECONDS
 from browserwatch.service.outage import Outage
 from browserwatch.service.pacing import Pacing
+from browserwatch.service.waiting import until_set
 
 log = logging.getLogger(__name__)
 
@@ -86,11 +86,9 @@ class Scheduler:
                 self._looked_at = now
                 self._woken.clear()
                 self.start_due(now)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(
-                        min(_BEAT_SECONDS, self._queue[0][0] - now) if self._queue else _BEAT_SECONDS
-                    ):
-                        await self._woken.wait()
+                await until_set(
+                    self._woken, min(_BEAT_SECONDS, self._queue[0][0] - now) if self._queue else _BEAT_SECONDS
+                )
         finally:
             self._beat_at = None
             for task in self._tasks:

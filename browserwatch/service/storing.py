@@ -23,16 +23,16 @@ class Storer:
             raise DatabaseError(f"Another process checked {records[0].monitor} meanwhile. Check it again.")
 
     async def _commit(self, records: list[Record]) -> list[bool]:
+        if self._outage is None:
+            return await self._database.write(checks.store, records)
         while True:
             try:
                 taken = await self._database.write(checks.store, records)
             except DatabaseError as error:
-                if self._outage:
-                    self._outage.note("storing", error)
-                if not (self._outage and error.may_pass):
+                self._outage.note("storing", error)
+                if not error.may_pass:
                     raise
                 await asyncio.sleep(_RETRY_SECONDS)
             else:
-                if self._outage:
-                    self._outage.note("storing", None)
+                self._outage.note("storing", None)
                 return taken

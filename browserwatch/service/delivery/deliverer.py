@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
 
 from browserwatch.alerts import sending
 from browserwatch.alerts.message import Target
@@ -14,6 +13,7 @@ from browserwatch.core.text import counted
 from browserwatch.history import outbox
 from browserwatch.history.database import Database, DatabaseError
 from browserwatch.service.delivery.courier import Courier
+from browserwatch.service.waiting import until_set
 
 log = logging.getLogger(__name__)
 
@@ -71,9 +71,7 @@ class Deliverer:
                     log.error("Alerts are waiting for the database. %s", error)
                     await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
                     continue
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(pause):
-                        await self._woken.wait()
+                await until_set(self._woken, pause)
         finally:
             preparing.cancel()
             await self._finish([preparing, *self._busy.values()])
