@@ -18,6 +18,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: install .venv/.dev
 	set -e; for name in rendering fetching growth overload scale alert_latency web workers; do PYTHONPATH=. $(BIN)/python benchmarks/$$name.py; done

@@ -16,12 +16,12 @@ from tempfile import TemporaryDirectory
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from browserwatch.core.alerts import Alert, Notice
-from browserwatch.core.diffs import diff
-from browserwatch.core.settings import Config, Settings
-from browserwatch.history import outbox
-from browserwatch.history.database import Database
-from browserwatch.service.delivery.deliverer import Deliverer
+from browserwatch.config.settings import Config, Settings
+from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.diffs import diff
+from browserwatch.notify import outbox
+from browserwatch.notify.deliverer import Deliverer
+from browserwatch.storage.database import Database
 
 ALERTS = 10
 # Just over the pace that a receiver is held to, so that no alert waits for the one before.

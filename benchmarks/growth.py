@@ -2,7 +2,7 @@
 
 from harness import check, project, report, sites
 
-from browserwatch.core.values import show
+from browserwatch.model.values import show
 
 ROWS = {"rows": ".row", "key": "b", "select": "i", "type": "number"}
 CASES = {

@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 
 from harness import browserwatch, get, report, service, timed, until
 
+from browserwatch.checks import store
+from browserwatch.checks.decide import decide
 from browserwatch.config.load import load
-from browserwatch.core.decide import decide
-from browserwatch.core.readings import Pace, Reading
-from browserwatch.core.state import Known, Record, Verdict
-from browserwatch.history import checks
-from browserwatch.history.database import Database
+from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.state import CheckRecord, PriorState, Verdict
+from browserwatch.storage.database import Database
 from tests.postgres import Postgres
 
 MONITORS, READINGS_EACH = 10_000, 100
@@ -55,11 +55,13 @@ async def fill(folder: Path) -> None:
             )
         records = []
         for one in monitors:
-            verdict = decide(one, Known(), [Reading(Pace.PATIENT, one.url, 0.4, {"price": 100.0, "stock": "Low"})], now)
+            verdict = decide(
+                one, PriorState(), [Reading(WaitMode.PATIENT, one.url, 0.4, {"price": 100.0, "stock": "Low"})], now
+            )
             assert isinstance(verdict, Verdict)
-            records.append(Record(one.name, Known().state, verdict))
+            records.append(CheckRecord(one.name, PriorState().state, verdict))
         for start in range(0, len(records), 500):
-            await database.write(checks.store, records[start : start + 500])
+            await database.write(store.store, records[start : start + 500])
 
 
 def prepare(folder: Path) -> None:

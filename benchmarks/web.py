@@ -12,11 +12,11 @@ import httpx
 from harness import report, service, timed
 from scale import MONITORS, prepare
 
+from browserwatch.accounts import definitions
+from browserwatch.accounts.auth import Accounts, new_secret
 from browserwatch.config.load import load
 from browserwatch.config.shown import monitor_settings
-from browserwatch.history import definitions
-from browserwatch.history.database import Database
-from browserwatch.service.desk.accounts import Accounts, new_secret
+from browserwatch.storage.database import Database
 
 OWNED, REPEATS = 100, 10
 ONE = "/monitors/file/item-5000"

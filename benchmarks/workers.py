@@ -13,12 +13,12 @@ from pathlib import Path
 import psutil
 from harness import get, project, report, service, started, total, until
 
-from browserwatch.core.readings import Reading
-from browserwatch.core.settings import BrowserSettings
-from browserwatch.history.database import Database
-from browserwatch.reading.reader import Reader
-from browserwatch.service.reload import ConfigFile
-from browserwatch.service.worker import Worker
+from browserwatch.config.reload import ConfigFile
+from browserwatch.engines.reader import Reader
+from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.model.readings import Reading
+from browserwatch.scheduling.worker import Worker
+from browserwatch.storage.database import Database
 from tests.postgres import Postgres, ask
 
 HOSTS = 500

@@ -7,13 +7,16 @@ from dataclasses import replace
 import pytest
 from hypothesis import settings
 
-from browserwatch.core.errors import Failure
-from browserwatch.core.monitor import Monitor
-from browserwatch.core.readings import Plan
-from browserwatch.core.settings import BrowserSettings, Config, Settings
-from browserwatch.history.database import Database
-from browserwatch.reading.reader import Reader
-from browserwatch.service.check import Checker
+from browserwatch.checks.checker import Checker
+from browserwatch.config.settings import Config, Settings
+from browserwatch.engines.reader import Reader
+from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Plan
+from browserwatch.scheduling.host_limits import for_reader
+from browserwatch.scheduling.single_pass import check_all
+from browserwatch.storage.database import Database
 from tests.postgres import Postgres
 from tests.programs import Project
 from tests.site import Site
@@ -47,7 +50,8 @@ class Watcher:
         """The records, in the monitors' order."""
         records = {}
         checker = Checker(self.config, self.database, self.reader, self.clock)
-        self.wait(checker.check_all(monitors, lambda record: records.update({record.monitor: record}), accept))
+        limits = for_reader(self.reader, self.config.settings.browser)
+        self.wait(check_all(checker, limits, monitors, lambda record: records.update({record.monitor: record}), accept))
         self.clock.now += 1
         return [records[monitor.name] for monitor in monitors]
 
@@ -110,3 +114,16 @@ def watcher(wait, reader, site, tmp_path):
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """A test that takes `location` or `database` runs on SQLite and on PostgreSQL."""
+    is_file = request.param == "sqlite"
+    return tmp_path / "data" / "history.db" if is_file else request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+async def database(location):
+    async with Database(location) as opened:
+        yield opened

@@ -9,13 +9,15 @@ import typer.main
 import yaml
 
 from browserwatch.cli import app
+from browserwatch.config import settings
 from browserwatch.config.load import load, load_text
-from browserwatch.core import settings, steps
-from browserwatch.core.conditions import Condition
-from browserwatch.core.errors import Reason
-from browserwatch.core.monitor import INTERNAL_KEYS, Monitor
-from browserwatch.core.value_spec import ValueSpec
-from browserwatch.metrics import Metrics
+from browserwatch.metrics.registry import Metrics
+from browserwatch.model import steps
+from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.model.conditions import Condition
+from browserwatch.model.errors import Reason
+from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
+from browserwatch.model.value_spec import ValueSpec
 from tests.programs import ROOT
 
 PAGES = {
@@ -62,7 +64,7 @@ def test_the_reference_is_complete():
         steps.Step,
         steps.Login,
         settings.Settings,
-        settings.BrowserSettings,
+        BrowserSettings,
         settings.ServerSettings,
     )
     keys = {field.alias or name for model in models for name, field in model.model_fields.items()} - INTERNAL_KEYS

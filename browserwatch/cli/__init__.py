@@ -27,7 +27,7 @@ from browserwatch.cli.screenshot import screenshot
 from browserwatch.cli.user import user
 from browserwatch.cli.validate import validate
 from browserwatch.cli.worker import worker
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 app = typer.Typer(
     no_args_is_help=True,

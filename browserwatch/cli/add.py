@@ -9,17 +9,17 @@ import typer
 
 from browserwatch.cli import common, logs
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
-from browserwatch.core.errors import Failure, UserError
+from browserwatch.model.errors import Failure, UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.authoring.candidates import Candidate, Wanted
-    from browserwatch.core.secrets import Secrets
-    from browserwatch.core.settings import Config
-    from browserwatch.history.database import Database
-    from browserwatch.service.authoring.adding import Entry, Proposal
-    from browserwatch.service.authoring.locating import Sighting
+    from browserwatch.authoring.add.candidates import Candidate, Wanted
+    from browserwatch.authoring.add.locate import Sighting
+    from browserwatch.authoring.add.propose import MonitorKeys, Proposal
+    from browserwatch.config.settings import Config
+    from browserwatch.model.secrets import Secrets
+    from browserwatch.storage.database import Database
 
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 
 
 def add(
@@ -51,9 +51,9 @@ def add(
 
     Example: browserwatch add https://shop.example/espresso --find 389
     """
+    from browserwatch.authoring.add.candidates import Wanted
+    from browserwatch.authoring.naming import name_for
     from browserwatch.config import writing
-    from browserwatch.core.authoring.candidates import Wanted
-    from browserwatch.core.authoring.naming import name_for
 
     if find is None and (pick or type_ or decimal):
         raise UserError("--pick, --type and --decimal describe what --find looks for. Add --find, or leave them out.")
@@ -67,7 +67,7 @@ def add(
     taken = common.load_config(config).monitors if written else {}
     if name in taken:
         raise UserError(f"{config} already has a monitor `{name}`. Choose another --name.")
-    start: Entry = {"url": url} | ({"login": login} if login else {})
+    start: MonitorKeys = {"url": url} | ({"login": login} if login else {})
     if str((written.get("defaults") or {}).get("engine")).lower() == "http":
         start["engine"] = "browser"
     loaded = _configured(written, name or "page", start)
@@ -81,7 +81,7 @@ def add(
     _report(name, proposal, None if dry_run else config, loaded.secrets)
 
 
-def _configured(written: dict[str, Any], name: str, entry: Entry) -> Config:
+def _configured(written: dict[str, Any], name: str, entry: MonitorKeys) -> Config:
     """The file as it would be with this for its only monitor."""
     from browserwatch.config import emitting
     from browserwatch.config.load import load_text
@@ -94,10 +94,15 @@ def _configured(written: dict[str, Any], name: str, entry: Entry) -> Config:
 
 
 async def _proposed(
-    config: Config, database: Database, written: dict[str, Any], start: Entry, guesses: list[Wanted], pick: int | None
+    config: Config,
+    database: Database,
+    written: dict[str, Any],
+    start: MonitorKeys,
+    guesses: list[Wanted],
+    pick: int | None,
 ) -> Proposal:
-    from browserwatch.service.authoring.adding import Proposer
-    from browserwatch.service.authoring.visiting import visitor_for
+    from browserwatch.authoring.add.propose import Proposer
+    from browserwatch.authoring.visitor import visitor_for
 
     async with visitor_for(config, database) as visitor:
         proposer = Proposer(visitor, start, lambda entry: _configured(written, "new", entry).monitors["new"])
@@ -114,7 +119,7 @@ async def _proposed(
 
 def _chosen(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
     from browserwatch.cli import display
-    from browserwatch.core.text import counted, one_line
+    from browserwatch.model.text import counted, one_line
 
     found = sighting.candidates
     if not found:
@@ -128,10 +133,10 @@ def _chosen(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
         return found[(pick or 1) - 1]
     rows = (
         (str(number), display.brief(one.value), one_line(one.context, 60), one_line(one.ways[0].where))
-        for number, one in enumerate(found[:_MOST_LISTED], 1)
+        for number, one in enumerate(found[:_MAX_LISTED], 1)
     )
     display.print_table(("N", "VALUE", "CONTEXT", "FOUND BY"), rows)
-    listed = f" (the first {_MOST_LISTED} are listed)" if len(found) > _MOST_LISTED else ""
+    listed = f" (the first {_MAX_LISTED} are listed)" if len(found) > _MAX_LISTED else ""
     raise UserError(
         f"{wanted.text!r} is in {counted(len(found), 'place')}{listed}. "
         "Choose with --pick N, or give more of the text. Nothing was added."
@@ -148,7 +153,7 @@ def _report(name: str, proposal: Proposal, path: Path | None, secrets: Secrets) 
     from browserwatch.cli import display
     from browserwatch.config.writing import to_yaml
 
-    def shown(entry: Entry) -> str:
+    def shown(entry: MonitorKeys) -> str:
         return to_yaml({name: entry | {"url": secrets.mask(entry["url"])}}).rstrip("\n")
 
     print(shown(proposal.entry))

@@ -20,7 +20,7 @@ def backup(
 
     Example: browserwatch backup history-$(date +%F).db
     """
-    from browserwatch.history.copying import back_up
+    from browserwatch.storage.backups import back_up
 
     database = common.open_database(common.load_config(config), config, data)
     common.run(back_up(database, file))
@@ -39,8 +39,8 @@ def restore(
 
     Example: browserwatch restore .browserwatch/history.db
     """
-    from browserwatch.core.text import counted
-    from browserwatch.history.copying import restore
+    from browserwatch.model.text import counted
+    from browserwatch.storage.backups import restore
 
     database = common.open_database(common.load_config(config), config, data)
     rows = common.run(restore(file, database))

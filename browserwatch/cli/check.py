@@ -15,10 +15,10 @@ from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NamesArgument
 
 if TYPE_CHECKING:
-    from browserwatch.core.monitor import Monitor
-    from browserwatch.core.settings import Config
-    from browserwatch.core.state import Record
-    from browserwatch.history.database import Database
+    from browserwatch.config.settings import Config
+    from browserwatch.model.monitor import Monitor
+    from browserwatch.model.state import CheckRecord
+    from browserwatch.storage.database import Database
 
 
 def check(
@@ -43,12 +43,12 @@ def check(
     loaded = common.load_config(config)
     chosen = [loaded.monitors[name] for name in common.select(names, loaded.monitors)]
     monitors = [monitor for monitor in chosen if not monitor.paused or monitor.name in (names or ())]
-    records: dict[str, Record] = {}
+    records: dict[str, CheckRecord] = {}
     failed = False
 
     with _progress(len(monitors), shown=not quiet) as advance:
 
-        def report(record: Record) -> None:
+        def report(record: CheckRecord) -> None:
             nonlocal failed
             failed = failed or record.verdict.status == "failed"
             advance()
@@ -69,21 +69,24 @@ async def _check(
     config: Config,
     database: Database,
     monitors: list[Monitor],
-    report: Callable[[Record], None],
+    report: Callable[[CheckRecord], None],
     dry_run: bool,
     accept: bool,
 ) -> None:
-    from browserwatch.reading.reader import Reader
+    from browserwatch.engines.reader import Reader
 
     async with AsyncExitStack() as opened:
         async with Reader(config.settings.browser) as reader:
             await reader.expect(monitors)
-            from browserwatch.service.check import Checker
+            from browserwatch.checks.checker import Checker
+            from browserwatch.scheduling.host_limits import for_reader
+            from browserwatch.scheduling.single_pass import check_all
 
             await opened.enter_async_context(database)
-            await Checker(config, database, reader, stores=not dry_run).check_all(monitors, report, accept)
+            checker = Checker(config, database, reader, stores=not dry_run)
+            await check_all(checker, for_reader(reader, config.settings.browser), monitors, report, accept)
         if config.settings.receivers and not dry_run:
-            from browserwatch.service.delivery.deliverer import Deliverer
+            from browserwatch.notify.deliverer import Deliverer
 
             await Deliverer(database, config).flush()
         if config.settings.history.keep and not dry_run:
@@ -107,7 +110,7 @@ def _progress(total: int, shown: bool) -> Iterator[Callable[[], None]]:
         yield lambda: bar.advance(task)
 
 
-def _as_json(record: Record) -> str:
+def _as_json(record: CheckRecord) -> str:
     verdict, failure = record.verdict, record.verdict.state.failure
     return json.dumps(
         {
@@ -122,9 +125,9 @@ def _as_json(record: Record) -> str:
     )
 
 
-def _print(records: list[Record], quiet: bool) -> None:
-    from browserwatch.alerts.wording import describe
+def _print(records: list[CheckRecord], quiet: bool) -> None:
     from browserwatch.cli import display
+    from browserwatch.notify.wording import describe
 
     alerts = [line for record in records if record.notice for line in describe(record.notice)]
     if not quiet and not records:

@@ -16,11 +16,11 @@ import typer
 from rich.console import Console
 
 from browserwatch.cli import logs
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.settings import Config
-    from browserwatch.history.database import Database
+    from browserwatch.config.settings import Config
+    from browserwatch.storage.database import Database
 
 T = TypeVar("T")
 
@@ -84,7 +84,7 @@ def run(job: Coroutine[Any, Any, T], until_stopped: bool = False) -> T:
 
 def parse_moment(typed: str, timezone: str) -> float:
     """A time, in the file's time zone unless it names its own, or a duration ago."""
-    from browserwatch.core.durations import parse_duration
+    from browserwatch.model.durations import parse_duration
 
     with suppress(ValueError):
         moment = datetime.fromisoformat(typed.strip())
@@ -99,7 +99,7 @@ def parse_moment(typed: str, timezone: str) -> float:
 
 def open_database(config: Config, config_path: Path, data: Path | None, create: bool = True) -> Database:
     """Without `create`, a history that doesn't exist yet reads as empty and leaves no file behind."""
-    from browserwatch.history.database import Database
+    from browserwatch.storage.database import Database
 
     url = config.settings.database
     if url is None:
@@ -126,9 +126,9 @@ def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:
 
 async def select_stored(patterns: Iterable[str] | None, config: Config, database: Database) -> list[str]:
     """Among the file's monitors and those that were removed from it."""
-    from browserwatch.history import checks
+    from browserwatch.checks import store
 
-    return select(patterns, [*{**config.monitors, **await database.read(checks.revisions)}])
+    return select(patterns, [*{**config.monitors, **await database.read(store.revisions)}])
 
 
 def select_one(pattern: str, known: Iterable[str]) -> str:

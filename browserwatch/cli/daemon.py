@@ -14,7 +14,7 @@ import typer
 from browserwatch.cli import common, logs
 
 if TYPE_CHECKING:
-    from browserwatch.service.reload import ConfigFile
+    from browserwatch.config.reload import ConfigFile
 
 
 class LogFormat(StrEnum):
@@ -35,7 +35,7 @@ def followed(path: Path) -> ConfigFile:
     """Loaded, with SIGHUP counting as a change, and its secrets masked in the log."""
     import asyncio
 
-    from browserwatch.service.reload import ConfigFile
+    from browserwatch.config.reload import ConfigFile
 
     file = ConfigFile(path, lambda config: logs.mask_with(config.secrets))
     asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, file.ask)

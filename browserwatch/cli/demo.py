@@ -10,11 +10,11 @@ import typer
 from browserwatch.cli import common
 from browserwatch.cli.common import ConfigOption, DataOption
 from browserwatch.cli.run import serve
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.state import Record
-    from browserwatch.service.desk import Desk
+    from browserwatch.actions import Actions
+    from browserwatch.model.state import CheckRecord
 
 
 def demo(
@@ -37,7 +37,7 @@ def demo(
     """
     from tempfile import TemporaryDirectory
 
-    from browserwatch.core.durations import parse_duration
+    from browserwatch.model.durations import parse_duration
 
     try:
         seconds = parse_duration(duration) if duration else None
@@ -48,7 +48,7 @@ def demo(
 
 
 def _free_address() -> str:
-    from browserwatch.core.settings import ServerSettings
+    from browserwatch.config.settings import ServerSettings
     from browserwatch.web.server import bind
 
     try:
@@ -62,23 +62,23 @@ async def _demo(folder: Path, listen: str, seconds: float | None) -> None:
     import asyncio
     from contextlib import suppress
 
-    from browserwatch.core.settings import Config, Settings
+    from browserwatch.accounts.auth import new_secret
+    from browserwatch.config.settings import Config, Settings
     from browserwatch.demo.shop import monitors_for, open_shop
-    from browserwatch.service.desk.accounts import new_secret
-    from browserwatch.service.examination import examine_browser
+    from browserwatch.service.doctor import check_browser
 
     # The service would go on without a browser, failing every check.
-    for finding in await examine_browser(Config(Settings(), {})):
+    for finding in await check_browser(Config(Settings(), {})):
         if finding.level == "problem":
             raise UserError(finding.message)
     async with open_shop() as shop:
         config = folder / "monitors.yaml"
         config.write_text(monitors_for(shop), encoding="utf-8")
 
-        async def started(desk: Desk, url: str) -> None:
-            desk.service.on_checked.append(_print)
-            admin = await desk.accounts.add("admin", new_secret(), admin=True)
-            print(f"Open this:     {url}/enter/{await desk.accounts.link_secret(admin)}")
+        async def started(actions: Actions, url: str) -> None:
+            actions.service.on_checked.append(_print)
+            admin = await actions.accounts.add("admin", new_secret(), admin=True)
+            print(f"Open this:     {url}/enter/{await actions.accounts.link_secret(admin)}")
             print(f"The shop:      {shop}\nIts monitors:  {config}\nTheir metrics: {url}/metrics")
             print(f"Changes appear below as they are confirmed. {'' if seconds else 'Ctrl-C stops it.'}\n", flush=True)
 
@@ -86,13 +86,13 @@ async def _demo(folder: Path, listen: str, seconds: float | None) -> None:
             await asyncio.wait_for(serve(config, folder / "data", listen, started), seconds)
 
 
-def _print(record: Record) -> None:
+def _print(record: CheckRecord) -> None:
     import time
 
     from rich.text import Text
 
-    from browserwatch.alerts.wording import describe
     from browserwatch.cli import display
+    from browserwatch.notify.wording import describe
 
     verdict = record.verdict
     lines = [Text(line) for line in describe(record.notice)] if record.notice else []

@@ -9,12 +9,12 @@ import typer
 
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NameArgument
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.diffs import Line
-    from browserwatch.core.state import Entry
-    from browserwatch.history.database import Database
+    from browserwatch.model.diffs import Line
+    from browserwatch.model.state import HistoryEntry
+    from browserwatch.storage.database import Database
 
 _SIGNS = {"same": "  ", "removed": "- ", "added": "+ ", "gap": "  "}
 _COLOURS = {"removed": "red", "added": "green"}
@@ -35,13 +35,13 @@ def diff(
     Example: browserwatch diff appointments 7d
     """
     from browserwatch.cli import display
-    from browserwatch.core import diffs
-    from browserwatch.core.values import same
+    from browserwatch.model import diffs
+    from browserwatch.model.values import same
 
     loaded = common.load_config(config, only=[name])
     zone = loaded.settings.timezone
 
-    async def fetch() -> tuple[Entry | None, Entry | None]:
+    async def fetch() -> tuple[HistoryEntry | None, HistoryEntry | None]:
         async with common.open_database(loaded, config, data, create=False) as database:
             monitor = common.select_one(name, await common.select_stored([name], loaded, database))
             new = await _reading(database, monitor, end, zone)
@@ -70,20 +70,20 @@ def diff(
 
 async def _reading(
     database: Database, monitor: str, which: str | None, zone: str, before: int | None = None
-) -> Entry | None:
-    from browserwatch.history import entries
+) -> HistoryEntry | None:
+    from browserwatch.storage import history
 
     if which and which.isdecimal() and len(which) < 18:
-        found = await database.read(entries.page, monitor, after=int(which) - 1, before=int(which) + 1, failures=False)
+        found = await database.read(history.page, monitor, after=int(which) - 1, before=int(which) + 1, failures=False)
         if not found:
             raise UserError(f"{monitor} has no reading {which}. See `browserwatch history {monitor}` for its ids.")
         return found[0]
     until = common.parse_moment(which, zone) if which else None
     latest = await database.read(
-        entries.page, monitor, before=before, until=until, failures=False, newest_first=True, limit=1
+        history.page, monitor, before=before, until=until, failures=False, newest_first=True, limit=1
     )
     if not latest and until:
-        latest = await database.read(entries.page, monitor, failures=False, limit=1)  # it was not watched that early
+        latest = await database.read(history.page, monitor, failures=False, limit=1)  # it was not watched that early
     return latest[0] if latest else None
 
 

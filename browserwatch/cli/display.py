@@ -10,12 +10,12 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from browserwatch.cli.common import out
-from browserwatch.core.text import counted, one_line
-from browserwatch.core.values import Value, Values, show
+from browserwatch.model.text import counted, one_line
+from browserwatch.model.values import Value, Values, show
 
 _COLOURS = {"first": "cyan", "edited": "cyan", "changed": "bold yellow", "unchanged": "green", "failed": "bold red"}
 # Past this, laying out a table takes longer than anyone would look at it.
-_MOST_WRAPPED_ROWS = 300
+_MAX_WRAPPED_ROWS = 300
 
 
 def status(word: str) -> Text:
@@ -50,7 +50,7 @@ def iso_time(moment: float | None) -> str | None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
     """The last column wraps in a terminal. In a pipe, each row stays on one line."""
     cells = [[cell if isinstance(cell, Text) else Text(cell) for cell in row] for row in rows]
-    if out.is_terminal and len(cells) <= _MOST_WRAPPED_ROWS:
+    if out.is_terminal and len(cells) <= _MAX_WRAPPED_ROWS:
         from rich.table import Table
 
         table = Table(box=None, pad_edge=False, header_style="bold")

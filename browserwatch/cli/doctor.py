@@ -5,7 +5,7 @@ from rich.text import Text
 
 from browserwatch.cli import logs
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, load_config, open_database, out, run
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -17,9 +17,9 @@ def doctor(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -> No
 
     Example: browserwatch doctor
     """
-    from browserwatch.core.settings import Config, Settings
-    from browserwatch.core.text import counted
-    from browserwatch.service.examination import Finding, examine
+    from browserwatch.config.settings import Config, Settings
+    from browserwatch.model.text import counted
+    from browserwatch.service.doctor import Finding, run_checks
 
     try:
         loaded = load_config(config)
@@ -27,7 +27,7 @@ def doctor(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -> No
     except UserError as error:
         loaded = Config(Settings(), {})
         about_file = Finding("file", "problem", f"{error}\nThe rest is checked with the default settings.")
-    findings = [about_file, *run(examine(loaded, open_database(loaded, config, data, create=False)))]
+    findings = [about_file, *run(run_checks(loaded, open_database(loaded, config, data, create=False)))]
     for finding in findings:
         message = logs.masked(finding.message).replace("\n", "\n" + " " * 9)
         level = (f"{finding.level:9}", _COLOURS[finding.level])

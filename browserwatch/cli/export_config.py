@@ -21,7 +21,7 @@ from browserwatch.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from browserwatch.core.settings import Config
+    from browserwatch.config.settings import Config
 
 
 def export_config(
@@ -37,8 +37,8 @@ def export_config(
 
     Example: browserwatch export-config '*/*'
     """
+    from browserwatch.accounts.catalog import Catalog
     from browserwatch.config.exporting import export
-    from browserwatch.service.catalog import Catalog
 
     file = load_config(config)
 
@@ -64,5 +64,5 @@ def _warn_about_moving(from_web: dict[str, str], config: Config) -> None:
     ]
     for key, name in from_web.items():
         trust = " (a user's: read it first, as in a file it can reach private addresses)"
-        lines.append(f"  {key} → {name}" + trust * bool(config.monitors[key].reach))
+        lines.append(f"  {key} → {name}" + trust * bool(config.monitors[key].address_policy))
     err.print("\n".join(lines))

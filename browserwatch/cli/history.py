@@ -13,12 +13,12 @@ import typer
 
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NamesArgument
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.settings import Config
-    from browserwatch.core.state import Entry
-    from browserwatch.history.database import Database
+    from browserwatch.config.settings import Config
+    from browserwatch.model.state import HistoryEntry
+    from browserwatch.storage.database import Database
 
 
 def history(
@@ -55,20 +55,20 @@ def history(
     common.run(show())
 
 
-async def _entries(database: Database, names: list[str], since: float) -> AsyncIterator[Entry]:
-    from browserwatch.history import entries
+async def _entries(database: Database, names: list[str], since: float) -> AsyncIterator[HistoryEntry]:
+    from browserwatch.storage import history
 
     for name in names:
         after = 0
-        while page := await database.read(entries.page, name, since=since, after=after):
+        while page := await database.read(history.page, name, since=since, after=after):
             for entry in page:
                 yield entry
-            if len(page) < entries.PAGE:
+            if len(page) < history.PAGE:
                 break
             after = page[-1].id
 
 
-async def _print_table(entries: AsyncIterator[Entry], config: Config) -> None:
+async def _print_table(entries: AsyncIterator[HistoryEntry], config: Config) -> None:
     from browserwatch.cli import display
 
     zone = config.settings.timezone
@@ -88,7 +88,7 @@ async def _print_table(entries: AsyncIterator[Entry], config: Config) -> None:
         common.err.print("Nothing is stored for that yet. Run `browserwatch check`.")
 
 
-async def _print_json(entries: AsyncIterator[Entry]) -> None:
+async def _print_json(entries: AsyncIterator[HistoryEntry]) -> None:
     from browserwatch.cli.display import iso_time
 
     async for entry in entries:
@@ -107,15 +107,15 @@ async def _print_json(entries: AsyncIterator[Entry]) -> None:
         print(json.dumps(fields))
 
 
-async def _print_csv(entries: AsyncIterator[Entry], config: Config, names: list[str]) -> None:
-    from browserwatch.core import spreadsheet
+async def _print_csv(entries: AsyncIterator[HistoryEntry], config: Config, names: list[str]) -> None:
+    from browserwatch.storage import csv_rows
 
     labels = {name: config.monitors[name].labels for name in names if name in config.monitors}
     label_names = sorted({label for own in labels.values() for label in own})
     print(end="\ufeff")  # without it, Excel takes UTF-8 for its local code page
     writer = csv.writer(sys.stdout)
-    writer.writerow(spreadsheet.header(label_names))
+    writer.writerow(csv_rows.header(label_names))
     async for entry in entries:
         own = labels.get(entry.monitor, {})
         cells = [config.secrets.mask_page_text(own.get(label, "")) for label in label_names]
-        writer.writerows(spreadsheet.rows(entry, cells))
+        writer.writerows(csv_rows.rows(entry, cells))

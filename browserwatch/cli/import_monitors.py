@@ -10,12 +10,12 @@ import typer
 
 from browserwatch.cli import variables
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, err, open_database, run
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
-    from browserwatch.config.importers.assembly import Import
-    from browserwatch.core.settings import Config
-    from browserwatch.history.database import Database
+    from browserwatch.config.settings import Config
+    from browserwatch.importers.assembly import Import
+    from browserwatch.storage.database import Database
 
 
 def import_monitors(
@@ -32,9 +32,9 @@ def import_monitors(
 
     Example: browserwatch import urls.yaml --write
     """
-    from browserwatch.config.importers import formats
-    from browserwatch.config.importers.assembly import assemble
     from browserwatch.config.writing import as_written, to_yaml
+    from browserwatch.importers import formats
+    from browserwatch.importers.assembly import assemble
 
     result = assemble(formats.read(file), as_written(config) if write else None)
     if not result.monitors and not result.already_there:
@@ -72,8 +72,8 @@ def _write(result: Import, path: Path, data: Path | None) -> None:
 
 
 async def _remember(result: Import, config: Config, database: Database) -> None:
-    from browserwatch.reading.reader import Reader
-    from browserwatch.service.check import Checker
+    from browserwatch.checks.checker import Checker
+    from browserwatch.engines.reader import Reader
 
     async with Reader(config.settings.browser) as reader:
         checker = Checker(config, database, reader)
@@ -82,7 +82,7 @@ async def _remember(result: Import, config: Config, database: Database) -> None:
 
 
 def _report(result: Import, written_to: Path | None) -> None:
-    from browserwatch.core.text import counted, one_line
+    from browserwatch.model.text import counted, one_line
 
     made = counted(len(result.monitors), "monitor")
     made += f" and {counted(len(result.receivers), 'receiver')}" if result.receivers else ""

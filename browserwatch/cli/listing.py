@@ -12,10 +12,10 @@ from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, Js
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from browserwatch.core.monitor import Monitor
-    from browserwatch.core.settings import Config
-    from browserwatch.core.state import Known
-    from browserwatch.history.outbox import ReceiverStatus
+    from browserwatch.config.settings import Config
+    from browserwatch.model.monitor import Monitor
+    from browserwatch.model.state import PriorState
+    from browserwatch.notify.outbox import ReceiverStatus
 
 
 def list_monitors(
@@ -28,15 +28,16 @@ def list_monitors(
 
     Example: browserwatch list 'shop-*'
     """
+    from browserwatch.checks import store
     from browserwatch.cli import display
-    from browserwatch.history import checks, outbox
+    from browserwatch.notify import outbox
 
     loaded = common.load_config(config)
     chosen = common.select(names, loaded.monitors)
 
-    async def fetch() -> tuple[list[Known], dict[str, ReceiverStatus]]:
+    async def fetch() -> tuple[list[PriorState], dict[str, ReceiverStatus]]:
         async with common.open_database(loaded, config, data, create=False) as database:
-            return await database.read(checks.load_known, chosen), await database.read(outbox.receiver_statuses)
+            return await database.read(store.load_prior_states, chosen), await database.read(outbox.receiver_statuses)
 
     known, statuses = common.run(fetch())
     pairs = [(loaded.monitors[name], one) for name, one in zip(chosen, known, strict=True)]
@@ -53,17 +54,17 @@ def list_monitors(
         display.print_table(("Receiver", "Sent", "Pending", "Delivery"), rows)
 
 
-def _changed_at(known: Known) -> float | None:
+def _changed_at(known: PriorState) -> float | None:
     return max((kept.changed_at for kept in known.state.values.values() if kept.changed_at), default=None)
 
 
-def _status(monitor: Monitor, known: Known) -> str:
+def _status(monitor: Monitor, known: PriorState) -> str:
     return "paused" if monitor.paused else known.state.status or "new"
 
 
-def _row(monitor: Monitor, known: Known) -> tuple[str | Text, ...]:
+def _row(monitor: Monitor, known: PriorState) -> tuple[str | Text, ...]:
     from browserwatch.cli import display
-    from browserwatch.core.durations import format_duration
+    from browserwatch.model.durations import format_duration
 
     def ago(moment: float | None) -> str:
         return "never" if moment is None else f"{format_duration(round(max(0, time.time() - moment)))} ago"
@@ -89,7 +90,7 @@ def _delivery(status: ReceiverStatus) -> str:
     return f"{'permanent error' if status.permanent else 'retrying'}: {status.last_error}"
 
 
-def _as_json(config: Config, monitor: Monitor, known: Known, receivers: dict[str, ReceiverStatus]) -> str:
+def _as_json(config: Config, monitor: Monitor, known: PriorState, receivers: dict[str, ReceiverStatus]) -> str:
     from dataclasses import asdict
 
     from browserwatch.cli.display import iso_time

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from browserwatch.core.secrets import Secrets
+    from browserwatch.model.secrets import Secrets
 
 
 class _Handler(logging.Handler):

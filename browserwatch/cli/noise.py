@@ -8,13 +8,13 @@ import typer
 
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, NameArgument
-from browserwatch.core.errors import Failure, UserError
+from browserwatch.model.errors import Failure, UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.authoring.noise.rules import Noise, Suggestion
-    from browserwatch.core.monitor import Monitor
-    from browserwatch.core.settings import Config
-    from browserwatch.history.database import Database
+    from browserwatch.authoring.noise.rules import Noise, Suggestion
+    from browserwatch.config.settings import Config
+    from browserwatch.model.monitor import Monitor
+    from browserwatch.storage.database import Database
 
 
 def noise(
@@ -34,10 +34,10 @@ def noise(
 
     Example: browserwatch noise appointments --apply
     """
+    from browserwatch.authoring.noise.rules import additions
     from browserwatch.config.writing import extend_lists
-    from browserwatch.core.authoring.noise.rules import additions
-    from browserwatch.core.durations import parse_duration
-    from browserwatch.core.text import counted
+    from browserwatch.model.durations import parse_duration
+    from browserwatch.model.text import counted
 
     try:
         pause = parse_duration(over) / (renderings - 1)
@@ -69,8 +69,8 @@ def noise(
 async def _studied(
     config: Config, database: Database, monitor: Monitor, renderings: int, pause: float
 ) -> Noise | Failure:
-    from browserwatch.service.authoring.noise import study_noise
-    from browserwatch.service.authoring.visiting import visitor_for
+    from browserwatch.authoring.noise.detect import study_noise
+    from browserwatch.authoring.visitor import visitor_for
 
     async with visitor_for(config, database) as visitor:
         return await study_noise(visitor, monitor, renderings, pause)

@@ -9,10 +9,10 @@ import typer
 from rich.text import Text
 
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, load_config, out
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.settings import Config
+    from browserwatch.config.settings import Config
 
 
 def notify_test(
@@ -47,10 +47,10 @@ def notify_test(
 
 
 async def _try(name: str, config: Config) -> bool:
-    from browserwatch.alerts.message import SendError
-    from browserwatch.alerts.sample import sample
-    from browserwatch.alerts.sending import send
-    from browserwatch.service.delivery.deliverer import target_of
+    from browserwatch.notify.deliverer import target_of
+    from browserwatch.notify.message import SendError
+    from browserwatch.notify.sample import sample
+    from browserwatch.notify.sending import send
 
     target = target_of(config, name)
 

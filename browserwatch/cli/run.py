@@ -16,7 +16,7 @@ from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 from browserwatch.cli.daemon import LogFormat, LogFormatOption, followed, run_until_stopped
 
 if TYPE_CHECKING:
-    from browserwatch.service.desk import Desk
+    from browserwatch.actions import Actions
 
 log = logging.getLogger(__name__)
 
@@ -45,29 +45,29 @@ def run(
     run_until_stopped(serve(config, data, listen, _announce), log_format)
 
 
-async def _announce(desk: Desk, url: str) -> None:
-    from browserwatch.core.text import counted
-    from browserwatch.history.database import DatabaseError
+async def _announce(actions: Actions, url: str) -> None:
+    from browserwatch.model.text import counted
+    from browserwatch.storage.database import DatabaseError
 
-    config = desk.service.config
+    config = actions.service.config
     log.info("browserwatch %s watches %s and serves %s", __version__, counted(len(config.monitors), "monitor"), url)
-    if desk.service.leadership.is_standby:
+    if actions.service.leadership.is_standby:
         return
     site = config.settings.server.public_url or re.sub(r"//(0\.0\.0\.0|\[::\]):", "//localhost:", url)
     try:
-        if secret := await desk.accounts.setup_secret():
+        if secret := await actions.accounts.setup_secret():
             log.info("To create the administrator, open this link within a day: %s/setup/%s", site.rstrip("/"), secret)
     except DatabaseError as error:
         log.error("There is no link to create the administrator. %s", error)
 
 
 async def serve(
-    config_path: Path, data: Path | None, listen: str | None, started: Callable[[Desk, str], Awaitable[None]]
+    config_path: Path, data: Path | None, listen: str | None, started: Callable[[Actions, str], Awaitable[None]]
 ) -> None:
     """Until cancelled."""
-    from browserwatch.reading.reader import Reader
-    from browserwatch.service.desk import Desk
-    from browserwatch.service.running import Service
+    from browserwatch.actions import Actions
+    from browserwatch.engines.reader import Reader
+    from browserwatch.service.service import Service
     from browserwatch.web.app import create_app
     from browserwatch.web.server import bind, serving, url_of
 
@@ -79,7 +79,7 @@ async def serve(
         ):
             service = Service(file, database, reader)
             await service.open()
-            desk = Desk(service)
-            async with serving(create_app(desk), listener):
-                await started(desk, url_of(listener))
+            actions = Actions(service)
+            async with serving(create_app(actions), listener):
+                await started(actions, url_of(listener))
                 await service.run()

@@ -9,12 +9,12 @@ import typer
 
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, NameArgument
-from browserwatch.core.errors import Failure, UserError
+from browserwatch.model.errors import Failure, UserError
 
 if TYPE_CHECKING:
-    from browserwatch.core.monitor import Monitor
-    from browserwatch.core.settings import Config
-    from browserwatch.history.database import Database
+    from browserwatch.config.settings import Config
+    from browserwatch.model.monitor import Monitor
+    from browserwatch.storage.database import Database
 
 _SUFFIXES = {".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg"}
 
@@ -62,7 +62,7 @@ def screenshot(
 
 
 async def _stored(config: Config, database: Database, pattern: str, which: str) -> tuple[str, bytes]:
-    from browserwatch.history import pictures
+    from browserwatch.storage import pictures
 
     if which != "latest" and not (which.isdecimal() and len(which) < 18):
         raise UserError("--stored takes `latest`, or an id from `browserwatch history`.")
@@ -75,10 +75,10 @@ async def _stored(config: Config, database: Database, pattern: str, which: str) 
 
 
 async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
-    from browserwatch.core.readings import Reading
-    from browserwatch.reading.annotation import annotate
-    from browserwatch.reading.visit import Visit
-    from browserwatch.service.authoring.visiting import visitor_for
+    from browserwatch.authoring.annotation import annotate
+    from browserwatch.authoring.visitor import visitor_for
+    from browserwatch.engines.browser.page.visit import Visit
+    from browserwatch.model.readings import Reading
 
     if monitor.engine == "http":
         raise UserError(f"{monitor.name} uses no browser. See what it reads with `browserwatch check --dry-run`.")

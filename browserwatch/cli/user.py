@@ -13,7 +13,7 @@ from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 
 if TYPE_CHECKING:
-    from browserwatch.history.database import Database
+    from browserwatch.storage.database import Database
 
 T = TypeVar("T")
 
@@ -38,8 +38,8 @@ def add(
 
     Example: browserwatch user add admin --admin
     """
-    from browserwatch.core.accounts import checked_user_name
-    from browserwatch.service.desk.accounts import Accounts
+    from browserwatch.accounts.auth import Accounts
+    from browserwatch.model.users import checked_user_name
 
     checked_user_name(name)
     password, told = _password(from_stdin)
@@ -57,7 +57,7 @@ def reset(
 
     Example: browserwatch user reset admin
     """
-    from browserwatch.service.desk.accounts import Accounts
+    from browserwatch.accounts.auth import Accounts
 
     password, told = _password(from_stdin)
     _with_database(config, data, lambda database: Accounts(database).reset(name, password), create=False)
@@ -70,10 +70,10 @@ def list_users(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -
 
     Example: browserwatch user list
     """
+    from browserwatch.accounts import queries
     from browserwatch.cli import display
-    from browserwatch.history import accounts
 
-    users = _with_database(config, data, lambda database: database.read(accounts.users), create=False)
+    users = _with_database(config, data, lambda database: database.read(queries.users), create=False)
     if not users:
         common.err.print("There is no user yet. Run `browserwatch user add NAME --admin`.")
         return

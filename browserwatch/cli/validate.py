@@ -22,7 +22,7 @@ def validate(
     Example: browserwatch validate --config staging.yaml --no-env
     """
     from browserwatch.config.load import load
-    from browserwatch.core.text import counted
+    from browserwatch.model.text import counted
 
     loaded = load(config, None if no_env else os.environ)
     counts = f"{counted(len(loaded.monitors), 'monitor')}, {counted(len(loaded.settings.receivers), 'receiver')}"

@@ -7,7 +7,7 @@ from browserwatch import __version__
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 from browserwatch.cli.daemon import LogFormat, LogFormatOption, followed, run_until_stopped
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +26,15 @@ def worker(
 
 
 async def _work(path: Path, data: Path | None) -> None:
-    from browserwatch.core.text import counted
-    from browserwatch.reading.reader import Reader
+    from browserwatch.engines.reader import Reader
+    from browserwatch.model.text import counted
 
     file = followed(path)
     database = common.open_database(file.config, path, data)
     if not database.is_shared:
         raise UserError(f"A worker needs `database: postgresql://…` in {path}. With SQLite, `run` does the checks.")
     async with database, Reader(file.config.settings.browser) as reader:
-        from browserwatch.service.worker import Worker
+        from browserwatch.scheduling.worker import Worker
 
         pages = counted(reader.pages_at_once, "page")
         log.info("browserwatch %s takes checks from %s, %s at once.", __version__, database.name, pages)

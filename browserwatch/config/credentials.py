@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from browserwatch.config.submitted import Written
-from browserwatch.core.accounts import Refusal
-from browserwatch.core.secrets import MASK, SECRET_NAME, Secrets
+from browserwatch.model.secrets import MASK, SECRET_NAME, Secrets
+from browserwatch.model.users import RequestError
 
 _Path = tuple[str, ...]
 _RECEIVER_ADDRESSES = (("slack", "webhook_url"), ("webhook", "url"))
@@ -71,6 +71,6 @@ def unmasked(edited: Written, stored: Written, secrets: Secrets) -> Written:
 
 def _must_be_unmasked(node: Any, key: str) -> None:
     if MASK in json.dumps(node):
-        raise Refusal(
+        raise RequestError(
             "invalid", f"`{key}` was edited around a hidden secret. Type the secret again in place of {MASK}."
         )

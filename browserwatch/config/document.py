@@ -13,8 +13,8 @@ import yaml
 
 from browserwatch.config.problems import Invalid, Problem
 
-MOST_NESTING = 50
-MOST_NODES = 5_000_000
+MAX_NESTING = 50
+MAX_NODES = 5_000_000
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NO_KEY: Any = object()
 _DEPTH_CHANGE = {
@@ -33,7 +33,7 @@ _ADVICE = {
     "expected ',' or": "Close the bracket, and quote any text in it that holds ${…}, a comma, ?, # or a bracket.",
     "expected ':'": "Put a colon and a space after the key.",
     "alphabetic or numeric": "Put quotes around text that starts with * or &, such as a cron schedule.",
-    "nesting depth": f"It is nested over {MOST_NESTING} deep. Flatten it.",
+    "nesting depth": f"It is nested over {MAX_NESTING} deep. Flatten it.",
     "end of stream": "Close the quote.",
 }
 # What comes along when text is pasted from a web page or a chat.
@@ -121,8 +121,8 @@ class _Builder:
             if isinstance(event, yaml.ScalarEvent):
                 self._add(self._scalar(event), event.anchor, line, 1)
             elif isinstance(event, yaml.CollectionStartEvent):
-                if len(self._open) == MOST_NESTING:
-                    raise Invalid(Problem(line, f"This is nested over {MOST_NESTING} deep. Flatten it."))
+                if len(self._open) == MAX_NESTING:
+                    raise Invalid(Problem(line, f"This is nested over {MAX_NESTING} deep. Flatten it."))
                 node = Mapping() if isinstance(event, yaml.MappingStartEvent) else Items()
                 self._open.append(_Open(node, event.anchor, line, self._nodes))
             elif isinstance(event, yaml.CollectionEndEvent):
@@ -182,8 +182,8 @@ class _Builder:
 
     def _add(self, node: Any, anchor: str | None, line: int, size: int) -> None:
         self._nodes += size
-        if self._nodes > MOST_NODES:
-            raise Invalid(Problem(line, f"With its anchors expanded, the file has over {MOST_NODES:,} parts. Trim it."))
+        if self._nodes > MAX_NODES:
+            raise Invalid(Problem(line, f"With its anchors expanded, the file has over {MAX_NODES:,} parts. Trim it."))
         if anchor:
             self._anchors[anchor] = node, size
         if not self._open:

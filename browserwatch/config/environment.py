@@ -7,7 +7,7 @@ from typing import Any
 
 from browserwatch.config.document import Items, Mapping
 from browserwatch.config.problems import Invalid, Problem
-from browserwatch.core.secrets import SECRET_NAME
+from browserwatch.model.secrets import SECRET_NAME
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<fallback>[^}]*))?\})?")
 _WITHOUT_BRACES = re.compile(r"(?<!\S)\$([A-Za-z_]\w*)$")

@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from browserwatch.config.document import Items, Mapping
 from browserwatch.config.problems import Problem
-from browserwatch.core.monitor import INTERNAL_KEYS
+from browserwatch.model.monitor import INTERNAL_KEYS
 
 _MAPPING = "must be a mapping: `key: value` lines, indented under it, each with a space after the colon."
 _EXPECTED = {

@@ -8,10 +8,10 @@ from typing import Any
 from browserwatch.config import emitting, shown
 from browserwatch.config.defaults import with_defaults
 from browserwatch.config.document import Mapping
+from browserwatch.config.settings import Config, Settings
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_written, numbered
-from browserwatch.core.accounts import name_of
-from browserwatch.core.settings import Config, Settings
+from browserwatch.model.users import name_of
 
 _NAMED_SECTIONS = ("receivers", "logins", "monitors")
 

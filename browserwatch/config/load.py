@@ -16,16 +16,16 @@ from browserwatch.config.document import Mapping, parse
 from browserwatch.config.environment import Environment
 from browserwatch.config.explain import explain, nearest
 from browserwatch.config.problems import ConfigError, Invalid, Problem
-from browserwatch.core.errors import UserError
-from browserwatch.core.fields import Name, as_list
-from browserwatch.core.monitor import INTERNAL_KEYS, Monitor
-from browserwatch.core.secrets import SECRET_NAME, Secrets
-from browserwatch.core.settings import Config, Settings
-from browserwatch.core.steps import Step
+from browserwatch.config.settings import Config, Settings
+from browserwatch.model.errors import UserError
+from browserwatch.model.fields import Name, as_list
+from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
+from browserwatch.model.secrets import SECRET_NAME, Secrets
+from browserwatch.model.steps import Step
 
-MOST_BYTES = 50_000_000
+MAX_BYTES = 50_000_000
 _LARGE = 100_000
-_MOST_PROBLEMS = 200
+_MAX_PROBLEMS = 200
 _SECTIONS = ("defaults", "monitors")
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 
@@ -36,8 +36,8 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: 
     With `only`, a large file's monitors that have none of those names are passed over, which is much quicker.
     """
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise UserError(f"{path} is over {MOST_BYTES // 10**6} MB. Move what monitors share into `defaults`.")
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is over {MAX_BYTES // 10**6} MB. Move what monitors share into `defaults`.")
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise UserError(
@@ -98,7 +98,7 @@ def _config(document: Any, environment: Environment) -> Config:
             monitors[name] = _monitor(name, entry, entries.lines[name], defaults, document)
         except Invalid as invalid:
             problems += invalid.problems
-            if len(problems) > _MOST_PROBLEMS:
+            if len(problems) > _MAX_PROBLEMS:
                 break
     if not entries:
         try:

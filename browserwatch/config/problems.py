@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
-_MOST_SHOWN = 20
+_MAX_SHOWN = 20
 
 
 @dataclass(frozen=True, order=True)
@@ -23,7 +23,7 @@ class Invalid(Exception):
 class ConfigError(UserError):
     def __init__(self, file: str, problems: tuple[Problem, ...]) -> None:
         self.problems = sorted(set(problems))
-        shown = [f"{file}:{problem.line}: {problem.message}" for problem in self.problems[:_MOST_SHOWN]]
-        if (more := len(self.problems) - _MOST_SHOWN) > 0:
+        shown = [f"{file}:{problem.line}: {problem.message}" for problem in self.problems[:_MAX_SHOWN]]
+        if (more := len(self.problems) - _MAX_SHOWN) > 0:
             shown.append(f"… and {more:,} more.")
         super().__init__("\n".join(shown))

@@ -12,12 +12,12 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from browserwatch.config.schema_descriptions import DESCRIPTIONS
-from browserwatch.core.conditions import Lasting, Plain
-from browserwatch.core.durations import parse_duration
-from browserwatch.core.fields import AnyCase, OneOrMore
-from browserwatch.core.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
-from browserwatch.core.settings import HistorySettings, Settings
-from browserwatch.core.value_spec import ValueSpec
+from browserwatch.config.settings import HistorySettings, Settings
+from browserwatch.model.conditions import Lasting, Plain
+from browserwatch.model.durations import parse_duration
+from browserwatch.model.fields import AnyCase, OneOrMore
+from browserwatch.model.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
+from browserwatch.model.value_spec import ValueSpec
 
 Schema = dict[str, Any]
 

@@ -6,22 +6,22 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from browserwatch.config.document import MOST_NESTING, Items, Mapping, parse
+from browserwatch.config.document import MAX_NESTING, Items, Mapping, parse
 from browserwatch.config.explain import explain
 from browserwatch.config.problems import Invalid
-from browserwatch.core.accounts import Refusal
-from browserwatch.core.monitor import Monitor
-from browserwatch.core.reach import Reach
-from browserwatch.core.receivers import Receiver
+from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.users import RequestError
+from browserwatch.notify.receivers import Receiver
 
 M = TypeVar("M", bound=BaseModel)
 Written = dict[str, Any]
 
-MOST_CHARACTERS = 100_000
-_MOST_PARTS, _MOST_PROBLEMS = 5_000, 20
+MAX_CHARACTERS = 100_000
+_MAX_PARTS, _MAX_PROBLEMS = 5_000, 20
 _NOT_FOR_THE_WEB = {
     "name": "`name` is not a key here. Did you mean `title`?",
-    "reach": "`reach` is not a key here. Remove it.",
+    "address_policy": "`reach` is not a key here. Remove it.",
     "login": "`login` names a sign-in in monitors.yaml, which only its monitors may use. Sign in with `steps`.",
 }
 
@@ -30,23 +30,23 @@ _NOT_FOR_THE_WEB = {
 class _Room:
     """It is counted down as settings are walked, since YAML aliases make a short text into a huge tree."""
 
-    parts: int = _MOST_PARTS
-    characters: int = MOST_CHARACTERS
+    parts: int = _MAX_PARTS
+    characters: int = MAX_CHARACTERS
 
     def take(self, node: Any, depth: int) -> None:
         self.parts -= 1
         self.characters -= len(node) if isinstance(node, str) else sum(map(len, node)) if isinstance(node, dict) else 0
-        if self.parts < 0 or self.characters < 0 or depth > MOST_NESTING:
-            limits = f"{MOST_CHARACTERS:,} characters, {_MOST_PARTS:,} parts or {MOST_NESTING} levels"
-            raise Refusal("too_large", f"The settings have over {limits}. Trim them.")
+        if self.parts < 0 or self.characters < 0 or depth > MAX_NESTING:
+            limits = f"{MAX_CHARACTERS:,} characters, {_MAX_PARTS:,} parts or {MAX_NESTING} levels"
+            raise RequestError("too_large", f"The settings have over {limits}. Trim them.")
 
 
-def monitor_from(key: str, written: Written, timezone: str, reach: Reach | None) -> Monitor:
+def monitor_from(key: str, written: Written, timezone: str, address_policy: AddressPolicy | None) -> Monitor:
     if problems := [problem for name, problem in _NOT_FOR_THE_WEB.items() if name in written]:
-        raise Refusal("invalid", *problems)
-    if reach and written.get("proxy"):
-        raise Refusal("forbidden", "Only an administrator's monitor may have a `proxy`. Remove it.")
-    return _validated(Monitor, {"timezone": timezone, **written, "name": key, "reach": reach})
+        raise RequestError("invalid", *problems)
+    if address_policy and written.get("proxy"):
+        raise RequestError("forbidden", "Only an administrator's monitor may have a `proxy`. Remove it.")
+    return _validated(Monitor, {"timezone": timezone, **written, "name": key, "address_policy": address_policy})
 
 
 def receiver_from(written: Written) -> Receiver:
@@ -58,7 +58,7 @@ def checked_size(written: Written) -> Written:
     try:
         encoded = json.dumps(_located(written, _Room(), 0), ensure_ascii=False, allow_nan=False).encode()
     except ValueError:
-        raise Refusal("invalid", "The settings hold half a character or a number that is not finite.") from None
+        raise RequestError("invalid", "The settings hold half a character or a number that is not finite.") from None
     return dict(json.loads(encoded))
 
 
@@ -66,9 +66,9 @@ def from_yaml(text: str) -> Written:
     try:
         written = parse(text)
     except Invalid as invalid:
-        raise Refusal("invalid", *(f"Line {one.line}: {one.message}" for one in invalid.problems)) from None
+        raise RequestError("invalid", *(f"Line {one.line}: {one.message}" for one in invalid.problems)) from None
     if not isinstance(written, Mapping):
-        raise Refusal("invalid", "Write one monitor's keys as `key: value` lines, starting with `url: https://…`.")
+        raise RequestError("invalid", "Write one monitor's keys as `key: value` lines, starting with `url: https://…`.")
     return checked_size(written)
 
 
@@ -78,7 +78,7 @@ def _validated(model: type[M], written: Written) -> M:
         return model.model_validate(given)
     except ValidationError as error:
         problems = list(dict.fromkeys(problem.message for problem in explain(error, model, given, 0)))
-        raise Refusal("invalid", *problems[:_MOST_PROBLEMS] or ["The settings have the wrong shape."]) from None
+        raise RequestError("invalid", *problems[:_MAX_PROBLEMS] or ["The settings have the wrong shape."]) from None
 
 
 def _located(node: Any, room: _Room, depth: int) -> Any:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from browserwatch.config.credentials import is_credential
 from browserwatch.config.emitting import Verbatim, escaped
-from browserwatch.core.secrets import SECRET_NAME
+from browserwatch.model.secrets import SECRET_NAME
 
 _REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(:-[^}]*)?\}")
 # A whole reference is matched first, so that nothing is looked for inside one.
@@ -18,7 +18,7 @@ _IN_ADDRESS = re.compile(
 )
 _USER_AND_PASSWORD = re.compile(r"((?:\$\{[^}]*\}|[^:])*+:)(.*)", re.DOTALL)
 # Shorter texts are mostly ordinary words, which would be masked in page text once they came from the environment.
-_SHORTEST_REPEAT = 8
+_MIN_REPEAT = 8
 _ADDRESSES = ("url", "goto", "proxy", "endpoint", "public_url", "database")
 
 
@@ -43,7 +43,7 @@ class Variables:
 
     def hide_repeats(self, document: Any) -> Any:
         """A secret may also stand where none is expected, as in a script. Call this once all entries are hidden."""
-        names = {str(escaped(value)): name for value, name in self._names.items() if len(value) >= _SHORTEST_REPEAT}
+        names = {str(escaped(value)): name for value, name in self._names.items() if len(value) >= _MIN_REPEAT}
         known = re.compile("|".join([_REFERENCE.pattern, *map(re.escape, sorted(names, key=len, reverse=True))]))
 
         def without(node: Any) -> Any:
@@ -71,7 +71,7 @@ class Variables:
             return self._reference(node, (*path[:2], "typed text"))
         if within == ("basic_auth",) and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
             return Verbatim(parts[1] + self._reference(Verbatim(parts[2]), (*path, "password")))
-        is_preference = within[:1] == ("cookies",) and len(node) < _SHORTEST_REPEAT and not SECRET_NAME.search(key)
+        is_preference = within[:1] == ("cookies",) and len(node) < _MIN_REPEAT and not SECRET_NAME.search(key)
         if is_credential(within, siblings) and not is_preference:
             return self._reference(node, path)
         is_address = key in _ADDRESSES and within[:1] not in (("labels",), ("values",))
@@ -98,7 +98,7 @@ class Variables:
         for at, part in enumerate(parts):
             if reference := _REFERENCE.fullmatch(part):
                 parts[at] = self._without_fallback(reference, path)
-            elif len(part) >= _SHORTEST_REPEAT:
+            elif len(part) >= _MIN_REPEAT:
                 parts[at] = self._variable_for(part, path)
         return Verbatim("".join(parts))
 

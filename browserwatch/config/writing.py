@@ -14,8 +14,8 @@ from browserwatch.config import emitting, splicing
 from browserwatch.config.document import Items, Mapping, parse
 from browserwatch.config.load import load, load_text
 from browserwatch.config.problems import ConfigError, Invalid
-from browserwatch.core.errors import UserError
-from browserwatch.core.fields import as_list
+from browserwatch.model.errors import UserError
+from browserwatch.model.fields import as_list
 
 Entries = dict[str, dict[str, Any]]
 # Takes the file's text, and its contents, which it changes into what the text that it returns must hold.

@@ -4,9 +4,9 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from browserwatch.core.settings import Config
-from browserwatch.history import entries
-from browserwatch.history.database import Database, DatabaseError
+from browserwatch.config.settings import Config
+from browserwatch.storage import history
+from browserwatch.storage.database import Database, DatabaseError
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ async def prune(database: Database, config: Config, now: float) -> None:
     keep = config.settings.history.keep
     after: int | None = 0
     while keep and after is not None:
-        after = await database.write(entries.prune, now - keep, after)
+        after = await database.write(history.prune, now - keep, after)
 
 
 async def keep_pruning(database: Database, config: Callable[[], Config], clock: Callable[[], float]) -> None:

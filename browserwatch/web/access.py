@@ -8,22 +8,22 @@ from typing import Annotated
 from fastapi import Depends, Path, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from browserwatch.core.accounts import Refusal, User
-from browserwatch.core.monitor import Monitor
-from browserwatch.service.desk import Desk
-from browserwatch.service.desk.accounts import SESSION_SECONDS
+from browserwatch.accounts.auth import SESSION_SECONDS
+from browserwatch.actions import Actions
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.users import RequestError, User
 
 COOKIE = "browserwatch_session"
 _BEARER = HTTPBearer(scheme_name="token", description="An API token, from the account page.", auto_error=False)
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _desk(request: Request) -> Actions:
+    actions: Actions = request.app.state.actions
+    return actions
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheDesk = Annotated[Actions, Depends(_desk)]
 
 
 def session_of(request: Request) -> str:
@@ -43,12 +43,12 @@ def check_csrf(request: Request, given: str) -> None:
     session = session_of(request)
     foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     if foreign or not session or not hmac.compare_digest(given.encode(errors="replace"), csrf_token(session).encode()):
-        raise Refusal("forbidden", "This form is out of date, or came from another site. Reload the page.")
+        raise RequestError("forbidden", "This form is out of date, or came from another site. Reload the page.")
 
 
 def set_session(request: Request, response: Response, session: str) -> None:
     """An empty one removes the cookie."""
-    public_url = request.app.state.desk.service.config.settings.server.public_url or ""
+    public_url = request.app.state.actions.service.config.settings.server.public_url or ""
     response.set_cookie(
         COOKIE,
         session,
@@ -60,27 +60,27 @@ def set_session(request: Request, response: Response, session: str) -> None:
     )
 
 
-async def _caller(request: Request, desk: TheDesk, bearer: _Bearer) -> User:
+async def _caller(request: Request, actions: TheDesk, bearer: _Bearer) -> User:
     session = session_of(request)
-    user = await desk.accounts.holder("token", bearer.credentials) if bearer else None
-    if not user and session and (user := await desk.accounts.holder("session", session)):
+    user = await actions.accounts.holder("token", bearer.credentials) if bearer else None
+    if not user and session and (user := await actions.accounts.holder("session", session)):
         if request.method not in ("GET", "HEAD"):
             check_csrf(request, request.headers.get("x-csrf-token", ""))
     elif not user:
-        raise Refusal("unauthorized", "Sign in, or send a valid API token as `Authorization: Bearer TOKEN`.")
+        raise RequestError("unauthorized", "Sign in, or send a valid API token as `Authorization: Bearer TOKEN`.")
     request.state.user = user
     return user
 
 
-async def _subscriber(request: Request, desk: TheDesk, bearer: _Bearer) -> User:
+async def _subscriber(request: Request, actions: TheDesk, bearer: _Bearer) -> User:
     """Feed readers know only Basic. Browsers repeat that unasked, so no other route takes it."""
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     try:
         token = b64decode(given).decode().partition(":")[2] if scheme.lower() == "basic" else ""
     except ValueError:
         token = ""
-    user = await desk.accounts.holder("token", token) if token else None
-    return user or await _caller(request, desk, bearer)
+    user = await actions.accounts.holder("token", token) if token else None
+    return user or await _caller(request, actions, bearer)
 
 
 Caller = Annotated[User, Depends(_caller)]
@@ -88,12 +88,12 @@ Subscriber = Annotated[User, Depends(_subscriber)]
 _Owner = Annotated[str, Path(description="A user's name, or `file` for what monitors.yaml defines.")]
 
 
-async def _monitor(owner: _Owner, name: str, user: Caller, desk: TheDesk) -> Monitor:
-    return desk.monitors.find(user, owner, name)
+async def _monitor(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> Monitor:
+    return actions.monitors.find(user, owner, name)
 
 
-async def _receiver(owner: _Owner, name: str, user: Caller, desk: TheDesk) -> str:
-    return desk.receivers.find(user, owner, name)
+async def _receiver(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> str:
+    return actions.receivers.find(user, owner, name)
 
 
 TheMonitor = Annotated[Monitor, Depends(_monitor)]

@@ -9,13 +9,13 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from browserwatch import __version__
-from browserwatch.service.desk import Desk
-from browserwatch.web import entrance, pages, probes
+from browserwatch.actions import Actions
+from browserwatch.web import auth, pages, probes
 from browserwatch.web.access import Caller
 from browserwatch.web.api import drafts, feed, monitors, receivers, snapshots, users
-from browserwatch.web.envelope import Envelope
 from browserwatch.web.errors import ErrorAnswer, handle_errors
 from browserwatch.web.links import API
+from browserwatch.web.middleware import Middleware
 
 
 class _Assets(StaticFiles):
@@ -26,7 +26,7 @@ class _Assets(StaticFiles):
         return response
 
 
-def create_app(desk: Desk) -> FastAPI:
+def create_app(actions: Actions) -> FastAPI:
     app = FastAPI(
         title="browserwatch",
         version=__version__,
@@ -35,12 +35,12 @@ def create_app(desk: Desk) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.desk = desk
-    app.add_middleware(Envelope, public_url=lambda: desk.service.config.settings.server.public_url)
+    app.state.actions = actions
+    app.add_middleware(Middleware, public_url=lambda: actions.service.config.settings.server.public_url)
     handle_errors(app)
     app.include_router(probes.router)
     on_the_leader = [Depends(probes.must_lead)]
-    for outside in (entrance, pages):
+    for outside in (auth, pages):
         app.include_router(outside.router, dependencies=on_the_leader)
     refusals: dict[int | str, dict[str, Any]] = {"4XX": {"model": ErrorAnswer, "description": "Refused."}}
     for part in (monitors, snapshots, feed, receivers, users, drafts):

@@ -8,11 +8,11 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from browserwatch.core.accounts import Code, Refusal
-from browserwatch.core.text import one_line
-from browserwatch.history.database import DatabaseError
+from browserwatch.model.text import one_line
+from browserwatch.model.users import Code, RequestError
+from browserwatch.storage.database import DatabaseError
 from browserwatch.web.links import API, link, own_path, same_page
-from browserwatch.web.rendering import page
+from browserwatch.web.templating import page
 
 AnyCode = Literal[Code, "method_not_allowed", "unavailable", "internal"]
 STATUSES: dict[AnyCode, int] = {
@@ -46,7 +46,7 @@ class ErrorAnswer(BaseModel):
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (Refusal, RequestValidationError, HTTPException, DatabaseError, Exception):
+    for kind in (RequestError, RequestValidationError, HTTPException, DatabaseError, Exception):
         app.add_exception_handler(kind, _answer)
 
 
@@ -68,7 +68,7 @@ async def _answer(request: Request, raised: Exception) -> Response:
 
 
 def _explained(raised: Exception) -> tuple[AnyCode, list[str], dict[str, str]]:
-    if isinstance(raised, Refusal):
+    if isinstance(raised, RequestError):
         headers = {"Retry-After": str(int(raised.retry_after))} if raised.retry_after else {}
         return raised.code, list(raised.problems), headers
     if isinstance(raised, RequestValidationError):

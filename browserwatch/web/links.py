@@ -23,7 +23,7 @@ def same_page(request: Request, **changes: object) -> str:
 
 
 def absolute(request: Request, path: str) -> str:
-    public_url: str | None = request.app.state.desk.service.config.settings.server.public_url
+    public_url: str | None = request.app.state.actions.service.config.settings.server.public_url
     return (public_url or f"{request.url.scheme}://{request.url.netloc}").rstrip("/") + path
 
 

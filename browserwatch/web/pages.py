@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from browserwatch.actions.overview import MAX_CHARTS, Order, Search, Status, Watched
 from browserwatch.config import shown
-from browserwatch.core.accounts import EVERYONE, FILE, name_of, owner_of
-from browserwatch.service.desk.overview import MOST_CHARTS, Order, Search, Status, Watched
+from browserwatch.model.users import EVERYONE, FILE, name_of, owner_of
 from browserwatch.web import charts
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
 from browserwatch.web.api.shapes import PageNumber, Paging
 from browserwatch.web.api.snapshots import Before, From, SnapshotId, To
-from browserwatch.web.rendering import page
+from browserwatch.web.templating import page
 
 router = APIRouter(include_in_schema=False)
 
@@ -24,8 +24,8 @@ async def _paging(request: Request, page: PageNumber = 1) -> Paging:
     return Paging(request, page, _PER_PAGE)
 
 
-async def _watched(monitor: TheMonitor, desk: TheDesk) -> Watched:
-    return await desk.overview.of(monitor)
+async def _watched(monitor: TheMonitor, actions: TheDesk) -> Watched:
+    return await actions.overview.of(monitor)
 
 
 _Paged = Annotated[Paging, Depends(_paging)]
@@ -36,7 +36,7 @@ _Watched = Annotated[Watched, Depends(_watched)]
 async def watched_pages(
     request: Request,
     user: Caller,
-    desk: TheDesk,
+    actions: TheDesk,
     paging: _Paged,
     owner: str = "",
     q: str = "",
@@ -45,23 +45,23 @@ async def watched_pages(
     order: Order = "name",
 ) -> Response:
     search = Search(owner, q, label, status or None, order)
-    found = await desk.overview.search(user, search, paging.start, paging.size, trends=True)
-    has_others = user.admin and len(desk.service.config.monitors) > found.in_scope
+    found = await actions.overview.search(user, search, paging.start, paging.size, trends=True)
+    has_others = user.admin and len(actions.service.config.monitors) > found.in_scope
     return page(request, "watched.html", found=found, search=search, paging=paging, has_others=has_others)
 
 
 @router.get("/new")
-async def new_monitor(request: Request, user: Caller, desk: TheDesk, url: str = "") -> Response:
-    receivers = list(map(name_of, desk.receivers.visible(user, user.name)))
+async def new_monitor(request: Request, user: Caller, actions: TheDesk, url: str = "") -> Response:
+    receivers = list(map(name_of, actions.receivers.visible(user, user.name)))
     return page(request, "editor.html", watched=None, settings={"url": url}, receivers=receivers)
 
 
 @router.get("/monitors/{owner}/{name}/edit")
 async def edit_monitor(
-    request: Request, monitor: TheMonitor, watched: _Watched, user: Caller, desk: TheDesk
+    request: Request, monitor: TheMonitor, watched: _Watched, user: Caller, actions: TheDesk
 ) -> Response:
-    receivers = list(map(name_of, desk.receivers.visible(user, watched.owner)))
-    return page(request, "editor.html", watched=watched, settings=desk.monitors.shown(monitor), receivers=receivers)
+    receivers = list(map(name_of, actions.receivers.visible(user, watched.owner)))
+    return page(request, "editor.html", watched=watched, settings=actions.monitors.shown(monitor), receivers=receivers)
 
 
 @router.get("/monitors/{owner}/{name}")
@@ -69,20 +69,20 @@ async def one_monitor(
     request: Request,
     monitor: TheMonitor,
     watched: _Watched,
-    desk: TheDesk,
+    actions: TheDesk,
     span: Literal["24h", "7d", "30d", "all"] = "all",
     before: Before = None,
 ) -> Response:
-    config, now, seconds = desk.service.config, desk.service.clock(), _SPANS[span]
-    series = await desk.overview.charts(monitor, watched.values, now - seconds if seconds else 0)
-    timeline, more = await desk.snapshots.timeline(monitor, before, _PER_PAGE)
-    settings = desk.monitors.shown(monitor)
+    config, now, seconds = actions.service.config, actions.service.clock(), _SPANS[span]
+    series = await actions.overview.charts(monitor, watched.values, now - seconds if seconds else 0)
+    timeline, more = await actions.snapshots.timeline(monitor, before, _PER_PAGE)
+    settings = actions.monitors.shown(monitor)
     return page(
         request,
         "monitor.html",
         watched=watched,
         charts=[charts.chart(*name, points, now, config.settings.timezone) for name, points in series.items()],
-        most_charts=MOST_CHARTS,
+        most_charts=MAX_CHARTS,
         spans=_SPANS,
         span=span,
         timeline=timeline,
@@ -91,7 +91,7 @@ async def one_monitor(
         every=monitor.every,
         cron=monitor.cron,
         receivers=list(map(name_of, config.receivers_of(monitor))),
-        exclusions=desk.monitors.exclusions(monitor),
+        exclusions=actions.monitors.exclusions(monitor),
         yaml=shown.yaml_to_paste(watched.name, settings),
     )
 
@@ -101,38 +101,38 @@ async def diff(
     request: Request,
     monitor: TheMonitor,
     watched: _Watched,
-    desk: TheDesk,
+    actions: TheDesk,
     old_id: From = None,
     new_id: To = None,
     view: Literal["inline", "split"] = "inline",
 ) -> Response:
-    compared = await desk.snapshots.compare(monitor, old_id, new_id)
-    choices = await desk.snapshots.choices(monitor, compared)
+    compared = await actions.snapshots.compare(monitor, old_id, new_id)
+    choices = await actions.snapshots.choices(monitor, compared)
     return page(request, "diff.html", watched=watched, compared=compared, choices=choices, view=view)
 
 
 @router.get("/monitors/{owner}/{name}/snapshots/{snapshot_id}")
 async def snapshot(
-    request: Request, snapshot_id: SnapshotId, monitor: TheMonitor, watched: _Watched, desk: TheDesk
+    request: Request, snapshot_id: SnapshotId, monitor: TheMonitor, watched: _Watched, actions: TheDesk
 ) -> Response:
-    return page(request, "snapshot.html", watched=watched, snapshot=await desk.snapshots.one(monitor, snapshot_id))
+    return page(request, "snapshot.html", watched=watched, snapshot=await actions.snapshots.one(monitor, snapshot_id))
 
 
 @router.get("/receivers")
-async def receivers(request: Request, user: Caller, desk: TheDesk, paging: _Paged) -> Response:
-    keys = desk.receivers.visible(user, EVERYONE if user.admin else None)
+async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
+    keys = actions.receivers.visible(user, EVERYONE if user.admin else None)
     keys.sort(key=lambda key: (owner_of(key) != user.name, owner_of(key) != FILE))
-    listed, can_mail = await desk.receivers.describe(paging.cut(keys)), bool(desk.service.config.settings.smtp)
+    listed, can_mail = await actions.receivers.describe(paging.cut(keys)), bool(actions.service.config.settings.smtp)
     return page(request, "receivers.html", receivers=listed, total=len(keys), paging=paging, can_mail=can_mail)
 
 
 @router.get("/users")
-async def users(request: Request, user: Caller, desk: TheDesk, paging: _Paged) -> Response:
-    everyone, counts = await desk.users.everyone(user), Counter(map(owner_of, desk.service.config.monitors))
+async def users(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
+    everyone, counts = await actions.users.everyone(user), Counter(map(owner_of, actions.service.config.monitors))
     return page(request, "users.html", users=paging.cut(everyone), total=len(everyone), paging=paging, counts=counts)
 
 
 @router.get("/account")
-async def account(request: Request, user: Caller, desk: TheDesk) -> Response:
-    limits = desk.service.config.settings.server.limits
-    return page(request, "account.html", tokens=await desk.accounts.tokens(user), limits=limits)
+async def account(request: Request, user: Caller, actions: TheDesk) -> Response:
+    limits = actions.service.config.settings.server.limits
+    return page(request, "account.html", tokens=await actions.accounts.tokens(user), limits=limits)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import zip_longest
 
-from browserwatch.core.diffs import Line
-from browserwatch.core.errors import Reason
-from browserwatch.core.text import counted, one_line
-from browserwatch.core.values import Value, show
+from browserwatch.model.diffs import Line
+from browserwatch.model.errors import Reason
+from browserwatch.model.text import counted, one_line
+from browserwatch.model.values import Value, show
 
 FAILURES: dict[Reason, str] = {
     "network": "The site can't be reached",

@@ -7,40 +7,40 @@ import hmac
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from browserwatch.metrics import CONTENT_TYPE
+from browserwatch.metrics.registry import CONTENT_TYPE
 from browserwatch.web.access import TheDesk
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
-async def health(desk: TheDesk) -> Response:
-    ailment = await desk.service.ailment()
-    return PlainTextResponse(f"{ailment or 'ok'}\n", 503 if ailment else 200)
+async def health(actions: TheDesk) -> Response:
+    health_problem = await actions.service.health_problem()
+    return PlainTextResponse(f"{health_problem or 'ok'}\n", 503 if health_problem else 200)
 
 
-async def must_lead(desk: TheDesk) -> None:
+async def must_lead(actions: TheDesk) -> None:
     """Only the leader's memory has users' latest edits."""
-    if desk.service.leadership.is_standby:
+    if actions.service.leadership.is_standby:
         raise HTTPException(503, "This `run` is a standby. Use the one that leads.")
-    if not desk.service.leadership.is_leading:
+    if not actions.service.leadership.is_leading:
         raise HTTPException(503, "The database can't be used just now. Try again, or ask the operator to check it.")
 
 
 @router.api_route("/readyz", methods=["GET", "HEAD"])
-async def readiness(desk: TheDesk) -> Response:
+async def readiness(actions: TheDesk) -> Response:
     """For a load balancer, which should send people to the leader."""
-    is_leading = desk.service.leadership.is_leading
+    is_leading = actions.service.leadership.is_leading
     return PlainTextResponse("leading\n" if is_leading else "not leading\n", 200 if is_leading else 503)
 
 
 @router.get("/metrics")
-async def metrics(request: Request, desk: TheDesk) -> Response:
-    token = desk.service.config.settings.server.metrics_token
+async def metrics(request: Request, actions: TheDesk) -> Response:
+    token = actions.service.config.settings.server.metrics_token
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     if token and not (scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())):
         return PlainTextResponse("Send `Authorization: Bearer TOKEN`.\n", 401, {"WWW-Authenticate": "Bearer"})
-    text = await desk.service.scrape()
+    text = await actions.service.scrape()
     if "gzip" not in request.headers.get("accept-encoding", ""):
         return Response(text, media_type=CONTENT_TYPE)
     packed = await asyncio.to_thread(gzip.compress, text, 1)

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from fastapi import FastAPI
 
-from browserwatch.core.errors import UserError
-from browserwatch.core.settings import parse_listen
+from browserwatch.config.settings import parse_listen
+from browserwatch.model.errors import UserError
 
 
 def bind(address: str) -> socket.socket:

@@ -2,7 +2,7 @@ import re
 import sqlite3
 from contextlib import closing
 
-from browserwatch.service.examination import sandbox
+from browserwatch.service.doctor import sandbox
 from tests.site import Page, text
 
 NO_BROWSER = {"browser": {"executable": "no-such-chromium"}}

@@ -2,13 +2,13 @@ import shlex
 
 import pytest
 
+from browserwatch.accounts import queries
+from browserwatch.accounts.catalog import Catalog
 from browserwatch.config.load import load, load_text
+from browserwatch.config.settings import Settings
 from browserwatch.config.submitted import monitor_from, receiver_from
 from browserwatch.config.variables import Variables
-from browserwatch.core.settings import Settings
-from browserwatch.history import accounts
-from browserwatch.history.database import Database
-from browserwatch.service.catalog import Catalog
+from browserwatch.storage.database import Database
 
 FILE = """
 x-shop: &shop {wait_for: main}
@@ -83,7 +83,7 @@ def test_monitors_from_the_web_are_included_and_alert_whom_they_did(project, exp
 
     async def make_on_the_web():
         async with Database(project.folder / ".browserwatch/history.db") as database:
-            await database.write(accounts.add, "ann", "hash", False, 0)
+            await database.write(queries.add, "ann", "hash", False, 0)
             catalog = Catalog(database)
             await catalog.save(made.name, made, False, settings)
             receiver = receiver_from({"webhook": {"url": "https://example.com/secret-eleven"}})

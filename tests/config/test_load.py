@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from browserwatch.config.document import parse
 from browserwatch.config.load import load, load_text
 from browserwatch.config.problems import ConfigError
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 
 CLEAN = """defaults:
   every: 1h

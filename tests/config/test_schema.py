@@ -7,7 +7,7 @@ import yaml
 
 from browserwatch.config.load import load_text
 from browserwatch.config.schema import json_schema
-from browserwatch.core.errors import UserError
+from browserwatch.model.errors import UserError
 from tests.programs import ROOT
 
 VARIABLES = {"ON": "true", "OFTEN": "1h", "COUNT": "2", "KIND": "http", "HOOK": "https://example.com/hook"}

@@ -3,8 +3,8 @@
 import pytest
 
 from browserwatch.config import credentials, shown, submitted
-from browserwatch.core.accounts import Refusal
-from browserwatch.core.secrets import Secrets
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.users import RequestError
 
 TYPED = {"fill": {"select": "#password", "text": "hidden-1"}}
 STORED = {"url": "http://127.0.0.1/", "steps": [TYPED, {"click": "button"}]}
@@ -19,7 +19,7 @@ def test_a_masked_step_keeps_its_secret_when_it_moves():
 
 def test_a_mask_is_never_stored_in_place_of_a_secret():
     edited = STORED | {"steps": [{"fill": {"select": "#new-password", "text": "***"}}]}
-    with pytest.raises(Refusal, match="Type the secret again"):
+    with pytest.raises(RequestError, match="Type the secret again"):
         credentials.unmasked(edited, STORED, Secrets())
 
 
@@ -34,5 +34,5 @@ def test_stored_settings_give_the_same_monitor_again(every):
 
 
 def test_yaml_aliases_cant_make_settings_huge():
-    with pytest.raises(Refusal, match="Trim them"):
+    with pytest.raises(RequestError, match="Trim them"):
         submitted.from_yaml(f"a: &a {'x' * 50_000}\nb: [*a, *a]")

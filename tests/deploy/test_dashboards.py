@@ -9,10 +9,10 @@ from typing import Any
 import pytest
 
 from browserwatch.config.load import load
-from browserwatch.core.conditions import Memory
-from browserwatch.core.errors import Failure
-from browserwatch.core.state import State, ValueState
-from browserwatch.metrics import Metrics
+from browserwatch.metrics.registry import Metrics
+from browserwatch.model.conditions import ConditionState
+from browserwatch.model.errors import Failure
+from browserwatch.model.state import State, ValueState
 from tests.deploy import programs
 from tests.deploy.grafana import DASHBOARDS, Series, View
 from tests.deploy.pages import drawn_by_script, site
@@ -157,7 +157,7 @@ def crowd(folder: Path) -> str:
     config, metrics = load(folder / "monitors.yaml"), Metrics()
     for n, one in enumerate(config.monitors.values()):
         numbers = {f"row {key}": float(key) for key in range(500)} if n == 999 else {"": float(n)}
-        price = ValueState(one.recipes["price"], Memory(0), numbers, changes=1, changed_at=1000 + n)
+        price = ValueState(one.baseline_digests["price"], ConditionState(0), numbers, changes=1, changed_at=1000 + n)
         failure = None if n % 10 else Failure("timeout", "Too slow.")
         state = State({"price": price}, status="failed" if failure else "changed", succeeded_at=2000, failure=failure)
         metrics.show([(one, state)], config.secrets_for)

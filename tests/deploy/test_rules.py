@@ -1,6 +1,6 @@
 import re
 
-from browserwatch.metrics import Metrics
+from browserwatch.metrics.registry import Metrics
 from tests.deploy.programs import output_of, program, shipped
 from tests.programs import ROOT
 

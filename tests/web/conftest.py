@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from browserwatch.core.settings import BrowserSettings
-from browserwatch.reading.chromium import find_executable
+from browserwatch.engines.browser.pool.launcher import find_executable
+from browserwatch.model.browser_settings import BrowserSettings
 from tests.web.harness import App
 
 PATIENCE_MILLISECONDS = 90_000

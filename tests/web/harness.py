@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack
 import httpx
 import yaml
 
-from browserwatch.history.database import Database
-from browserwatch.service.desk import Desk
-from browserwatch.service.reload import ConfigFile
-from browserwatch.service.running import Service
+from browserwatch.actions import Actions
+from browserwatch.config.reload import ConfigFile
+from browserwatch.service.service import Service
+from browserwatch.storage.database import Database
 from browserwatch.web.app import create_app
 from browserwatch.web.server import bind, serving, url_of
 from tests.conftest import Clock
@@ -51,8 +51,8 @@ class App:
         self.service = Service(ConfigFile(self.file), self.database, self.reader, self.clock)
         stack.push_async_callback(self.service.catalog.close)
         await self.service.open()
-        self.desk, listener = Desk(self.service), stack.enter_context(bind("127.0.0.1:0"))
-        self.url, self.routes = url_of(listener), create_app(self.desk)
+        self.actions, listener = Actions(self.service), stack.enter_context(bind("127.0.0.1:0"))
+        self.url, self.routes = url_of(listener), create_app(self.actions)
         await stack.enter_async_context(serving(self.routes, listener))
 
     def stop(self):
@@ -78,8 +78,8 @@ class App:
 
     def user(self, name):
         """A new user's client of the API. The one called `admin` is an administrator."""
-        user = self.wait(self.desk.accounts.add(name, PASSWORD, admin=name == "admin"))
-        return self.api(self.wait(self.desk.accounts.add_token(user, "tests"))[1])
+        user = self.wait(self.actions.accounts.add(name, PASSWORD, admin=name == "admin"))
+        return self.api(self.wait(self.actions.accounts.add_token(user, "tests"))[1])
 
     def try_signing_in(self, name, password=PASSWORD, path="/sign-in"):
         visitor = self.visitor()

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from browserwatch.web import entrance, pages, probes
+from browserwatch.web import auth, pages, probes
 from tests.web.harness import PASSWORD, csrf_in, ok, refused
 
 OPEN = {"/healthz", "/readyz", "/metrics", "/sign-in"}
@@ -16,7 +16,7 @@ BODIES = {
 
 def routes(app):
     found = [(method.upper(), path) for path, item in app.routes.openapi()["paths"].items() for method in item]
-    outside = [route for module in (entrance, pages, probes) for route in module.router.routes]
+    outside = [route for module in (auth, pages, probes) for route in module.router.routes]
     return [*found, *((method, one.path) for one in outside for method in one.methods), ("GET", "/api/v1/openapi.json")]
 
 

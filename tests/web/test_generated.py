@@ -11,11 +11,11 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from browserwatch.alerts import sending
-from browserwatch.alerts.message import Receipt
-from browserwatch.core.errors import Failure
-from browserwatch.core.monitor import Monitor
-from browserwatch.core.value_spec import ValueSpec
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.value_spec import ValueSpec
+from browserwatch.notify import sending
+from browserwatch.notify.message import Receipt
 from tests.web.harness import PRICE, App, ok
 
 CHECKS = [not_a_server_error, response_schema_conformance, status_code_conformance]

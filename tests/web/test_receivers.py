@@ -3,8 +3,8 @@
 import pytest
 
 from browserwatch.config.load import load
-from browserwatch.history import outbox
-from browserwatch.service.delivery.deliverer import Deliverer
+from browserwatch.notify import outbox
+from browserwatch.notify.deliverer import Deliverer
 from tests.receivers import Answer, HookServer, MailServer
 from tests.web.harness import ok, refused
 

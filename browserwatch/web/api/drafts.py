@@ -8,16 +8,16 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Request
 from pydantic import Field
 
+from browserwatch.authoring.noise.rules import Suggestion
+from browserwatch.authoring.picker.page_map import Pickable
 from browserwatch.config import shown, submitted
-from browserwatch.core.accounts import Refusal
-from browserwatch.core.authoring.noise.rules import Suggestion
-from browserwatch.core.authoring.picks import Pickable
-from browserwatch.core.errors import Failure
-from browserwatch.core.monitor import Monitor
-from browserwatch.core.values import Values
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.users import RequestError
+from browserwatch.model.values import Values
 from browserwatch.web.access import Caller, TheDesk
 from browserwatch.web.api.monitors import MonitorEdit
-from browserwatch.web.api.shapes import Answer, Body, Settings
+from browserwatch.web.api.shapes import Body, ResponseModel, Settings
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Draft(MonitorEdit):
     base: Base | None = Field(None, description="The monitor that is being edited, whose masked secrets are kept.")
 
 
-class Preview(Answer):
+class Preview(ResponseModel):
     values: Values = {}
     error: Failure | None = None
 
@@ -45,27 +45,27 @@ class Picture(Preview):
     nodes: list[Pickable] = []
 
 
-class Noise(Answer):
+class Noise(ResponseModel):
     suggestions: list[Suggestion] = []
     left: list[str] = Field([], description="A sentence for each thing that moved and gets no rule.")
     error: Failure | None = None
 
 
 class Yaml(Body):
-    yaml: str = Field(max_length=submitted.MOST_CHARACTERS, examples=["url: https://shop.example/espresso"])
+    yaml: str = Field(max_length=submitted.MAX_CHARACTERS, examples=["url: https://shop.example/espresso"])
 
 
 class ToYaml(MonitorEdit):
     name: str | None = Field(None, max_length=200, description="With a name, it is written to paste into the file.")
 
 
-class Parsed(Answer):
+class Parsed(ResponseModel):
     settings: Settings
 
 
-async def _draft(body: Draft, user: Caller, desk: TheDesk) -> Monitor:
-    base = desk.monitors.find(user, body.base.owner, body.base.name) if body.base else None
-    return await desk.drafts.monitor(user, body.settings, base)
+async def _draft(body: Draft, user: Caller, actions: TheDesk) -> Monitor:
+    base = actions.monitors.find(user, body.base.owner, body.base.name) if body.base else None
+    return await actions.drafts.monitor(user, body.settings, base)
 
 
 _TheDraft = Annotated[Monitor, Depends(_draft)]
@@ -77,7 +77,7 @@ async def _while_wanted(request: Request, rendering: Coroutine[Any, Any, T]) -> 
     try:
         await asyncio.wait([work, hung_up], return_when=asyncio.FIRST_COMPLETED)
         if not work.done():
-            raise Refusal("conflict", "The request was abandoned.")
+            raise RequestError("conflict", "The request was abandoned.")
         return work.result()
     finally:
         work.cancel()
@@ -85,16 +85,16 @@ async def _while_wanted(request: Request, rendering: Coroutine[Any, Any, T]) -> 
 
 
 @router.post("/preview")
-async def preview_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Preview:
+async def preview_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Preview:
     """Exactly what a check would read."""
-    reading = await _while_wanted(request, desk.drafts.preview(user, draft))
+    reading = await _while_wanted(request, actions.drafts.preview(user, draft))
     return Preview(values=reading.values, error=reading.failure)
 
 
 @router.post("/picture", response_model=Picture)
-async def picture_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
+async def picture_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Any:
     """A preview, with a picture of the page and a selector for each node in it."""
-    found = await _while_wanted(request, desk.drafts.map(user, draft))
+    found = await _while_wanted(request, actions.drafts.map(user, draft))
     if isinstance(found, Failure):
         return {"error": found}
     drawn = {"jpeg": b64encode(found.picture).decode(), "width": found.width, "height": found.height}
@@ -102,9 +102,9 @@ async def picture_draft(request: Request, draft: _TheDraft, user: Caller, desk: 
 
 
 @router.post("/noise", response_model=Noise)
-async def find_noise_in_draft(request: Request, draft: _TheDraft, user: Caller, desk: TheDesk) -> Any:
+async def find_noise_in_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Any:
     """Rules that would leave out what differs from one visit to the next."""
-    found = await _while_wanted(request, desk.drafts.noise(user, draft))
+    found = await _while_wanted(request, actions.drafts.noise(user, draft))
     return {"error": found} if isinstance(found, Failure) else found
 
 

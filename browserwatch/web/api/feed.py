@@ -4,13 +4,13 @@ from uuid import NAMESPACE_URL, uuid5
 
 from fastapi import APIRouter, Request, Response
 
-from browserwatch.core.accounts import name_of, owner_of
-from browserwatch.core.text import one_line
+from browserwatch.model.text import one_line
+from browserwatch.model.users import name_of, owner_of
 from browserwatch.web.access import Subscriber, TheDesk
 from browserwatch.web.api.shapes import OwnerFilter
 from browserwatch.web.links import API, absolute, item_path
 from browserwatch.web.phrases import iso
-from browserwatch.web.rendering import TEMPLATES
+from browserwatch.web.templating import TEMPLATES
 
 router = APIRouter(tags=["snapshots"])
 _ATOM = "application/atom+xml"
@@ -22,14 +22,14 @@ def _xml_text(text: str) -> str:
 
 
 @router.get("/changes.atom", response_class=Response, responses={200: {"content": {_ATOM: {}}}})
-async def read_feed(request: Request, user: Subscriber, desk: TheDesk, owner: OwnerFilter = None) -> Response:
+async def read_feed(request: Request, user: Subscriber, actions: TheDesk, owner: OwnerFilter = None) -> Response:
     """A feed reader can give the token as the password of Basic authentication, with any name."""
-    monitors = desk.overview.visible(user, owner)
-    changes = await desk.snapshots.latest_changes(monitors)
+    monitors = actions.overview.visible(user, owner)
+    changes = await actions.snapshots.latest_changes(monitors)
     entries = []
     for entry, headlines in changes:
         whose, name, monitor = owner_of(entry.monitor), name_of(entry.monitor), monitors[entry.monitor]
-        title = desk.service.config.secrets_for(monitor).mask_page_text(monitor.title or name)
+        title = actions.service.config.secrets_for(monitor).mask_page_text(monitor.title or name)
         news = "; ".join(headlines) or f"{', '.join(entry.changed)} changed"
         entries.append(
             {

@@ -5,14 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from browserwatch.core.desk import exclusions
-from browserwatch.core.errors import Failure
-from browserwatch.core.monitor import Monitor
-from browserwatch.core.values import Values
-from browserwatch.service.desk import Desk
-from browserwatch.service.desk.overview import Order, Search, Status
+from browserwatch.actions import Actions, exclusions
+from browserwatch.actions.overview import Order, Search, Status
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.values import Values
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
-from browserwatch.web.api.shapes import Answer, Body, CountedPage, OwnerFilter, Paged, Settings, Time
+from browserwatch.web.api.shapes import Body, CountedPage, OwnerFilter, Paged, ResponseModel, Settings, Time
 
 router = APIRouter(prefix="/monitors", tags=["monitors"])
 _EXAMPLE = {"url": "https://shop.example/espresso", "values": {"price": {"select": ".price", "type": "number"}}}
@@ -26,7 +25,7 @@ class NewMonitor(MonitorEdit):
     name: str | None = Field(None, description="By default, made from its title or address.", examples=["espresso"])
 
 
-class MonitorSummary(Answer):
+class MonitorSummary(ResponseModel):
     owner: str
     name: str
     title: str
@@ -50,21 +49,21 @@ class NewExclusion(Body):
     rule: str = Field(min_length=1, examples=[".clock"])
 
 
-class Exclusion(Answer):
+class Exclusion(ResponseModel):
     id: str
     kind: exclusions.Kind
     rule: str
 
 
-async def _whole(desk: Desk, monitor: Monitor) -> WholeMonitor:
-    summary = MonitorSummary.model_validate(await desk.overview.of(monitor))
-    return WholeMonitor.model_construct(**dict(summary), settings=desk.monitors.shown(monitor))
+async def _whole(actions: Actions, monitor: Monitor) -> WholeMonitor:
+    summary = MonitorSummary.model_validate(await actions.overview.of(monitor))
+    return WholeMonitor.model_construct(**dict(summary), settings=actions.monitors.shown(monitor))
 
 
 @router.get("", response_model=CountedPage[MonitorSummary])
 async def list_monitors(
     user: Caller,
-    desk: TheDesk,
+    actions: TheDesk,
     paging: Paged,
     owner: OwnerFilter = None,
     q: Annotated[str, Query(description="Words to find in the name, title or address.")] = "",
@@ -72,67 +71,67 @@ async def list_monitors(
     status: Status | None = None,
     order: Order = "name",
 ) -> Any:
-    found = await desk.overview.search(user, Search(owner, q, label, status, order), paging.start, paging.size)
+    found = await actions.overview.search(user, Search(owner, q, label, status, order), paging.start, paging.size)
     return paging.answer(found.items, found.total)
 
 
 @router.post("", status_code=201)
-async def create_monitor(body: NewMonitor, user: Caller, desk: TheDesk) -> WholeMonitor:
-    return await _whole(desk, await desk.monitors.create(user, body.name, body.settings))
+async def create_monitor(body: NewMonitor, user: Caller, actions: TheDesk) -> WholeMonitor:
+    return await _whole(actions, await actions.monitors.create(user, body.name, body.settings))
 
 
 @router.get("/{owner}/{name}")
-async def read_monitor(monitor: TheMonitor, desk: TheDesk) -> WholeMonitor:
-    return await _whole(desk, monitor)
+async def read_monitor(monitor: TheMonitor, actions: TheDesk) -> WholeMonitor:
+    return await _whole(actions, monitor)
 
 
 @router.put("/{owner}/{name}")
-async def replace_monitor(body: MonitorEdit, monitor: TheMonitor, user: Caller, desk: TheDesk) -> WholeMonitor:
+async def replace_monitor(body: MonitorEdit, monitor: TheMonitor, user: Caller, actions: TheDesk) -> WholeMonitor:
     """A secret that comes back masked, as it was read, is kept."""
-    return await _whole(desk, await desk.monitors.replace(user, monitor, body.settings))
+    return await _whole(actions, await actions.monitors.replace(user, monitor, body.settings))
 
 
 @router.patch("/{owner}/{name}")
-async def amend_monitor(body: MonitorEdit, monitor: TheMonitor, user: Caller, desk: TheDesk) -> WholeMonitor:
+async def amend_monitor(body: MonitorEdit, monitor: TheMonitor, user: Caller, actions: TheDesk) -> WholeMonitor:
     """Each key that is given replaces the monitor's own, and null removes it."""
-    return await _whole(desk, await desk.monitors.amend(user, monitor, body.settings))
+    return await _whole(actions, await actions.monitors.amend(user, monitor, body.settings))
 
 
 @router.delete("/{owner}/{name}", status_code=204)
-async def delete_monitor(monitor: TheMonitor, desk: TheDesk) -> None:
+async def delete_monitor(monitor: TheMonitor, actions: TheDesk) -> None:
     """Its snapshots and pictures go with it."""
-    await desk.monitors.delete(monitor)
+    await actions.monitors.delete(monitor)
 
 
 @router.post("/{owner}/{name}/pause")
-async def pause_monitor(monitor: TheMonitor, user: Caller, desk: TheDesk) -> WholeMonitor:
-    return await _whole(desk, await desk.monitors.set_paused(user, monitor, True))
+async def pause_monitor(monitor: TheMonitor, user: Caller, actions: TheDesk) -> WholeMonitor:
+    return await _whole(actions, await actions.monitors.set_paused(user, monitor, True))
 
 
 @router.post("/{owner}/{name}/resume")
-async def resume_monitor(monitor: TheMonitor, user: Caller, desk: TheDesk) -> WholeMonitor:
-    return await _whole(desk, await desk.monitors.set_paused(user, monitor, False))
+async def resume_monitor(monitor: TheMonitor, user: Caller, actions: TheDesk) -> WholeMonitor:
+    return await _whole(actions, await actions.monitors.set_paused(user, monitor, False))
 
 
 @router.post("/{owner}/{name}/check", status_code=202)
-async def check_monitor_now(monitor: TheMonitor, user: Caller, desk: TheDesk) -> WholeMonitor:
+async def check_monitor_now(monitor: TheMonitor, user: Caller, actions: TheDesk) -> WholeMonitor:
     """It answers at once. The check is done when `checked_at` has moved."""
-    desk.monitors.check_now(user, monitor)
-    return await _whole(desk, monitor)
+    actions.monitors.check_now(user, monitor)
+    return await _whole(actions, monitor)
 
 
 @router.get("/{owner}/{name}/exclusions", response_model=CountedPage[Exclusion])
-async def list_exclusions(monitor: TheMonitor, desk: TheDesk, paging: Paged) -> Any:
+async def list_exclusions(monitor: TheMonitor, actions: TheDesk, paging: Paged) -> Any:
     """The monitor's `exclude` and `ignore`, as one list."""
-    return paging.of(desk.monitors.exclusions(monitor))
+    return paging.of(actions.monitors.exclusions(monitor))
 
 
 @router.post("/{owner}/{name}/exclusions", status_code=201, response_model=Exclusion)
-async def add_exclusion(body: NewExclusion, monitor: TheMonitor, user: Caller, desk: TheDesk) -> Any:
+async def add_exclusion(body: NewExclusion, monitor: TheMonitor, user: Caller, actions: TheDesk) -> Any:
     """This starts a new baseline, with no change alert."""
-    return await desk.monitors.exclude(user, monitor, exclusions.Exclusion(body.kind, body.rule))
+    return await actions.monitors.exclude(user, monitor, exclusions.Exclusion(body.kind, body.rule))
 
 
 @router.delete("/{owner}/{name}/exclusions/{exclusion_id}", status_code=204)
-async def remove_exclusion(exclusion_id: str, monitor: TheMonitor, user: Caller, desk: TheDesk) -> None:
-    await desk.monitors.include_again(user, monitor, exclusion_id)
+async def remove_exclusion(exclusion_id: str, monitor: TheMonitor, user: Caller, actions: TheDesk) -> None:
+    await actions.monitors.include_again(user, monitor, exclusion_id)

@@ -5,9 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import Field
 
-from browserwatch.core.accounts import Refusal
-from browserwatch.service.desk import Desk
-from browserwatch.service.desk.receivers import Delivery, Trial
+from browserwatch.actions import Actions
+from browserwatch.actions.receivers import Delivery, ReceiverTest
+from browserwatch.model.users import RequestError
 from browserwatch.web.access import Caller, TheDesk, TheReceiver
 from browserwatch.web.api.shapes import Body, CountedPage, OwnerFilter, Paged, Settings
 
@@ -22,42 +22,42 @@ class NewReceiver(ReceiverEdit):
     name: str = Field(examples=["buyers"])
 
 
-async def _one(desk: Desk, key: str) -> Delivery:
-    if not (found := await desk.receivers.describe([key])):
-        raise Refusal("not_found", "The receiver has just been deleted.")
+async def _one(actions: Actions, key: str) -> Delivery:
+    if not (found := await actions.receivers.describe([key])):
+        raise RequestError("not_found", "The receiver has just been deleted.")
     return found[0]
 
 
 @router.get("", response_model=CountedPage[Delivery])
-async def list_receivers(user: Caller, desk: TheDesk, paging: Paged, owner: OwnerFilter = None) -> Any:
-    keys = desk.receivers.visible(user, owner)
-    return paging.answer(await desk.receivers.describe(paging.cut(keys)), len(keys))
+async def list_receivers(user: Caller, actions: TheDesk, paging: Paged, owner: OwnerFilter = None) -> Any:
+    keys = actions.receivers.visible(user, owner)
+    return paging.answer(await actions.receivers.describe(paging.cut(keys)), len(keys))
 
 
 @router.post("", status_code=201)
-async def create_receiver(body: NewReceiver, user: Caller, desk: TheDesk) -> Delivery:
-    return await _one(desk, await desk.receivers.create(user, body.name, body.settings))
+async def create_receiver(body: NewReceiver, user: Caller, actions: TheDesk) -> Delivery:
+    return await _one(actions, await actions.receivers.create(user, body.name, body.settings))
 
 
 @router.get("/{owner}/{name}")
-async def read_receiver(key: TheReceiver, desk: TheDesk) -> Delivery:
-    return await _one(desk, key)
+async def read_receiver(key: TheReceiver, actions: TheDesk) -> Delivery:
+    return await _one(actions, key)
 
 
 @router.put("/{owner}/{name}")
-async def replace_receiver(body: ReceiverEdit, key: TheReceiver, user: Caller, desk: TheDesk) -> Delivery:
+async def replace_receiver(body: ReceiverEdit, key: TheReceiver, user: Caller, actions: TheDesk) -> Delivery:
     """A secret that comes back masked, as it was read, is kept."""
-    await desk.receivers.replace(user, key, body.settings)
-    return await _one(desk, key)
+    await actions.receivers.replace(user, key, body.settings)
+    return await _one(actions, key)
 
 
 @router.delete("/{owner}/{name}", status_code=204)
-async def delete_receiver(key: TheReceiver, desk: TheDesk) -> None:
+async def delete_receiver(key: TheReceiver, actions: TheDesk) -> None:
     """Alerts that wait for it are dropped."""
-    await desk.receivers.delete(key)
+    await actions.receivers.delete(key)
 
 
 @router.post("/{owner}/{name}/test")
-async def test_receiver(key: TheReceiver, user: Caller, desk: TheDesk) -> Trial:
+async def test_receiver(key: TheReceiver, user: Caller, actions: TheDesk) -> ReceiverTest:
     """Sends a sample alert at once, and gives the server's answer."""
-    return await desk.receivers.test(user, key)
+    return await actions.receivers.test(user, key)

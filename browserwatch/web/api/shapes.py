@@ -10,11 +10,11 @@ from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Fiel
 from browserwatch.web.links import same_page
 
 T = TypeVar("T")
-MOST_PER_PAGE = 100
+MAX_PER_PAGE = 100
 
 Time = Annotated[AwareDatetime, BeforeValidator(round)]
 Settings = Annotated[dict[str, Any], Field(description="Keys as in monitors.yaml. A secret reads as `***`.")]
-PerPage = Annotated[int, Query(ge=1, le=MOST_PER_PAGE)]
+PerPage = Annotated[int, Query(ge=1, le=MAX_PER_PAGE)]
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 OwnerFilter = Annotated[
     str | None, Query(description="For administrators: a user, `file` or `all`. By default, one's own and the file's.")
@@ -25,11 +25,11 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Answer(BaseModel):
+class ResponseModel(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class Page(Answer, Generic[T]):
+class Page(ResponseModel, Generic[T]):
     items: list[T]
     next: str | None = Field(description="The address of the next page, if there is one.")
 

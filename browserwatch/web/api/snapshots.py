@@ -7,25 +7,25 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from browserwatch.core import diffs, state
-from browserwatch.core.accounts import name_of
-from browserwatch.core.errors import Failure
-from browserwatch.core.values import Value, Values
-from browserwatch.service.desk import snapshots
-from browserwatch.service.desk.snapshots import LARGEST_ID, MOST_DIFF_LINES
+from browserwatch.actions import snapshots
+from browserwatch.actions.snapshots import MAX_DIFF_LINES, MAX_ID
+from browserwatch.model import diffs, state
+from browserwatch.model.errors import Failure
+from browserwatch.model.users import name_of
+from browserwatch.model.values import Value, Values
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
-from browserwatch.web.api.shapes import Answer, Body, Page, PerPage, Time
+from browserwatch.web.api.shapes import Body, Page, PerPage, ResponseModel, Time
 from browserwatch.web.links import same_page
 
 router = APIRouter(prefix="/monitors/{owner}/{name}", tags=["snapshots"])
 
-SnapshotId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
-Before = Annotated[int | None, Query(ge=1, le=LARGEST_ID, description="Only those with a lower id.")]
-From = Annotated[int | None, Query(alias="from", ge=1, le=LARGEST_ID, description="By default, the one before `to`.")]
-To = Annotated[int | None, Query(alias="to", ge=1, le=LARGEST_ID, description="By default, the latest reading.")]
+SnapshotId = Annotated[int, Path(ge=1, le=MAX_ID)]
+Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="Only those with a lower id.")]
+From = Annotated[int | None, Query(alias="from", ge=1, le=MAX_ID, description="By default, the one before `to`.")]
+To = Annotated[int | None, Query(alias="to", ge=1, le=MAX_ID, description="By default, the latest reading.")]
 
 
-class Snapshot(Answer):
+class Snapshot(ResponseModel):
     id: int
     status: Literal["first", "changed", "edited", "failed"]
     first_seen: Time
@@ -42,34 +42,34 @@ class NewSnapshot(Body):
     values: dict[str, Any] = Field(description="Each of the monitor's values.", examples=[{"price": 389.0}])
 
 
-class Raised(Answer):
+class Raised(ResponseModel):
     kind: Literal["change", "failing", "recovered"]
     value: str | None
 
 
-class Outcome(Answer):
+class Outcome(ResponseModel):
     status: state.Status
     changed: tuple[str, ...]
     alerts: list[Raised]
     snapshot: Snapshot | None = Field(description="The baseline afterwards.")
 
 
-class Line(Answer):
+class Line(ResponseModel):
     kind: diffs.Kind
     text: str
     parts: list[tuple[str, bool]] = Field(description="Runs of text, each with whether it is what changed.")
 
 
-class Change(Answer):
+class Change(ResponseModel):
     value: str
     summary: str
     old: Value
     new: Value
     lines: list[Line]
-    cut: bool = Field(description=f"Whether `lines` was cut at {MOST_DIFF_LINES:,}.")
+    cut: bool = Field(description=f"Whether `lines` was cut at {MAX_DIFF_LINES:,}.")
 
 
-class Diff(Answer):
+class Diff(ResponseModel):
     old_id: int | None = Field(serialization_alias="from")
     new_id: int = Field(serialization_alias="to")
     changes: list[Change]
@@ -82,38 +82,38 @@ def _snapshot(one: snapshots.Snapshot) -> Snapshot:
 
 @router.get("/snapshots")
 async def list_snapshots(
-    request: Request, monitor: TheMonitor, desk: TheDesk, before: Before = None, per_page: PerPage = 50
+    request: Request, monitor: TheMonitor, actions: TheDesk, before: Before = None, per_page: PerPage = 50
 ) -> Page[Snapshot]:
     """Distinct readings and runs of failures, newest first. A page of large ones ends early."""
-    page, more = await desk.snapshots.page(monitor, before, per_page)
+    page, more = await actions.snapshots.page(monitor, before, per_page)
     following = same_page(request, before=page[-1].entry.id) if more else None
     return Page(items=list(map(_snapshot, page)), next=following)
 
 
 @router.post("/snapshots", response_model=Outcome)
-async def post_snapshot(body: NewSnapshot, monitor: TheMonitor, user: Caller, desk: TheDesk) -> Any:
+async def post_snapshot(body: NewSnapshot, monitor: TheMonitor, user: Caller, actions: TheDesk) -> Any:
     """It is compared and alerted like a reading of the page. Pause a monitor that should get nothing else."""
-    verdict = (await desk.monitors.post_snapshot(user, monitor, body.values)).verdict
-    baseline = await desk.snapshots.latest_reading(monitor)
+    verdict = (await actions.monitors.post_snapshot(user, monitor, body.values)).verdict
+    baseline = await actions.snapshots.latest_reading(monitor)
     told = {"status": verdict.status, "changed": verdict.changed, "alerts": verdict.alerts}
     return {**told, "snapshot": baseline and _snapshot(baseline)}
 
 
 @router.get("/snapshots/{snapshot_id}")
-async def read_snapshot(snapshot_id: SnapshotId, monitor: TheMonitor, desk: TheDesk) -> Snapshot:
-    return _snapshot(await desk.snapshots.one(monitor, snapshot_id))
+async def read_snapshot(snapshot_id: SnapshotId, monitor: TheMonitor, actions: TheDesk) -> Snapshot:
+    return _snapshot(await actions.snapshots.one(monitor, snapshot_id))
 
 
 @router.get(
     "/snapshots/{snapshot_id}/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
 )
-async def read_picture(snapshot_id: SnapshotId, monitor: TheMonitor, desk: TheDesk) -> Response:
-    return Response(await desk.snapshots.picture(monitor, snapshot_id), media_type="image/jpeg")
+async def read_picture(snapshot_id: SnapshotId, monitor: TheMonitor, actions: TheDesk) -> Response:
+    return Response(await actions.snapshots.picture(monitor, snapshot_id), media_type="image/jpeg")
 
 
 @router.get("/diff", response_model=Diff)
-async def diff_snapshots(monitor: TheMonitor, desk: TheDesk, old_id: From = None, new_id: To = None) -> Any:
-    compared = await desk.snapshots.compare(monitor, old_id, new_id)
+async def diff_snapshots(monitor: TheMonitor, actions: TheDesk, old_id: From = None, new_id: To = None) -> Any:
+    compared = await actions.snapshots.compare(monitor, old_id, new_id)
     return {
         "old_id": compared.old and compared.old.entry.id,
         "new_id": compared.new.entry.id,
@@ -122,7 +122,7 @@ async def diff_snapshots(monitor: TheMonitor, desk: TheDesk, old_id: From = None
 
 
 @router.get("/history.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-async def download_history(monitor: TheMonitor, desk: TheDesk) -> Response:
+async def download_history(monitor: TheMonitor, actions: TheDesk) -> Response:
     """As `browserwatch history --csv` writes it."""
     saved_as = f"attachment; filename*=UTF-8''{quote(name_of(monitor.name), safe='')}.csv"
-    return StreamingResponse(desk.snapshots.as_csv(monitor), 200, {"Content-Disposition": saved_as}, "text/csv")
+    return StreamingResponse(actions.snapshots.as_csv(monitor), 200, {"Content-Disposition": saved_as}, "text/csv")

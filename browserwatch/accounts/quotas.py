@@ -1,0 +1,49 @@
+"""What `server.limits` lets one user have. Administrators are exempt."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from itertools import islice, pairwise
+
+from cronsim import CronSim
+
+from browserwatch.config.settings import Limits
+from browserwatch.model.durations import format_duration
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.text import counted
+from browserwatch.model.users import RequestError
+from browserwatch.notify.receivers import Receiver
+
+_FIRINGS_COMPARED = 200
+
+
+def check_monitor(monitor: Monitor, limits: Limits) -> None:
+    if _shortest_gap(monitor) < limits.every:
+        often = format_duration(limits.every)
+        raise RequestError("forbidden", f"A page may be checked every {often} at most. Choose a slower schedule.")
+    check_timeout(monitor, limits)
+
+
+def check_timeout(monitor: Monitor, limits: Limits) -> None:
+    if monitor.timeout > limits.timeout and "timeout" in monitor.model_fields_set:
+        raise RequestError("forbidden", f"`timeout` may be {format_duration(limits.timeout)} at most. Shorten it.")
+
+
+def check_monitor_count(count: int, limits: Limits) -> None:
+    if count > limits.monitors:
+        most = counted(limits.monitors, "monitor")
+        raise RequestError("forbidden", f"One user may have {most}. Delete one, or ask an administrator for more.")
+
+
+def check_receivers(receivers: Iterable[Receiver], limits: Limits) -> None:
+    if sum(len(one.email.to) if one.email else 1 for one in receivers) > limits.recipients:
+        most = counted(limits.recipients, "recipient")
+        raise RequestError(
+            "forbidden", f"One user may have {most}, counting each address, channel and webhook. Remove one."
+        )
+
+
+def _shortest_gap(monitor: Monitor) -> float:
+    if not monitor.cron:
+        return monitor.every
+    firings = islice(CronSim(monitor.cron, datetime(2024, 1, 1, tzinfo=UTC)), _FIRINGS_COMPARED)
+    return min(((later - sooner).total_seconds() for sooner, later in pairwise(firings)), default=float("inf"))

@@ -1,0 +1,39 @@
+"""A monitor's `exclude` and `ignore` rules, seen as one list whose items can be named."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+from browserwatch.model.monitor import Monitor
+
+Kind = Literal["selector", "html", "text", "regex"]
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    kind: Kind
+    rule: str
+
+    @property
+    def id(self) -> str:
+        """By content, so that it holds while others come and go."""
+        return hashlib.sha256(f"{self.kind} {self.rule}".encode(errors="replace")).hexdigest()[:12]
+
+
+def exclusions_of(monitor: Monitor) -> list[Exclusion]:
+    nodes = (
+        Exclusion("selector", one) if isinstance(one, str) else Exclusion("html", one.html) for one in monitor.exclude
+    )
+    texts = (
+        Exclusion("text", one) if isinstance(one, str) else Exclusion("regex", one.regex) for one in monitor.ignore
+    )
+    return list(dict.fromkeys([*nodes, *texts]))
+
+
+def as_keys(exclusions: list[Exclusion]) -> dict[str, list[str | dict[str, str]]]:
+    """`exclude` and `ignore`, as they are written."""
+    keys: dict[str, list[str | dict[str, str]]] = {"exclude": [], "ignore": []}
+    for one in exclusions:
+        written = one.rule if one.kind in ("selector", "text") else {str(one.kind): one.rule}
+        keys["exclude" if one.kind in ("selector", "html") else "ignore"].append(written)
+    return keys

@@ -1,0 +1,153 @@
+"""What a user may do to monitors. The pages and the API both come through here."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from browserwatch.accounts import queries, quotas
+from browserwatch.accounts.catalog import address_policy_of
+from browserwatch.actions.allowances import Allowances
+from browserwatch.actions.exclusions import Exclusion, as_keys, exclusions_of
+from browserwatch.actions.posted_values import posted_values
+from browserwatch.authoring.naming import name_for
+from browserwatch.config import credentials, shown, submitted
+from browserwatch.config.explain import nearest
+from browserwatch.config.submitted import Written
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.state import CheckRecord
+from browserwatch.model.users import RequestError, User, checked_name, must_be_editable, name_of, owner_of, qualified
+from browserwatch.service.service import Service
+
+
+class Monitors:
+    def __init__(self, service: Service, allowances: Allowances) -> None:
+        self._service, self._allowances = service, allowances
+
+    def find(self, user: User, owner: str, name: str) -> Monitor:
+        """The only way from a name in a request to a monitor."""
+        monitors = self._service.config.monitors
+        return monitors[user.key_of("monitor", owner, name, monitors)]
+
+    def shown(self, monitor: Monitor) -> Written:
+        return credentials.masked(self.written(monitor), self._service.config.secrets_for(monitor))
+
+    def written(self, monitor: Monitor) -> Written:
+        """With its secrets."""
+        return shown.monitor_settings(monitor, self._service.config.settings.timezone)
+
+    def unmasked(self, edited: Written, monitor: Monitor) -> Written:
+        secrets = self._service.config.secrets_for(monitor)
+        return credentials.unmasked(submitted.checked_size(edited), self.written(monitor), secrets)
+
+    async def create(self, user: User, name: str | None, written: Written) -> Monitor:
+        """Without a name, it gets a free one from its title or address."""
+        self._allowances.spend(user)
+        if name is not None:
+            await self._service.catalog.swept(user.name, qualified(user.name, checked_name(name)))
+        async with self._service.editing() as config:
+            owner = await self._service.database.read(queries.named, user.name)
+            taken = {name_of(key) for key in config.monitors if owner_of(key) == owner.name}
+            if name in taken:
+                raise RequestError("conflict", f"You already have a monitor `{name}`. Choose another name.")
+            if not owner.admin:
+                quotas.check_monitor_count(len(taken) + 1, config.settings.server.limits)
+            if name is None:
+                taken |= self._service.catalog.unswept(owner.name)
+                unnamed = await self.validated(owner, "", written)
+                name = name_for(unnamed.url, taken, unnamed.title or "", only_ascii=True)
+            monitor = await self.validated(owner, name, written)
+            return await self._save(user, owner, monitor)
+
+    async def replace(self, user: User, monitor: Monitor, edited: Written) -> Monitor:
+        return await self._edit(user, monitor, lambda current: self.unmasked(edited, current))
+
+    async def amend(self, user: User, monitor: Monitor, keys: Written) -> Monitor:
+        """The keys that are given replace the monitor's own, and null removes one."""
+
+        def amended(current: Monitor) -> Written:
+            kept = self.shown(current)
+            if keys.get("every") or keys.get("cron"):
+                kept = {key: value for key, value in kept.items() if key not in ("every", "cron")}
+            return self.unmasked({key: value for key, value in (kept | keys).items() if value is not None}, current)
+
+        return await self._edit(user, monitor, amended)
+
+    async def set_paused(self, user: User, monitor: Monitor, paused: bool) -> Monitor:
+        return await self.amend(user, monitor, {"paused": paused or None})
+
+    def exclusions(self, monitor: Monitor) -> list[Exclusion]:
+        return [self._masked(monitor, one) for one in exclusions_of(monitor)]
+
+    async def exclude(self, user: User, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
+        if not exclusion.rule.strip():
+            raise RequestError("invalid", "`rule` is empty. Give what should be left out.")
+        added = Exclusion("selector", exclusion.rule.strip()) if exclusion.kind == "selector" else exclusion
+
+        def with_it(current: Monitor) -> Written:
+            return self.written(current) | as_keys(list(dict.fromkeys([*exclusions_of(current), added])))
+
+        await self._edit(user, monitor, with_it)
+        return self._masked(monitor, added)
+
+    async def include_again(self, user: User, monitor: Monitor, exclusion_id: str) -> None:
+        def without_it(current: Monitor) -> Written:
+            before = exclusions_of(current)
+            after = [one for one in before if self._masked(current, one).id != exclusion_id]
+            if after == before:
+                raise RequestError("not_found", "There is no such exclusion. List them for their ids.")
+            return self.written(current) | as_keys(after)
+
+        await self._edit(user, monitor, without_it)
+
+    async def delete(self, monitor: Monitor) -> None:
+        """With its history."""
+        must_be_editable(monitor.name)
+        async with self._service.editing():
+            await self._service.catalog.remove("monitor", monitor.name)
+
+    def check_now(self, user: User, monitor: Monitor) -> None:
+        if monitor.paused:
+            raise RequestError("conflict", "This monitor is paused. Resume it first.")
+        self._allowances.spend(user)
+        self._service.scheduler.check_now(monitor.name)
+
+    async def post_snapshot(self, user: User, monitor: Monitor, given: dict[str, Any]) -> CheckRecord:
+        self._allowances.spend(user)
+        values = await asyncio.to_thread(posted_values, monitor, given)
+        if self._service.config.monitors.get(monitor.name) is not monitor:
+            raise RequestError("conflict", "The monitor has just been edited or deleted. Post the snapshot again.")
+        return await self._service.checker.submit(monitor, values)
+
+    async def validated(self, owner: User, name: str, written: Written) -> Monitor:
+        """As that user's, whoever is asking. Compiling a regex can take a while, hence the thread."""
+        settings = self._service.config.settings
+        key, address_policy = qualified(owner.name, name), address_policy_of(owner.admin, settings)
+        monitor = await asyncio.to_thread(
+            submitted.monitor_from, key, submitted.checked_size(written), settings.timezone, address_policy
+        )
+        own = [name_of(key) for key in settings.receivers if owner_of(key) == owner.name]
+        for receiver in monitor.notify or ():
+            if receiver not in own:
+                raise RequestError("invalid", f"`notify`: there is no receiver `{receiver}`. {nearest(receiver, own)}")
+        return monitor
+
+    async def _edit(self, user: User, monitor: Monitor, edit: Callable[[Monitor], Written]) -> Monitor:
+        """It starts from the monitor as it is once the lock is held, so that no edit undoes another."""
+        must_be_editable(monitor.name)
+        self._allowances.spend(user)
+        async with self._service.editing():
+            whose, name = owner_of(monitor.name), name_of(monitor.name)
+            written = edit(self.find(user, whose, name))
+            owner = await self._service.database.read(queries.named, whose)
+            return await self._save(user, owner, await self.validated(owner, name, written))
+
+    async def _save(self, user: User, owner: User, monitor: Monitor) -> Monitor:
+        settings = self._service.config.settings
+        # A limit that was lowered since must not stop anyone from pausing.
+        if not user.admin and not monitor.paused:
+            quotas.check_monitor(monitor, settings.server.limits)
+        await self._service.catalog.save(monitor.name, monitor, owner.admin, settings)
+        return monitor
+
+    def _masked(self, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
+        return Exclusion(exclusion.kind, self._service.config.secrets_for(monitor).mask(exclusion.rule))

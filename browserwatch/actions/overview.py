@@ -1,0 +1,176 @@
+"""How monitors stand: the list that a user sees, and each line of it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+from browserwatch.actions import overview_queries
+from browserwatch.actions.overview_queries import Series, Standing
+from browserwatch.checks import store
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.state import PriorState
+from browserwatch.model.users import User, name_of, owner_of
+from browserwatch.model.values import Values, numbers
+from browserwatch.service.service import Service
+from browserwatch.storage.database import Connection
+
+# `changed` lasts a day, and `new` until the first check.
+Status = Literal["ok", "changed", "failing", "paused", "new"]
+Order = Literal["name", "changed"]
+
+MAX_CHARTS, MAX_POINTS = 12, 1000
+_RECENT_SECONDS = 86400
+_MAX_LABELS = 200
+_CHART_CHARACTERS = 20_000_000
+_SPARKLINES, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS = 3, 30, 500_000
+
+
+@dataclass(frozen=True, slots=True)
+class Watched:
+    """A monitor as it may be shown: masked."""
+
+    owner: str
+    name: str
+    title: str
+    url: str
+    labels: dict[str, str]
+    status: Status
+    values: Values
+    error: Failure | None
+    failures: int
+    checked_at: float | None
+    changed_at: float | None
+    next_check_at: float | None
+    trends: Series
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    owner: str | None = None
+    text: str = ""
+    # `name` or `name=value`.
+    label: str = ""
+    status: Status | None = None
+    order: Order = "name"
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    items: list[Watched]
+    total: int
+    # Of what the search finds, whatever its status.
+    counts: Counter[Status]
+    # Of all in the owner's scope, whatever the search.
+    in_scope: int
+    labels: list[str]
+
+
+class Overview:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def visible(self, user: User, owner: str | None) -> dict[str, Monitor]:
+        owners, monitors = user.owners(owner), self._service.config.monitors
+        return monitors if owners is None else {key: one for key, one in monitors.items() if owner_of(key) in owners}
+
+    async def search(self, user: User, search: Search, start: int, count: int, trends: bool = False) -> SearchResult:
+        scope = self.visible(user, search.owner)
+        mask = (self._service.config.secrets if user.admin else Secrets()).mask_page_text
+        matching = list(scope.values())
+        if search.label:
+            label, has_value, value = search.label.partition("=")
+            matching = [one for one in matching if label in one.labels]
+            matching = [one for one in matching if mask(one.labels[label]) == value] if has_value else matching
+        for word in search.text.casefold().split()[:5]:
+            # Secrets are left out of what is searched, or they could be guessed a letter at a time.
+            matching = [one for one in matching if word in _searched(one).casefold()]
+            matching = [one for one in matching if word in mask(_searched(one)).casefold()]
+        standings = await self._service.database.read(overview_queries.standings, {one.name for one in matching})
+        now = self._service.clock()
+        statuses = {one.name: _status(one, standings.get(one.name), now) for one in matching}
+        if search.status:
+            matching = [one for one in matching if statuses[one.name] == search.status]
+        matching.sort(key=lambda one: (one.title or name_of(one.name)).casefold())
+        if search.order == "changed":
+            matching.sort(key=lambda one: -(((standing := standings.get(one.name)) and standing.changed_at) or 0))
+        pairs = sorted({pair for one in scope.values() for pair in one.labels.items()})[:_MAX_LABELS]
+        items = await self._describe(matching[start : start + count], trends)
+        labels = [f"{label}={mask(value)}" for label, value in pairs]
+        return SearchResult(items, len(matching), Counter(statuses.values()), len(scope), labels)
+
+    async def of(self, monitor: Monitor) -> Watched:
+        return (await self._describe([monitor], trends=False))[0]
+
+    async def charts(self, monitor: Monitor, values: Values, since: float) -> Series:
+        wanted = list(islice(_measures(monitor, values, rows=True), MAX_CHARTS))
+        if not wanted:
+            return {}
+        return await self._service.database.read(
+            overview_queries.series, monitor.name, wanted, since, MAX_POINTS, _CHART_CHARACTERS
+        )
+
+    async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[Watched]:
+        def fetch(db: Connection) -> list[tuple[PriorState, Standing | None, Series]]:
+            names = [one.name for one in monitors]
+            standings = overview_queries.standings(db, names)
+            return [
+                (known, standings.get(one.name), _trends(db, one, known) if trends else {})
+                for one, known in zip(monitors, store.load_prior_states(db, names), strict=True)
+            ]
+
+        fetched = await self._service.database.read(fetch)
+        return [self._watched(monitor, *facts) for monitor, facts in zip(monitors, fetched, strict=True)]
+
+    def _watched(self, monitor: Monitor, known: PriorState, standing: Standing | None, trends: Series) -> Watched:
+        secrets, state = self._service.config.secrets_for(monitor), known.state
+        baseline = known.baseline or {}
+        return Watched(
+            owner=owner_of(monitor.name),
+            name=name_of(monitor.name),
+            title=secrets.mask_page_text(monitor.title or name_of(monitor.name)),
+            url=secrets.mask(monitor.url),
+            labels={label: secrets.mask_page_text(value) for label, value in monitor.labels.items()},
+            status=_status(monitor, standing, self._service.clock()),
+            values={name: baseline[name] for name in monitor.values if name in baseline},
+            error=state.failure and replace(state.failure, message=secrets.mask(state.failure.message)),
+            failures=state.failures,
+            checked_at=state.checked_at,
+            changed_at=max((kept.changed_at for kept in state.values.values() if kept.changed_at), default=None),
+            next_check_at=self._service.scheduler.due_at(monitor.name),
+            trends=trends,
+        )
+
+
+def _searched(monitor: Monitor) -> str:
+    return f"{monitor.name} {monitor.title or ''} {monitor.url.partition('?')[0]}"
+
+
+def _status(monitor: Monitor, standing: Standing | None, now: float) -> Status:
+    if monitor.paused:
+        return "paused"
+    if standing is None:
+        return "new"
+    if standing.failing:
+        return "failing"
+    return "changed" if standing.changed_at and now - standing.changed_at < _RECENT_SECONDS else "ok"
+
+
+def _measures(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, str]]:
+    """The value names and row keys that have numbers."""
+    measured = {name: spec for name, spec in monitor.values.items() if spec.type != "text" and name in values}
+    plain = [(name, "") for name, spec in measured.items() if not spec.rows]
+    keyed = (
+        (name, key) for name, spec in measured.items() if rows and spec.rows for key in sorted(numbers(values[name]))
+    )
+    return [*plain, *keyed]
+
+
+def _trends(db: Connection, monitor: Monitor, known: PriorState) -> Series:
+    wanted = _measures(monitor, known.baseline or {}, rows=False)[:_SPARKLINES]
+    return (
+        overview_queries.series(db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS) if wanted else {}
+    )

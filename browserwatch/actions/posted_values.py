@@ -1,0 +1,83 @@
+"""Checks that values posted from outside are what a reading of the monitor could have given."""
+
+import sys
+from typing import Any
+
+from browserwatch.extract.values import Matches, extract
+from browserwatch.model import limits
+from browserwatch.model.errors import ReadError
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.text import one_line
+from browserwatch.model.users import RequestError
+from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.values import Scalar, Value, Values
+
+_SHAPES = {
+    "text": "a string that `ignore` doesn't leave empty",
+    "number": "a finite number",
+    "count": "a whole number, from 0",
+    "exists": "true or false",
+    "list": "a list of strings",
+}
+_MAX_COUNT = 2**53
+
+
+def posted_values(monitor: Monitor, given: dict[str, Any]) -> Values:
+    """Text is tidied, and cleaned by `ignore`, as a page's is. A user's regex may run, so call it on a thread."""
+    if given.keys() != monitor.values.keys():
+        names = ", ".join(f"`{name}`" for name in monitor.values)
+        raise RequestError("invalid", f"A snapshot holds each of the monitor's values and no other. Post {names}.")
+    values = {}
+    for name, spec in monitor.values.items():
+        try:
+            values[name] = _value(monitor, spec, given[name])
+        except ValueError:
+            shape = f"an object of rows, each {_SHAPES[spec.type]}" if spec.rows else _SHAPES[spec.type]
+            raise RequestError(
+                "invalid", f"`{name}` must be {shape}. Only an `optional` value may be null or empty."
+            ) from None
+        except ReadError as error:
+            raise RequestError("invalid", f"`{name}`: {error}") from None
+    return values
+
+
+def _value(monitor: Monitor, spec: ValueSpec, given: Any) -> Value:
+    if not spec.rows and spec.type != "list":
+        return _scalar(monitor, spec, given)
+    collection = dict if spec.rows else list
+    given = collection() if given is None else given
+    if not isinstance(given, dict | list) or not isinstance(given, collection) or len(given) > limits.ROWS:
+        raise ValueError
+    value: list[str] | dict[str, Scalar]
+    if isinstance(given, dict):
+        keyed = ((one_line(_text(monitor, key)), entry) for key, entry in given.items())
+        value = {key: _scalar(monitor, spec, entry) for key, entry in keyed if key}
+    else:
+        value = list(filter(None, (one_line(_text(monitor, item)) for item in given)))
+    if not value and not spec.optional:
+        raise ValueError
+    return value
+
+
+def _scalar(monitor: Monitor, spec: ValueSpec, given: Any) -> Scalar:
+    if spec.type == "text" and given is not None:
+        given = _text(monitor, given) or None
+    if given is None:
+        fits = spec.optional and spec.type in ("text", "number")
+    elif spec.type == "number":
+        fits = type(given) in (int, float) and abs(given) <= sys.float_info.max
+        given = float(given) if fits else given
+    elif spec.type == "count":
+        fits = type(given) is int and 0 <= given <= _MAX_COUNT
+    else:
+        fits = spec.type == "text" or isinstance(given, bool)
+    if not fits:
+        raise ValueError
+    scalar: Scalar = given
+    return scalar
+
+
+def _text(monitor: Monitor, given: Any) -> str:
+    if not isinstance(given, str):
+        raise ValueError
+    return str(extract(ValueSpec(optional=True), monitor.ignore, Matches(pieces=[given])) or "")

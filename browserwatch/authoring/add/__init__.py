@@ -1,0 +1,1 @@
+"""The `add` command: from an address, and a text that it shows, to a working monitor."""

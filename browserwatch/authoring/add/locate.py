@@ -1,0 +1,96 @@
+"""The first look at a page that is to be watched: what could be tracked on it."""
+
+import asyncio
+from dataclasses import dataclass, field
+from time import monotonic
+
+from browserwatch.authoring.add.candidates import Candidate, Wanted, best
+from browserwatch.authoring.add.find_in_json import in_json
+from browserwatch.authoring.add.find_in_page import candidates, in_document
+from browserwatch.authoring.visitor import Visitor
+from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.engines.browser.survey.take import read_now, shows_page, take_survey
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Reading
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.urls import request_key
+from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.values import Value
+
+_PRODUCT_FACTS = ("price", "availability")
+_MAX_FRAMES, _MAX_CALLS = 8, 20
+_MAX_WAIT = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    # Of the whole text.
+    reading: Reading
+    is_page: bool
+    candidates: list[Candidate] = field(default_factory=list)
+    # What the page's product data gives, or why it gives no one answer.
+    product: dict[str, Value | Failure] = field(default_factory=dict)
+    # The addresses that the page got data from.
+    calls: list[str] = field(default_factory=list)
+
+
+async def locate(visitor: Visitor, monitor: Monitor, guesses: list[Wanted]) -> Sighting | Failure:
+    """The monitor reads the whole text. With nothing to look for, this looks for product data."""
+
+    async def look(visit: Visit, reading: Reading) -> Sighting:
+        if not shows_page(visit):
+            text = visitor.secrets.mask_page_text(str(reading.values.get("text", "")))
+            return Sighting(reading, False, await asyncio.to_thread(_in_text, text, guesses))
+        if not guesses:
+            return Sighting(reading, True, product=await _product(visit, monitor))
+        since = monotonic()
+        while not (found := await _on_page(visit, monitor, guesses, visitor.secrets)):
+            if monotonic() - since > _MAX_WAIT or not visit.worth_waiting(since):
+                break
+            await asyncio.sleep(0.4)
+        return Sighting(reading, True, found, calls=_data_calls(visit))
+
+    return await visitor.inspect(monitor, look)
+
+
+def _in_text(text: str, guesses: list[Wanted]) -> list[Candidate]:
+    for wanted in guesses:
+        found = in_json(text, wanted)
+        if found := in_document(text, wanted) if found is None else found:
+            return found
+    return []
+
+
+async def _on_page(visit: Visit, monitor: Monitor, guesses: list[Wanted], secrets: Secrets) -> list[Candidate]:
+    page = (await take_survey(visit, monitor)).masked(secrets)
+    frames = [node.selector for node in page.nodes if node.tag == "iframe" and node.visible and node.selectors]
+    inner = {frame: (await take_survey(visit, monitor, frame)).masked(secrets) for frame in frames[:_MAX_FRAMES]}
+
+    def search(wanted: Wanted) -> list[Candidate]:
+        framed = [one.in_frame(frame) for frame, survey in inner.items() for one in candidates(survey, wanted)]
+        return best(candidates(page, wanted) + framed)
+
+    for wanted in guesses:
+        if found := await asyncio.to_thread(search, wanted):
+            return found
+    return []
+
+
+async def _product(visit: Visit, monitor: Monitor) -> dict[str, Value | Failure]:
+    facts: dict[str, Value | Failure] = {}
+    for fact in _PRODUCT_FACTS:
+        asking = monitor.model_copy(update={"values": {fact: ValueSpec.model_validate({"product": fact})}})
+        outcome = await read_now(visit, asking)
+        if not isinstance(outcome, Failure):
+            facts[fact] = outcome[fact]
+        elif outcome.reason != "not_found":
+            facts[fact] = outcome
+    return facts
+
+
+def _data_calls(visit: Visit) -> list[str]:
+    """Only those that succeeded, and that it is harmless to make again."""
+    traffic = visit.tab.traffic
+    made = (one.url for one in traffic.ended if one.key in traffic.data and one.key == request_key("GET", one.url))
+    return list(dict.fromkeys(made))[:_MAX_CALLS]

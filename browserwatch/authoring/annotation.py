@@ -1,0 +1,78 @@
+"""Draws the picture that `screenshot` gives: the page, its values outlined, under a legend of what was read."""
+
+import asyncio
+import base64
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from playwright.async_api import Error
+
+from browserwatch.engines.browser.page.isolated_world import DocumentGone
+from browserwatch.engines.browser.page.queries import frames_of, question
+from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.model.errors import ReadError
+from browserwatch.model.readings import Reading
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.text import one_line
+from browserwatch.model.values import show
+
+_MAX_HEIGHT = 12_000
+_SECONDS = 15
+
+
+async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
+    """The marks are drawn over a picture in a page of our own, where the watched page can't interfere."""
+    monitor, tab = visit.monitor, visit.tab
+    boxes: list[dict[str, Any]] = []
+    picture = None
+    if tab.traffic.document and visit.settler.latest and visit.shows_html:
+        with suppress(TimeoutError, Error, DocumentGone):
+            async with asyncio.timeout(_SECONDS):
+                boxes, picture = await _boxes(visit), await _whole_page(visit)
+
+    template = jinja2.Template(Path(__file__).with_name("annotation.html").read_text(encoding="utf-8"), autoescape=True)
+    legend = [
+        (
+            name,
+            spec.rows or spec.select or spec.product or spec.json_path or spec.regex or "the whole page",
+            one_line(show(secrets.mask_value(reading.values[name])).replace("\n", " ⏎ "), 200)
+            if reading.values
+            else None,
+        )
+        for name, spec in monitor.values.items()
+    ]
+    html = template.render(
+        title=monitor.title or monitor.name,
+        url=secrets.mask(reading.url),
+        reason=reading.failure and reading.failure.reason,
+        message=reading.failure and secrets.mask(reading.failure.message),
+        legend=legend,
+        boxes=boxes,
+        picture=picture and base64.b64encode(picture).decode(),
+    )
+    assert tab.context.browser
+    page = await tab.context.browser.new_page(viewport={"width": monitor.viewport.width, "height": 100})
+    try:
+        await page.set_content(html)
+        return await page.screenshot(full_page=True)
+    finally:
+        await page.close()
+
+
+async def _boxes(visit: Visit) -> list[dict[str, Any]]:
+    tab, boxes = visit.tab, []
+    with suppress(ReadError):  # a selector that isn't valid, as the legend says
+        boxes += await tab.world.call("outlines", question(visit.monitor), using=("outlines",))
+        for frame in frames_of(visit.monitor):
+            if world := await tab.frame_world(frame):
+                corner = await tab.world.call("frameCorner", frame, using=("outlines",))
+                inside = await world.call("outlines", question(visit.monitor, frame), using=("outlines",))
+                boxes += [box | {"x": box["x"] + corner["x"], "y": box["y"] + corner["y"]} for box in inside]
+    return [box for box in boxes if box["width"] and box["height"]]
+
+
+async def _whole_page(visit: Visit) -> bytes:
+    width = visit.monitor.viewport.width
+    return await visit.tab.page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": width, "height": _MAX_HEIGHT})

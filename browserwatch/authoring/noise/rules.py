@@ -1,0 +1,195 @@
+"""Chooses the fewest `exclude` and `ignore` rules that silence what moves by itself, and that hide nothing else."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import regex
+
+from browserwatch.authoring.noise.classify import Disturbance, Sample, disturbances, is_advert, is_prose, moving_values
+from browserwatch.authoring.wildcards import AGO
+from browserwatch.engines.browser.survey.nodes import Fragment, as_exclusion
+from browserwatch.model import patterns
+from browserwatch.model.monitor import IgnoredPattern, Monitor
+from browserwatch.model.text import one_line
+from browserwatch.model.values import show
+
+MAX_RULES = 20
+# A page on which more than this moves is a different page each time.
+_MAX_DISTURBANCES = 500
+_KINDS = {"clock": "A clock", "token": "A token", "counter": "A counter", "text": "Text that changes"}
+_CONTENT = ("body", "main", "article")
+_KIND_COST, _CLIMB_COST, _PLAIN_COST = 3.5, 3, 4
+
+# A rendering's number, a value's name, and the place of one of its fragments.
+_Key = tuple[int, str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    key: Literal["exclude", "ignore"]
+    # As it would be written in YAML.
+    rule: str | dict[str, str]
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Noise:
+    suggestions: list[Suggestion] = field(default_factory=list)
+    # The values that the suggestions are meant to alter. All others must read the same with them.
+    quieted: frozenset[str] = frozenset()
+    # A sentence for each thing that moved and is left as it is.
+    left: list[str] = field(default_factory=list)
+
+
+def additions(suggestions: Iterable[Suggestion]) -> dict[str, list[Any]]:
+    lists = defaultdict[str, list[Any]](list)
+    for suggestion in suggestions:
+        lists[suggestion.key].append(suggestion.rule)
+    return dict(lists)
+
+
+def with_rules(monitor: Monitor, suggestions: Iterable[Suggestion], name: str) -> Monitor:
+    rules = additions(suggestions)
+    exclude = (*monitor.exclude, *rules.get("exclude", ()))
+    ignore = (*monitor.ignore, *map(IgnoredPattern.model_validate, rules.get("ignore", ())))
+    return monitor.model_copy(update={"name": name, "exclude": exclude, "ignore": ignore})
+
+
+def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
+    found, left = list[Disturbance](), list[str]()
+    for name in moving_values([one.values for one in samples]):
+        if is_prose(monitor.values[name]):
+            spots = list(disturbances(monitor, samples, name))
+            found += spots
+            left += [] if spots else [f"`{name}` moved, though not in its words. Its layout may differ between visits."]
+        else:
+            first, second, *_ = [*dict.fromkeys(one_line(show(one.values[name]), 60) for one in samples), "…"]
+            left.append(f"`{name}` moved ({first}, then {second}), but it is the value itself.")
+    if len(found) > _MAX_DISTURBANCES:
+        return Noise(left=[*left, "Most of the page differs each time. Pick what matters with `values`."])
+    noise = [one for one in found if not one.objection]
+    left += [f"`{one.value}` moved ({one.example}), but {one.objection}." for one in found if one.objection]
+
+    suggestions, covered = _exclusions(samples, noise)
+    regexes: dict[str, Disturbance] = {}
+    steady = _steady_text(samples, noise)
+    for one in noise:
+        if covered.issuperset(_keys(one)):
+            continue
+        if rule := _regex(samples, one, steady, list(regexes)):
+            regexes.setdefault(rule, one)
+        else:
+            left.append(f"`{one.value}` moved ({one.example}), but no rule would hide that and nothing else.")
+    suggestions += [Suggestion("ignore", {"regex": rule}, _why(one)) for rule, one in regexes.items()]
+    if len(suggestions) > MAX_RULES:
+        left.append(f"It would take {len(suggestions)} rules to silence all of it. Pick what matters with `values`.")
+    return Noise(suggestions[:MAX_RULES], frozenset(one.value for one in noise), left)
+
+
+def _why(found: Disturbance) -> str:
+    what = "An advert" if found.is_advert else "Items that rotate" if found.rotates else _KINDS[found.wildcard.kind]
+    return f"{what}: {found.example}."
+
+
+def _keys(found: Disturbance) -> Iterator[_Key]:
+    return ((index, found.value, place) for index, places in enumerate(found.spot) for place in places)
+
+
+def _fragments(samples: Sequence[Sample]) -> Iterator[tuple[_Key, Fragment]]:
+    for index, one in enumerate(samples):
+        for name, fragments in one.survey.fragments.items():
+            yield from (((index, name, place), fragment) for place, fragment in enumerate(fragments))
+
+
+def _is_all_noise(found: Disturbance) -> bool:
+    """Whether its node can go. If words worth watching stand beside what moves, a regex must cut that out."""
+    lasting = found.wildcard.lasting_words
+    return found.is_advert or found.rotates or not lasting or (found.wildcard.kind == "text" and lasting < 3)
+
+
+def _exclusions(samples: Sequence[Sample], noise: list[Disturbance]) -> tuple[list[Suggestion], set[_Key]]:
+    """Takes the selector that covers most of what is left, until none helps."""
+    wanted = {key: one for one in noise if _is_all_noise(one) for key in _keys(one)}
+    options = _options(samples, wanted)
+    suggestions, covered = list[Suggestion](), set[_Key]()
+    while options:
+        selector = min(options, key=lambda one: (-len(options[one][0] - covered), options[one][1]))
+        if not (gained := options.pop(selector)[0] - covered):
+            break
+        suggestions.append(Suggestion("exclude", as_exclusion(selector), _why(wanted[min(gained)])))
+        covered |= gained
+    return suggestions, covered
+
+
+def _options(samples: Sequence[Sample], wanted: dict[_Key, Disturbance]) -> dict[str, tuple[set[_Key], float]]:
+    """Each selector that takes away only noise, with the fragments that it covers and its cost."""
+    below = defaultdict[tuple[int, int], dict[_Key, int]](dict)
+    for key, fragment in _fragments(samples):
+        for climbed, place in enumerate(samples[key[0]].survey.lineage(fragment.node) if key in wanted else ()):
+            below[key[0], place][key] = climbed
+    needed = _needed_nodes(samples, wanted, set(below))
+
+    covers = defaultdict[str, dict[_Key, int]](dict)
+    costs, seen_in, unsafe = dict[str, float](), defaultdict[str, set[int]](set), set[str]()
+    for index, one in enumerate(samples):
+        for place, node in enumerate(one.survey.nodes):
+            for selector, cost in (dict.fromkeys(node.kinds, _KIND_COST) | node.selectors).items():
+                if (index, place) in needed or node.tag in _CONTENT:
+                    unsafe.add(selector)
+                covers[selector] |= below.get((index, place), {})
+                costs[selector] = cost
+                seen_in[selector].add(index)
+
+    def lasts(selector: str) -> bool:
+        """A position or a label must hold in every rendering; a plain name may come and go with its node."""
+        if len(seen_in[selector]) == len(samples):
+            return not (_goes_by_place(selector) and any(wanted[key].wildcard.is_timestamp for key in covers[selector]))
+        return costs[selector] <= _PLAIN_COST
+
+    return {
+        selector: (set(keys), costs[selector] + _CLIMB_COST * min(keys.values()))
+        for selector, keys in covers.items()
+        if keys and selector not in unsafe and lasts(selector)
+    }
+
+
+def _goes_by_place(selector: str) -> bool:
+    return not selector.startswith("/") and bool(
+        regex.search(r":nth-of-type|[ >](?:div|span|p|a|b|i|li|td)$", selector)
+    )
+
+
+def _needed_nodes(
+    samples: Sequence[Sample], wanted: dict[_Key, Disturbance], noisy: set[tuple[int, int]]
+) -> set[tuple[int, int]]:
+    """The nodes that a value is read from or that hold steady text, and their ancestors."""
+    needed = set[tuple[int, int]]()
+    for index, one in enumerate(samples):
+        for place, node in enumerate(one.survey.nodes):
+            needed.update((index, above) for above in one.survey.lineage(place if node.values else None))
+    for key, fragment in _fragments(samples):
+        if key in wanted or regex.fullmatch(AGO, fragment.text):
+            continue
+        survey = samples[key[0]].survey
+        lineage = [(key[0], place) for place in survey.lineage(fragment.node)]
+        # The "Sponsored" above a rotating advert goes with it.
+        adverts = [at for at, one in enumerate(lineage) if one in noisy and is_advert(survey.nodes[one[1]])]
+        needed.update(lineage[adverts[0] + 1 if adverts else 0 :])
+    return needed
+
+
+def _steady_text(samples: Sequence[Sample], noise: list[Disturbance]) -> str:
+    moving = {key for one in noise for key in _keys(one)}
+    return "\n".join(dict.fromkeys(fragment.text for key, fragment in _fragments(samples) if key not in moving))
+
+
+def _regex(samples: Sequence[Sample], found: Disturbance, steady: str, chosen: list[str]) -> str | None:
+    """One that leaves the same of every form and touches no steady text, from those already chosen if possible."""
+    ends_line = all(samples[index].survey.fragments[name][place].ends_line for index, name, place in _keys(found))
+    for rule in () if found.rotates else (*chosen, *found.wildcard.regexes(ends_line)):
+        silences = len({patterns.remove(rule, form) for form in found.forms}) == 1
+        if silences and (rule == AGO or not patterns.matches(rule, steady, 1)):
+            return rule
+    return None

@@ -1,0 +1,75 @@
+"""Looks at pages outside any check, signed in where a monitor has a login. No reading is stored."""
+
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from browserwatch.checks.logins import Logins
+from browserwatch.config.settings import Config
+from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.engines.browser.survey.take import guarded
+from browserwatch.engines.reader import Reader
+from browserwatch.model.errors import MISSES, Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Plan, Reading
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.steps import Login
+from browserwatch.storage.database import Database
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    reader: Reader
+    secrets: Secrets
+    logins: Mapping[str, Login]
+    sessions: Logins
+
+    async def read(self, monitors: list[Monitor]) -> list[Reading] | Failure:
+        """From one loading of their page."""
+
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
+            return await self.reader.read(monitors, [Plan(session=session)] * len(monitors), login)
+
+        return await self._signed_in(monitors[0], read)
+
+    async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
+        """Calls `act` with the open tab if the page came, whether or not the monitor's values are on it."""
+        outcomes: list[T | Failure] = []
+
+        async def keep(visit: Visit, reading: Reading) -> list[Reading]:
+            failure = None if reading.failure and reading.failure.reason in MISSES else reading.failure
+            outcomes.append(failure or await guarded(act(visit, reading)))
+            return [reading]
+
+        readings = await self.open(monitor, keep)
+        outcome = readings if isinstance(readings, Failure) else outcomes[-1]
+        return self.secrets.mask_failure(outcome) if isinstance(outcome, Failure) else outcome
+
+    async def open(
+        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]]
+    ) -> list[Reading] | Failure:
+        """Calls `act` with the open tab, whatever it shows. It is called again if a sign-in had lapsed."""
+
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
+            return await self.reader.inspect(monitor, Plan(session=session), login, act)
+
+        return await self._signed_in(monitor, read)
+
+    async def _signed_in(
+        self, monitor: Monitor, read: Callable[[Login | None, str | None], Awaitable[list[Reading] | Failure]]
+    ) -> list[Reading] | Failure:
+        if monitor.login is None:
+            return await read(None, None)
+        login = self.logins[monitor.login]
+        return await self.sessions.signed_in(monitor, login, self.secrets, lambda session: read(login, session))
+
+
+@asynccontextmanager
+async def visitor_for(config: Config, database: Database) -> AsyncIterator[Visitor]:
+    """With a browser of its own. It shares sign-ins with the checks that use this database."""
+    async with database, Reader(config.settings.browser) as reader:
+        yield Visitor(reader, config.secrets, config.settings.logins, Logins(database, reader, time.time))

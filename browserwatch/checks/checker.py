@@ -1,0 +1,154 @@
+"""The one path that every check takes: read, decide, store."""
+
+import asyncio
+import logging
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+from browserwatch.checks import store
+from browserwatch.checks.decide import decide, first_plan
+from browserwatch.checks.logins import Logins
+from browserwatch.checks.writer import CheckWriter
+from browserwatch.config.settings import Config
+from browserwatch.engines.reader import Reader
+from browserwatch.model.alerts import Notice
+from browserwatch.model.errors import Failure, UserError
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Plan, Reading, WaitMode
+from browserwatch.model.state import CheckRecord, PriorState, Verdict
+from browserwatch.model.values import Values
+from browserwatch.storage import locks
+from browserwatch.storage.batches import Batcher
+from browserwatch.storage.database import Database
+from browserwatch.storage.outage import Outage
+
+log = logging.getLogger(__name__)
+
+_MAX_GROUP = 200
+
+
+def groups(monitors: Iterable[Monitor]) -> list[list[Monitor]]:
+    """Monitors that load the same page in the same way share one loading."""
+    by_loading: dict[str, list[Monitor]] = {}
+    for monitor in monitors:
+        by_loading.setdefault(monitor.load_digest, []).append(monitor)
+    return [all_[at : at + _MAX_GROUP] for all_ in by_loading.values() for at in range(0, len(all_), _MAX_GROUP)]
+
+
+class Checker:
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        reader: Reader,
+        clock: Callable[[], float] = time.time,
+        stores: bool = True,
+        outage: Outage | None = None,
+        on_stored: Callable[[CheckRecord], None] = lambda record: None,
+    ) -> None:
+        self.config = config
+        self._database, self._reader, self._clock, self._on_stored = database, reader, clock, on_stored
+        self._logins = Logins(database, reader, clock, stores)
+        self._load = Batcher[str, PriorState](lambda names: database.read(store.load_prior_states, names))
+        self._writer = CheckWriter(database, outage) if stores else None
+
+    async def check(
+        self, group: list[Monitor], failure: Failure | None = None, accept: bool = False, config: Config | None = None
+    ) -> list[CheckRecord]:
+        """Call it in a turn. With `failure`, that takes the place of a reading."""
+        config = config or self.config
+        async with AsyncExitStack() as held:
+            for name in sorted(monitor.name for monitor in group):
+                await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
+            loaded = await asyncio.gather(*(self._load(monitor.name) for monitor in group))
+
+            records = []
+            unsettled = [
+                (monitor, known, first_plan(monitor, known, self._clock()), list[Reading]())
+                for monitor, known in zip(group, loaded, strict=True)
+            ]
+            while asked := unsettled:
+                unsettled = []
+                latest = failure or await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
+                if isinstance(latest, Failure):
+                    latest = [Reading(plan.pace, monitor.url, failure=latest) for monitor, _, plan, _ in asked]
+                for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
+                    readings = [*earlier, config.secrets_for(monitor).mask_reading(reading)]
+                    outcome = await self._decide(monitor, known, readings, accept)
+                    if isinstance(outcome, Plan):
+                        unsettled.append((monitor, known, outcome, readings))
+                    else:
+                        records.append(_record(config, monitor, known, outcome))
+
+            await self._store(records)
+        return records
+
+    async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> CheckRecord:
+        """Takes values from outside as a confirmed reading."""
+        config, reading = self.config, Reading(WaitMode.THOROUGH, monitor.url, values=values)
+        async with self._database.lock(locks.of_monitor(monitor.name)):
+            known = await self._load(monitor.name)
+            believing = monitor.model_copy(update={"confirm": False})
+            verdict = await self._decide(
+                believing, known, [config.secrets_for(monitor).mask_reading(reading)], accept=True
+            )
+            assert isinstance(verdict, Verdict)
+            # It says nothing about the page, so the next check looks at that afresh.
+            state = replace(verdict.state, learnt=None)
+            record = _record(
+                config, monitor, known, replace(verdict, state=state, alerts=verdict.alerts if alerts else ())
+            )
+            await self._store([record])
+        return record
+
+    async def _store(self, records: list[CheckRecord]) -> None:
+        if self._writer:
+            await self._writer.store(records)
+            for record in records:
+                self._on_stored(record)
+
+    async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading] | Failure:
+        first = monitors[0]
+        login = config.settings.logins[first.login] if first.login else None
+
+        async def read(session: str | None = None) -> list[Reading] | Failure:
+            return await self._reader.read(monitors, [replace(plan, session=session) for plan in plans], login)
+
+        try:
+            return await (self._logins.signed_in(first, login, config.secrets, read) if login else read())
+        except UserError:
+            raise
+        except Exception as error:
+            # A monitor that can't be read must say so, even when the fault is ours.
+            log.exception("Reading %s went wrong.", first.name)
+            return Failure("browser", f"browserwatch itself failed ({type(error).__name__}). The log has the details.")
+
+    async def _decide(
+        self, monitor: Monitor, known: PriorState, readings: list[Reading], accept: bool
+    ) -> Verdict | Plan:
+        arguments = monitor, known, readings, self._clock(), accept
+        runs_a_regex = any(one.kind == "matches" for spec in monitor.values.values() for one in spec.alert)
+        outcome = await asyncio.to_thread(decide, *arguments) if runs_a_regex else decide(*arguments)
+        if isinstance(outcome, Verdict) and outcome.overturned:
+            log.info("%s: a difference was gone on a second look, so it is no change.", monitor.name)
+        return outcome
+
+
+def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdict) -> CheckRecord:
+    if not verdict.alerts:
+        return CheckRecord(monitor.name, known.state, verdict)
+    secrets = config.secrets_for(monitor)
+    notice = Notice(
+        id=str(uuid.uuid4()),
+        at=verdict.state.checked_at or 0.0,
+        monitor=monitor.name,
+        title=secrets.mask_page_text(monitor.title or monitor.name),
+        url=secrets.mask(monitor.url),
+        alerts=verdict.alerts,
+        labels={name: secrets.mask_page_text(value) for name, value in monitor.labels.items()},
+        timezone=monitor.timezone,
+    )
+    return CheckRecord(monitor.name, known.state, verdict, notice, config.receivers_of(monitor))

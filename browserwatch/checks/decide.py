@@ -1,0 +1,177 @@
+"""What a check's readings mean: read again, or a verdict with its alerts and the state to store."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from browserwatch.model.alerts import Alert
+from browserwatch.model.conditions import ConditionState, judge
+from browserwatch.model.errors import MISSES, Failure, ReadError, SlowDown
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import LoadProfile, Plan, Reading, WaitMode, is_shortcut
+from browserwatch.model.state import PageProfile, PriorState, State, Status, ValueState, Verdict
+from browserwatch.model.urls import family
+from browserwatch.model.values import numbers, same
+
+FULL_RENDERING_EVERY = 3600
+# Failures that a shortcut could have caused.
+_CONTENT_FAILURES = (*MISSES, "step")
+
+
+def first_plan(monitor: Monitor, known: PriorState, now: float) -> Plan:
+    learnt = _still_valid(monitor, known.state, now)
+    if learnt is None:
+        return Plan(baseline=known.baseline, picture=not monitor.confirm)
+    # Without confirming, nothing would catch a shortcut's mistake.
+    if not monitor.confirm or known.state.failure:
+        return Plan(WaitMode.THOROUGH, learnt.habits, known.baseline, picture=not monitor.confirm)
+    return Plan(learnt.pace, learnt.habits, known.baseline, learnt.lean)
+
+
+def decide(
+    monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float, accept: bool = False
+) -> Verdict | Plan:
+    """A plan means: read again this way, and ask again with all the readings so far."""
+    *earlier, reading = readings
+    learnt = known.state.learnt
+    differs = bool(reading.failure or _differences(monitor, known, reading))
+    in_full = Plan(baseline=known.baseline, picture=True)
+
+    if differs and not accept and learnt and (broken := _broken_need(learnt.habits, reading)):
+        is_symptom = reading.failure is None or reading.failure.reason in _CONTENT_FAILURES
+        if is_symptom and _same_page(monitor, known):
+            return _failed(monitor, known.state, readings, broken, now)
+    if reading.failure:
+        if is_shortcut(reading) and reading.failure.reason in _CONTENT_FAILURES:
+            return in_full
+        return _failed(monitor, known.state, readings, reading.failure, now)
+    if is_shortcut(reading) and learnt and not _missed_nothing(learnt.habits, reading):
+        return in_full
+    seen_before = any(not one.failure and _differences(monitor, known, one) for one in earlier)
+    if differs and monitor.confirm and not seen_before:
+        return replace(in_full, lean=reading.lean and not reading.shows_images)
+    try:
+        verdict = _succeeded(monitor, known, readings, now)
+    except ReadError as error:
+        return _failed(monitor, known.state, readings, error.failure, now)
+    return replace(verdict, overturned=seen_before and not differs)
+
+
+def _still_valid(monitor: Monitor, state: State, now: float) -> PageProfile | None:
+    learnt = state.learnt
+    return (
+        learnt
+        if learnt and learnt.method == monitor.reading_digest and 0 <= now - learnt.at <= FULL_RENDERING_EVERY
+        else None
+    )
+
+
+def _continuing(monitor: Monitor, state: State) -> list[str]:
+    """The values whose baseline still applies."""
+    return [name for name, kept in state.values.items() if monitor.baseline_digests.get(name) == kept.recipe]
+
+
+def _same_page(monitor: Monitor, known: PriorState) -> bool:
+    return bool(_continuing(monitor, known.state))
+
+
+def _differences(monitor: Monitor, known: PriorState, reading: Reading) -> list[str]:
+    baseline = known.baseline or {}
+    return [name for name in _continuing(monitor, known.state) if not same(baseline[name], reading.values[name])]
+
+
+def _broken_need(habits: LoadProfile, reading: Reading) -> Failure | None:
+    """The failure of a request that the baseline relied on, even if its version or query has moved on."""
+    lost_families = set(map(family, habits.needs)) - set(map(family, reading.habits.needs))
+    for key, failure in reading.broken.items():
+        if key in habits.needs or family(key) in lost_families:
+            advice = "The page is broken, not changed; `check --accept` takes it as it is."
+            return replace(failure, message=f"{failure.message} {advice}")
+    return None
+
+
+def _missed_nothing(habits: LoadProfile, reading: Reading) -> bool:
+    """Whether the page could not tell that images were off, and asked for all the data that it did in full."""
+    noticed = reading.lean and reading.heeds_images
+    return not noticed and habits.data <= reading.habits.data.union(reading.broken)
+
+
+def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure: Failure, now: float) -> Verdict:
+    failures, since = state.failures + 1, state.failing_since or now
+    tell = failures >= monitor.fail_after and not state.failing_told
+    after = replace(
+        _counted(state, "failed", readings, now),
+        failure=failure,
+        failures=failures,
+        failing_since=since,
+        failing_told=state.failing_told or tell,
+        retry_after=failure.seconds if isinstance(failure, SlowDown) else None,
+    )
+    alerts = (Alert("failing", failure=failure, failures=failures, failing_since=since),) if tell else ()
+    return Verdict("failed", after, replace(readings[-1], values={}, failure=failure), alerts=alerts)
+
+
+def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float) -> Verdict:
+    state, reading = known.state, readings[-1]
+    continuing, changed = _continuing(monitor, state), _differences(monitor, known, reading)
+    alerts, values = list[Alert](), dict[str, ValueState]()
+    if state.failing_told:
+        alerts.append(
+            Alert("recovered", failure=state.failure, failures=state.failures, failing_since=state.failing_since)
+        )
+    for name, spec in monitor.values.items():
+        new = reading.values[name]
+        kept = state.values.get(name) or ValueState("", ConditionState(now))
+        if known.baseline is not None and name in continuing:
+            old, memory = known.baseline[name], kept.memory
+        else:
+            # What was already true before an edit is no news after it.
+            old, memory = new, ConditionState(now, met=kept.memory.met)
+        fired, remembered = judge(spec.alert, memory, old, new, now)
+        if fired:
+            drifted = "" in memory.marks and any(label.startswith("moves_by") for label in fired)
+            alerts.append(Alert("change", name, tuple(fired), old, new, memory.marks[""].alerted if drifted else None))
+        changes, changed_at = (kept.changes + 1, now) if name in changed else (kept.changes, kept.changed_at)
+        alerted_at = now if fired and name in changed else kept.alerted_at
+        values[name] = ValueState(
+            monitor.baseline_digests[name], remembered, numbers(new), changes, changed_at, new is None, alerted_at
+        )
+
+    status: Status = "changed" if changed else "first" if len(continuing) < len(values) else "unchanged"
+    after = replace(
+        _counted(state, status, readings, now),
+        values=values,
+        learnt=_learn(monitor, known, readings, now),
+        succeeded_at=now,
+        failure=None,
+        failures=0,
+        failing_since=None,
+        failing_told=False,
+        retry_after=None,
+    )
+    edited = tuple(name for name in values | state.values if name not in continuing) if state.values else ()
+    return Verdict(status, after, reading, tuple(changed), edited, tuple(alerts))
+
+
+def _counted(state: State, status: Status, readings: Sequence[Reading], now: float) -> State:
+    checks = state.checks | {status: state.checks.get(status, 0) + 1}
+    return replace(state, status=status, checked_at=now, seconds=sum(one.seconds for one in readings), checks=checks)
+
+
+def _learn(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float) -> PageProfile:
+    first, last = readings[0], readings[-1]
+    valid = _still_valid(monitor, known.state, now)
+    if valid and last.pace != WaitMode.PATIENT:
+        habits = replace(valid.habits, hanging=last.habits.hanging, validators=last.habits.validators)
+        return replace(valid, habits=habits)
+
+    habits = last.habits
+    if known.state.learnt and _same_page(monitor, known) and not _differences(monitor, known, last):
+        # The baseline stands, and so does its reliance on a request that happens to be failing.
+        habits = replace(habits, needs=habits.needs | known.state.learnt.habits.needs.intersection(last.broken))
+    pace, lean = (valid.pace, valid.lean) if valid else (WaitMode.BRISK, True)
+    overturned = not first.failure and _differences(monitor, known, first) and not _differences(monitor, known, last)
+    if is_shortcut(first) and (first.failure or overturned or not _missed_nothing(habits, first)):
+        # One shortcut is given up at a time, the likelier cause first.
+        pace, lean = (pace, False) if first.lean and not last.lean else (WaitMode.THOROUGH, lean)
+    in_full_at = valid.at if valid and last.lean else now
+    return PageProfile(monitor.reading_digest, in_full_at, pace, lean and not last.heeds_images, habits)

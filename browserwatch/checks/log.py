@@ -1,0 +1,20 @@
+"""What the log says about a check."""
+
+import logging
+
+from browserwatch.model.state import CheckRecord
+from browserwatch.notify.wording import describe
+
+log = logging.getLogger(__name__)
+
+
+def log_check(record: CheckRecord) -> None:
+    verdict, about = record.verdict, {"monitor": record.monitor}
+    if failure := verdict.state.failure:
+        is_new = record.before.failure is None or record.before.failure.reason != failure.reason
+        level = logging.WARNING if is_new else logging.DEBUG
+        log.log(level, "%s failed (%s): %s", record.monitor, failure.reason, failure.message, extra=about)
+    elif verdict.status != "unchanged" or record.before.failure:
+        log.info("%s: %s", record.monitor, " ".join([verdict.status, *verdict.changed]), extra=about)
+    for line in describe(record.notice) if record.notice else ():
+        log.info("Alert: %s", line, extra=about)

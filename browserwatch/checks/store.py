@@ -1,0 +1,144 @@
+"""Loads what a check starts from, and stores what it came to."""
+
+import hashlib
+import json
+from typing import Any
+
+from peewee import EXCLUDED, JOIN, Database, chunked
+from pydantic import TypeAdapter
+
+from browserwatch.model.state import CheckRecord, PriorState, State
+from browserwatch.model.values import Values
+from browserwatch.notify import outbox
+from browserwatch.storage import pictures
+from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.tables import EntryRow, MonitorRow
+
+_STATE = TypeAdapter(State)
+_NAMES_PER_QUERY = 500
+
+
+def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
+    found = {}
+    for some in chunked(names, _NAMES_PER_QUERY):
+        query = (
+            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.content)
+            .join(EntryRow, JOIN.LEFT_OUTER, on=EntryRow.id == MonitorRow.baseline_id)
+            .where(MonitorRow.name.in_(some))
+        )
+        for name, state, content in db.execute(query):
+            found[name] = PriorState(_STATE.validate_json(state), json.loads(content) if content else None)
+    return [found.get(name, PriorState()) for name in names]
+
+
+def load_states(db: Database, names: list[str]) -> list[State]:
+    found = {
+        name: _STATE.validate_json(state)
+        for some in chunked(names, _NAMES_PER_QUERY)
+        for name, state in db.execute(
+            MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(some))
+        )
+    }
+    return [found.get(name, State()) for name in names]
+
+
+def revisions(db: Database) -> dict[str, int]:
+    return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.revision)))
+
+
+def check_times(db: Database) -> dict[str, float]:
+    return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.checked_at)))
+
+
+def failing_since(db: Database, moment: float) -> dict[str, State]:
+    """The monitors whose latest check failed, and was after that moment."""
+    row = MonitorRow
+    failed = row.succeeded_at.is_null() | (row.succeeded_at != row.checked_at)
+    query = row.select(row.name, row.state).where(failed, row.checked_at > moment)
+    return {name: _STATE.validate_json(state) for name, state in db.execute(query)}
+
+
+def store(db: Database, records: list[CheckRecord]) -> list[bool]:
+    """Readings, states, pictures and alerts. The caller's transaction makes them one.
+
+    False for a record that is left out because another check was stored since it began, as after a lost lock.
+    """
+    columns = MonitorRow.name, MonitorRow.revision, MonitorRow.baseline_id, MonitorRow.failure_id
+    query = MonitorRow.select(*columns).where(MonitorRow.name.in_([record.monitor for record in records]))
+    stored = {name: rest for name, *rest in db.execute(query)}
+    rows: dict[str, tuple[Any, ...]] = {}
+    taken = []
+    for record in records:
+        state = record.verdict.state
+        revision, baseline_id, failure_id = stored.get(record.monitor, (0, None, None))
+        taken.append(revision == record.before.revision and record.monitor not in rows)
+        if not taken[-1]:
+            continue
+        if state.failure:
+            entry_id = failure_id = _store_failure(db, record, failure_id)
+        elif record.verdict.status != "unchanged" or record.verdict.edited:
+            entry_id = baseline_id = _store_reading(db, record, baseline_id)
+        else:
+            entry_id = None
+        if record.notice:
+            outbox.enqueue(db, record.notice, record.receivers, entry_id)
+        written = _STATE.dump_json(state, exclude_defaults=True).decode()
+        rows[record.monitor] = written, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
+    if rows:
+        _replace_states(db, [(name, *row) for name, row in rows.items()])
+    return taken
+
+
+def _replace_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
+    row = MonitorRow
+    replaced = [row.state, row.checked_at, row.succeeded_at, row.revision, row.baseline_id, row.failure_id]
+    upsert = row.insert_many(rows, [row.name, *replaced]).on_conflict(
+        conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision
+    )
+    if db.execute(upsert).rowcount != len(rows):
+        raise DatabaseError("Another process was storing a check of the same monitor.", may_pass=True)
+
+
+def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -> int:
+    verdict = record.verdict
+    if previous_id is not None:
+        # While an entry is the baseline, its monitor's row says when it was last seen; no check need rewrite it.
+        EntryRow.update(last_seen=record.before.succeeded_at).where(EntryRow.id == previous_id).execute(db)
+    content = _canonical(verdict.reading.values)
+    entry_id = _insert(
+        db,
+        record,
+        status="changed" if verdict.changed else "edited" if verdict.edited else "first",
+        changed=json.dumps([*verdict.changed, *verdict.edited]),
+        content=content,
+        sha512=hashlib.sha512(content.encode()).hexdigest(),
+    )
+    if verdict.reading.picture:
+        pictures.keep(db, record.monitor, entry_id, verdict.reading.picture)
+    return entry_id
+
+
+def _store_failure(db: Database, record: CheckRecord, previous_id: int | None) -> int:
+    state, before = record.verdict.state, record.before.failure
+    assert state.failure
+    if previous_id is not None:
+        pictures.discard(db, previous_id)
+    if previous_id is not None and before and before.reason == state.failure.reason:
+        entry_id = previous_id
+        latest = {"last_seen": state.checked_at, "message": state.failure.message, "url": record.verdict.reading.url}
+        EntryRow.update(latest).where(EntryRow.id == entry_id).execute(db)
+    else:
+        failure = {"reason": state.failure.reason, "message": state.failure.message}
+        entry_id = _insert(db, record, status="failed", changed="[]", content="{}", **failure)
+    if record.verdict.reading.picture:
+        pictures.keep(db, record.monitor, entry_id, record.verdict.reading.picture)
+    return entry_id
+
+
+def _insert(db: Database, record: CheckRecord, **columns: Any) -> int:
+    now, url = record.verdict.state.checked_at, record.verdict.reading.url
+    return int(EntryRow.insert(monitor=record.monitor, first_seen=now, last_seen=now, url=url, **columns).execute(db))
+
+
+def _canonical(values: Values) -> str:
+    return json.dumps(values, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,123 @@
+"""A whole configuration, once it is valid."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.model.fields import Duration, HttpUrl, Model, Name, OneOrMore, Timezone, in_any_case
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.steps import Login
+from browserwatch.model.users import owner_of, qualified
+from browserwatch.notify.receivers import Receiver, Smtp
+
+_NO_SECRETS = Secrets()
+_POSTGRESQL = re.compile(r"([^@/?#\[\]\s]*@)?([\w.%:,-]*|\[[\w:.%]+\](:\d+)?)(/[^@?\s]*)?(\?[^@\s]*)?", re.ASCII)
+
+
+def parse_listen(address: str) -> tuple[str, int]:
+    """`HOST:PORT`. With the host left out, loopback."""
+    parts = re.fullmatch(r"(?:\[?([\w.:-]*?)\]?:)?(\d{1,5})", address.strip())
+    if not parts or int(parts[2]) > 65535:
+        raise ValueError(f"{address!r} is not an address to listen on. Write it like 127.0.0.1:9753.")
+    return parts[1] or "127.0.0.1", int(parts[2])
+
+
+def _listen(address: str) -> str:
+    parse_listen(address)
+    return address
+
+
+def _forever_is_none(given: Any) -> Any:
+    return None if in_any_case(given) == "forever" else given
+
+
+def _database(url: str) -> str:
+    if url.startswith("sqlite:///"):
+        return url
+    scheme, _, rest = url.strip().partition("://")
+    if scheme.partition("+")[0] not in ("postgresql", "postgres"):
+        raise ValueError("Write the database like postgresql://HOST/NAME or sqlite:////PATH/history.db.")
+    # The driver would take part of such a password for the host or the port, and quote it in its complaint.
+    if not _POSTGRESQL.fullmatch(rest) or re.search(r"%(?![0-9A-Fa-f]{2})", rest):
+        raise ValueError(
+            "This is not a PostgreSQL URL. In its password, write @ as %40, / as %2F, % as %25 and so on; or leave "
+            "the password out, and set PGPASSWORD."
+        )
+    return f"postgresql://{rest}"
+
+
+class HistorySettings(Model):
+    keep: Annotated[Duration | None, BeforeValidator(_forever_is_none)] = None
+
+
+class Limits(Model):
+    """For each user who is not an administrator."""
+
+    monitors: int = Field(default=100, ge=0)
+    every: Duration = 60.0
+    timeout: Duration = 60.0
+    recipients: int = Field(default=10, ge=0)
+    per_minute: int = Field(default=60, ge=1)
+
+
+class ServerSettings(Model):
+    listen: Annotated[str, AfterValidator(_listen)] = "127.0.0.1:9753"
+    public_url: HttpUrl | None = None
+    metrics_token: str | None = None
+    allow_hosts: Annotated[tuple[str, ...], OneOrMore] = ()
+    limits: Limits = Limits()
+
+
+class Settings(Model):
+    """The top-level keys, apart from `defaults` and `monitors`."""
+
+    receivers: dict[Name, Receiver] = {}
+    smtp: Smtp | None = None
+    logins: dict[Name, Login] = {}
+    timezone: Timezone = "UTC"
+    browser: BrowserSettings = BrowserSettings()
+    history: HistorySettings = HistorySettings()
+    server: ServerSettings = ServerSettings()
+    database: Annotated[str, AfterValidator(_database)] | None = None
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    monitors: dict[str, Monitor]
+    secrets: Secrets = field(default_factory=Secrets)
+    # Those of ordinary users, which reach only public addresses and `allow_hosts`.
+    confined_receivers: frozenset[str] = frozenset()
+
+    def secrets_for(self, subject: Monitor | str) -> Secrets:
+        """For a monitor, or a receiver's name. Masks in an ordinary user's own text would confirm their guesses."""
+        return _NO_SECRETS if self._is_confined(subject) else self.secrets
+
+    def is_exported(self, subject: Monitor | str) -> bool:
+        """An ordinary user's monitors and receivers are private, and /metrics is open unless it has a token."""
+        return bool(self.settings.server.metrics_token) or not self._is_confined(subject)
+
+    def _is_confined(self, subject: Monitor | str) -> bool:
+        return subject in self.confined_receivers if isinstance(subject, str) else subject.address_policy is not None
+
+    def version_of(self, monitor: Monitor) -> str:
+        """Equal in two processes that would check it, and alert about it, in the same way."""
+        login = self.settings.logins.get(monitor.login or "")
+        parts = (
+            monitor.model_dump_json(exclude_defaults=True),
+            login and login.fingerprint(),
+            sorted(self.receivers_of(monitor)),
+        )
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+    def receivers_of(self, monitor: Monitor) -> tuple[str, ...]:
+        """Only ever those of the monitor's own owner: a user, or the file."""
+        owner = owner_of(monitor.name)
+        if monitor.notify is None:
+            return tuple(key for key in self.settings.receivers if owner_of(key) == owner)
+        return tuple(qualified(owner, name) for name in dict.fromkeys(monitor.notify))

@@ -1,1 +1,0 @@
-"""The rules behind what someone with an account may ask."""

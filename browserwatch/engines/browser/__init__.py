@@ -1,0 +1,1 @@
+"""The engine that renders a page in Chromium."""

@@ -1,0 +1,110 @@
+// What the reader calls. All of this runs in a world of its own, where the page's scripts can't reach it.
+
+const WALL_PARTS =
+  "#challenge-form, #challenge-running, #px-captcha, #sec-if-cpt-container, #anubis_challenge, " +
+  "iframe[src*='captcha-delivery.com'], iframe[src*='_Incapsula_Resource'], form[action*='validateCaptcha']";
+
+// The work that the hooks know to be under way.
+function activity(channel) {
+  let answer = null;
+  const hear = (event) => (answer = event.detail);
+  addEventListener(`${channel}-answer`, hear);
+  dispatchEvent(new Event(`${channel}-ask`));
+  removeEventListener(`${channel}-answer`, hear);
+  const state = answer ? JSON.parse(answer) : { work: [] };
+  for (const animation of document.getAnimations()) {
+    const { endTime } = animation.effect?.getComputedTiming() ?? {};
+    const isFinite = animation.playState === "running" && Number.isFinite(endTime);
+    if (isFinite) state.work.push(["animation", "animation", 0, 0, endTime / 1000, animation.currentTime / 1000]);
+  }
+  return { ...state, parsed: document.readyState !== "loading", has_frames: length > 0 };
+}
+
+// Enough of the page to tell a bot wall or a sign-in form from content.
+function summary() {
+  const isSmall = document.body && document.body.getElementsByTagName("*").length < 400;
+  const drawsSomething = (element) => shadowOf(element) || element.matches("img, svg, canvas, video, iframe, input");
+  const passwords = [...document.querySelectorAll("input[type=password]")];
+  return {
+    url: location.href,
+    title: String(document.title).slice(0, 300),
+    text: isSmall ? document.body.innerText.slice(0, 2000) : null,
+    has_challenge: Boolean(isSmall && document.querySelector(WALL_PARTS)),
+    is_blank: !document.body || (isSmall && !document.body.innerText.trim() && !descendants(document).some(drawsSomething)),
+    asks_password: passwords.some((field) => field.checkVisibility()),
+  };
+}
+
+function boxOf(node) {
+  let box;
+  if (node.nodeType === Node.ATTRIBUTE_NODE) node = node.ownerElement;
+  if (node.nodeType === Node.ELEMENT_NODE) box = node.getBoundingClientRect();
+  if (!box?.width && !box?.height) {
+    const range = new Range();
+    range.selectNodeContents(node);
+    box = range.getBoundingClientRect();
+  }
+  return { x: box.x + scrollX, y: box.y + scrollY, width: box.width, height: box.height };
+}
+
+function describeNode(element) {
+  const classes = [...element.classList].slice(0, 2).map((name) => `.${CSS.escape(name)}`);
+  return element.localName + (own(element, "id") ? `#${CSS.escape(own(element, "id"))}` : classes.join(""));
+}
+
+const plainSight = () => new Sight(new Finder(document), [], { javascript: true, mostText: Infinity });
+
+const read = (doc, monitors) => {
+  const finder = monitors.length ? new Finder(doc) : null;
+  return monitors.map((monitor) => readMonitor(finder, monitor));
+};
+
+globalThis.browserwatch = {
+  observe: (channel, monitors) => ({
+    activity: activity(channel),
+    refresh: document.querySelector("meta[http-equiv=refresh i]")?.content ?? "",
+    summary: summary(),
+    status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
+    read: read(document, monitors),
+  }),
+
+  readXml(text, url, monitors) {
+    const doc = parseXml(text, url);
+    return doc && read(doc, monitors);
+  },
+
+  frameElement(selector) {
+    const sight = plainSight();
+    const frames = sight.finder.nodes(selector).filter((node) => node.matches?.("iframe, frame"));
+    const frame = frames.find((node) => sight.isVisible(node)) ?? frames[0] ?? null;
+    if (frame?.loading === "lazy") frame.loading = "eager";
+    return frame;
+  },
+
+  // The screenful that shows the first of these selectors' nodes.
+  screenful(selectors) {
+    const sight = plainSight();
+    const node = selectors.flatMap((one) => sight.finder.nodes(one)).find((one) => sight.isVisible(one));
+    const box = node && boxOf(node);
+    const elsewhere = Boolean(box) && (box.y < scrollY || box.y + Math.min(box.height, 60) > scrollY + innerHeight);
+    const y = elsewhere ? Math.max(0, box.y - innerHeight / 3) : scrollY;
+    const showsImage = (element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      if (bottom + scrollY < y || top + scrollY > y + innerHeight || !element.checkVisibility()) return false;
+      return element.matches("img, video, iframe") || /url\("http/.test(getComputedStyle(element).backgroundImage);
+    };
+    const clip = { x: scrollX, y, width: innerWidth, height: innerHeight, scale: 1 };
+    return { elsewhere, clip, has_images: sight.finder.elements.some(showsImage) };
+  },
+
+  // Stops the page for good and clears what belongs to the tab. No unload handler runs to leave anything behind.
+  end(channel) {
+    dispatchEvent(new Event(`${channel}-end`));
+    const stored = sessionStorage;
+    document.open();
+    stop();
+    history.replaceState(null, "", `${location.origin}/${channel}`); // or a visit to the same address would be a reload
+    stored.clear();
+    window.name = "";
+  },
+};

@@ -1,0 +1,110 @@
+"""Calls the in-page code in js/, in an isolated world of one frame."""
+
+import json
+import secrets
+from functools import cache
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from browserwatch.engines.browser.page.queries import bad_selector
+from browserwatch.model.errors import ReadError
+
+_SCRIPTS = Path(__file__).parent.with_name("js")
+_LIBRARY = ("select", "text", "amounts", "products", "values", "api")
+_DOCUMENT_GONE = (
+    "Cannot find context",
+    "context was destroyed",
+    "navigated or closed",
+    "No frame",
+    "Promise was collected",
+)
+
+# Names the events between the hooks and the library. No page can guess it.
+CHANNEL = secrets.token_hex(8)
+
+
+class DocumentGone(Exception):
+    """The frame moved on to another document during a call."""
+
+
+@cache
+def hooks() -> str:
+    return f"({(_SCRIPTS / 'hooks.js').read_text(encoding='utf-8')})('{CHANNEL}')"
+
+
+@cache
+def _library(extras: frozenset[str]) -> str:
+    """It is sent for every page, so indentation and comment lines are left out."""
+    files = (_SCRIPTS / f"{name}.js" for name in (*_LIBRARY, *sorted(extras)))
+    lines = (line.strip() for file in files for line in file.read_text(encoding="utf-8").splitlines())
+    return "(() => {" + "\n".join(line for line in lines if line and not line.startswith("//")) + "})();"
+
+
+class IsolatedWorld:
+    def __init__(self, session: CDPSession, frame_id: str) -> None:
+        self.session = session
+        self.frame_id = frame_id
+        self._context: int | None = None
+        self._loaded: frozenset[str] | None = None
+        # Since when calls have gone unanswered.
+        self.asked_at: float | None = None
+
+    def forget(self) -> None:
+        """Call when the frame has a new document. Context ids repeat between processes, so the old one may mislead."""
+        self._context = self._loaded = None
+
+    async def call(self, function: str, *arguments: Any, using: tuple[str, ...] = ()) -> Any:
+        """`using` names the files in js/ that the function needs beyond those that every reading does."""
+        # One JSON string crosses the protocol far faster than the objects in it would.
+        result = await self._evaluate(f"(async () => JSON.stringify(await {_call(function, arguments)}))()", using)
+        return json.loads(result.get("value", "null"))
+
+    async def child_frame_id(self, selector: str) -> str | None:
+        element = await self._evaluate(_call("frameElement", [selector]))
+        if "objectId" not in element:
+            return None
+        described = await self._send("DOM.describeNode", {"objectId": element["objectId"]})
+        frame_id: str | None = described["node"].get("frameId")
+        return frame_id
+
+    async def _evaluate(self, expression: str, using: tuple[str, ...] = ()) -> dict[str, Any]:
+        if (context := self._context) is None:
+            made = await self._send("Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"})
+            context = self._context = made["executionContextId"]
+        if self._loaded is None or not self._loaded.issuperset(using):
+            self._loaded = frozenset((*(self._loaded or ()), *using))
+            expression = _library(self._loaded) + expression
+        answer = await self._send(
+            "Runtime.evaluate", {"expression": expression, "contextId": context, "awaitPromise": True}
+        )
+        if "exceptionDetails" not in answer:
+            return dict(answer["result"])
+        said = answer["result"].get("description", "").partition("\n")[0]
+        if "browserwatch is not defined" in said:
+            self.forget()
+            raise DocumentGone
+        if answer["result"].get("className") == "BadSelector":
+            raise bad_selector(said.partition(": ")[2])
+        if "call stack" in said:
+            raise ReadError("too_large", "The page is nested too deeply to read. Narrow the value with `select`.")
+        raise ReadError("browser", f"The page could not be read ({said}). Try `source: response` with a `regex`.")
+
+    async def _send(self, method: str, parameters: dict[str, Any]) -> Any:
+        self.asked_at = self.asked_at or monotonic()
+        try:
+            answer = await self.session.send(method, parameters)
+        except Error as error:
+            self.asked_at = None
+            if any(sign in error.message for sign in _DOCUMENT_GONE):
+                self.forget()
+                raise DocumentGone from None
+            raise
+        self.asked_at = None
+        return answer
+
+
+def _call(function: str, arguments: Any) -> str:
+    return f"browserwatch.{function}(...{json.dumps(arguments)})"

@@ -1,0 +1,68 @@
+"""One look at a tab: its unfinished work, its face, and the answers to some questions, across its frames."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from browserwatch.engines.browser.page.isolated_world import CHANNEL
+from browserwatch.engines.browser.page.queries import PageQuery, QueryResult
+from browserwatch.engines.browser.page.tab import Tab
+from browserwatch.engines.browser.page.wait_policy import PageActivity, PendingWork
+from browserwatch.engines.walls import PageSummary, page_failure
+from browserwatch.model.errors import Failure
+
+# Questions and answers go by the selector of their iframe (None for the page itself), then by who asks.
+PageQueries = dict[str | None, dict[str, PageQuery]]
+QueryResults = dict[str | None, dict[str, QueryResult]]
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    activity: PageActivity
+    summary: PageSummary
+    answers: QueryResults
+
+
+async def observe(tab: Tab, questions: PageQueries) -> Observation:
+    on_page = questions.get(None, {})
+    seen = await tab.world.call("observe", CHANNEL, list(on_page.values()))
+    activity, answers = _activity(seen["activity"]), {None: dict(zip(on_page, seen["read"], strict=False))}
+    refresh = tab.traffic.document.headers.get("refresh") if tab.traffic.document else None
+    if moves_on := re.match(r"\s*(\d+(?:\.\d+)?)\s*[;,]\s*\S", refresh or seen["refresh"]):
+        activity.work.append(PendingWork("timer", "refresh", delay=float(moves_on[1])))
+    in_frames: QueryResults = {}
+    for selector, asked in questions.items():
+        if selector is None:
+            continue
+        if (world := await tab.frame_world(selector)) is None:
+            in_frames[selector] = {name: {"no_frame": selector} for name in asked}
+            continue
+        inside = await world.call("observe", CHANNEL, list(asked.values()))
+        activity = _together(activity, _activity(inside["activity"]))
+        failure = _frame_failure(selector, inside["status"], PageSummary(**inside["summary"]))
+        read = [{"failure": failure}] * len(asked) if failure else inside["read"]
+        in_frames[selector] = dict(zip(asked, read, strict=True))
+    return Observation(activity, PageSummary(**seen["summary"]), in_frames | answers)
+
+
+def _frame_failure(selector: str, status: int, summary: PageSummary) -> Failure | None:
+    if summary.url.startswith("chrome-error:") and status < 400:
+        return Failure("network", f"The iframe {selector!r} did not load. Try its address as `url`.")
+    failure = page_failure(status, {}, summary, accepted=())
+    return failure and Failure(failure.reason, f"In the iframe {selector!r}: {failure.message}")
+
+
+def _activity(reported: dict[str, Any]) -> PageActivity:
+    return PageActivity([PendingWork(*work) for work in reported.pop("work")], **reported)
+
+
+def _together(page: PageActivity, frame: PageActivity) -> PageActivity:
+    return replace(
+        page,
+        work=page.work + frame.work,
+        parsed=page.parsed and frame.parsed,
+        busy_age=min(page.busy_age, frame.busy_age),
+        mutation_age=min(page.mutation_age, frame.mutation_age),
+        lingers=page.lingers or frame.lingers,
+        heeds_images=page.heeds_images or frame.heeds_images,
+    )

@@ -1,0 +1,250 @@
+"""A browser context with one page. A plain one is wiped and used again, since a warm renderer is far cheaper."""
+
+import asyncio
+import json
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import Any, Self
+from urllib.parse import unquote, urlsplit
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings, Request
+
+from browserwatch.engines.browser import browser_errors
+from browserwatch.engines.browser.browser_errors import BrowserError
+from browserwatch.engines.browser.page.credentials import Credentials
+from browserwatch.engines.browser.page.isolated_world import CHANNEL, DocumentGone, IsolatedWorld, hooks
+from browserwatch.engines.browser.page.traffic import Traffic
+from browserwatch.engines.browser.pool.guard_proxy import GuardProxy
+from browserwatch.model.errors import ReadError
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.urls import origin
+
+# A renderer keeps the garbage of the pages that it has shown.
+_MAX_USES = 30
+# Each of these costs the browser, the driver and this process, which all pages share. The limits are for one visit.
+MAX_PER_VISIT = {"requests": 10_000, "navigations": 3_000, "frames": 1_000, "sockets": 500, "workers": 200}
+MAX_PER_VISIT |= {"windows": 20, "downloads": 20, "bytes of requests": 20_000_000}
+_MAX_OPEN_REQUESTS = 3_000
+_ABANDON_SECONDS, _FROZEN_SECONDS = 3, 2
+_STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,storage_buckets"
+
+
+def kind_of_tab(monitor: Monitor) -> tuple[object, ...] | None:
+    """Equal for monitors that can use the same tab in turn. None if the monitor needs a new one."""
+    if monitor.steps or monitor.login or monitor.cookies or monitor.own_headers or monitor.address_policy:
+        return None
+    return monitor.user_agent, monitor.locale, monitor.viewport, monitor.proxy, monitor.javascript, monitor.verify_tls
+
+
+class Tab:
+    traffic: Traffic
+    guard: GuardProxy | None
+
+    def __init__(self, context: BrowserContext, page: Page, session: CDPSession, frame_id: str) -> None:
+        self.context, self.page, self.session = context, page, session
+        self.world = IsolatedWorld(session, frame_id)
+        self.host = ""
+        self.began = monotonic()
+        self.on_browser_error: Callable[[BrowserError], None] = lambda _: None
+        self.explain_crash = browser_errors.tab_crashed
+        # True while the previous visit's document is still in it.
+        self._is_inherited = False
+        # Set by a visit that ended in a state that `wipe` can clear.
+        self.wipeable = False
+        self.uses = 0
+        self._counts = Counter[str]()
+        self._origins = set[str]()
+        self._frame_worlds: dict[str, IsolatedWorld] = {}
+        self._is_spoilt = False
+
+    @classmethod
+    async def open(cls, browser: Browser, monitor: Monitor, session: str | None, full_size: bool) -> Self:
+        """Unless `full_size`, the page is laid out at its proper size but hardly any of it is painted."""
+        width, height = monitor.viewport.width, monitor.viewport.height
+        guard = GuardProxy(monitor.address_policy) if monitor.address_policy else None
+        proxy = await guard.start() if guard else monitor.proxy
+        context = None
+        try:
+            context = await browser.new_context(
+                viewport={"width": width, "height": height} if full_size else None,
+                no_viewport=not full_size,
+                user_agent=monitor.user_agent,
+                locale=monitor.locale,
+                proxy=_proxy(proxy) if proxy else None,
+                java_script_enabled=monitor.javascript,
+                ignore_https_errors=not monitor.verify_tls,
+                storage_state=json.loads(session) if session else None,
+                accept_downloads=False,
+                service_workers="block",
+            )
+            context.set_default_timeout(0)  # a reading has one deadline of its own
+            await context.add_init_script(hooks())
+            page = await context.new_page()
+            devtools = await context.new_cdp_session(page)
+            tab = cls(context, page, devtools, await _frame_id(devtools))
+            tab.guard = guard
+            if not full_size:
+                metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+                emulation = {"deviceScaleFactor": 1, "mobile": False, "dontSetVisibleSize": True}
+                await devtools.send("Emulation.setDeviceMetricsOverride", metrics | emulation)
+            await tab._equip(monitor)
+        except BaseException:
+            if guard:
+                guard.close()
+            if context:
+                with suppress(Error, TimeoutError):
+                    await asyncio.wait_for(context.close(), _ABANDON_SECONDS)
+            raise
+        return tab
+
+    async def _equip(self, monitor: Monitor) -> None:
+        page = self.page
+        self.traffic = Traffic(page.main_frame, monitor.url, False)
+        page.on("request", self._on_request)
+        page.on("response", lambda response: self.traffic.on_response(response))
+        page.on("requestfinished", lambda request: self.traffic.on_finished(request))
+        page.on("requestfailed", lambda request: self.traffic.on_failed(request))
+        page.on("websocket", lambda socket: self.traffic.on_socket(socket))
+        page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
+        page.on("framenavigated", self._on_navigated)
+        page.on("popup", self._on_popup)
+        page.on("crash", lambda _: self._spoil(self.explain_crash()))
+        page.on("frameattached", lambda _: self._count("frames"))
+        page.on("websocket", lambda _: self._count("sockets"))
+        page.on("worker", lambda _: self._count("workers"))
+        page.on("download", lambda _: self._count("downloads"))
+        if monitor.steps:
+            page.on("dialog", lambda dialog: self._quietly(dialog.accept()))
+        if monitor.cookies or monitor.own_headers:
+            await Credentials(self.context, self.session, monitor).install()
+
+    def begin(self, url: str, reads_frames: bool) -> None:
+        """Makes ready for a visit."""
+        self.traffic = Traffic(self.page.main_frame, url, reads_frames)
+        self.host, self.wipeable = urlsplit(url).hostname or "", False
+        self.began, self._is_inherited = monotonic(), self.uses > 0
+        self.uses += 1
+        self._counts.clear()
+        self._origins.clear()
+
+    async def navigate(self, url: str) -> dict[str, Any]:
+        """Returns once the answer has begun to arrive, or has failed to."""
+        try:
+            outcome = await self.session.send("Page.navigate", {"url": url})
+        except Error as error:
+            if "invalid URL" in error.message:
+                raise ReadError("network", "The browser can't make sense of the address. Check `url`.") from None
+            raise
+        self.world.forget()
+        self._is_inherited &= "errorText" not in outcome  # after a download, say, no document will come
+        return outcome
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the previous visit's page has yet to make way, though no server is being waited for."""
+        return self._is_inherited and all(one.answered for one in self.traffic.open.values())
+
+    def has_frozen(self, allowed: float) -> bool:
+        """Whether its process has stopped answering. The last question may come shortly before the deadline."""
+        asked_at = self.world.asked_at
+        return asked_at is not None and monotonic() - asked_at > min(_FROZEN_SECONDS, allowed / 10)
+
+    async def frame_world(self, selector: str) -> IsolatedWorld | None:
+        if (frame_id := await self.world.child_frame_id(selector)) is None:
+            return None
+        if frame_id not in self._frame_worlds:
+            self._frame_worlds[frame_id] = IsolatedWorld(await self._session_of(frame_id), frame_id)
+        return self._frame_worlds[frame_id]
+
+    async def _session_of(self, frame_id: str) -> CDPSession:
+        """A frame from another site may live in a process of its own, with a session of its own."""
+        for frame in self.page.frames[1:]:
+            with suppress(Error):
+                session = await self.context.new_cdp_session(frame)
+                if await _frame_id(session) == frame_id:
+                    return session
+        return self.session
+
+    async def wipe(self) -> bool:
+        """Leaves the tab as a first-time visitor's, or answers False if that can't be made certain."""
+        is_simple = len(self._origins) == 1 and not self._is_spoilt and not self.traffic.in_flight
+        if not (self.wipeable and is_simple and self.uses < _MAX_USES):
+            return False
+        try:
+            await self.world.call("end", CHANNEL)
+            await asyncio.gather(
+                self.session.send(
+                    "Storage.clearDataForOrigin", {"origin": self._origins.pop(), "storageTypes": _STORAGE}
+                ),
+                self.session.send("Network.clearBrowserCookies"),
+                self.session.send("Network.clearBrowserCache"),
+                self.session.send("Network.setCacheDisabled", {"cacheDisabled": True}),  # empties the renderer's cache
+                self.session.send("Page.resetNavigationHistory"),
+            )
+        except (Error, DocumentGone, ReadError):
+            return False
+        return not (self.traffic.in_flight or self._is_spoilt)
+
+    @property
+    def is_bulky(self) -> bool:
+        """Whether its requests take up much of this process's memory."""
+        return self._counts["requests"] > 1000 or self._counts["bytes of requests"] > 2_000_000
+
+    async def close(self) -> None:
+        if self.guard:
+            self.guard.close()
+        await self._quietly(self.context.close())
+
+    def _spoil(self, browser_error: BrowserError) -> None:
+        self._is_spoilt = True
+        self.on_browser_error(browser_error)
+
+    def _count(self, what: str, amount: int = 1) -> None:
+        self._counts[what] += amount
+        if 0 < self._counts[what] - MAX_PER_VISIT[what] <= amount:
+            self._spoil(
+                browser_errors.tab_occupied() if self._is_inherited else browser_errors.flood(what, MAX_PER_VISIT[what])
+            )
+
+    def _on_request(self, request: Request) -> None:
+        self._count("requests")
+        self._count("bytes of requests", len(request.url) + len(request.post_data_buffer or b""))
+        self.traffic.on_request(request)
+        if len(self.traffic.in_flight) == _MAX_OPEN_REQUESTS + 1:
+            self._spoil(browser_errors.flood("requests at once", _MAX_OPEN_REQUESTS))
+
+    def _on_navigated(self, frame: Frame) -> None:
+        self._count("navigations")
+        if frame.url.startswith("http"):
+            self._origins.add(origin(frame.url))
+        if frame.parent_frame is None:
+            self.world.forget()
+            self._is_inherited &= CHANNEL in frame.url
+        self._frame_worlds.clear()
+
+    async def _on_popup(self, popup: Page) -> None:
+        self._is_spoilt = True
+        self._count("windows")
+        await self._quietly(popup.close())
+
+    @staticmethod
+    async def _quietly(call: Any) -> None:
+        """For calls that fail only when what they concern is already gone."""
+        with suppress(Error):
+            await call
+
+
+async def _frame_id(session: CDPSession) -> str:
+    return str((await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"])
+
+
+def _proxy(url: str) -> ProxySettings:
+    parts = urlsplit(url)
+    return {
+        "server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+        "bypass": "<-loopback>",  # Chromium would otherwise go straight to local addresses
+        "username": unquote(parts.username or ""),
+        "password": unquote(parts.password or ""),
+    }

@@ -1,0 +1,108 @@
+"""Which of a page's unfinished work is worth waiting for."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from browserwatch.model.readings import LoadProfile, WaitMode
+
+QUIET_SECONDS = 0.1
+# A page that polls, streams or ticks for ever is read after this long.
+RESTLESS_SECONDS = 5.0
+_SHORT_TIMER = 1.0
+_MAX_FIRST_TICK = 4.5
+_FRAMES_A_SECOND = 60
+_NEVER = 1e6
+
+
+class PendingWork(NamedTuple):
+    """A timer, socket or worker in the page. Ages are in seconds."""
+
+    kind: Literal["timer", "animation", "interval", "frame", "slice", "stream", "worker"]
+    key: str
+    # How often work with this key has run, and how often this very one has.
+    rounds: int = 0
+    runs: int = 0
+    delay: float = 0
+    age: float = 0
+    first_run_age: float = _NEVER
+    last_run_age: float = _NEVER
+
+
+@dataclass(frozen=True, slots=True)
+class PageActivity:
+    work: list[PendingWork] = field(default_factory=list)
+    parsed: bool = True
+    busy_age: float = _NEVER
+    mutation_age: float = _NEVER
+    has_frames: bool = False
+    # It has opened a socket or a worker.
+    lingers: bool = False
+    heeds_images: bool = False
+
+
+@dataclass(slots=True)
+class WaitPolicy:
+    """What a visit doesn't wait for: what earlier ones learnt, as far as its pace allows, and what it learns itself."""
+
+    hanging: set[str]
+    idle: set[str]
+    repeating: set[str]
+    # The longest timer that it waits for, the first time that this is set.
+    first_timer: float
+
+    @classmethod
+    def at(cls, pace: WaitMode, habits: LoadProfile) -> "WaitPolicy":
+        hanging = set(habits.hanging if pace >= WaitMode.THOROUGH else ())
+        if pace >= WaitMode.BRISK:
+            return cls(hanging, set(habits.idle), set(habits.repeating), _SHORT_TIMER)
+        return cls(hanging, set(), set(), _MAX_FIRST_TICK)
+
+    def excuses(self, key: str, rounds: int) -> bool:
+        return key in self.hanging or key in self.idle or (rounds > 0 and key in self.repeating)
+
+    def awaited(self, activity: PageActivity, data_age: float) -> list[PendingWork]:
+        """`data_age` is how long ago the page last asked for data."""
+        stir_age = min(activity.mutation_age, data_age)
+        feeding = (work for work in activity.work if _may_feed(work, stir_age, self.first_timer))
+        return [work for work in feeding if not self.excuses(work.key, work.rounds)]
+
+
+def _may_feed(work: PendingWork, stir_age: float, first_timer: float) -> bool:
+    match work.kind:
+        case "timer":
+            return work.delay <= (_SHORT_TIMER if work.rounds else first_timer)
+        case "animation":
+            return work.delay <= _SHORT_TIMER
+        case "interval" if work.runs == 0:
+            return work.delay <= _MAX_FIRST_TICK
+        case "interval":
+            is_young = work.age < _SHORT_TIMER and (work.runs + 1) * work.delay <= _SHORT_TIMER
+            return work.delay <= _SHORT_TIMER and (is_young or stir_age <= work.last_run_age)
+        case "frame":
+            return work.rounds < _FRAMES_A_SECOND or stir_age < 2 * QUIET_SECONDS
+        case "slice":
+            return work.last_run_age < QUIET_SECONDS / 2
+    # The first message on a socket is often just a greeting.
+    return work.runs == 0 or work.last_run_age < _SHORT_TIMER
+
+
+def idle_timers(activity: PageActivity, data_age: float, values_age: float) -> set[str]:
+    """Repeating timers whose ticks have done nothing that matters. `values_age` is since the values last moved."""
+    intervals = [work for work in activity.work if work.kind == "interval"]
+
+    def did_nothing(work: PendingWork) -> bool:
+        # A slow one that redraws something is usually a slide show, so it is judged by the values alone.
+        change_age = activity.mutation_age if work.delay <= _SHORT_TIMER else values_age
+        return work.runs > 0 and min(data_age, change_age) > work.first_run_age
+
+    return {work.key for work in intervals} - {work.key for work in intervals if not did_nothing(work)}
+
+
+def endless_animations(activity: PageActivity) -> set[str]:
+    return {work.key for work in activity.work if work.kind == "frame" and work.rounds >= _FRAMES_A_SECOND}
+
+
+def could_still_change(activity: PageActivity, seconds_left: float) -> bool:
+    """Whether anything in the page might yet draw a missing value."""
+    upcoming = (work for work in activity.work if work.kind != "slice" and work.delay - work.age < seconds_left)
+    return not activity.parsed or activity.has_frames or activity.lingers or activity.busy_age < 1 or any(upcoming)

@@ -1,0 +1,225 @@
+"""Finds Chromium and starts it."""
+
+import asyncio
+import logging
+import os
+import shutil
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from time import monotonic
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.model.text import one_line
+
+log = logging.getLogger(__name__)
+# Playwright leaves this error unclaimed when its driver is killed. The loss has been logged in better words by then.
+logging.getLogger("asyncio").addFilter(lambda record: "while reading from the driver" not in str(record.msg))
+
+# The headless shells come first: they cost about a third of the full browser.
+_ON_PATH = (
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "headless_shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+)
+_INSTALL = (sys.executable, "-m", "playwright", "install", "--only-shell", "chromium")
+_INSTALL_SECONDS = 600
+_START_SECONDS = 60
+# A remote browser that was there before gets this long to come back.
+RETURN_SECONDS = 30.0
+_ENVIRONMENT = threading.Lock()
+_NOT_INSTALLED = (
+    "No Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell "
+    f"fonts-liberation` or `{' '.join(_INSTALL)}`, or name one in `browser.executable`."
+)
+
+# Chromium heeds only the last such list, so this one repeats what matters of Playwright's.
+_DISABLED_FEATURES = (
+    "AimEnabled",
+    "AutofillServerCommunication",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "ThirdPartyStoragePartitioning",
+    "Translate",
+    # These spend CPU to feel quicker: a loader thread, a new frame for each page, a spare process for each tab.
+    "BackgroundResourceFetch",
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+)
+_FLAGS = (
+    "--disable-gpu",
+    "--disable-domain-reliability",
+    "--no-pings",
+    "--block-new-web-contents",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # A tab keeps its process from one site to the next. Tabs never share one, as each has a context of its own.
+    "--renderer-process-limit=1",
+    # Pages live for a second or so: compiling them harder is wasted, and their garbage should go early.
+    "--js-flags=--no-maglev,--single-threaded-gc,--initial-old-space-size=8",
+    "--window-size=100,100",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
+)
+_LEAN_FLAGS = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
+
+
+class NoBrowser(Exception):
+    """Chromium can't be found or started, which is no page's fault."""
+
+    def __init__(self, message: str, may_pass: bool = False) -> None:
+        super().__init__(message)
+        # It may just have been killed as it started.
+        self.may_pass = may_pass
+
+
+class Launcher:
+    def __init__(self, settings: BrowserSettings) -> None:
+        self._settings = settings
+        # Chromium refuses to sandbox itself as root.
+        self.sandboxed = os.geteuid() != 0
+        self._has_tried_installing = False
+        self._expects_endpoint = False
+        self._one_at_a_time = asyncio.Lock()
+
+    async def launch(self, playwright: Playwright, lean: bool, mark: str) -> Browser:
+        """`mark` is a flag by which its processes can be found."""
+        if self._settings.endpoint:
+            return await self._connect(playwright, self._settings.endpoint)
+        async with self._one_at_a_time:  # so that the second knows what the first found out
+            return await self._start(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), mark])
+
+    async def _start(self, playwright: Playwright, flags: list[str]) -> Browser:
+        executable = find_executable(self._settings)
+        while True:
+            try:
+                async with asyncio.timeout(_START_SECONDS):
+                    return await playwright.chromium.launch(
+                        executable_path=executable,
+                        args=flags,
+                        ignore_default_args=["--disable-popup-blocking"],
+                        chromium_sandbox=self.sandboxed,
+                        # The service stops the browser itself, and takes SIGHUP to mean reload.
+                        handle_sigint=False,
+                        handle_sigterm=False,
+                        handle_sighup=False,
+                    )
+            except TimeoutError:
+                raise NoBrowser(_why_not(executable, "it hung"), may_pass=True) from None
+            except Error as error:
+                if "Executable doesn't exist" in error.message:
+                    if self._has_tried_installing:
+                        raise NoBrowser(_NOT_INSTALLED) from None
+                    self._has_tried_installing = True
+                    await _install()
+                elif self.sandboxed and _is_about_the_sandbox(error.message):
+                    log.warning("This system doesn't let Chromium use its sandbox, so it runs without one.")
+                    self.sandboxed = False
+                else:
+                    raise NoBrowser(_why_not(executable, error.message), may_pass=True) from None
+
+    async def _connect(self, playwright: Playwright, endpoint: str) -> Browser:
+        patient_until = monotonic() + RETURN_SECONDS
+        while True:
+            try:
+                async with asyncio.timeout(RETURN_SECONDS):
+                    browser = await playwright.chromium.connect_over_cdp(endpoint)
+                self._expects_endpoint = True
+                return browser
+            except (Error, TimeoutError) as error:
+                said = str(error).partition("\n")[0] or "it hung"
+            if not self._expects_endpoint or monotonic() >= patient_until:
+                self._expects_endpoint = False
+                raise NoBrowser(
+                    f"The Chromium at `browser.endpoint` doesn't answer: {said}. "
+                    "Start it with --remote-debugging-port, or remove the setting."
+                )
+            await asyncio.sleep(0.5)
+
+
+async def start_driver(folder: Path) -> Playwright:
+    """The driver and its browsers keep their temporary files in the folder."""
+    # The driver is a large Node program, which starts in half the time from compiled code.
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
+    os.environ.setdefault("NODE_COMPILE_CACHE", f"{cache}/browserwatch/driver")
+    try:
+        async with _as_temporary_folder(folder), asyncio.timeout(_START_SECONDS):
+            return await async_playwright().start()
+    except Exception as error:  # Playwright reports a driver that dies as a bare Exception
+        raise NoBrowser(
+            f"Playwright's driver did not start: {one_line(str(error), 200) or 'it hung'}. "
+            "Run `sudo apt-get install libatomic1`, or `pip install --force-reinstall playwright`.",
+            may_pass=True,
+        ) from None
+
+
+@asynccontextmanager
+async def _as_temporary_folder(folder: Path) -> AsyncIterator[None]:
+    """Playwright takes no environment for its driver but this process's own."""
+    while not _ENVIRONMENT.acquire(blocking=False):
+        await asyncio.sleep(0.02)
+    before = os.environ.get("TMPDIR")
+    os.environ["TMPDIR"] = str(folder)
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["TMPDIR"]
+        else:
+            os.environ["TMPDIR"] = before
+        _ENVIRONMENT.release()
+
+
+def find_executable(settings: BrowserSettings) -> str | None:
+    """None stands for Playwright's own."""
+    if settings.executable is None:
+        return next(filter(None, map(shutil.which, _ON_PATH)), None)
+    if found := shutil.which(os.path.expanduser(settings.executable)):  # noqa: PTH111 (a bare name must stay bare)
+        return found
+    raise NoBrowser(f"`browser.executable` is {settings.executable}, which is not a program. Correct or remove it.")
+
+
+def _is_about_the_sandbox(message: str) -> bool:
+    complaints = (
+        "sandboxing failed",
+        "No usable sandbox",
+        "SUID sandbox",
+        "new namespace",
+        "zygote_host",
+        "credentials.cc",
+    )
+    return any(complaint in message for complaint in complaints)
+
+
+def _why_not(executable: str | None, message: str) -> str:
+    said = [line.partition("[err]")[2] for line in message.splitlines() if "[err]" in line] or message.splitlines()
+    return (
+        f"{executable or 'Chromium'} did not start: {one_line(said[0], 300)}. If libraries are missing, run "
+        f"`sudo {sys.executable} -m playwright install-deps chromium`; or name another in `browser.executable`."
+    )
+
+
+async def _install() -> None:
+    log.warning("No Chromium was found. Downloading Playwright's headless shell, which is needed only once.")
+    quiet = asyncio.subprocess.DEVNULL
+    process = await asyncio.create_subprocess_exec(*_INSTALL, stdout=quiet, stderr=quiet)
+    try:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), _INSTALL_SECONDS)
+    finally:
+        if process.returncode is None:
+            process.kill()

@@ -1,0 +1,186 @@
+"""Reads monitors that load the same page from one visit to it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from time import monotonic
+
+from playwright.async_api import Error
+
+from browserwatch.engines.browser.page import steps
+from browserwatch.engines.browser.page.observe import Observation, PageQueries
+from browserwatch.engines.browser.page.queries import QueryResult, frames_of, presence, question, selectors_of
+from browserwatch.engines.browser.page.visit import Download, Visit
+from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
+from browserwatch.engines.browser.survey.hints import with_hint
+from browserwatch.engines.documents import Document, is_html
+from browserwatch.engines.outcomes import values_of
+from browserwatch.engines.walls import page_failure
+from browserwatch.model.errors import MISSES, BadSelector, Failure, ReadError
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Plan, Reading
+from browserwatch.model.steps import Login
+from browserwatch.model.values import Values, same_values
+
+Fetch = Callable[[Monitor, str, Sequence[tuple[str, str]]], Awaitable[Document]]
+
+# No monitor's name has a slash in it.
+_SIGNED_IN = "/signed in"
+
+
+class Rendering:
+    def __init__(
+        self, visit: Visit, monitors: list[Monitor], plans: list[Plan], login: Login | None, fetch: Fetch
+    ) -> None:
+        self._visit, self._monitors, self._fetch = visit, monitors, fetch
+        self._plans = {monitor.name: plan for monitor, plan in zip(monitors, plans, strict=True)}
+        self._signed_in = login.signed_in if login else None
+        self.outcomes: dict[str, Values | Failure] = {}
+
+    async def run(self) -> list[Reading]:
+        """A reading for each monitor, by the deadline."""
+        visit = self._visit
+        try:
+            async with asyncio.timeout(visit.deadline - monotonic()):
+                await self._read()
+        except TimeoutError:
+            self._fail(visit.timed_out())
+        except ReadError as error:
+            self._fail(self._unless_signed_out(error.failure))
+        if visit.tab.guard and (refused := visit.tab.guard.refusal):
+            self.outcomes = dict.fromkeys(self.outcomes, refused)
+        return await self._readings()
+
+    async def _readings(self) -> list[Reading]:
+        visit = self._visit
+        activity = visit.settler.latest.activity if visit.settler.latest else PageActivity()
+        failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
+        shared = Reading(
+            visit.plan.pace,
+            visit.summary.url,
+            habits=visit.settler.habits(),
+            broken=visit.tab.traffic.unanswered(),
+            lean=visit.plan.lean,
+            heeds_images=activity.heeds_images,
+            session=await visit.briefly(visit.session()) if self._signed_in and not failed else None,
+        )
+        readings = [await self._reading(shared, monitor, self._plans[monitor.name]) for monitor in self._monitors]
+        visit.tab.wipeable = not failed and visit.shows_html and not activity.lingers
+        return readings
+
+    async def _reading(self, shared: Reading, monitor: Monitor, plan: Plan) -> Reading:
+        visit, outcome = self._visit, self.outcomes[monitor.name]
+        failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
+        is_news = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
+        screenful = await visit.screenful(selectors_of(monitor)) if is_news else None
+        return replace(
+            shared,
+            values=values,
+            failure=failure,
+            shows_images=bool(screenful and screenful["has_images"]),
+            picture=await visit.picture(screenful) if screenful and (failure or plan.picture) else None,
+            seconds=monotonic() - visit.began,
+        )
+
+    async def _read(self) -> None:
+        visit = self._visit
+        try:
+            await visit.go(visit.monitor.url)
+            await steps.perform(visit, visit.monitor.steps)
+        except Download as download:
+            return await self._read_document(await self._download(download.url))
+        visit.settler.await_again()
+        since = None
+        while waiting := [monitor for monitor in self._monitors if monitor.name not in self.outcomes]:
+            seen = await visit.settle(self._questions(waiting))
+            if not visit.shows_html:
+                return await self._read_document(await self._shown_document())
+            since = since or monotonic()
+            if not self._is_signed_in(seen, since):
+                continue
+            needs_body = any(spec.reads_response for monitor in waiting for spec in monitor.values.values())
+            body = await self._shown_document() if needs_body else None
+            for monitor in waiting:
+                answers = [by_name[monitor.name] for by_name in seen.answers.values() if monitor.name in by_name]
+                outcome = await values_of(monitor, answers, body)
+                if seen.summary.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
+                    outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
+                if not isinstance(outcome, Failure) or not _may_pass(outcome):
+                    self.outcomes[monitor.name] = outcome
+                elif not visit.worth_waiting(since):
+                    self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
+            await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
+        return None
+
+    def _questions(self, monitors: list[Monitor]) -> PageQueries:
+        questions: PageQueries = {None: {_SIGNED_IN: presence(self._signed_in)} if self._signed_in else {}}
+        for monitor in monitors:
+            for frame in (None, *frames_of(monitor)):
+                questions.setdefault(frame, {})[monitor.name] = question(monitor, frame)
+        return questions
+
+    def _is_signed_in(self, seen: Observation, since: float) -> bool:
+        """False while it is too early to tell."""
+        if not self._signed_in or seen.answers[None][_SIGNED_IN].keys() == {"found"}:
+            return True
+        if seen.summary.asks_password or monotonic() - since > RESTLESS_SECONDS or not self._visit.worth_waiting(since):
+            raise ReadError("login", self._signed_out())
+        return False
+
+    def _unless_signed_out(self, failure: Failure) -> Failure:
+        refused = failure.reason == "http_status" and self._visit.status in (401, 403)
+        if self._signed_in and (refused or failure.reason == "step"):
+            return Failure("login" if refused or self._visit.summary.asks_password else "step", failure.message)
+        return failure
+
+    def _signed_out(self) -> str:
+        return f"The page doesn't show {self._signed_in!r}. `signed_in` must match on every page that uses the login."
+
+    async def _shown_document(self) -> Document:
+        response = self._visit.tab.traffic.document
+        assert response
+        try:
+            # The browser hands text over as UTF-8, whatever it arrived as.
+            document = Document(response.url, response.status, response.headers, await response.body())
+        except Error:
+            return await self._download(response.url)  # it keeps no copy of a very large one
+        kind = response.headers.get("content-type", "").lower()
+        # Full Chromium puts its viewer in a PDF's place, and any browser takes unlabelled text for Latin-1.
+        is_viewer = "pdf" in kind and not document.is_pdf
+        is_misread = not (document.body.isascii() or is_html(response.headers) or "charset" in kind or "json" in kind)
+        return await self._download(response.url) if is_viewer or is_misread else document
+
+    async def _download(self, url: str) -> Document:
+        cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]
+        document = await self._fetch(self._visit.monitor, url, cookies)
+        if failure := page_failure(
+            document.status, document.headers, document.summary, self._visit.monitor.accept_status
+        ):
+            raise ReadError.of(failure)
+        return document
+
+    async def _read_document(self, document: Document) -> None:
+        answers: list[QueryResult | None] = [None] * len(self._monitors)
+        if document.is_xml:
+            tab = self._visit.tab
+            await tab.page.goto("about:blank")  # where no policy of the site's forbids parsing
+            asked = [question(monitor) for monitor in self._monitors]
+            if (answers := await tab.world.call("readXml", document.text, document.url, asked)) is None:
+                raise ReadError("unsupported", "The XML is not well-formed. Use `engine: http` with a `regex`.")
+        for monitor, answer in zip(self._monitors, answers, strict=True):
+            self.outcomes[monitor.name] = await values_of(monitor, [answer] if answer else [], document)
+
+    def _fail(self, failure: Failure) -> None:
+        for monitor in self._monitors:
+            self.outcomes.setdefault(monitor.name, failure)
+
+
+def _found_nothing(monitor: Monitor, values: Values) -> bool:
+    return all(
+        spec.may_be_absent and not spec.reads_response and values[name] in (None, 0, [], {})
+        for name, spec in monitor.values.items()
+    )
+
+
+def _may_pass(failure: Failure) -> bool:
+    return failure.reason in MISSES and not isinstance(failure, BadSelector)

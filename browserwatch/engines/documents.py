@@ -1,0 +1,113 @@
+"""Answers that are read without being rendered: JSON, feeds, plain text, PDFs, and anything under `engine: http`."""
+
+import io
+import logging
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from html import unescape
+
+from browserwatch.engines.walls import PageSummary
+from browserwatch.extract.values import Matches
+from browserwatch.model import limits
+from browserwatch.model.errors import ReadError
+from browserwatch.model.monitor import Monitor
+
+_TEXTUAL = re.compile(r"text/|application/(.*(json|xml|yaml|javascript|csv|toml).*)$|image/svg|$")
+_SMALL_PAGE = 60_000
+
+
+def media_type(headers: dict[str, str]) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def is_html(headers: dict[str, str]) -> bool:
+    return media_type(headers) in ("text/html", "application/xhtml+xml")
+
+
+def too_large() -> ReadError:
+    return ReadError("too_large", f"The answer is over {limits.RESPONSE_BYTES // 10**6} MB. Watch a smaller page.")
+
+
+def refuse_unreadable(headers: dict[str, str]) -> None:
+    """From the headers alone, so that nothing is downloaded in vain."""
+    if (length := headers.get("content-length", "")).isdigit() and int(length) > limits.RESPONSE_BYTES:
+        raise too_large()
+    kind = media_type(headers)
+    if not _TEXTUAL.match(kind) and not kind.endswith(("pdf", "octet-stream")):
+        raise _unsupported(kind)
+
+
+def _unsupported(kind: str) -> ReadError:
+    return ReadError(
+        "unsupported",
+        f"The address gives a file ({kind[:80]}), not a page, text or PDF. Watch the page that links to it instead.",
+    )
+
+
+@dataclass(frozen=True)
+class Document:
+    url: str
+    status: int
+    headers: dict[str, str]
+    body: bytes
+    charset: str = "utf-8"
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.body.startswith(b"%PDF-")
+
+    @cached_property
+    def text(self) -> str:
+        if self.is_pdf:
+            return _pdf_text(self.body)
+        text = self.body.decode(self.charset, "replace").removeprefix("\ufeff")
+        if "\0" in text[:2000]:
+            raise _unsupported(media_type(self.headers))
+        return text
+
+    @property
+    def is_xml(self) -> bool:
+        return media_type(self.headers).endswith("xml") or self.body.lstrip()[:5] == b"<?xml"
+
+    @cached_property
+    def _start(self) -> str:
+        return self.body[:_SMALL_PAGE].decode(self.charset, "replace") if is_html(self.headers) else ""
+
+    @property
+    def summary(self) -> PageSummary:
+        title = re.search(r"<title[^<>]{0,99}>([^<]{0,300})", self._start, re.IGNORECASE)
+        is_small = 0 < len(self._start) < _SMALL_PAGE / 4
+        words = re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", self._start) if is_small else None
+        return PageSummary(self.url, unescape(title[1]) if title else "", words and " ".join(unescape(words).split()))
+
+    def findings(self, monitor: Monitor) -> dict[str, Matches]:
+        """The whole text, for each value that needs no DOM."""
+        declared = re.search(r"<html[^<>]{0,999}\slang=[\"']?([\w-]+)", self._start, re.IGNORECASE)
+        lang = declared[1] if declared else self.headers.get("content-language", "").partition(",")[0]
+        expects_text = any(spec.json_path or spec.regex for spec in monitor.values.values())
+        if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
+            raise _unsupported(media_type(self.headers))
+        whole = Matches([self.text], lang=lang)
+        return {name: whole for name, spec in monitor.values.items() if not spec.dom_key}
+
+
+def _pdf_text(body: bytes) -> str:
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it reports every blemish that it copes with
+    pages, length = [], 0
+    try:
+        for number, page in enumerate(pypdf.PdfReader(io.BytesIO(body)).pages):
+            pages.append(page.extract_text())
+            length += len(pages[-1])
+            if number >= limits.PDF_PAGES or length > limits.TEXT_CHARACTERS:
+                break
+        else:
+            return "\n".join(pages)
+    except Exception as error:  # a damaged file can raise nearly anything
+        why = type(error).__name__
+        raise ReadError(
+            "unsupported", f"The PDF is damaged or locked ({why}). Watch the page that links to it."
+        ) from None
+    raise ReadError("too_large", f"The PDF has over {limits.PDF_PAGES:,} pages or too much text. Watch a smaller one.")

@@ -1,0 +1,1 @@
+"""The engine that reads an address with one request and no browser."""

@@ -1,0 +1,133 @@
+"""Fetches a document with no browser."""
+
+import codecs
+import re
+import ssl
+from collections.abc import Sequence
+from functools import cache
+from socket import AF_INET, AF_INET6
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
+
+from browserwatch import __version__
+from browserwatch.engines.browser.pool.guard_proxy import permitted_addresses
+from browserwatch.engines.documents import Document, refuse_unreadable, too_large
+from browserwatch.model import limits
+from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.model.errors import ReadError
+from browserwatch.model.monitor import Monitor
+
+_MAX_REDIRECTS = 20
+_MAX_HEADER = 65536
+_DECLARED_CHARSET = re.compile(rb"""<(?:\?xml[^<>]*encoding|meta[^<>]*charset)=["']?([\w-]+)""", re.IGNORECASE)
+
+
+class HttpClient:
+    def __init__(self) -> None:
+        self._connector = aiohttp.TCPConnector(limit=0)
+
+    async def close(self) -> None:
+        await self._connector.close()
+
+    async def fetch(
+        self, monitor: Monitor, url: str, extra: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
+    ) -> Document:
+        """`cookies` go to the origin of `url`. A new session for each fetch keeps no cookie from one to the next."""
+        common = {"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"}
+        if monitor.locale:
+            common["Accept-Language"] = monitor.locale
+        try:
+            async with aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(resolver=_Confined(monitor.address_policy))
+                if monitor.address_policy
+                else self._connector,
+                connector_owner=monitor.address_policy is not None,
+                cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
+                headers=common,
+                timeout=aiohttp.ClientTimeout(),
+                max_field_size=_MAX_HEADER,
+            ) as session:
+                return await _follow(session, monitor, URL(url), extra, cookies)
+        except (aiohttp.ClientSSLError, ssl.SSLError) as error:
+            why = getattr(getattr(error, "certificate_error", error), "verify_message", "the handshake failed")
+            raise ReadError(
+                "tls", f"The secure connection failed: {why}. For your own server, set `verify_tls: false`."
+            ) from None
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            why = getattr(error, "message", None) or str(error) or type(error).__name__
+            raise ReadError("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
+
+
+class _Confined(AbstractResolver):
+    def __init__(self, address_policy: AddressPolicy) -> None:
+        self._address_policy = address_policy
+
+    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host, host=address, port=port, family=AF_INET6 if ":" in address else AF_INET, proto=0, flags=0
+            )
+            for address in await permitted_addresses(self._address_policy, host)
+        ]
+
+    async def close(self) -> None:
+        """It holds nothing."""
+
+
+async def _follow(
+    session: aiohttp.ClientSession,
+    monitor: Monitor,
+    url: URL,
+    extra: dict[str, str],
+    cookies: Sequence[tuple[str, str]],
+) -> Document:
+    """Redirects are followed here because the library would take custom headers along to other origins."""
+    home, start = URL(monitor.url).origin(), url.origin()
+    for _ in range(_MAX_REDIRECTS):
+        if url.scheme not in ("http", "https"):
+            raise ReadError("unsupported", "The site redirected to something that is not a web address. Check `url`.")
+        if monitor.address_policy:
+            await permitted_addresses(
+                monitor.address_policy, url.raw_host or ""
+            )  # an IP address never reaches the resolver
+        at_home = url.origin() == home
+        sent = (monitor.cookies if at_home else {}) | dict(cookies if url.origin() == start else ())
+        async with session.get(
+            url,
+            headers=extra | (monitor.own_headers if at_home else {}),
+            cookies=sent or None,
+            proxy=None if monitor.address_policy else monitor.proxy or _system_proxy(url.scheme, url.host or ""),
+            ssl=monitor.verify_tls,
+            allow_redirects=False,
+        ) as response:
+            if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
+                return await _document(response)
+            url = url.join(URL(response.headers["Location"]))
+    raise ReadError("network", f"The site redirected over {_MAX_REDIRECTS} times. It may need a browser or a login.")
+
+
+async def _document(response: aiohttp.ClientResponse) -> Document:
+    headers = {name.lower(): value for name, value in response.headers.items()}
+    if response.status < 300:
+        refuse_unreadable(headers)
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > limits.RESPONSE_BYTES:
+            raise too_large()
+    declared = _DECLARED_CHARSET.search(body, 0, 1024)
+    try:
+        charset = codecs.lookup(response.charset or (declared[1].decode() if declared else "utf-8")).name
+    except LookupError:
+        raise ReadError("unsupported", "The answer names an unknown charset. Remove `engine: http`.") from None
+    return Document(str(response.url), response.status, headers, bytes(body), charset)
+
+
+@cache
+def _system_proxy(scheme: str, host: str) -> str | None:
+    """From https_proxy and its kin, as the browser would."""
+    proxy = getproxies().get(scheme)
+    return proxy if proxy and host not in ("localhost", "127.0.0.1", "::1") and not proxy_bypass(host) else None

@@ -1,0 +1,85 @@
+"""changedetection.io's browser steps."""
+
+import re
+from typing import Any
+
+from browserwatch.importers import selectors
+from browserwatch.importers.drafts import Draft, Untranslatable
+from browserwatch.importers.fields import Fields
+from browserwatch.model.fields import as_list
+
+_KEYS = {"press enter": "Enter", "press page up": "PageUp", "press page down": "PageDown"}
+_ON_EACH_NODE = {
+    "check checkbox": "if (!node.checked) node.click()",
+    "uncheck checkbox": "if (node.checked) node.click()",
+    "remove elements": "node.remove()",
+    "make all child elements visible": "for (const child of node.querySelectorAll('*')) "
+    "Object.assign(child.style, {display: 'block', visibility: 'visible', opacity: 1})",
+}
+
+
+def fill(draft: Draft, watch: Fields, in_browser: bool) -> bool:
+    """Whether the watch runs in a browser, which steps alone are enough for."""
+    given = (Fields(step, draft.notes, "browser_steps") for step in as_list(watch.take("browser_steps")))
+    steps = [(step.word("operation"), step.text("selector"), step.text("optional_value")) for step in given]
+    steps = [step for step in steps if step[0] not in ("", "choose one")]
+    if steps and steps[0][0] == "goto site":
+        del steps[0]
+    script, delay = watch.text("webdriver_js_execute_code"), watch.number("webdriver_delay")
+    if not in_browser and not steps:
+        return False
+    if script.strip():
+        draft.add("steps", {"script": script})
+    if delay:
+        draft.pause(delay)
+    for number, (operation, selector, value) in enumerate(steps, 1):
+        with draft.part(f"Step {number} ({operation})"):
+            if operation != "wait for seconds":
+                draft.add("steps", _step(draft, operation, untemplated(selector).strip(), untemplated(value)))
+            else:
+                draft.pause(Fields({operation: value}, draft.notes).number(operation) or 1)
+    return True
+
+
+def untemplated(text: str) -> str:
+    if re.search(r"\{[{%]", text):
+        raise Untranslatable("it is a Jinja template.")
+    return text
+
+
+def _step(draft: Draft, operation: str, selector: str, value: str) -> dict[str, Any]:
+    def target() -> str:
+        if not selector:
+            raise Untranslatable("it has no selector.")
+        return selectors.from_playwright(selector)
+
+    match operation:
+        case "click element":
+            return {"click": target()}
+        case "click element if exists":
+            return {"click": target(), "optional": True}
+        case "click element containing text" | "click element containing text if exists" if value.strip():
+            return {"click": selectors.showing(value), "optional": True}
+        case "click x,y" if point := re.fullmatch(r"\s*([0-9]+)\s*,\s*([0-9]+)\s*", value):
+            return {"script": f"document.elementFromPoint({point[1]}, {point[2]}).click()"}
+        case "enter text in field":
+            return {"fill": {"select": target(), "text": value}}
+        case "select by label" | "<select> by option text":
+            return {"choose": {"select": target(), "option": value}}
+        case "execute js" if value.strip():
+            return {"script": value}
+        case "goto url" if value.strip():
+            return {"goto": value.strip()}
+        case "goto site":
+            return {"goto": draft.keys["url"]}
+        case "scroll down":
+            return {"script": "scrollBy(0, 600)"}
+        case "wait for text" if value.strip():
+            return {"wait_for": selectors.showing(value)}
+        case "wait for text in element" if value.strip():
+            return {"wait_for": selectors.showing(value, target())}
+    if operation in _KEYS:
+        return {"press": _KEYS[operation]}
+    if operation in _ON_EACH_NODE:
+        return {"script": f"for (const node of {selectors.as_script(target())}) {_ON_EACH_NODE[operation]}"}
+    raise Untranslatable("it is unfinished, or has no counterpart.")

@@ -1,0 +1,125 @@
+"""Rewrites other tools' regexes for text as it is here: lines trimmed, single spaces, and ^ and $ on every line."""
+
+import re
+
+from browserwatch.importers.drafts import Untranslatable
+from browserwatch.model.patterns import compile_regex
+
+_ESCAPE = r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|.)"
+_TOKEN = re.compile(rf"{_ESCAPE}|\[\^?\]?(?:\\.|[^\]\\])*+\]|.", re.DOTALL)
+_JAVASCRIPT_TOKEN = re.compile(rf"\\k<\w+>|\\c[A-Za-z]|{_ESCAPE}|\[(?:\\.|[^\]\\])*+\]|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
+_LEADING_FLAGS = re.compile(r"\(\?([aimsux]+)\)")
+_SPACE = r"(?:\\?\s|\\[strnfv]|\\x(?:09|0[aAdD]|20|[aA]0)|\\u00[aA]0)"
+_REPEAT = r"(?:(?:[*+?]|\{\d+(?:,\d*)?\})[?+]?)?"
+_SPACES = re.compile(rf"(?P<run>(?:{_SPACE}{_REPEAT})+)|{_TOKEN.pattern}", re.DOTALL)
+_STILL_MATCHING = re.compile(r"(?: |\\[ sn])(?:[*+?]\??)?")
+_MAY_BE_NOTHING = re.compile(rf"(?:{_SPACE}(?:[*?]|\{{0(?:,\d*)?\}})[?+]?)+")
+
+
+def literal(text: str) -> str:
+    """Matches the text, and stays readable."""
+    return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", " ".join(text.split()))
+
+
+def over_text(pattern: str) -> str:
+    """For a Python regex that ran over a whole text."""
+    flags, body = _split_flags(pattern)
+    anchors = {} if "m" in flags else {"^": r"\A", "$": r"\Z"}
+    return _flagged(flags, "".join(anchors.get(token, token) for token in _TOKEN.findall(_loosened(flags, body))))
+
+
+def within_line(pattern: str) -> str:
+    """For a Python regex that ran on one line at a time, and so must not reach into the next."""
+
+    def confined(token: str) -> str:
+        if token in (r"\s", r"\A", r"\Z"):
+            return {r"\s": r"[^\S\n]", r"\A": "^", r"\Z": "$"}[token]
+        takes_line_end = token in (r"\n", r"\D", r"\W") or (token[0] == "[" and _compiled_matches(token, "\n"))
+        return rf"(?:(?!\n){token})" if takes_line_end else token
+
+    flags, body = _split_flags(pattern)
+    return _flagged(flags.replace("s", ""), "".join(map(confined, _TOKEN.findall(_loosened(flags, body)))))
+
+
+def lines_with(pattern: str) -> dict[str, str]:
+    """An item of `ignore` that drops each line that the pattern is found in."""
+    return {"regex": f"^.*{_grouped(pattern)}.*"}
+
+
+def lines_without(pattern: str) -> dict[str, str]:
+    return {"regex": f"^(?!.*{_grouped(pattern)}).+"}
+
+
+def groups_in(pattern: str) -> int:
+    try:
+        return compile_regex(pattern).groups
+    except ValueError as error:
+        raise Untranslatable(str(error)) from None
+
+
+def from_javascript(pattern: str, flags: str = "") -> str:
+    """The Python regex that matches the same."""
+    tokens = _JAVASCRIPT_TOKEN.findall(pattern)
+    only_ascii = re.search(r"\\[wWbB]", pattern)
+    kept = "a" * bool(only_ascii) + "".join(flag for flag in "ims" if flag in flags)
+    return f"(?{kept})" * bool(kept) + "".join(map(_python_token, tokens))
+
+
+def _python_token(token: str, in_class: bool = False) -> str:
+    if token in ("[]", "[^]"):
+        return "(?!)" if token == "[]" else r"[\s\S]"
+    if token[0] == "[" and len(token) > 1:
+        inside = re.findall(rf"\\c[A-Za-z]|{_ESCAPE}|.", token[1:-1], re.DOTALL)
+        return f"[{''.join(_python_token(one, in_class=True) for one in inside)}]"
+    if token == ("[" if in_class else "{"):
+        return "\\" + token
+    if token.startswith(r"\k<"):
+        return f"(?P={token[3:-1]})"
+    if re.fullmatch(r"\\c[A-Za-z]", token):
+        return rf"\x{ord(token[2]) % 32:02x}"
+    # JavaScript reads an escape that it doesn't know as the bare character.
+    return token[1] if re.fullmatch(r"\\(?![bBdDfnrsStvwW])[A-Za-z/]", token) else token
+
+
+def _split_flags(pattern: str) -> tuple[str, str]:
+    groups_in(pattern)
+    leading = _LEADING_FLAGS.match(pattern)
+    return (leading[1], pattern[leading.end() :]) if leading else ("", pattern)
+
+
+def _flagged(flags: str, body: str) -> str:
+    """With the flags held to this pattern, so that it can be part of another."""
+    flags = flags.replace("m", "").replace("u", "")
+    closing = "\n)" if "x" in flags else ")"  # a comment runs to the end of its line
+    return f"(?{flags}:{body}{closing}" if flags else body
+
+
+def _grouped(pattern: str) -> str:
+    depth = 0
+    for token in _TOKEN.findall(pattern):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and depth == 0:
+            return f"(?:{pattern})"
+    return pattern
+
+
+def _loosened(flags: str, body: str) -> str:
+    """Indentation, tabs and double spaces are gone from the text, so any white space must do in their place."""
+
+    def replacement(found: re.Match[str]) -> str:
+        if not (run := found["run"]):
+            return found[0]
+        anchored = body[: found.start()].endswith(("^", r"\A")) or body.startswith(("$", r"\Z"), found.end())
+        if not anchored and _STILL_MATCHING.fullmatch(run):
+            return run
+        at_an_end = anchored or found.start() == 0 or found.end() == len(body)
+        return r"\s*" if at_an_end or _MAY_BE_NOTHING.fullmatch(run) else r"\s+"
+
+    return body if "x" in flags else _SPACES.sub(replacement, body)
+
+
+def _compiled_matches(pattern: str, text: str) -> bool:
+    try:
+        return bool(compile_regex(pattern).match(text))
+    except ValueError:
+        return False

@@ -1,0 +1,116 @@
+"""A CSV file as a spreadsheet saves it, with a header row that has a `url` column."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice, zip_longest
+
+from browserwatch.importers.drafts import Draft, Source, Untranslatable, duration
+from browserwatch.importers.fields import keyword
+from browserwatch.importers.url_list import address
+from browserwatch.model.durations import parse_duration
+from browserwatch.model.errors import UserError
+
+_SEPARATORS = ",;\t|"
+_MAX_ROWS_ABOVE = 50
+_COLUMNS = {
+    "url": ("url", "urls", "uri", "link", "address", "web address", "website", "page url"),
+    "name": ("name", "title", "monitor"),
+    "selector": ("selector", "select", "css", "css selector", "xpath"),
+    "type": ("type",),
+    "every": ("every", "interval", "frequency"),
+}
+_IN_WORDS = {"hourly": "1h", "daily": "1d", "weekly": "7d"}
+
+
+def read(text: str, file: str) -> Source | None:
+    """None if there is no header."""
+    if not (found := _header(text)):
+        return None
+    header_line, separator, headings = found
+    columns = _columns(headings, f"{file}:{header_line}")
+    source, unused = Source("a spreadsheet", []), dict[str, None]()
+    for line, cells in _rows(text, separator, file):
+        if line < header_line and not cells[0].lower().startswith("sep="):
+            source.notes.append(f"Line {line} was left out: it is above the header.")
+        if line <= header_line or cells == headings:
+            continue
+        source.drafts.append(draft := Draft(f"line {line}"))
+        with draft.whole():
+            if any(cells[len(headings) :]):
+                raise Untranslatable(f"it has more cells than the header. Put quotes around a cell with {separator!r}.")
+            row = dict(zip_longest(range(len(headings)), cells[: len(headings)], fillvalue=""))
+            _fill(draft, {key: row.pop(index) for key, index in columns.items()})
+            unused |= dict.fromkeys(headings[int(index)] or str(int(index) + 1) for index, cell in row.items() if cell)
+    source.notes += [f"The column `{name}` was left out: only {', '.join(_COLUMNS)} are read." for name in unused]
+    return source
+
+
+def _header(text: str) -> tuple[int, str, list[str]] | None:
+    """The first row with a `url` cell. The right separator is the one that splits it into the most known names."""
+    candidates = []
+    for separator in _SEPARATORS:
+        for line, cells in islice(_rows(text[:100_000], separator), _MAX_ROWS_ABOVE):
+            if "url" in (known := [key for key in map(_key, cells) if key]):
+                candidates.append((len(known), len(cells), -line, separator, cells))
+    if not candidates:
+        return None
+    _, _, line, separator, cells = max(candidates, key=lambda candidate: candidate[:3])
+    # A lone column has no separator, and its addresses may hold commas.
+    return -line, separator if len(cells) > 1 else "\t", cells
+
+
+def _rows(text: str, separator: str, file: str | None = None) -> Iterator[tuple[int, list[str]]]:
+    """Those that aren't empty. Without `file`, it just stops at a fault, as a wrong separator brings them about."""
+    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True), 1
+    try:
+        for cells in reader:
+            if any(cells := [cell.strip() for cell in cells]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if file:
+            advice = 'Close the quote, and write a quote inside a cell as "".'
+            raise UserError(f"{file}:{line}: This row can't be read: {error}. {advice}") from None
+
+
+def _key(heading: str) -> str | None:
+    plain = " ".join(re.sub(r"[_:*-]", " ", heading).lower().split())
+    return next((key for key, names in _COLUMNS.items() if plain in names), None)
+
+
+def _columns(headings: list[str], where: str) -> dict[str, int]:
+    """A column with the very name wins over one with another word for it."""
+    columns: dict[str, int] = {}
+    for index, heading in sorted(enumerate(headings), key=lambda column: column[1].lower() not in _COLUMNS):
+        if key := _key(heading):
+            if key in columns and headings[columns[key]].lower() == heading.lower():
+                raise UserError(f"{where}: There are two columns named `{heading}`. Remove or rename one.")
+            columns.setdefault(key, index)
+    return columns
+
+
+def _fill(draft: Draft, row: dict[str, str]) -> None:
+    if not row["url"]:
+        raise Untranslatable("its `url` is empty.")
+    draft.name = row.get("name", "")
+    draft.keys = {"url": address(draft, row["url"]), "title": draft.name}
+    if typed := row.get("every"):
+        with draft.part("`every`"):
+            draft.keys["every"] = _interval(draft, typed)
+    value = {"select": row.get("selector"), "type": keyword(row.get("type", ""))}
+    if value := {key: given for key, given in value.items() if given}:
+        draft.keys["values"] = {"value": value}
+
+
+def _interval(draft: Draft, typed: str) -> str:
+    # A spreadsheet writes a length of time as 0:15:00.
+    typed = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", _IN_WORDS.get(keyword(typed), typed))
+    try:
+        seconds = parse_duration(typed)
+    except ValueError as error:
+        raise Untranslatable(str(error)) from None
+    if not re.search("[a-zA-Z]", typed):
+        draft.notes.append(f"`every` is a bare {typed}, which means seconds. For minutes, write {typed}m.")
+    return duration(seconds)

@@ -1,0 +1,138 @@
+"""The job files of urlwatch and of webchanges, which grew out of it: one YAML document for each job."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlencode
+
+from browserwatch.config.document import parse
+from browserwatch.config.problems import ConfigError, Invalid, Problem
+from browserwatch.importers import selectors
+from browserwatch.importers.drafts import Draft, Source, Untranslatable, duration
+from browserwatch.importers.fields import Fields, is_blank
+from browserwatch.importers.urlwatch_filters import Chain
+from browserwatch.model.fields import as_list
+
+# How a report looks, how a page is asked for, and when it counts as loaded: none decides what is a change here.
+_BESIDE_THE_POINT = (
+    *("wait_until", "ignore_cached", "no_conditional_request", "http_client", "index_number", "guid"),
+    *("contextlines", "monospace", "is_markdown", "markdown_padded_tables"),
+)
+_ONLY_IN_WEBCHANGES = ("filters", "diff_filters", "use_browser", "additions_only", "deletions_only", "differ", "note")
+_FAILURES = "a failure is never a change, and alerts only after `fail_after` in a row."
+_COMMAND = "commands are never run."
+_ADVICE = {
+    **dict.fromkeys(("ignore_connection_errors", "ignore_timeout_errors", "ignore_http_error_codes"), _FAILURES),
+    **dict.fromkeys(("ignore_too_many_redirects", "ignore_incomplete_reads", "retries"), _FAILURES),
+    **dict.fromkeys(("diff_filter", "diff_filters", "differ"), "every change to the value alerts. See `alert`."),
+    "diff_tool": _COMMAND,
+    "compared_versions": "a return to an earlier reading counts as a change.",
+    "browser": "pages are rendered in Chromium.",
+    "user_data_dir": "each check is a first visit. To sign in, see `logins`.",
+}
+
+
+def read(text: str, file: str) -> Source:
+    drafts, jobs = [], list(_jobs(text, file))
+    is_webchanges = any(key.lower() in _ONLY_IN_WEBCHANGES for _, job in jobs if isinstance(job, dict) for key in job)
+    for line, job in jobs:
+        drafts.append(draft := Draft(f"line {line}"))
+        with draft.whole():
+            if not isinstance(job, dict):
+                raise Untranslatable("it is not a job, which is `key: value` lines.")
+            _fill(draft, Fields(job, draft.notes), is_webchanges)
+    notes = ["Job files hold no schedule and no reporters. Set `every` (default 15m) and `receivers`."]
+    if not is_webchanges and "html2text" in text.lower():
+        notes.append("`html2text` is read as in urlwatch, so where links lead is not watched, as it is in webchanges.")
+    return Source("webchanges" if is_webchanges else "urlwatch", drafts, notes)
+
+
+def _jobs(text: str, file: str) -> Iterator[tuple[int, Any]]:
+    lines_above = 0
+    for document in re.split(r"(?m)^(?=---(?:\s|$))", text):
+        try:
+            parsed = None if re.match("(?m)%YAML", document) else parse(document)
+        except Invalid as invalid:
+            problems = (Problem(one.line + lines_above, _for_jobs(one.message)) for one in invalid.problems)
+            raise ConfigError(file, tuple(problems)) from None
+        for job in as_list(parsed) if parsed is not None else ():
+            yield lines_above + min(getattr(job, "lines", {}).values(), default=1), job
+        lines_above += document.count("\n")
+
+
+def _for_jobs(message: str) -> str:
+    return re.sub(r"is repeated;.*", "is repeated. Put a line of --- between jobs, or remove one.", message)
+
+
+def _fill(draft: Draft, job: Fields, is_webchanges: bool) -> None:
+    draft.name = job.text("name")
+    kind, navigate = job.word("kind"), job.text("navigate")
+    if "command" in job or kind in ("shell", "command"):
+        raise Untranslatable(_COMMAND)
+    if kind not in ("", "url", "browser"):
+        raise Untranslatable(f"jobs of the kind `{kind}` come from a hooks file.")
+    if job.word("method") not in ("", "get") or "data" in job:
+        raise Untranslatable("only GET requests are made. To send a form, use `steps` on the page that has it.")
+    if not (url := job.text("url") or navigate):
+        raise Untranslatable("it has no `url` or `navigate`.")
+    in_browser = not is_blank(job.take("use_browser")) or bool(navigate) or kind == "browser"
+    draft.keys = {"url": _with_parameters(url, job), "title": draft.name, "paused": not job.flag("enabled", True)}
+    if tags := job.texts("tags"):
+        draft.keys["labels"] = {"tags": ",".join(tags)}
+    _request(draft, job)
+    if in_browser:
+        _browsing(draft, job)
+
+    chain = Chain(draft, in_browser, is_webchanges)
+    chain.follow(job.take("filters") if "filters" in job else job.take("filter"))
+    additions, deletions = not is_blank(job.take("additions_only")), job.flag("deletions_only")
+    chain.finish("added" if additions else "removed" if deletions else None)
+    job.discard(_BESIDE_THE_POINT)
+    job.finish(_ADVICE)
+
+
+def _with_parameters(url: str, job: Fields) -> str:
+    given = job.take("params")
+    if isinstance(given, dict) and all(isinstance(value, str) for value in given.values()):
+        given = urlencode(given)
+    if given and not isinstance(given, str):
+        raise Untranslatable("its `params` are not plain text. Write them into `url`.")
+    address, mark, fragment = url.partition("#")
+    return f"{address}{'&' if '?' in address else '?'}{given}{mark}{fragment}" if given else url
+
+
+def _request(draft: Draft, job: Fields) -> None:
+    keys = draft.keys
+    keys["cookies"] = job.mapping("cookies")
+    keys["user_agent"] = job.text("useragent")
+    draft.set_headers(job.mapping("headers") | ({"Referer": job.text("referer")} if "referer" in job else {}))
+    keys["basic_auth"] = job.text("http_credentials")
+    by_scheme = {scheme: job.text(f"{scheme}_proxy") for scheme in ("http", "https")}
+    keys["proxy"] = job.text("proxy") or by_scheme.get(keys["url"].partition(":")[0].lower())
+    if job.flag("ssl_no_verify") | job.flag("ignore_https_errors"):
+        keys["verify_tls"] = False
+    if seconds := job.number("timeout"):
+        keys["timeout"] = duration(seconds)
+    if tries := job.number("max_tries"):
+        keys["fail_after"] = int(tries)
+
+
+def _browsing(draft: Draft, job: Fields) -> None:
+    for key in ("wait_for", "wait_for_selector"):
+        for awaited in filter(None, as_list(job.take(key))):
+            with draft.part(f"`{key}`"):
+                draft.add("wait_for", _awaited(draft, key, awaited))
+    if condition := job.text("wait_for_function"):
+        is_met = f"await (async (it) => (typeof it === 'function' ? it() : it))({condition.strip().rstrip(';')})"
+        draft.add("steps", {"script": f"while (!({is_met})) await new Promise((done) => setTimeout(done, 100))"})
+    if seconds := job.number("wait_for_timeout"):
+        draft.pause(seconds)
+
+
+def _awaited(draft: Draft, key: str, awaited: Any) -> str:
+    options = Fields(awaited if isinstance(awaited, dict) else {"selector": awaited}, draft.notes, key)
+    selector, state = options.text("selector"), options.word("state")
+    if not selector or selector.isdigit() or state not in ("", "visible"):
+        raise Untranslatable("only a node that becomes visible can be waited for. The page is read once it settles.")
+    options.finish()
+    return selectors.from_playwright(selector)

@@ -1,0 +1,201 @@
+"""Every metric: its name, its labels and where its figure comes from.
+
+A monitor's lines are rendered when it is checked and kept, so a scrape of thousands of monitors only joins text.
+"""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, get_args
+
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, disable_created_metrics, generate_latest
+from prometheus_client.metrics_core import Metric
+from prometheus_client.registry import Collector
+from prometheus_client.samples import Sample
+
+from browserwatch import __version__
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.state import State, Status
+from browserwatch.model.urls import bare
+from browserwatch.scheduling.due import interval
+
+log = logging.getLogger(__name__)
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+MAX_KEYS = 500
+_MAX_KEY = 200
+
+_PER_MONITOR = {
+    "value": "A tracked number: a number, a count, exists as 0 or 1, or a list's length.",
+    "condition_met": "1 while a condition that can stay true is true.",
+    "changes_total": "Confirmed changes of a value.",
+    "last_change_timestamp_seconds": "When a value last changed.",
+    "last_alerting_change_timestamp_seconds": "When a change of a value last met one of its `alert` conditions.",
+    "check_success": "1 if the latest check succeeded.",
+    "last_check_duration_seconds": "How long the latest check took, without its wait for a turn.",
+    "last_success_timestamp_seconds": "When a check last succeeded; 0 until one has.",
+    "check_interval_seconds": "The time between checks; for a cron schedule, its longest gap.",
+    "check_failure": "1, with the reason, while the latest check has failed.",
+    "last_failure_timestamp_seconds": "When the latest check failed; absent once one succeeds.",
+    "monitor_failing": "1, only from `fail_after` failures in a row until a check succeeds.",
+    "checks_total": "Checks by outcome.",
+    "monitor_info": "A monitor's title, address and labels.",
+}
+_PER_RECEIVER = {
+    "alerts_pending": "Alerts that wait to be sent.",
+    "alerts_sent_total": "Alerts that were delivered.",
+    "alert_errors_total": "Failed attempts to send.",
+}
+_OF_THE_SERVICE = {
+    "config_last_reload_successful": "0 if the latest edit of the file was refused.",
+    "browser_restarts_total": "Times that a dead or frozen browser was replaced.",
+    "database_up": "0 while the database can't be written.",
+    "database_errors_total": "Uses of the database that failed.",
+    "clock_jumps_total": "Times that the clock jumped.",
+    "hosts_held": "Servers that get no requests for now, because they answered 429 or sent Retry-After.",
+    "standby": "1 while another `run` leads. A standby exports no monitors.",
+    "workers": "Workers that are alive, with PostgreSQL.",
+    "build_info": "The version.",
+}
+_HELP = _PER_MONITOR | _PER_RECEIVER | _OF_THE_SERVICE
+
+_Series = tuple[str, dict[str, str], float]
+
+
+class ServiceHealth(NamedTuple):
+    """The service's own figures, by their metrics' names. None leaves one out."""
+
+    config_last_reload_successful: bool = True
+    browser_restarts_total: int = 0
+    database_up: bool = True
+    database_errors_total: int = 0
+    clock_jumps_total: int = 0
+    hosts_held: int = 0
+    standby: bool = False
+    workers: int | None = None
+
+
+_AT_REST = ServiceHealth()
+
+
+class Metrics:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
+        self.duration = Histogram(
+            "browserwatch_check_duration_seconds",
+            "How long checks take, without the wait for a turn.",
+            buckets=(0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120),
+            registry=self._registry,
+        )
+        self.lag = Histogram(
+            "browserwatch_schedule_lag_seconds",
+            "How long after they were due checks start.",
+            buckets=(0.1, 0.5, 1, 5, 15, 30, 60, 120, 300, 900, 3600),
+            registry=self._registry,
+        )
+        # By name: pending, sent and errors.
+        self.receivers: dict[str, tuple[int, int, int]] = {}
+        self._lines: dict[str, dict[str, bytes]] = {name: {} for name in _PER_MONITOR}
+        self._overfull = set[tuple[str, str]]()
+
+    def show(self, monitors: list[tuple[Monitor, State]], secrets_for: Callable[[Monitor], Secrets]) -> None:
+        families = {name: _processes(name) for name in _PER_MONITOR}
+        for monitor, state in monitors:
+            self.forget(monitor.name)
+            for name, labels, figure in self._series(monitor, state, secrets_for(monitor)):
+                families[name].samples.append(
+                    Sample(f"browserwatch_{name}", {"monitor": monitor.name, **labels}, figure)
+                )
+        for name, family in families.items():
+            lines, kept = _text([family]).split(b"\n")[2:-1], self._lines[name]
+            for sample, line in zip(family.samples, lines, strict=True):
+                owner = sample.labels["monitor"]
+                kept[owner] = kept.get(owner, b"") + line + b"\n"
+
+    def forget(self, monitor: str) -> None:
+        for kept in self._lines.values():
+            kept.pop(monitor, None)
+
+    def render(self, vitals: ServiceHealth = _AT_REST) -> bytes:
+        parts = []
+        for name, kept in self._lines.items():
+            parts += [_text([_processes(name)]), *kept.values()]
+        families = {name: _processes(name) for name in _PER_RECEIVER | _OF_THE_SERVICE}
+        for name, labels, figure in self._service_series(vitals):
+            families[name].add_sample(f"browserwatch_{name}", labels, figure)
+        return b"".join([*parts, _text(list(families.values())), generate_latest(self._registry)])
+
+    def _service_series(self, vitals: ServiceHealth) -> Iterator[_Series]:
+        for receiver, counts in self.receivers.items():
+            for name, figure in zip(_PER_RECEIVER, counts, strict=True):
+                yield name, {"receiver": receiver}, figure
+        yield from ((name, {}, figure) for name, figure in vitals._asdict().items() if figure is not None)
+        yield "build_info", {"version": __version__}, 1
+
+    def _series(self, monitor: Monitor, state: State, secrets: Secrets) -> Iterator[_Series]:
+        told = {"title": monitor.title or monitor.name, **monitor.labels}
+        told = {name: secrets.mask_page_text(text) for name, text in told.items()}
+        yield "monitor_info", {"url": secrets.mask(bare(monitor.url)), **told}, 1
+        yield "check_interval_seconds", {}, interval(monitor)
+        yield "last_success_timestamp_seconds", {}, state.succeeded_at or 0
+        for status in _STATUSES:
+            yield "checks_total", {"status": status}, state.checks.get(status, 0)
+        if state.status:
+            yield "check_success", {}, state.failure is None
+            yield "last_check_duration_seconds", {}, round(state.seconds, 3)
+        if state.failure:
+            yield "check_failure", {"reason": state.failure.reason}, 1
+            yield "last_failure_timestamp_seconds", {}, state.checked_at or 0
+        if is_failing := state.failures >= monitor.fail_after:
+            yield "monitor_failing", {}, 1
+        for value_name, spec in monitor.values.items():
+            kept, labels = state.values.get(value_name), {"value_name": value_name}
+            yield "changes_total", labels, kept.changes if kept else 0
+            if kept and kept.changed_at:
+                yield "last_change_timestamp_seconds", labels, kept.changed_at
+            if kept and kept.alerted_at:
+                yield "last_alerting_change_timestamp_seconds", labels, kept.alerted_at
+            if not kept or kept.recipe != monitor.baseline_digests[value_name] or is_failing:
+                continue
+            for key, number in self._capped(monitor.name, value_name, kept.numbers).items():
+                yield "value", labels | {"key": key} if key else labels, number
+            for condition, keys in kept.memory.met.items():
+                if any(one.label == condition for one in spec.alert) and (keys or not kept.is_null):
+                    yield "condition_met", labels | {"condition": secrets.mask_page_text(condition)}, bool(keys)
+
+    def _capped(self, monitor: str, value_name: str, numbers: dict[str, float]) -> dict[str, float]:
+        """The first keys by name, so that the same ones are exported however the page orders its rows."""
+        fitting = (pair for pair in sorted(numbers.items()) if len(pair[0]) <= _MAX_KEY)
+        capped = dict(islice(fitting, MAX_KEYS))
+        if len(capped) < len(numbers) and (monitor, value_name) not in self._overfull:
+            self._overfull.add((monitor, value_name))
+            log.warning(
+                "%s: only %d of the %d rows of `%s` are exported; the limits are %d rows and %d characters a key. "
+                "Narrow `rows`, or split the value.",
+                *(monitor, len(capped), len(numbers), value_name, MAX_KEYS, _MAX_KEY),
+            )
+        return capped
+
+
+_STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+def _processes(name: str) -> Metric:
+    kind = "counter" if name.endswith("_total") else "gauge"
+    return Metric(f"browserwatch_{name.removesuffix('_total')}", _HELP[name], kind)
+
+
+@dataclass
+class _Fixed(Collector):
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
+def _text(families: list[Metric]) -> bytes:
+    return generate_latest(_Fixed(families))

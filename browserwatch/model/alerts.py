@@ -1,0 +1,38 @@
+"""What people are told."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from browserwatch.model.errors import Failure
+from browserwatch.model.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    kind: Literal["change", "failing", "recovered"]
+    # For `change`: the value's name, and the labels of the conditions that fired.
+    value: str | None = None
+    conditions: tuple[str, ...] = ()
+    # `old` equals `new` when a condition came true with no change, as on a first reading.
+    old: Value = None
+    new: Value = None
+    # What the number was at its last alert, when `moves_by` fired.
+    moved_from: float | None = None
+    # For `failing` and `recovered`: the latest failure, how many came in a row, and when they began.
+    failure: Failure | None = None
+    failures: int = 0
+    failing_since: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """The alerts of one check, with all that a message needs. Secrets are already masked."""
+
+    id: str
+    at: float
+    monitor: str
+    title: str
+    url: str
+    alerts: tuple[Alert, ...]
+    labels: dict[str, str] = field(default_factory=dict)
+    timezone: str = "UTC"

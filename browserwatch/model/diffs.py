@@ -1,0 +1,180 @@
+"""How two values differ, line by line and word by word, in time that grows in step with their size."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel, Postfix, Prefix
+
+from browserwatch.model.values import Value, lines
+
+Kind = Literal["same", "removed", "added", "gap"]
+# A position in the old sequence, and one in the new that holds the same item.
+_Match = tuple[int, int]
+
+# An exact comparison costs the product of the two lengths, so it only ever sees this many items of each.
+_WINDOW = 1024
+# An edited line's new form is looked for among this many lines, by this many of its first characters.
+_LOOKAHEAD, _SAMPLE = 16, 300
+_ALIKE_PERCENT = 50
+# Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words, so each character stands alone.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+# Vowel signs and accents, which `\w` leaves out.
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
+_WORD = re.compile(rf"\d+(?:[.,:]\d+)+|(?:[^\W{_UNSPACED}]|[{_MARKS}])+|\s+|.")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Each part is a run of text, and whether it is what changed. A gap stands for unchanged lines, and has none."""
+
+    kind: Kind
+    parts: tuple[tuple[str, bool], ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.parts)
+
+
+def diff(old: Value, new: Value, context: int = 2) -> list[Line]:
+    """The changed lines, with `context` unchanged ones on either side. Empty if nothing differs."""
+    before, after = lines(old), lines(new)
+    if before == after:
+        return []
+    result, unchanged = list[Line](), list[str]()
+    old_at = new_at = 0
+    for old_match, new_match in [*_matches(before, after), (len(before), len(after))]:
+        if old_match > old_at or new_match > new_at:
+            result += _context(unchanged, context if result else 0, context)
+            result += _replacement(before[old_at:old_match], after[new_at:new_match])
+            unchanged = []
+        unchanged += before[old_match : old_match + 1]
+        old_at, new_at = old_match + 1, new_match + 1
+    return result + _context(unchanged, context, 0)
+
+
+def _context(unchanged: list[str], head: int, tail: int) -> list[Line]:
+    if len(unchanged) <= head + tail:
+        return _whole("same", unchanged)
+    return [*_whole("same", unchanged[:head]), Line("gap"), *_whole("same", unchanged[len(unchanged) - tail :])]
+
+
+def _whole(kind: Kind, texts: list[str]) -> list[Line]:
+    return [Line(kind, ((text, kind != "same"),)) for text in texts]
+
+
+def _replacement(removed: list[str], added: list[str]) -> Iterator[Line]:
+    """An edited line comes right before its new form."""
+    samples = [text[:_SAMPLE] for text in added]
+    old_at = new_at = 0
+    for index, text in enumerate(removed):
+        in_step = len(removed) - index == len(added) - new_at
+        offset = _partner(text[:_SAMPLE], samples[new_at : new_at + _LOOKAHEAD], in_step)
+        if offset is not None or len(removed) == len(added) == 1:
+            partner = new_at + (offset or 0)
+            yield from _whole("removed", removed[old_at:index])
+            yield from _whole("added", added[new_at:partner])
+            yield from _edit(text, added[partner])
+            old_at, new_at = index + 1, partner + 1
+    yield from _whole("removed", removed[old_at:])
+    yield from _whole("added", added[new_at:])
+
+
+def _partner(text: str, candidates: list[str], in_step: bool) -> int | None:
+    """The rows of a table are all alike, so while both sides have as many left, the next one is the likeliest."""
+    if in_step and fuzz.ratio(text, candidates[0]) >= _ALIKE_PERCENT:
+        return 0
+    best = process.extractOne(text, candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT)
+    return best[2] if best else None
+
+
+def _edit(old: str, new: str) -> tuple[Line, Line]:
+    before, after = _WORD.findall(old), _WORD.findall(new)
+    matches = _matches(before, after)
+    return (
+        Line("removed", _runs(before, {index for index, _ in matches})),
+        Line("added", _runs(after, {index for _, index in matches})),
+    )
+
+
+def _runs(words: list[str], kept: set[int]) -> tuple[tuple[str, bool], ...]:
+    changed = [index not in kept for index in range(len(words))]
+    for index in range(1, len(words) - 1):
+        # A space joins two changed words into one change, and is no part of a change that it only borders.
+        if words[index].isspace() and (changed[index - 1] or changed[index + 1]):
+            changed[index] = changed[index - 1] and changed[index + 1]
+    runs = groupby(range(len(words)), changed.__getitem__)
+    return tuple(("".join(words[index] for index in run), is_changed) for is_changed, run in runs)
+
+
+def _matches(old: Sequence[str], new: Sequence[str]) -> list[_Match]:
+    """A common subsequence: the longest if either side is short, and close to it otherwise."""
+    codes = {text: code for code, text in enumerate(set(old).intersection(new))}
+    # What only one side has can't match, and leaving it out keeps the rest within a window of each other.
+    old_places = [index for index, text in enumerate(old) if text in codes]
+    new_places = [index for index, text in enumerate(new) if text in codes]
+    before, after = [codes[old[index]] for index in old_places], [codes[new[index]] for index in new_places]
+    found = _between(before, after, [])
+    if max(len(before), len(after)) > _WINDOW and len(found) < min(len(before), len(after)):
+        # Windows lose their way after a long move, and landmarks when a rare item moves among common ones.
+        found = max(found, _between(before, after, _landmarks(before, after)), key=len)
+    return [(old_places[one], new_places[other]) for one, other in found]
+
+
+def _between(old: list[int], new: list[int], landmarks: list[_Match]) -> list[_Match]:
+    found, old_at, new_at = list[_Match](), 0, 0
+    for old_end, new_end in [*landmarks, (len(old), len(new))]:
+        if old_end > old_at and new_end > new_at:
+            stretch = _by_windows(old[old_at:old_end], new[new_at:new_end])
+            found += [(old_at + one, new_at + other) for one, other in stretch]
+        found.append((old_end, new_end))
+        old_at, new_at = old_end + 1, new_end + 1
+    return found[:-1]
+
+
+def _by_windows(old: list[int], new: list[int]) -> list[_Match]:
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    found, old_at, new_at = [(index, index) for index in range(head)], head, head
+    while old_at < old_end and new_at < new_end:
+        is_last = min(old_end - old_at, new_end - new_at) <= _WINDOW
+        size = max(old_end, new_end) if is_last else _WINDOW
+        window = Indel.opcodes(old[old_at : min(old_at + size, old_end)], new[new_at : min(new_at + size, new_end)])
+        matched = [
+            (old_at + block.a + step, new_at + block.b + step)
+            for block in window.as_matching_blocks()
+            for step in range(block.size)
+        ]
+        if is_last:
+            found += matched
+            break
+        # A window's far half is matched without knowing what follows, so it is done again with the next.
+        half = _WINDOW // 2
+        sure = [(one, other) for one, other in matched if one < old_at + half and other < new_at + half]
+        found += sure
+        unsure = matched[len(sure) :]
+        old_at, new_at = unsure[0] if unsure else (old_at + half, new_at + half)
+    return found + [(old_end + step, new_end + step) for step in range(tail)]
+
+
+def _landmarks(old: list[int], new: list[int]) -> list[_Match]:
+    """The most items that each side has exactly once, and in the same order."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {item: index for index, item in enumerate(new) if old_counts[item] == new_counts[item] == 1}
+    # Patience sorting: `ends[n]` is the earliest that a chain of n + 1 matches can end.
+    ends, previous = list[_Match](), dict[_Match, _Match | None]()
+    for match in ((index, places[item]) for index, item in enumerate(old) if item in places):
+        length = bisect_left(ends, match[1], key=lambda end: end[1])
+        previous[match] = ends[length - 1] if length else None
+        ends[length : length + 1] = [match]
+    chain, link = [], ends[-1] if ends else None
+    while link:
+        chain.append(link)
+        link = previous[link]
+    return chain[::-1]

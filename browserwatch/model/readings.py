@@ -1,0 +1,79 @@
+"""What is asked of a reader, and what it answers."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from browserwatch.model.errors import Failure
+from browserwatch.model.values import Values
+
+
+class WaitMode(IntEnum):
+    """How much a reading waits for."""
+
+    PATIENT = 0  # everything
+    THOROUGH = 1  # not for requests that never ended before
+    BRISK = 2  # nor for timers that did nothing, or for the repeats of what repeats for ever
+
+
+@dataclass(frozen=True, slots=True)
+class LoadProfile:
+    """What a page was seen to do. Requests and timers are named by keys that hold from one visit to the next."""
+
+    # Same-site script and data requests that succeeded, and data requests to any site that did.
+    needs: frozenset[str] = frozenset()
+    data: frozenset[str] = frozenset()
+    # What was not worth waiting for.
+    hanging: frozenset[str] = frozenset()
+    idle: frozenset[str] = frozenset()
+    repeating: frozenset[str] = frozenset()
+    # For `engine: http`: the request headers that ask whether this answer still stands.
+    validators: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    pace: WaitMode = WaitMode.PATIENT
+    habits: LoadProfile = LoadProfile()
+    baseline: Values | None = None
+    # Load no images or fonts.
+    lean: bool = False
+    # Take a picture if the values differ from the baseline. One is always taken of a failure.
+    picture: bool = False
+    # A browser's cookies and storage, as JSON, for a monitor with a login.
+    session: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    pace: WaitMode
+    url: str
+    seconds: float = 0.0
+    values: Values = field(default_factory=dict)
+    failure: Failure | None = None
+    habits: LoadProfile = LoadProfile()
+    # Same-site script and data requests that failed, by key.
+    broken: dict[str, Failure] = field(default_factory=dict)
+    lean: bool = False
+    # The page's scripts would notice missing images; a picture of its values would.
+    heeds_images: bool = False
+    shows_images: bool = False
+    picture: bytes | None = None
+    session: str | None = None
+
+
+def is_shortcut(way: Plan | Reading) -> bool:
+    """Whether it leaves out anything that a page could need."""
+    return way.lean or way.pace == WaitMode.BRISK
+
+
+@dataclass(frozen=True, slots=True)
+class SignIn:
+    """A login's stored session, and how its latest attempts went."""
+
+    recipe: str
+    session: str | None = None
+    # Counts sign-ins. The session itself is no identity, since sites refresh their cookies.
+    serial: int = 0
+    failure: Failure | None = None
+    rejections: int = 0
+    retry_at: float = 0.0

@@ -1,0 +1,107 @@
+"""What is kept about a monitor from one check to the next, and what a check comes to."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.conditions import ConditionState
+from browserwatch.model.errors import Failure
+from browserwatch.model.readings import LoadProfile, Reading, WaitMode
+from browserwatch.model.values import Values
+
+Status = Literal["first", "unchanged", "changed", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class ValueState:
+    recipe: str
+    memory: ConditionState
+    # The baseline's numbers by row key, so that metrics need not load any text.
+    numbers: dict[str, float] = field(default_factory=dict)
+    changes: int = 0
+    changed_at: float | None = None
+    is_null: bool = False
+    # The latest change that met one of the value's conditions.
+    alerted_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PageProfile:
+    """What the latest full rendering showed, and the shortcuts that have matched it since."""
+
+    method: str
+    at: float
+    pace: WaitMode
+    lean: bool
+    habits: LoadProfile
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    values: dict[str, ValueState] = field(default_factory=dict)
+    learnt: PageProfile | None = None
+
+    status: Status | None = None
+    checked_at: float | None = None
+    succeeded_at: float | None = None
+    seconds: float = 0.0
+    checks: dict[Status, int] = field(default_factory=dict)
+
+    failure: Failure | None = None
+    failures: int = 0
+    failing_since: float | None = None
+    failing_told: bool = False
+    # The seconds of the failure, if it was a SlowDown.
+    retry_after: float | None = None
+
+    @property
+    def revision(self) -> int:
+        return sum(self.checks.values())
+
+
+@dataclass(frozen=True, slots=True)
+class PriorState:
+    """A monitor's state with its baseline, which is None until a check succeeds."""
+
+    state: State = State()
+    baseline: Values | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    state: State
+    reading: Reading
+    changed: tuple[str, ...] = ()
+    # Values that began a new baseline, or went, because the monitor was edited.
+    edited: tuple[str, ...] = ()
+    alerts: tuple[Alert, ...] = ()
+    # Whether an earlier reading in this check differed and was not borne out.
+    overturned: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CheckRecord:
+    """One check, as it is stored."""
+
+    monitor: str
+    before: State
+    verdict: Verdict
+    notice: Notice | None = None
+    receivers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryEntry:
+    """A line of history: a distinct reading, or a run of failures with one reason."""
+
+    id: int
+    monitor: str
+    status: Literal["first", "changed", "edited", "failed"]
+    first_seen: float
+    last_seen: float
+    url: str
+    values: Values
+    changed: tuple[str, ...]
+    sha512: str | None
+    failure: Failure | None

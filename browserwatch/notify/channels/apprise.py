@@ -1,0 +1,68 @@
+"""Sends through Apprise, which reaches ntfy, Telegram, Discord, Teams and many more."""
+
+import asyncio
+import logging
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
+
+from browserwatch.notify import http_statuses
+from browserwatch.notify.layout import Room, as_text, lay_out
+from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError, Target
+
+_ROOM = Room(in_full=3, headlines=10, diff_lines=8, width=120)
+_CUT = "… (cut here)"
+_TYPES = {"failing": NotifyType.FAILURE, "recovered": NotifyType.SUCCESS}
+# Apprise blocks. On the loop's few shared threads, dead services would hold up every other receiver.
+_THREADS = ThreadPoolExecutor(64, "apprise")
+
+# Its log lines can hold parts of the URL. They are reported as errors instead, once masked.
+logging.getLogger("apprise").propagate = False
+
+
+async def send(message: Message, target: Target) -> Receipt:
+    assert target.receiver.apprise
+    if target.address_policy:
+        # Its plug-ins open their own connections, some of them not to a network at all.
+        raise SendError("forbidden: Apprise is for administrators only. Use email, Slack or a webhook.", "permanent")
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, _send, message, target.receiver.apprise)
+
+
+def _send(message: Message, url: str) -> Receipt:
+    services = Apprise()
+    if not services.add(url):
+        raise SendError("Apprise doesn't accept this URL. Check it against its service's page there.", "permanent")
+    if len(services) > 1:
+        # A retry for one of them would repeat the message to the others.
+        raise SendError("This is several Apprise URLs. Give each a receiver of its own.", "permanent")
+    [service], layout = services, lay_out(message, _ROOM)
+    if service.overflow_mode == OverflowMode.UPSTREAM:  # the default, which leaves the service to refuse what is long
+        service.overflow_mode = OverflowMode.TRUNCATE
+    # Where a title takes the body's room it is left out, as the body tells the same news.
+    has_title = service.title_maxlen > 0 and not service.overflow_amalgamate_title
+    kinds = {alert.kind for notice in message.notices for alert in notice.alerts}
+    result = services.notify(
+        _fitted(as_text(layout), service),
+        layout.subject if has_title else "",
+        _TYPES.get(kinds.pop(), NotifyType.INFO) if len(kinds) == 1 else NotifyType.INFO,
+        body_format=NotifyFormat.TEXT,
+        interpret_escapes=False,
+        timeout=ANSWER_SECONDS,
+        log_level=logging.WARNING,
+    )
+    if result:
+        return Receipt(f"sent to {service.service_name}")
+    said = " ".join(entry.message for entry in result.logs()) or "It gave no reason."
+    # The status is only to be had from the wording that its plug-ins share.
+    status = re.search(r"error=(\d{3})\b", said)
+    raise SendError(f"Apprise could not send. {said}", http_statuses.trouble(int(status[1])) if status else "passing")
+
+
+def _fitted(body: str, service: NotifyBase) -> str:
+    """Apprise's own cut leaves no mark, and half a number could be taken for the whole."""
+    most = service.body_maxlen
+    if not service.maxlen_in_bytes:
+        return body if len(body) <= most else body[: most - len(_CUT)] + _CUT
+    encoded = body.encode()
+    return body if len(encoded) <= most else encoded[: most - len(_CUT.encode())].decode(errors="ignore") + _CUT

@@ -1,0 +1,64 @@
+"""A message as an email: text, HTML and inline screenshots."""
+
+import hashlib
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import formatdate
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from browserwatch.notify.layout import Room, as_text, lay_out
+from browserwatch.notify.message import Message
+from browserwatch.notify.receivers import Email, Smtp, split_mailbox
+
+# Gmail hides whatever follows the first 102 kB of HTML, so several checks share the room that one would have.
+_ROOM_FOR_ONE = Room(in_full=20, headlines=200, diff_lines=120, width=600, context=2)
+_ROOM_FOR_MANY = Room(in_full=12, headlines=200, diff_lines=16, width=300)
+_TEMPLATE = Environment(
+    loader=PackageLoader("browserwatch.notify.channels.email", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+).get_template("email.html")
+
+
+def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
+    layout = lay_out(message, _ROOM_FOR_ONE if len(message.notices) == 1 else _ROOM_FOR_MANY)
+    sender = _address(smtp.sender, default_name="browserwatch")
+    domain = sender.domain.encode("idna").decode()
+
+    def identifier(*facts: str) -> str:
+        return f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}@{domain}"
+
+    mail = EmailMessage(SMTP.clone(cte_type="7bit"))
+    mail["Subject"] = layout.subject
+    mail["From"] = sender
+    mail["To"] = [_address(mailbox) for mailbox in email.to]
+    mail["Date"] = formatdate(usegmt=True)
+    # The same for a repeat after a crash, which mail stores can then drop.
+    mail["Message-ID"] = f"<{identifier(*email.to, *(notice.id for notice in message.notices))}>"
+    mail["Auto-Submitted"] = "auto-generated"
+    mail["X-Auto-Response-Suppress"] = "All"
+    monitors = {notice.monitor for notice in message.notices}
+    if len(monitors) == 1 and not message.digest:
+        # Replies to one message that was never sent make one thread.
+        mail["In-Reply-To"] = mail["References"] = f"<{identifier('monitor', *monitors)}>"
+
+    pictures = {story.id: identifier("picture", story.id) for story in layout.stories if story.id in message.pictures}
+    html = _TEMPLATE.render(layout=layout, pictures=pictures, with_heading=len(message.notices) > 1 or message.digest)
+    mail.set_content(as_text(layout))
+    mail.add_alternative(html, subtype="html")
+    *_, html_part = mail.iter_parts()
+    assert isinstance(html_part, EmailMessage)
+    for notice_id, cid in pictures.items():
+        jpeg = message.pictures[notice_id]
+        html_part.add_related(jpeg, "image", "jpeg", cid=f"<{cid}>", disposition="inline", filename="screenshot.jpg")
+    return mail
+
+
+def _address(mailbox: str, default_name: str = "") -> Address:
+    name, address = split_mailbox(mailbox)
+    username, _, domain = address.rpartition("@")
+    return Address(name or default_name, username, domain)

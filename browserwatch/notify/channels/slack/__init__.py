@@ -1,0 +1,5 @@
+"""The Slack channel."""
+
+from browserwatch.notify.channels.slack.transport import send
+
+__all__ = ["send"]

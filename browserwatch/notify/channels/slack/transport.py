@@ -1,0 +1,82 @@
+"""Posts to Slack, by incoming webhook or as a bot."""
+
+import asyncio
+import re
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.notify import http, wording
+from browserwatch.notify.channels.slack import blocks
+from browserwatch.notify.message import Message, Receipt, SendError, Target
+
+# Slack's error codes. Any other means that the webhook, token or channel must be put right.
+_ABOUT_THE_MESSAGE = re.compile(r"invalid_(blocks|payload|attachments|arguments)|too_long|too_large|no_text")
+_PASSING = re.compile(r"rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|team_added_to_org")
+_ADVICE = {
+    "not_in_channel": "Invite the bot to the channel.",
+    "channel_not_found": "Check `channel`, and invite the bot if it is private.",
+    "missing_scope": "Give the app the scopes chat:write and files:write.",
+    "is_archived": "Choose another channel.",
+}
+
+
+async def send(message: Message, target: Target) -> Receipt:
+    slack = target.receiver.slack
+    assert slack
+    payload = await asyncio.to_thread(blocks.payload, message)
+    if slack.webhook_url:
+        return await _by_webhook(payload, slack.webhook_url, target.address_policy)
+    async with http.session(target.address_policy) as session:
+        # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
+        client = AsyncWebClient(slack.token, slack.api_url, session=session, retry_handlers=[])
+        client.proxy = http.proxy_for(slack.api_url, target.address_policy)
+        return await _as_bot(payload, message, client, slack.channel or "")
+
+
+async def _by_webhook(payload: dict[str, Any], url: str, address_policy: AddressPolicy | None) -> Receipt:
+    try:
+        answer = await http.post(url, payload, address_policy)
+    except SendError as error:
+        if error.trouble == "rejected" and re.search("token|not_found", str(error)):
+            raise SendError(f"{error} Make a new webhook.", "permanent") from None
+        raise
+    if answer.is_page:
+        raise SendError("The server answered with a web page, not as Slack does. Check `webhook_url`.", "permanent")
+    return Receipt(answer.text)
+
+
+async def _as_bot(payload: dict[str, Any], message: Message, client: AsyncWebClient, channel: str) -> Receipt:
+    try:
+        posted = await client.chat_postMessage(channel=channel, parse="none", **payload)
+    except SlackApiError as error:
+        raise _explained(error) from None
+    answer = f"ok, posted in {posted['channel']}"
+    uploads = [
+        {"file": jpeg, "filename": "screenshot.jpg", "title": wording.title(notice)}
+        for notice in message.notices
+        if (jpeg := message.pictures.get(notice.id))
+    ]
+    try:
+        if uploads:
+            await client.files_upload_v2(file_uploads=uploads, channel=posted["channel"], thread_ts=posted["ts"])
+    except (SlackClientError, SendError, aiohttp.ClientError, TimeoutError) as error:
+        # The alert has arrived, and failing now would repeat it.
+        why = _explained(error) if isinstance(error, SlackApiError) else error
+        return Receipt(answer, warning=f"The screenshot was left out. {why}")
+    return Receipt(answer)
+
+
+def _explained(error: SlackApiError) -> SendError:
+    data = getattr(error.response, "data", None)
+    code = data.get("error") if isinstance(data, dict) else None
+    if not isinstance(code, str):
+        return SendError("The server did not answer as Slack does.")
+    if _PASSING.search(code):
+        return SendError(f"Slack answered {code}.")
+    if _ABOUT_THE_MESSAGE.search(code):
+        return SendError(f"Slack answered {code}.", "rejected")
+    return SendError(f"Slack answered {code}. {_ADVICE.get(code, 'Check `token` and `channel`.')}", "permanent")

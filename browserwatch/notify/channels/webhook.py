@@ -1,0 +1,69 @@
+"""Posts notices as JSON, for programs."""
+
+import asyncio
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.values import Value, show
+from browserwatch.notify import http, layout, wording
+from browserwatch.notify.message import Message, Receipt, Target
+
+MAX_VALUE = 100_000
+
+
+async def send(message: Message, target: Target) -> Receipt:
+    assert target.receiver.webhook
+    answer = await http.post(
+        target.receiver.webhook.url, await asyncio.to_thread(payload, message), target.address_policy
+    )
+    return Receipt(answer.text)
+
+
+def payload(message: Message) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "text": layout.subject(message),
+        "digest": message.digest,
+        "notices": [_notice(notice, message.brief) for notice in message.notices],
+    }
+
+
+def _notice(notice: Notice, brief: bool) -> dict[str, Any]:
+    return {
+        "id": notice.id,
+        "time": _time(notice.at),
+        "monitor": notice.monitor,
+        "title": notice.title,
+        "url": notice.url,
+        "labels": notice.labels,
+        "alerts": [_alert(alert, notice.at, brief) for alert in notice.alerts],
+    }
+
+
+def _alert(alert: Alert, at: float, brief: bool) -> dict[str, Any]:
+    common = {"kind": alert.kind, "text": wording.news(alert, at, quoting=not brief)}
+    if alert.kind != "change":
+        return common | {
+            "error": alert.failure and asdict(alert.failure),
+            "failures": alert.failures,
+            "failing_since": None if alert.failing_since is None else _time(alert.failing_since),
+        }
+    # Half a value could be taken for the whole, so one that is too long goes altogether.
+    omitted = brief or _too_long(alert.old) or _too_long(alert.new)
+    return common | {
+        "value": alert.value,
+        "conditions": alert.conditions,
+        "old": None if omitted else alert.old,
+        "new": None if omitted else alert.new,
+        "omitted": omitted,
+    }
+
+
+def _too_long(value: Value) -> bool:
+    return len(show(value)) > MAX_VALUE
+
+
+def _time(at: float) -> str:
+    return f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,151 @@
+"""Keeps the queue of alerts moving, with each receiver on a task of its own so that none delays another."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Collection
+
+from browserwatch.config.settings import Config
+from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.model.text import counted
+from browserwatch.model.waiting import until_set
+from browserwatch.notify import outbox, sending
+from browserwatch.notify.message import Target
+from browserwatch.notify.sender import Sender
+from browserwatch.storage.database import Database, DatabaseError
+
+log = logging.getLogger(__name__)
+
+# How soon what another process queued is noticed.
+_POLL_SECONDS = 2.0
+_PAUSE_AFTER_TROUBLE_SECONDS = 5.0
+_CLAIM_EVERY_SECONDS = 3600
+# How long a stop waits for messages under way. One that is cut off may be repeated after the restart.
+_GRACE_SECONDS = 3.0
+
+
+def target_of(config: Config, name: str) -> Target:
+    settings = config.settings
+    receiver = settings.receivers[name]
+    address_policy = AddressPolicy(settings.server.allow_hosts) if name in config.confined_receivers else None
+    return Target(receiver, settings.smtp if receiver.email else None, address_policy)
+
+
+class Deliverer:
+    def __init__(self, database: Database, config: Config, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._clock = database, clock
+        self._senders: dict[str, Sender] = {}
+        self._busy: dict[Sender, asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+        self.reconfigure(config)
+
+    def wake(self) -> None:
+        """Call after a commit that queued notices."""
+        self._woken.set()
+
+    def reconfigure(self, config: Config) -> None:
+        """A receiver that was edited is tried at once. The others keep their pace."""
+        before, self._senders = self._senders, {}
+        for name in config.settings.receivers:
+            target = target_of(config, name)
+            kept = name in before and before[name].target == target
+            sender = before.pop(name) if kept else Sender(name, target, self._database, self._clock)
+            sender.secrets, sender.timezone = config.secrets_for(name), config.settings.timezone
+            self._senders[name] = sender
+        for replaced in self._busy.keys() & before.values():
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._busy[replaced].cancel)
+        self._claimed_at: float | None = None
+        self._unclaimed: set[str] = set()
+        self.wake()
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        preparing = asyncio.create_task(self._prepare())
+        try:
+            while True:
+                self._woken.clear()
+                try:
+                    pause = await self._start_what_is_due()
+                except DatabaseError as error:
+                    log.error("Alerts are waiting for the database. %s", error)
+                    await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
+                    continue
+                await until_set(self._woken, pause)
+        finally:
+            preparing.cancel()
+            await self._finish([preparing, *self._busy.values()])
+
+    async def flush(self) -> None:
+        """Sends what is pending, and digests that are due. What fails is logged, and stays queued."""
+        if await self._database.read(outbox.queues):
+            await self._claim()
+            waiting = await self._database.read(outbox.queues)
+            senders = [sender for name, sender in self._senders.items() if name in waiting]
+            for outcome in await asyncio.gather(*(one.send_all() for one in senders), return_exceptions=True):
+                if outcome:
+                    raise outcome
+
+    async def _start_what_is_due(self) -> float:
+        """Returns the seconds until it should look again."""
+        queues = await self._database.read(outbox.queues)
+        unclaimed = queues.keys() - self._senders.keys()
+        if self._must_claim(unclaimed):
+            await self._claim()
+            self._unclaimed = unclaimed
+            return 0
+        pause = _POLL_SECONDS
+        for name, queue in queues.items():
+            if (sender := self._senders.get(name)) and sender not in self._busy:
+                wait = sender.due_at(queue) - self._clock()
+                if wait > 0:
+                    pause = min(pause, wait)
+                else:
+                    self._busy[sender] = asyncio.create_task(self._send_next(sender))
+        return pause
+
+    async def _send_next(self, sender: Sender) -> None:
+        try:
+            await sender.send_next()
+        except Exception as error:
+            unexpected = not isinstance(error, DatabaseError)
+            log.error("Alerts to %s are held up. %s", sender.name, error, exc_info=unexpected)
+            await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
+        finally:
+            del self._busy[sender]
+            self.wake()
+
+    def _must_claim(self, unclaimed: set[str]) -> bool:
+        if self._claimed_at is None or unclaimed - self._unclaimed:
+            return True
+        return bool(unclaimed) and abs(self._clock() - self._claimed_at) > _CLAIM_EVERY_SECONDS
+
+    async def _claim(self) -> None:
+        senders, now = self._senders, self._clock()
+        fingerprints = {name: _fingerprint(sender.target) for name, sender in senders.items()}
+        claims = await self._database.write(outbox.claim, fingerprints, now)
+        if senders is self._senders:  # or else a reload came meanwhile, which needs its own
+            self._claimed_at = now
+        for old, new in claims.renamed.items():
+            log.info("The alerts that waited for %s now go to %s, which has the same settings.", old, new)
+        for name, count in claims.unclaimed.items():
+            log.warning("%s is no longer a receiver. Keeping %s for a week.", name, counted(count, "message"))
+        for name, count in claims.dropped.items():
+            log.warning("Dropped %s for %s, which has not been a receiver for a week.", counted(count, "message"), name)
+
+    async def _prepare(self) -> None:
+        for target in {one.target.receiver.kind: one.target for one in self._senders.values()}.values():
+            await sending.prepare(target)
+
+    @staticmethod
+    async def _finish(tasks: Collection[asyncio.Task[None]]) -> None:
+        try:
+            await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _fingerprint(target: Target) -> str:
+    """This is stored, and a password could be guessed from its digest."""
+    return target.receiver.fingerprint() + (target.smtp.fingerprint(exclude={"password"}) if target.smtp else "")

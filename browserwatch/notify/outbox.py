@@ -1,0 +1,205 @@
+"""Alerts that wait to be sent, and how sending has gone for each receiver.
+
+A row goes only once its receiver has taken it. One that is refused while others get through is set aside, to be
+tried again without holding them up.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from peewee import (
+    Case,
+    Database,
+    fn,
+)
+from pydantic import TypeAdapter
+
+from browserwatch.model.alerts import Notice
+from browserwatch.model.users import FILE, owner_of
+from browserwatch.storage import pictures
+from browserwatch.storage.tables import OutboxRow, ReceiverRow
+
+KEEP_UNCLAIMED_SECONDS = 7 * 86400
+MAX_PER_BATCH = 5000
+_MAX_BYTES_PER_BATCH = 50_000_000
+_NOTICE = TypeAdapter(Notice)
+
+
+@dataclass(frozen=True, slots=True)
+class ReceiverStatus:
+    """`pending` and `sent` count notices; `errors` counts failed attempts."""
+
+    pending: int = 0
+    sent: int = 0
+    errors: int = 0
+    last_error: str | None = None
+    permanent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class QueueSummary:
+    """What waits for one receiver. `oldest` and `has_changes` leave out what is set aside."""
+
+    oldest: float | None
+    has_changes: bool
+    aside_until: float | None
+    not_before: float
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    id: int
+    notice: Notice
+    entry_id: int | None
+    # None means all of the receiver's.
+    recipients: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Claims:
+    """What became of notices whose receivers are no longer configured, by those receivers' names."""
+
+    renamed: dict[str, str] = field(default_factory=dict)
+    unclaimed: dict[str, int] = field(default_factory=dict)
+    dropped: dict[str, int] = field(default_factory=dict)
+
+
+def enqueue(db: Database, notice: Notice, receivers: Iterable[str], entry_id: int | None) -> None:
+    """Call inside the transaction that stores the reading. `entry_id` leads to the picture, if there is one."""
+    written = _NOTICE.dump_json(notice)
+    changes = sum(alert.kind == "change" for alert in notice.alerts)
+    columns = {"created_at": notice.at, "entry_id": entry_id, "changes": changes, "size": len(written)}
+    for receiver in receivers:
+        OutboxRow.insert(receiver=receiver, notice=written.decode(), **columns).execute(db)
+
+
+def receiver_statuses(db: Database) -> dict[str, ReceiverStatus]:
+    """A receiver that no process has yet seen, or queued for, is left out."""
+    pending = _pending(db)
+    row = ReceiverRow
+    query = row.select(row.name, row.sent, row.errors, row.last_error, row.permanent)
+    return {name: ReceiverStatus(count) for name, count in pending.items()} | {
+        name: ReceiverStatus(pending.get(name, 0), sent, errors, last_error, bool(permanent))
+        for name, sent, errors, last_error, permanent in db.execute(query)
+    }
+
+
+def queues(db: Database, receiver: str | None = None) -> dict[str, QueueSummary]:
+    """For that receiver or all, if anything waits. Read from an index alone."""
+    row, in_line = OutboxRow, OutboxRow.aside_until.is_null()
+    query = row.select(
+        row.receiver,
+        fn.MIN(Case(None, [(in_line, row.created_at)])),
+        fn.MAX(Case(None, [(in_line, row.changes)])),
+        fn.MIN(row.aside_until),
+        ReceiverRow.select(ReceiverRow.not_before).where(ReceiverRow.name == row.receiver),
+    ).group_by(row.receiver)
+    if receiver is not None:
+        query = query.where(row.receiver == receiver)
+    return {
+        name: QueueSummary(oldest, bool(changes), aside_until, not_before or 0)
+        for name, oldest, changes, aside_until, not_before in db.execute(query)
+    }
+
+
+def next_in_line(db: Database, receiver: str) -> list[Waiting]:
+    """The oldest notices, as many as one message may hold."""
+    return _load(db, (OutboxRow.receiver == receiver) & OutboxRow.aside_until.is_null(), MAX_PER_BATCH)
+
+
+def next_set_aside(db: Database, receiver: str, now: float) -> list[Waiting]:
+    """Those that are due and that the same recipients lack; or else one that was refused for what it says."""
+    due = (OutboxRow.receiver == receiver) & (OutboxRow.aside_until <= now)
+    recipients = OutboxRow.select(OutboxRow.recipients).where(due).order_by(OutboxRow.id).limit(1).scalar(db)
+    if recipients is None:
+        return _load(db, due, 1)
+    return _load(db, due & (OutboxRow.recipients == recipients), MAX_PER_BATCH)
+
+
+def pictures_of(db: Database, batch: Sequence[Waiting]) -> dict[str, bytes]:
+    """By notice id, for those that have one."""
+    return {
+        one.notice.id: jpeg
+        for one in batch
+        if one.entry_id is not None and (jpeg := pictures.picture(db, one.notice.monitor, one.entry_id))
+    }
+
+
+def mark_sent(db: Database, receiver: str, ids: Sequence[int]) -> None:
+    _update(db, receiver, sent=ReceiverRow.sent + discard(db, receiver, ids), not_before=0)
+
+
+def discard(db: Database, receiver: str, ids: Sequence[int]) -> int:
+    """The last error stays for as long as anything that it set aside does."""
+    count = int(OutboxRow.delete().where(OutboxRow.id.in_(ids)).execute(db))
+    aside = OutboxRow.select().where((OutboxRow.receiver == receiver) & OutboxRow.aside_until.is_null(False))
+    if not aside.exists(db):
+        _update(db, receiver, last_error=None, permanent=False)
+    return count
+
+
+def mark_failed(db: Database, receiver: str, error: str, permanent: bool, not_before: float = 0) -> None:
+    _update(db, receiver, errors=ReceiverRow.errors + 1, last_error=error, permanent=permanent, not_before=not_before)
+
+
+def set_aside(db: Database, ids: Sequence[int], until: float, recipients: Sequence[str] | None) -> None:
+    lacking = json.dumps(sorted(recipients)) if recipients else None
+    OutboxRow.update(aside_until=until, recipients=lacking).where(OutboxRow.id.in_(ids)).execute(db)
+
+
+def claim(db: Database, fingerprints: Mapping[str, str], now: float) -> Claims:
+    """Squares the queue with the receivers that are configured now.
+
+    An edited receiver starts afresh. A renamed one keeps its notices. Those of a removed one wait a week for it.
+    Users' queues are left alone: `check` doesn't know their receivers, and a queue is deleted with its receiver.
+    """
+    query = ReceiverRow.select(ReceiverRow.name, ReceiverRow.fingerprint, ReceiverRow.missing_since)
+    known = {name: (fingerprint, missing_since) for name, fingerprint, missing_since in db.execute(query)}
+    for name, fingerprint in fingerprints.items():
+        if known.get(name) != (fingerprint, None):
+            afresh = {"last_error": None, "permanent": False, "not_before": 0, "missing_since": None}
+            _update(db, name, fingerprint=fingerprint, **afresh)
+            aside = (OutboxRow.receiver == name) & OutboxRow.aside_until.is_null(False)
+            OutboxRow.update(aside_until=0).where(aside).execute(db)
+
+    claims = Claims()
+    names = {fingerprint: name for name, fingerprint in fingerprints.items() if owner_of(name) == FILE}
+    for name, count in _pending(db).items():
+        if name in fingerprints or owner_of(name) != FILE:
+            continue
+        fingerprint, missing_since = known.get(name, (None, None))
+        if fingerprint in names:
+            OutboxRow.update(receiver=names[fingerprint]).where(OutboxRow.receiver == name).execute(db)
+            claims.renamed[name] = names[fingerprint]
+        elif missing_since is None:
+            _update(db, name, missing_since=now)
+            claims.unclaimed[name] = count
+        elif now - missing_since > KEEP_UNCLAIMED_SECONDS:
+            OutboxRow.delete().where(OutboxRow.receiver == name).execute(db)
+            claims.dropped[name] = count
+    return claims
+
+
+def _pending(db: Database) -> dict[str, int]:
+    return dict(db.execute(OutboxRow.select(OutboxRow.receiver, fn.COUNT(OutboxRow.id)).group_by(OutboxRow.receiver)))
+
+
+def _load(db: Database, wanted: Any, most: int) -> list[Waiting]:
+    row, ids, total = OutboxRow, list[int](), 0
+    for row_id, size in list(db.execute(row.select(row.id, row.size).where(wanted).order_by(row.id).limit(most))):
+        total += size
+        if ids and total > _MAX_BYTES_PER_BATCH:
+            break
+        ids.append(row_id)
+    query = row.select(row.id, row.notice, row.entry_id, row.recipients).where(row.id.in_(ids)).order_by(row.id)
+    return [
+        Waiting(row_id, _NOTICE.validate_json(notice), entry_id, tuple(json.loads(recipients)) if recipients else None)
+        for row_id, notice, entry_id, recipients in db.execute(query)
+    ]
+
+
+def _update(db: Database, receiver: str, **columns: Any) -> None:
+    ReceiverRow.insert(name=receiver).on_conflict_ignore().execute(db)
+    ReceiverRow.update(**columns).where(ReceiverRow.name == receiver).execute(db)

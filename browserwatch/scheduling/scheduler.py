@@ -1,0 +1,152 @@
+"""Starts each check when it is due. A monitor is in the queue, or being checked, at most once."""
+
+import asyncio
+import heapq
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from browserwatch.checks.checker import groups
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.state import State
+from browserwatch.model.waiting import until_set
+from browserwatch.scheduling.clock import JUMP_SECONDS
+from browserwatch.scheduling.due import first_due, next_due
+from browserwatch.scheduling.host_limits import HostLimits
+from browserwatch.storage.database import DatabaseError
+from browserwatch.storage.outage import Outage
+
+log = logging.getLogger(__name__)
+
+_BEAT_SECONDS, _STUCK_SECONDS = 1.0, 30
+_RETRY_SECONDS = 5
+# How long a check waits for a server that has asked to be left alone, before it counts as failed.
+_PATIENCE_SECONDS = 900
+
+# Checks a group, or stores that failure for it. It answers with their states, or None to be asked again.
+Check = Callable[[list[Monitor], Failure | None], Awaitable[list[State] | None]]
+
+
+class Scheduler:
+    def __init__(
+        self,
+        host_limits: HostLimits,
+        check: Check,
+        on_checked: Callable[[State, float], None],
+        outage: Outage,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        """`on_checked` is also told how late the check began."""
+        self._host_limits, self._check, self._on_checked = host_limits, check, on_checked
+        self._outage, self._clock = outage, clock
+        self._monitors: dict[str, Monitor] = {}
+        self._due: dict[str, float] = {}
+        # The same by time. An entry that disagrees with `_due` is outdated, and is passed over.
+        self._queue: list[tuple[float, str]] = []
+        self._busy = set[str]()
+        self._tasks = set[asyncio.Task[None]]()
+        self._woken = asyncio.Event()
+        self._looked_at = clock()
+        self._beat_at: float | None = None
+
+    @property
+    def is_stuck(self) -> bool:
+        return self._beat_at is not None and time.monotonic() - self._beat_at > _STUCK_SECONDS
+
+    def follow(self, monitors: dict[str, Monitor], checked_at: dict[str, float]) -> None:
+        """Monitors that are the same objects as before keep their place. One whose reading was edited is due now."""
+        before, now = self._monitors, self._clock()
+        self._monitors = {name: monitor for name, monitor in monitors.items() if not monitor.paused}
+        for name in before.keys() - self._monitors.keys():
+            self._due.pop(name, None)
+        fresh = [monitor for name, monitor in self._monitors.items() if before.get(name) is not monitor]
+        for monitor in fresh:
+            if monitor.name not in self._busy:
+                edited = monitor.name in before and before[monitor.name].reading_digest != monitor.reading_digest
+                self._plan(
+                    monitor.name, first_due(monitor, None if edited else checked_at.get(monitor.name), now, len(fresh))
+                )
+
+    def due_at(self, name: str) -> float | None:
+        """None while it is paused, waiting for its turn or being checked."""
+        return self._due.get(name)
+
+    def check_now(self, name: str) -> None:
+        if name in self._monitors and name not in self._busy:
+            self._plan(name, self._clock())
+
+    async def run(self) -> None:
+        """Until cancelled. Checks under way are then dropped, and are overdue at the next start."""
+        try:
+            while True:
+                self._beat_at, now = time.monotonic(), self._clock()
+                if abs(now - self._looked_at) > JUMP_SECONDS:
+                    self.plan_again(now)
+                self._looked_at = now
+                self._woken.clear()
+                self.start_due(now)
+                await until_set(
+                    self._woken, min(_BEAT_SECONDS, self._queue[0][0] - now) if self._queue else _BEAT_SECONDS
+                )
+        finally:
+            self._beat_at = None
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            self._busy.clear()
+
+    def plan_again(self, now: float) -> None:
+        """After the clock has jumped, or the machine has slept. What was missed is made up once, spread out."""
+        planned, self._queue = self._due.copy(), []
+        for name, due in planned.items():
+            monitor = self._monitors[name]
+            self._plan(
+                name, min(due, next_due(monitor, now)) if due > now else first_due(monitor, None, now, len(planned))
+            )
+
+    def start_due(self, now: float) -> list[asyncio.Task[None]]:
+        due: dict[str, float] = {}
+        while self._queue and self._queue[0][0] <= now:
+            at, name = heapq.heappop(self._queue)
+            if self._due.get(name) == at:
+                due[name] = self._due.pop(name)
+        self._busy.update(due)
+        started = [
+            asyncio.create_task(self._check_in_turn(group, due[group[0].name]))
+            for group in groups(self._monitors[name] for name in due)
+        ]
+        self._tasks.update(started)
+        for task in started:
+            task.add_done_callback(self._tasks.discard)
+        return started
+
+    async def _check_in_turn(self, group: list[Monitor], due: float) -> None:
+        is_done = False
+        try:
+            async with self._host_limits.turn(group[0], due, _PATIENCE_SECONDS) as failure:
+                current = [monitor for monitor in group if self._monitors.get(monitor.name) is monitor]
+                states = await self._check(current, failure) if current else []
+                for state in states or ():
+                    self._host_limits.note(group[0], state)
+                    self._on_checked(state, max(0.0, (state.checked_at or due) - state.seconds - due))
+            is_done = states is not None
+            self._outage.note("checking", None)
+        except DatabaseError as error:
+            self._outage.note("checking", error)
+        except Exception:
+            log.exception("Checking %s went wrong.", group[0].name)
+            is_done = True
+        now = self._clock()
+        for checked in group:
+            self._busy.discard(checked.name)
+            if (monitor := self._monitors.get(checked.name)) is checked:
+                self._plan(checked.name, next_due(checked, now) if is_done else now + _RETRY_SECONDS)
+            elif monitor:
+                self._plan(monitor.name, now)
+
+    def _plan(self, name: str, due: float) -> None:
+        self._due[name] = due
+        heapq.heappush(self._queue, (due, name))
+        if self._queue[0][1] == name:
+            self._woken.set()

@@ -1,1 +1,0 @@
-"""Helps to write monitors: `add`, `noise` and the picker. It looks at pages outside any check."""

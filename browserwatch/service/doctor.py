@@ -1,0 +1,157 @@
+"""Looks over an installation. It opens no site and sends nothing."""
+
+import logging
+import os
+import shutil
+import ssl
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Literal
+from urllib.parse import urlsplit
+
+from browserwatch.config.settings import Config
+from browserwatch.engines.browser.pool.launcher import NoBrowser
+from browserwatch.engines.browser.pool.probe import try_browser
+from browserwatch.engines.reader import Reader
+from browserwatch.model.errors import UserError
+from browserwatch.model.text import counted, one_line
+from browserwatch.notify import outbox
+from browserwatch.notify.receivers import Receiver, Smtp
+from browserwatch.storage import sqlite
+from browserwatch.storage.database import Database
+
+Level = Literal["ok", "warning", "problem"]
+
+_LITTLE_ROOM = 200e6
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A warning's or a problem's message names the fix."""
+
+    topic: str
+    level: Level
+    message: str
+
+
+async def run_checks(config: Config, database: Database) -> list[Finding]:
+    """`database` is not yet open, and must not be one that gets created."""
+    browser = await check_browser(config)
+    storage, statuses = await _storage(database)
+    return [*browser, *storage, *_receivers(config, statuses)]
+
+
+async def check_browser(config: Config) -> list[Finding]:
+    settings = config.settings.browser
+    try:
+        trial = await try_browser(settings)
+    except NoBrowser as error:
+        if {monitor.engine for monitor in config.monitors.values()} == {"http"}:
+            return [Finding("browser", "warning", f"{error} No monitor in the file needs it.")]
+        return [Finding("browser", "problem", str(error))]
+    where = (
+        "at `browser.endpoint`" if settings.endpoint else f"at {trial.executable or 'the path that Playwright keeps'}"
+    )
+    pages = counted(Reader(settings).pages_at_once, "page")
+    findings = [Finding("browser", "ok", f"Chromium {trial.version}, {where}, for {pages} at once.")]
+    if not trial.has_fonts:
+        advice = "Run `sudo apt-get install fonts-liberation`."
+        findings.append(Finding("browser", "problem", f"It has no fonts, so no text is visible. {advice}"))
+    return findings if settings.endpoint else [*findings, sandbox(trial.sandboxed, is_root=os.geteuid() == 0)]
+
+
+def sandbox(sandboxed: bool, is_root: bool) -> Finding:
+    if sandboxed:
+        return Finding("sandbox", "ok", "Pages run in Chromium's sandbox.")
+    fix = (
+        "Chromium has none as root. Run browserwatch as an ordinary user."
+        if is_root
+        else "Allow unprivileged user namespaces (in Docker, with a seccomp profile), or install chromium-sandbox."
+    )
+    return Finding("sandbox", "warning", f"Pages run without a sandbox. {fix}")
+
+
+async def _storage(database: Database) -> tuple[list[Finding], dict[str, outbox.ReceiverStatus]]:
+    path = database.location if isinstance(database.location, Path) else None
+    findings = [_folder(path.parent)] if path else []
+    try:
+        async with database:
+            if path is None:
+                findings.append(Finding("database", "ok", f"{database.name} answers. Checks need a `worker`."))
+            elif path.exists():
+                findings.append(_database(path, await database.read(sqlite.first_damage)))
+            else:
+                findings.append(Finding("database", "ok", "There is none yet. The first check creates it."))
+            return findings, await database.read(outbox.receiver_statuses)
+    except UserError as error:
+        return [*findings, Finding("database", "problem", str(error))], {}
+
+
+def _folder(folder: Path) -> Finding:
+    nearest = next(one for one in (folder, *folder.absolute().parents) if one.exists())
+    try:
+        TemporaryFile(dir=nearest).close()
+        free = shutil.disk_usage(nearest).free
+    except OSError as error:
+        advice = "Give it to the user that runs browserwatch, or choose another with --data."
+        return Finding("data folder", "problem", f"{nearest} can't be written: {error.strerror}. {advice}")
+    if free < _LITTLE_ROOM:
+        advice = "Make room, or set `history.keep`."
+        return Finding("data folder", "warning", f"{folder} has only {free / 1e6:.0f} MB free. {advice}")
+    state = "can be written" if nearest == folder else "can be created"
+    return Finding("data folder", "ok", f"{folder} {state}, with {free / 1e9:.1f} GB free.")
+
+
+def _database(path: Path, verdict: str) -> Finding:
+    if verdict != "ok":
+        advice = "Move it away, then restore a backup."
+        return Finding("database", "problem", f"{path} is damaged: {one_line(verdict, 200)}. {advice}")
+    if path.stat().st_mode & 0o007:
+        return Finding("database", "warning", f"Every user can reach the sign-ins in it. Run `chmod 600 {path}`.")
+    return Finding("database", "ok", f"{path} is sound, at {path.stat().st_size / 1e6:.1f} MB.")
+
+
+def _receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> Iterator[Finding]:
+    settings = config.settings
+    if not settings.receivers:
+        yield Finding("receivers", "ok", "None. Alerts show in `check`, in history and as metrics.")
+    in_use = {name for monitor in config.monitors.values() for name in config.receivers_of(monitor)}
+    for name, receiver in settings.receivers.items():
+        faults = list(_faults(receiver, settings.smtp))
+        if (status := statuses.get(name)) and status.pending and status.last_error:
+            stuck = f"It has yet to take {counted(status.pending, 'alert')}: {status.last_error}"
+            faults.append(("problem", f"{stuck} Try `browserwatch notify-test {name}`."))
+        if config.monitors and name not in in_use:
+            faults.append(("warning", "No monitor alerts it. Name it in a `notify`, or remove it."))
+        fine: tuple[Level, str] = "ok", f"Its settings look right. To send to it: browserwatch notify-test {name}"
+        yield from (Finding(f"receiver {name}", *outcome) for outcome in faults or [fine])
+
+
+def _faults(receiver: Receiver, smtp: Smtp | None) -> Iterator[tuple[Level, str]]:
+    if receiver.apprise and not find_spec("apprise"):
+        yield "problem", "Apprise is not installed. Run `pip install apprise`."
+    elif receiver.apprise and not _apprise_takes(receiver.apprise):
+        yield "problem", "Apprise doesn't accept its URL. Check it against its service's page there."
+    url = urlsplit((receiver.slack and receiver.slack.webhook_url) or (receiver.webhook and receiver.webhook.url) or "")
+    if url.scheme == "http" and url.hostname not in _LOOPBACK:
+        yield "warning", "Alerts, and any secret in its address, cross the network in clear. Use https."
+    if receiver.webhook and url.hostname == "hooks.slack.com":
+        yield "problem", "Slack doesn't take a `webhook`'s JSON. Give the address as `slack: {webhook_url: …}`."
+    if receiver.email and smtp:
+        if smtp.security == "none" and smtp.password and smtp.host not in _LOOPBACK:
+            yield "warning", "The mail password crosses the network in clear. Set `security: starttls`."
+        try:
+            ssl.create_default_context(cafile=smtp.ca_file)
+        except OSError as error:
+            yield "problem", f"`ca_file` {smtp.ca_file} can't be used: {error.strerror}. Name a PEM file."
+
+
+def _apprise_takes(url: str) -> bool:
+    from apprise import Apprise
+
+    logging.getLogger("apprise").propagate = False  # its log lines can hold parts of the URL
+    return bool(Apprise().add(url))

@@ -1,0 +1,183 @@
+"""The long-running service: scheduler, deliverer, metrics and reloading, joined up."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from browserwatch.accounts.catalog import Catalog
+from browserwatch.checks import store
+from browserwatch.checks.checker import Checker
+from browserwatch.checks.log import log_check
+from browserwatch.config.reload import ConfigFile
+from browserwatch.config.settings import Config
+from browserwatch.engines.reader import Reader
+from browserwatch.metrics.exporter import Exporter
+from browserwatch.metrics.registry import Metrics, ServiceHealth
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.retry_after import MAX_HOLD
+from browserwatch.model.state import CheckRecord, State
+from browserwatch.notify.deliverer import Deliverer
+from browserwatch.scheduling.clock import WatchedClock
+from browserwatch.scheduling.host_limits import for_reader
+from browserwatch.scheduling.leader import Leadership
+from browserwatch.scheduling.scheduler import Scheduler
+from browserwatch.service.pruning import keep_pruning
+from browserwatch.storage.database import Database, DatabaseError
+from browserwatch.storage.outage import Outage
+
+_PROBE_SECONDS = 4
+_RETRY_SECONDS = 2
+
+
+class Service:
+    def __init__(
+        self, file: ConfigFile, database: Database, reader: Reader, clock: Callable[[], float] = time.time
+    ) -> None:
+        self.file, self.database, self.reader, self.clock = file, database, reader, clock
+        # The file's, with users' monitors and receivers beside its own.
+        self.config = file.config
+        self.catalog = Catalog(database)
+        self.on_checked: list[Callable[[CheckRecord], None]] = [log_check]
+        self._editing = asyncio.Lock()
+        self._outage = Outage()
+        self.leadership = Leadership(database, self._outage)
+        self.metrics = Metrics()
+        self._exporter = Exporter(database, self.metrics)
+        self.deliverer = Deliverer(database, self.config, clock)
+        self.checker = Checker(self.config, database, reader, clock, outage=self._outage, on_stored=self._stored)
+        self._dispatcher = None
+        if database.is_shared:
+            from browserwatch.scheduling.dispatcher import Dispatcher
+
+            self._dispatcher = Dispatcher(self.checker, database)
+        # For pages that this process renders itself. With workers, those are only drafts.
+        self.local_limits = for_reader(reader, self.config.settings.browser)
+        self._host_limits = self._dispatcher.host_limits if self._dispatcher else self.local_limits
+        self._watched_clock = WatchedClock(clock)
+        self.scheduler = Scheduler(self._host_limits, self._check, self._checked, self._outage, self._watched_clock)
+
+    async def open(self) -> None:
+        """Call it before serving. Unless another `run` leads, it loads what users have made and plans the checks."""
+        await self.leadership.begin(self._take_over)
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._reload())
+                tasks.create_task(self._watch_database())
+                await self.leadership.run(self._take_over, self._lead)
+        finally:
+            await self.catalog.close()
+
+    @asynccontextmanager
+    async def editing(self) -> AsyncIterator[Config]:
+        """One edit at a time, of the file or of the catalog. It takes effect as the block ends."""
+        async with self._editing:
+            checked_at = await self.database.read(store.check_times)
+            yield self.config
+            self.config = self.checker.config = self.catalog.beside(self.file.config)
+            self.scheduler.follow(self.config.monitors, checked_at)
+            self.deliverer.reconfigure(self.config)
+
+    async def reload(self) -> None:
+        await self.file.reload()
+        old, new = self.config.settings, self.file.config.settings
+        while self.file.is_current:
+            with suppress(DatabaseError):
+                async with self.editing():
+                    if (old.timezone, old.server.allow_hosts) != (new.timezone, new.server.allow_hosts):
+                        await self.catalog.load(new)
+                return await self._refresh()
+            await asyncio.sleep(_RETRY_SECONDS)
+        return None
+
+    async def scrape(self) -> bytes:
+        await self._refresh()
+        vitals = ServiceHealth(
+            config_last_reload_successful=self.file.is_current,
+            browser_restarts_total=self.reader.browser_restarts,
+            database_up=not self._outage.is_on,
+            database_errors_total=self.database.errors,
+            clock_jumps_total=self._watched_clock.jumps,
+            hosts_held=self._host_limits.servers_on_hold,
+            standby=self.leadership.is_standby,
+            workers=self._dispatcher.census.workers if self._dispatcher and self.leadership.is_leading else None,
+        )
+        return self.metrics.render(vitals)
+
+    async def health_problem(self) -> str | None:
+        """What is wrong with the service itself. A watched page that is down is not."""
+        await self._probe()
+        if self._outage.is_on:
+            return "The database can't be written."
+        return "The scheduler is stuck." if self.scheduler.is_stuck else None
+
+    async def _take_over(self) -> None:
+        """Another `run` may have led meanwhile, so nothing that is in memory counts."""
+        async with self.editing():
+            self.scheduler.follow({}, {})
+            await self.catalog.load(self.file.config.settings)
+            await self.catalog.sweep_leftovers()
+        now = self.clock()
+        for name, state in (await self.database.read(store.failing_since, now - MAX_HOLD)).items():
+            if name in self.config.monitors:
+                self._host_limits.note(self.config.monitors[name], state, max(0.0, now - (state.checked_at or now)))
+
+    async def _lead(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.scheduler.run())
+            tasks.create_task(self.deliverer.run())
+            tasks.create_task(self._exporter.keep_ahead(self._refresh))
+            tasks.create_task(keep_pruning(self.database, lambda: self.config, self._watched_clock.at_least))
+            if self._dispatcher:
+                tasks.create_task(self._dispatcher.run())
+
+    async def _check(self, group: list[Monitor], failure: Failure | None) -> list[State] | None:
+        if self._dispatcher is None:
+            return [record.verdict.state for record in await self.checker.check(group, failure)]
+        states = await self._dispatcher.check(group, failure)
+        if any(state.status != "unchanged" for state in states or ()):
+            self.deliverer.wake()  # it looks for other alerts by itself, a little later
+        return states
+
+    def _stored(self, record: CheckRecord) -> None:
+        if record.notice and record.receivers:
+            self.deliverer.wake()
+        for listener in self.on_checked:
+            listener(record)
+
+    def _checked(self, state: State, lag: float) -> None:
+        self.metrics.duration.observe(state.seconds)
+        self.metrics.lag.observe(lag)
+        self._exporter.note_check()
+
+    async def _reload(self) -> None:
+        while True:
+            await self.file.change()
+            await self.reload()
+
+    async def _refresh(self) -> None:
+        """In an outage the last figures stand. A standby has none, so that Prometheus sees each monitor once."""
+        if self.leadership.is_standby:
+            await self._exporter.clear()
+        elif self.leadership.is_leading and not self._outage.is_on:
+            with suppress(DatabaseError):
+                await self._exporter.refresh(self.config)
+
+    async def _watch_database(self) -> None:
+        while True:
+            await asyncio.sleep(_PROBE_SECONDS)
+            await self._probe()
+
+    async def _probe(self) -> None:
+        try:
+            await asyncio.wait_for(self.database.write(lambda db: None), _PROBE_SECONDS)
+        except TimeoutError:
+            self._outage.note("probing", DatabaseError(f"The database {self.database.name} is locked, or very slow."))
+        except DatabaseError as error:
+            self._outage.note("probing", error)
+        else:
+            self._outage.note("probing", None)

@@ -1,0 +1,100 @@
+"""Whole copies of a history: from either kind of database into a file, and from a file into either."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NoReturn
+
+from browserwatch.model.errors import UserError
+from browserwatch.storage import locks, sqlite
+from browserwatch.storage.database import Connection, Database
+from browserwatch.storage.tables import (
+    AccountRow,
+    CredentialRow,
+    DefinitionRow,
+    EntryRow,
+    MonitorRow,
+    OutboxRow,
+    PictureRow,
+    ReceiverRow,
+    SignInRow,
+)
+
+# A `run` that has checked nothing leaves rows only in the others.
+_WORTH_KEEPING = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow)
+TABLES = (*_WORTH_KEEPING, CredentialRow, ReceiverRow, SignInRow)
+
+
+async def back_up(database: Database, file: Path) -> None:
+    """The file appears whole or not at all. `database` is not yet open."""
+    if file.exists():
+        raise UserError(f"{file} exists, and was left as it is. Name a new file.")
+    if isinstance(database.location, Path) and not database.location.exists():
+        raise UserError(f"There is no history at {database.location}. Name its folder with --data.")
+    with _beside(file) as partial:
+        if isinstance(database.location, Path):
+            await _snapshot(database.location, partial)  # as it is, in whatever version's format
+        else:
+            async with database, Database(partial) as copy:
+                with database.explained():
+                    await copy.write(_fill, copy, database)
+            sqlite.stop_journal(partial)
+        with partial.open("rb") as written:
+            os.fsync(written.fileno())
+        partial.rename(file)
+
+
+async def restore(file: Path, database: Database) -> dict[str, int]:
+    """In one transaction, into a database that holds no history. Returns each table's number of rows."""
+    if not file.is_file():
+        raise UserError(f"There is no file {file}. Name one that `backup` wrote, or a history.db.")
+    if sqlite.is_locked(file, locks.LEADER):
+        raise UserError(f"`run` is using {file}, and what it stores next would be left behind. Stop it first.")
+
+    async def refuse() -> NoReturn:
+        raise UserError(f"`run` is using {database.name}. Stop it first.")
+
+    with TemporaryDirectory() as folder:
+        # It is the copy that gets migrated, so the file stays as it is.
+        await _snapshot(file, copy := Path(folder, file.name))
+        async with Database(copy) as source:
+            if not await source.read(_holds_history):
+                raise UserError(f"{file} holds no history. Name a file that `backup` wrote, or a history.db.")
+            async with database, database.lock(locks.LEADER, while_taken=refuse):
+                return await database.write(_fill, database, source)
+
+
+def _holds_history(db: Connection) -> bool:
+    return any(table.select().exists(db) for table in _WORTH_KEEPING)
+
+
+def _fill(db: Connection, target: Database, source: Database) -> dict[str, int]:
+    if _holds_history(db):
+        raise UserError(
+            f"{target.name} already holds a history, and was left as it is. Move it away, or use a new one."
+        )
+    with closing(source.engine.db), closing(source.engine.all_rows(TABLES)) as contents:
+        for table, rows in zip(TABLES, contents, strict=True):
+            table.delete().execute(db)
+            target.engine.insert_all(table, rows)
+    return {table._meta.table_name: table.select().count(db) for table in TABLES}
+
+
+async def _snapshot(source: Path, copy: Path) -> None:
+    try:
+        await asyncio.to_thread(sqlite.snapshot, source, copy)
+    except sqlite.ERRORS as error:
+        advice = "Check that it is a sound history, and that there is room for the copy."
+        raise UserError(f"{source} can't be copied: {error}. {advice}") from None
+
+
+@contextmanager
+def _beside(file: Path) -> Iterator[Path]:
+    try:
+        with TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as folder:
+            yield Path(folder, file.name)
+    except OSError as error:
+        raise UserError(f"{file} can't be written: {error.strerror}. Choose another place.") from None

@@ -1,0 +1,73 @@
+"""Lists and prunes a monitor's history."""
+
+import json
+from typing import Any
+
+from peewee import Case, Database
+
+from browserwatch.model.errors import Failure
+from browserwatch.model.state import HistoryEntry
+from browserwatch.storage.tables import EntryRow, MonitorRow, PictureRow
+
+PAGE = 200
+_LAST_SEEN = Case(None, [(EntryRow.id == MonitorRow.baseline_id, MonitorRow.succeeded_at)], EntryRow.last_seen)
+
+
+def page(
+    db: Database,
+    monitor: str,
+    *,
+    since: float = 0,
+    until: float | None = None,
+    after: int = 0,
+    before: int | None = None,
+    newest_first: bool = False,
+    failures: bool = True,
+    limit: int = PAGE,
+) -> list[HistoryEntry]:
+    """Entries seen between two times, with ids between `after` and `before`."""
+    query = (
+        EntryRow.select(
+            *(EntryRow.id, EntryRow.status, EntryRow.first_seen, _LAST_SEEN, EntryRow.url),
+            *(EntryRow.content, EntryRow.changed, EntryRow.sha512, EntryRow.reason, EntryRow.message),
+        )
+        .join(MonitorRow, on=MonitorRow.name == EntryRow.monitor)
+        .where(EntryRow.monitor == monitor, EntryRow.id > after, since <= _LAST_SEEN)
+    )
+    if before is not None:
+        query = query.where(EntryRow.id < before)
+    if until is not None:
+        query = query.where(EntryRow.first_seen <= until)
+    if not failures:
+        query = query.where(EntryRow.status != "failed")
+    query = query.order_by(EntryRow.id.desc() if newest_first else EntryRow.id).limit(limit)
+    return [_entry(monitor, row) for row in db.execute(query)]
+
+
+def _entry(monitor: str, row: tuple[Any, ...]) -> HistoryEntry:
+    entry_id, status, first_seen, last_seen, url, content, changed, sha512, reason, message = row
+    failure = Failure(reason, message) if reason else None
+    values, names = json.loads(content), tuple(json.loads(changed))
+    return HistoryEntry(entry_id, monitor, status, first_seen, last_seen, url, values, names, sha512, failure)
+
+
+def prune(db: Database, older_than: float, after: int, step: int = 1000) -> int | None:
+    """Removes what has expired among the next `step` entries, sparing baselines and latest failures.
+
+    Returns the id to go on from, or None once the entries are too young.
+    """
+    rows = list(
+        db.execute(
+            EntryRow.select(
+                EntryRow.id, EntryRow.first_seen, EntryRow.last_seen, MonitorRow.baseline_id, MonitorRow.failure_id
+            )
+            .join(MonitorRow, on=MonitorRow.name == EntryRow.monitor)
+            .where(EntryRow.id > after)
+            .order_by(EntryRow.id)
+            .limit(step)
+        )
+    )
+    expired = [entry_id for entry_id, _, last_seen, *kept in rows if last_seen < older_than and entry_id not in kept]
+    PictureRow.delete().where(PictureRow.entry_id.in_(expired)).execute(db)
+    EntryRow.delete().where(EntryRow.id.in_(expired)).execute(db)
+    return int(rows[-1][0]) if len(rows) == step and rows[-1][1] < older_than else None

@@ -1,0 +1,123 @@
+"""All that is particular to SQLite."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import sqlite3
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, cast
+
+import peewee
+
+from browserwatch.storage.backend import DatabaseError
+
+_PRAGMAS = {"journal_mode": "wal", "synchronous": "full", "journal_size_limit": 16_000_000}
+_BUSY_SECONDS = 10
+
+
+class _Connection(peewee.SqliteDatabase):
+    def rollback(self) -> None:
+        """SQLite rolls back by itself on a full disk, and complaining about that would hide the cause."""
+        if cast(Any, self).connection().in_transaction:
+            super().rollback()
+
+
+class Sqlite:
+    def __init__(self, path: Path) -> None:
+        """The file holds sign-ins, so only its owner may read it. SQLite gives its journal the same mode."""
+        self._path = path
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)
+            # Each lock is one byte of this file.
+            self._locks = os.open(f"{path}-locks", os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise explain(path, error) from error
+        # A transaction takes the write lock at once: one that asks for it midway would fail instead of waiting.
+        self.db: peewee.Database = _Connection(
+            str(path), pragmas=_PRAGMAS, timeout=_BUSY_SECONDS, lock_type="IMMEDIATE"
+        )
+
+    async def try_lock(self, name: str) -> bool:
+        try:
+            fcntl.lockf(self._locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _offset(name))
+        except (BlockingIOError, PermissionError):
+            return False
+        return True
+
+    def unlock(self, name: str) -> None:
+        fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, _offset(name))
+
+    async def locks_lost(self) -> DatabaseError:
+        """The kernel keeps them for as long as the process lives."""
+        return await asyncio.Future[DatabaseError]()
+
+    def explain(self, error: Exception) -> DatabaseError | None:
+        return explain(self._path, error) if isinstance(error, ERRORS) else None
+
+    def all_rows(self, tables: Iterable[type[peewee.Model]]) -> Generator[Iterable[Sequence[Any]]]:
+        with self.db.atomic(lock_type="DEFERRED"):
+            for table in tables:
+                yield self.db.execute(table.select())
+
+    def insert_all(self, table: type[peewee.Model], rows: Iterable[Sequence[Any]]) -> None:
+        fields = table._meta.sorted_fields
+        statement, _ = self.db.get_sql_context().sql(table.insert_many([[None] * len(fields)], fields)).query()
+        self.db.cursor().executemany(statement, rows)
+
+    async def close(self) -> None:
+        os.close(self._locks)
+
+
+ERRORS = (peewee.DatabaseError, sqlite3.Error, OSError)
+
+
+def explain(path: Path, error: Exception) -> DatabaseError:
+    said = f"The database {path} can't be used: {getattr(error, 'strerror', None) or error}."
+    if "malformed" in str(error) or "not a database" in str(error):
+        return DatabaseError(
+            f"{said} It is damaged, and was left as it is. Move its folder away, then restore a backup."
+        )
+    fix = (
+        "Another program holds it. End that program's transaction."
+        if "locked" in str(error)
+        else "Check that its folder can be written and has room, or choose another with --data."
+    )
+    return DatabaseError(f"{said} {fix}", isinstance(error, peewee.OperationalError | sqlite3.OperationalError))
+
+
+def first_damage(db: peewee.Database) -> str:
+    """`ok` if there is none."""
+    return str(db.execute_sql("PRAGMA quick_check(1)").fetchone()[0])
+
+
+def snapshot(source: Path, copy: Path) -> None:
+    """The database as it is at one moment, in a single file. Writers go on meanwhile. Damage stops it."""
+    copy.touch(mode=0o600)
+    with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # or damage here is blamed on the copy
+        connection.execute("VACUUM INTO ?", [str(copy.absolute())])
+
+
+def stop_journal(path: Path) -> None:
+    """So that it can be read where nothing can be written."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA journal_mode = delete")
+
+
+def is_locked(path: Path, name: str) -> bool:
+    """By another process, without opening the database."""
+    try:
+        with Path(f"{path}-locks").open("rb") as locks:
+            fcntl.lockf(locks, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, _offset(name))
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _offset(name: str) -> int:
+    return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())

@@ -1,0 +1,140 @@
+"""The tables as they are today. They are bound to no database: every query is executed against one.
+
+Times are seconds since the epoch. A change here needs a script in migrations/.
+"""
+
+from peewee import (
+    BigAutoField,
+    BigIntegerField,
+    BlobField,
+    BooleanField,
+    CompositeKey,
+    DoubleField,
+    IntegerField,
+    Model,
+    TextField,
+)
+
+
+class MonitorRow(Model):
+    """One row per monitor that was ever checked."""
+
+    name = TextField(primary_key=True)
+    state = TextField()
+    checked_at = DoubleField()
+    succeeded_at = DoubleField(null=True)
+    # Counts checks, so that a reader can tell what to fetch again, and a writer that another came first.
+    revision = BigIntegerField()
+    baseline_id = BigIntegerField(null=True)
+    failure_id = BigIntegerField(null=True)
+
+    class Meta:
+        table_name = "monitor"
+
+
+class EntryRow(Model):
+    """A distinct reading, or a run of failures with one reason."""
+
+    id = BigAutoField()
+    monitor = TextField()
+    status = TextField()
+    first_seen = DoubleField()
+    last_seen = DoubleField()
+    url = TextField()
+    sha512 = TextField(null=True)
+    reason = TextField(null=True)
+    message = TextField(null=True)
+    changed = TextField()
+    content = TextField()
+
+    class Meta:
+        table_name = "entry"
+
+
+class PictureRow(Model):
+    entry_id = BigIntegerField(primary_key=True)
+    monitor = TextField()
+    size = IntegerField()
+    jpeg = BlobField()
+
+    class Meta:
+        table_name = "picture"
+
+
+class SignInRow(Model):
+    login = TextField(primary_key=True)
+    state = TextField()
+
+    class Meta:
+        table_name = "sign_in"
+
+
+class DefinitionRow(Model):
+    owner = TextField()
+    kind = TextField()
+    name = TextField()
+    settings = TextField()
+
+    class Meta:
+        table_name = "definition"
+        primary_key = CompositeKey("owner", "kind", "name")
+
+
+class AccountRow(Model):
+    id = BigAutoField()
+    name = TextField(unique=True)
+    admin = BooleanField()
+    created_at = DoubleField()
+    password_hash = TextField()
+
+    class Meta:
+        table_name = "account"
+
+
+class CredentialRow(Model):
+    id = BigAutoField()
+    digest = TextField(unique=True)
+    kind = TextField()
+    account_id = BigIntegerField(null=True)
+    name = TextField()
+    created_at = DoubleField()
+    expires_at = DoubleField(null=True)
+    used_at = DoubleField(null=True)
+
+    class Meta:
+        table_name = "credential"
+
+
+class OutboxRow(Model):
+    """A notice that one receiver has yet to get."""
+
+    id = BigAutoField()
+    receiver = TextField()
+    created_at = DoubleField()
+    entry_id = BigIntegerField(null=True)
+    # How many of its alerts are changes, as opposed to `failing` and `recovered`.
+    changes = IntegerField()
+    size = IntegerField()
+    aside_until = DoubleField(null=True)
+    # Once some recipients have it, a JSON list of those that don't.
+    recipients = TextField(null=True)
+    notice = TextField()
+
+    class Meta:
+        table_name = "outbox"
+
+
+class ReceiverRow(Model):
+    name = TextField(primary_key=True)
+    # A digest of its settings, by which an edit or a new name is recognised.
+    fingerprint = TextField(null=True)
+    sent = BigIntegerField(default=0)
+    errors = BigIntegerField(default=0)
+    last_error = TextField(null=True)
+    permanent = BooleanField(default=False)
+    # From the receiver's own Retry-After.
+    not_before = DoubleField(default=0)
+    missing_since = DoubleField(null=True)
+
+    class Meta:
+        table_name = "receiver"

@@ -1,0 +1,58 @@
+"""Fills in templates. Everything is escaped, and no template turns that off."""
+
+from datetime import datetime
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader
+
+from browserwatch import __version__
+from browserwatch.model.durations import format_duration
+from browserwatch.model.text import counted
+from browserwatch.model.users import FILE, MIN_PASSWORD
+from browserwatch.model.values import show
+from browserwatch.web import charts, links, phrases
+from browserwatch.web.access import csrf_token, session_of
+
+TEMPLATES = Environment(
+    loader=PackageLoader("browserwatch.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
+)
+TEMPLATES.policies["json.dumps_kwargs"] = {"sort_keys": False}
+TEMPLATES.globals.update(
+    API=links.API,
+    FILE=FILE,
+    FAILURES=phrases.FAILURES,
+    STATUSES=phrases.STATUSES,
+    MIN_PASSWORD=MIN_PASSWORD,
+    VERSION=__version__,
+    item_path=links.item_path,
+)
+TEMPLATES.filters.update(
+    brief=phrases.in_brief,
+    counted=counted,
+    duration=format_duration,
+    figure=phrases.figure,
+    iso=phrases.iso,
+    show=show,
+    side_by_side=phrases.side_by_side,
+    sparkline=charts.sparkline,
+)
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    service = request.app.state.actions.service
+    zone = ZoneInfo(service.config.settings.timezone)
+    common = {
+        "user": getattr(request.state, "user", None),
+        "csrf": csrf_token(session_of(request)),
+        "path": links.own_path(request),
+        "link": partial(links.link, request),
+        "same_page": partial(links.same_page, request),
+        "absolute": partial(links.absolute, request),
+        "now": service.clock(),
+        "relative": partial(phrases.relative, now=service.clock()),
+        "local": lambda moment: f"{datetime.fromtimestamp(moment, zone):%-d %b %Y, %H:%M:%S %Z}",
+    }
+    return HTMLResponse(TEMPLATES.get_template(template).render(common | context), status)

@@ -1,0 +1,137 @@
+"""The picker's map of a page, and the selectors in it."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from browserwatch.authoring.picker.page_map import MAX_PICKABLES
+from browserwatch.authoring.picker.render import MAX_HEIGHT, page_map
+from browserwatch.model.errors import Failure
+from browserwatch.model.secrets import Secrets
+from tests.site import Page, text
+
+
+@pytest.fixture
+def mapped(watcher, visitor):
+    def of(page, secrets=None, **keys):
+        watcher.site["/"] = page
+        return watcher.wait(page_map(replace(visitor, secrets=secrets or Secrets()), watcher.monitor(**keys)))
+
+    return of
+
+
+def pointed_at(drawn, shown):
+    """The innermost node with this text, as a click would give."""
+    return [node for node in drawn.nodes if node.text == shown][-1]
+
+
+def jpeg_size(picture):
+    at = picture.index(b"\xff\xc0") + 5
+    return int.from_bytes(picture[at + 2 : at + 4]), int.from_bytes(picture[at : at + 2])
+
+
+def test_a_map_has_a_picture_boxes_and_types(mapped):
+    drawn = mapped(
+        "<h1>Grinder X100</h1><p hidden>Secret</p><div style='height: 1500px'></div>"
+        "<b class=price style='position: absolute; left: 40px; top: 900px; width: 80px; height: 30px'>€89</b>"
+    )
+    price = pointed_at(drawn, "€89")
+    assert (price.x, price.y, price.width, price.height, price.type) == (40, 900, 80, 30, "number")
+    assert pointed_at(drawn, "Grinder X100").type == "text"
+    assert not any("Secret" in node.text for node in drawn.nodes)
+    assert jpeg_size(drawn.picture) == (drawn.width, drawn.height)
+    assert drawn.reading.values == {"text": "Grinder X100\n€89"}
+
+
+def test_selectors_prefer_what_a_person_named(mapped):
+    expected = {
+        "<b id=total class=sum>One</b>": "#total",
+        "<b data-testid=cart-count class='badge'>Two</b>": '[data-testid="cart-count"]',
+        "<b id=':r1:' class='css-1x2y3z mt-2 font-bold stock'>Three</b>": ".stock",
+        "<b class='Price_amount__x7Yz2'>Four</b>": '[class*="Price_amount__"]',
+        "<b class='_rating_1k9fz_12'>Five</b>": '[class*="_rating_"]',
+        "<b class='sc-bdVaJa guAhnw styles__Offer-sc-1f3x9-0'>Six</b>": '[class*="styles__Offer-"]',
+        "<b id=ember417 class='in-stock is-active availability'>In stock</b>": ".availability",
+        "<b id=fee-389 data-fee=389 class=fee>389</b>": ".fee",
+        "<p data-sku=A7><b class=cost>Seven</b> a</p><p data-sku=B8><b class=cost>x</b></p>": '[data-sku="A7"] .cost',
+    }
+    drawn = mapped("".join(expected))
+    shown = ["One", "Two", "Three", "Four", "Five", "Six", "In stock", "389", "Seven"]
+    assert [pointed_at(drawn, one).selector for one in shown] == list(expected.values())
+
+
+def random_page(rng):
+    """Nodes that share few names, some in shadow roots, each with a text of its own."""
+    texts = iter(f"w{number}x" for number in range(10_000))
+
+    def element(depth):
+        tag = rng.choice(["div", "div", "span", "section", "b"])
+        names = rng.choice(["", "", "class=item", "class='Item row'", "id=twin", "class=Card_body__a1B2c", "data-k=v"])
+        inside = "".join(element(depth - 1) for _ in range(rng.randint(0, 3) if depth else 0))
+        if tag == "div" and depth and rng.random() < 0.25:
+            inside += f"<template shadowrootmode=open>{element(depth - 1)}<slot></slot>{element(0)}</template>"
+        label = rng.choice(["", "", "<i>Price:</i> ", '<h3>It\'s "new"</h3>'])
+        return f"<{tag} {names}> {label}{next(texts)} {inside}</{tag}>"
+
+    return "".join(element(4) for _ in range(6))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_selector_matches_its_own_node_and_no_other(mapped, watcher, seed):
+    nodes = [node for node in mapped(random_page(random.Random(seed))).nodes if not node.text.endswith("…")]
+    specs = {f"text{at}": {"select": node.selector} for at, node in enumerate(nodes)}
+    specs |= {f"count{at}": {"select": node.selector, "type": "count", "hidden": True} for at, node in enumerate(nodes)}
+    values = watcher.read(values=specs).values
+    assert len(nodes) > 30
+    for at, node in enumerate(nodes):
+        assert (values[f"count{at}"], values[f"text{at}"].replace("\n", " ")) == (1, node.text), node.selector
+
+
+def test_an_amount_among_words_is_text(mapped):
+    drawn = mapped("<p>In stock: 2 left</p><p>Total: $4</p>")
+    assert [pointed_at(drawn, one).type for one in ("In stock: 2 left", "Total: $4")] == ["text", "number"]
+
+
+def test_leaving_out_a_nameless_node_hides_no_newcomer(mapped, watcher):
+    advert = pointed_at(mapped("<main><h1>News</h1>Today <p>1234</p></main>"), "1234")
+    assert "1234" not in watcher.read(exclude=[advert.exclusion]).values["text"]
+    later = watcher.read("<main><h1>News</h1>Today <p>5678</p><p>Recall</p></main>", exclude=[advert.exclusion])
+    assert "Recall" in later.values["text"]
+
+
+def test_a_cell_offers_its_column_which_is_followed_when_it_moves(mapped, watcher):
+    cell = pointed_at(mapped("<table><tr><th>Metal<th>Bid<th>Ask<tr><td>Tin<td>1<td><b>2</b></table>"), "2")
+    later = "<table><tr><th>Metal<th>Ask<th>Bid<tr><td>Gold<td>9<td>8<tr><td>Tin<td>3<td>1</table>"
+    assert watcher.value(later, cell.column | {"type": cell.type}) == {"Gold": 9, "Tin": 3}
+
+
+def test_a_piece_of_a_price_is_not_offered(mapped):
+    drawn = mapped("<p>Now <span class=price><span>389</span><sup>99</sup> €</span></p>")
+    assert [node.selector for node in drawn.nodes if node.type == "number"][-1] == ".price"
+
+
+def test_a_map_comes_when_the_values_miss_or_a_selector_is_not_valid(mapped):
+    drawn = mapped("<b class=price>5</b>", values={"price": "b:nonsense"}, exclude=["p:nonsense"])
+    assert drawn.reading.failure.reason == "not_found"
+    assert pointed_at(drawn, "5").selector == ".price"
+
+
+def test_a_huge_page_gives_a_bounded_map(mapped):
+    drawn = mapped("".join(f"<p>{'<i>cell</i> ' * 20}</p>" for _ in range(300)))
+    assert drawn.height == MAX_HEIGHT
+    assert len(drawn.nodes) == MAX_PICKABLES
+    assert all(node.y + node.height <= MAX_HEIGHT for node in drawn.nodes)
+
+
+@pytest.mark.parametrize(("page", "reason"), [(Page("No", status=503), "http_status"), (text("plain"), "unsupported")])
+def test_there_is_no_map_without_a_page(mapped, page, reason):
+    failure = mapped(page)
+    assert isinstance(failure, Failure)
+    assert failure.reason == reason
+
+
+def test_a_secret_that_the_page_repeats_is_in_no_text_or_selector(mapped):
+    drawn = mapped("<dl><dt>opensesame<dd>1<dt>b<dd id=opensesame>2</dl>", Secrets(from_environment=["opensesame"]))
+    assert "opensesame" not in repr((drawn.nodes, drawn.reading))
+    assert pointed_at(drawn, "***")

@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from browserwatch.model.conditions import Condition, ConditionState, judge
+
+
+def firings(conditions, values, seconds_apart=1):
+    """For each reading, 1 if an alert fires."""
+    parsed = tuple(map(Condition.model_validate, conditions if isinstance(conditions, list) else [conditions]))
+    memory, fired = ConditionState(0), []
+    for n, new in enumerate(values):
+        labels, memory = judge(parsed, memory, values[n - 1] if n else new, new, n * seconds_apart)
+        fired.append(int(bool(labels)))
+    return fired
+
+
+@pytest.mark.parametrize(
+    ("condition", "values", "expected"),
+    [
+        ("change", ["a", "a", "b", None, "b"], [0, 0, 1, 1, 1]),
+        ("change", [["a", "b"], ["b", "a"], ["a", "a", "b"], {}, {"k": None}], [0, 0, 1, 1, 1]),
+        ("never", [1, 2], [0, 0]),
+        ("increase", [5, 4, None, 4, None, 6], [0, 0, 0, 0, 0, 1]),
+        ("decrease", [None, 5, 6, 5.5], [0, 0, 0, 1]),
+        ("decrease", [{"a": 5}, {"a": 5, "b": 1}, {"a": 4, "b": 2}], [0, 0, 1]),
+        ("record_high", [5, 7, 6, 7, 8], [0, 1, 0, 0, 1]),
+        ("record_low", [5, 7, 6, 4], [0, 0, 0, 1]),
+        ("added", ["a\nb", "b\na", "a", "a\nc"], [0, 0, 0, 1]),
+        ("added", [{"a": 1}, {"a": 2}, {"a": 2, "b": 1}], [0, 0, 1]),
+        ("removed", [["a", "a"], ["a", "a", "b"], ["a", "b"], []], [0, 0, 1, 1]),
+        ({"moves_by": "10"}, [100, 106, 110, 101, 100], [0, 0, 1, 0, 1]),
+        ({"moves_by": "0.1"}, [1.1, 1.2], [0, 1]),
+        ({"moves_by": "5%"}, [0, None, 0, 0.01, -100, -104], [0, 0, 0, 1, 1, 0]),
+        ([{"moves_by": "10"}, {"below": "95"}], [100, 94, 90, 84], [0, 1, 0, 1]),
+        ({"above": "10"}, [11, 12, 10, 11, None, 11], [1, 0, 0, 1, 0, 1]),
+        ({"below": "1"}, [None, {"a": 0, "b": 5}, {"a": 0, "b": 0}, {"a": 0, "b": 0}], [0, 1, 1, 0]),
+        ({"above": "1"}, [["a"], ["a", "b"]], [0, 1]),
+        ({"equals": "1.10"}, ["1.1", "1.10"], [0, 1]),
+        ({"equals": "1.10"}, [1.2, 1.1], [0, 1]),
+        ({"equals": "Yes"}, [False, True], [0, 1]),
+        ({"contains": "in stock"}, ["Out", "IN\nSTOCK", "2 in stock"], [0, 1, 0]),
+        ({"lacks": "sold out"}, ["Sold Out", None, "Buy"], [0, 1, 0]),
+        ({"matches": r"^\d+ slots$"}, ["No slots", "Today\n2 slots"], [0, 1]),
+        ({"unchanged_for": "2s"}, ["a", "a", "a", "a", "b", "b", "b"], [0, 0, 1, 0, 0, 0, 1]),
+    ],
+)
+def test_firings(condition, values, expected):
+    assert firings(condition, values) == expected
+
+
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=30))
+def test_a_threshold_fires_once_for_each_crossing(values):
+    crossings = [int(value < 5 and (n == 0 or values[n - 1] >= 5)) for n, value in enumerate(values)]
+    assert firings({"below": "5"}, values) == crossings
+
+
+@given(st.lists(st.none() | st.integers(-9, 9), min_size=1, max_size=30))
+def test_a_record_beats_every_number_before_it(values):
+    def is_record(n):
+        earlier = [value for value in values[:n] if value is not None]
+        return int(bool(earlier) and values[n] is not None and values[n] > max(earlier))
+
+    assert firings("record_high", values) == list(map(is_record, range(len(values))))

@@ -1,0 +1,160 @@
+"""The folders beside this file were written by changedetection.io 0.49 (old) and 0.60 (new), with made-up settings."""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from browserwatch.importers import files
+from browserwatch.model.errors import UserError
+from tests.site import Page
+
+STORES = Path(__file__).with_name("changedetection")
+URL = "https://example.com/page"
+
+
+def store(watches, **application):
+    titled = {name: {"title": name, "url": URL} | watch for name, watch in watches.items()}
+    return {"watching": titled, "settings": {"application": application}}
+
+
+@pytest.mark.parametrize("layout", ["old", "new"])
+def test_real_folders_and_their_backups(imported, tmp_path, layout):
+    done = imported(STORES / layout)
+    espresso, grinder = done.monitors["espresso-price"], done.monitors["Grinder"]
+    assert (espresso.every, espresso.exclude, espresso.labels) == (5400, (".advert",), {"tags": "Shops"})
+    assert (espresso.values["text"].select, espresso.headers) == (
+        ".price",
+        {"Authorization": "Bearer made-up-token-5678"},
+    )
+    assert (grinder.every, grinder.paused, grinder.values["price"].alert[0].label) == (10800, True, "moves_by 5%")
+    assert (espresso.notify, grinder.notify) == (("ntfys",), ())
+    assert done.config.settings.receivers["ntfys"].apprise == "ntfys://ntfy.example/made-up-topic-1234"
+    assert "made-up" not in done.yaml + done.notes and len(done.result.notes) == 2
+    for root, base in ((STORES / layout, "."), (STORES, layout)):
+        assert imported(Path(shutil.make_archive(tmp_path / "backup", "zip", root, base))).yaml == done.yaml
+
+
+def test_an_upgraded_folder_is_read_in_the_new_layout_and_a_damaged_watch_is_named(imported, tmp_path):
+    folder = shutil.copytree(STORES / "new", tmp_path / "data")
+    (folder / "url-watches.json").write_text(json.dumps(store({"stale": {}})))
+    (folder / "headers-shops.txt").write_text("# for the tag\nX-Shop: 1\n")
+    (folder / "proxies.json").write_text('{"one": {"url": "http://proxy.example:3128"}}')
+    (folder / "torn").mkdir()
+    (folder / "torn/watch.json").write_text('{"url": ')
+    done = imported(folder)
+    assert list(done.monitors) == ["espresso-price", "Grinder"] and "torn: Not imported" in done.notes
+    assert [one.headers.get("X-Shop") for one in done.monitors.values()] == ["1", None]
+    assert done.monitors["Grinder"].proxy == "http://proxy.example:3128"
+
+
+def test_imported_watches_notice_what_the_originals_do(imported, alerting, site):
+    def publish(price=429, clock=1, stock="OutOfStock"):
+        offer = {"@type": "Product", "offers": {"@type": "Offer", "price": price, "availability": stock}}
+        site["/"] = (
+            f"<script type=application/ld+json>{json.dumps(offer)}</script><script type=application/json>1</script>"
+            f"<p class=price>Price {price}</p><p>{stock}</p><p id=clock>Updated {clock}</p>"
+        )
+        site["/api"] = Page(json.dumps({"the-price": price, "clock": clock}), "application/json")
+
+    watches = {
+        "whole": {},
+        "ignoring": {"ignore_text": ["UPDATED"]},
+        "removing": {"subtractive_selectors": ["//*[@id='clock']"], "include_filters": ["xpath://p", ".price"]},
+        "extracting": {"extract_text": [r"/price (\d+)/"]},
+        "triggered": {"trigger_text": ["instock"]},
+        "blocked": {"text_should_not_be_present": ["/out.?of/"]},
+        "embedded": {"include_filters": ["json:$..price"], "content-type": "text/html"},
+        "api": {"url": site.url + "/api", "include_filters": ["json:the-price"]},
+        "cheap": {
+            "css_filter": ".price",
+            "conditions": [{"field": "extracted_number", "operator": "<=", "value": "389"}],
+        },
+        "restock": {"processor": "restock_diff", "follow_price_changes": False},
+    }
+    monitors = imported(store({name: {"url": site.url} | watch for name, watch in watches.items()})).monitors
+    publish()
+    assert alerting(monitors) == set()
+    publish(clock=2)
+    assert alerting(monitors) == {"whole"}
+    publish(stock="InStock")
+    assert alerting(monitors) == {"whole", "ignoring", "removing", "triggered", "blocked", "restock"}
+    publish(price=389)
+    assert alerting(monitors) == monitors.keys() - {"triggered", "blocked", "restock"}
+
+
+def test_steps_are_done(imported, watcher, site):
+    site["/"] = """<div id=cover style="position: fixed; inset: 0"></div><input id=password><input id=box type=checkbox>
+        <select id=size><option>Small<option>Large</select><p id=result></p>
+        <button onclick="result.append([password.value, box.checked, size.value])">Show <b>it's</b> done</button>"""
+    steps = [
+        ("Goto site", "", ""),
+        ("Remove elements", "#cover", ""),
+        ("Click element if exists", ".absent", ""),
+        ("Enter text in field", "#password", "made-up-secret"),
+        ("Check checkbox", "/html/body/input[2]", ""),
+        ("<select> by option text", "#size", "Large"),
+        ("Click element containing text", "", "show it's"),
+        ("Wait for text in element", "#result", "Large"),
+        ("Choose one", "", ""),
+    ]
+    written = [dict(zip(("operation", "selector", "optional_value"), step, strict=True)) for step in steps]
+    done = imported(store({"a": {"url": site.url, "browser_steps": written, "include_filters": ["#result"]}}))
+    assert "made-up-secret" not in done.yaml
+    assert watcher.check_all([done.only])[0].verdict.reading.values == {"text": "made-up-secret,true,Large"}
+
+
+def test_a_watch_alerts_its_own_receivers_or_else_the_general_ones(imported):
+    watches = {
+        "a": {},
+        "b": {"notification_urls": ["posts://hooks.example/x"]},
+        "c": {"notification_muted": True},
+        "d": {},
+    }
+    done = imported(store(watches, notification_urls=["tgram://1:abc/2"]))
+    assert [one.notify for one in done.monitors.values()] == [("tgram",), ("webhook",), (), ("tgram",)]
+    assert done.config.settings.receivers["webhook"].webhook.url == "https://hooks.example/x"
+    assert "hooks.example" not in done.yaml
+
+
+@pytest.mark.parametrize(
+    ("watch", "said"),
+    [
+        ({"method": "POST"}, "a: Not imported: only GET"),
+        ({"url": URL + "?d={% now 'utc' %}"}, "Not imported: its address is a Jinja template"),
+        ({"processor": "image_ssim_diff"}, "Not imported: text and numbers"),
+        ({"include_filters": ["//a[matches(., 'x')]"]}, "The whole page is watched instead"),
+        ({"time_schedule_limit": {"enabled": True}, "minutes_between_check": 5}, "Use `cron`"),
+        ({"browser_steps": [{"operation": "Fly"}]}, "Step 1 (fly) was left out"),
+        ({"conditions": [{"field": "word_count", "operator": ">", "value": "1"}]}, "`word_count >` was left out"),
+        ({"notification_urls": ["gets://example.com/x"]}, "A notification URL was left out"),
+        ({"proxy": "office"}, "`proxy` was left out"),
+        ({"a_later_feature": True}, "`a_later_feature` was left out"),
+    ],
+)
+def test_what_is_left_out_is_said(imported, watch, said):
+    assert said in imported(store({"a": watch})).notes
+
+
+@pytest.mark.parametrize(
+    ("member", "method", "said"),
+    [
+        ("url-watches.json", zipfile.ZIP_DEFLATED, "more than can be imported"),
+        ("url-watches.json", zipfile.ZIP_BZIP2, "Unpack it"),
+        ("[Content_Types].xml", zipfile.ZIP_DEFLATED, "Save it as “CSV UTF-8”"),
+        ("other.txt", zipfile.ZIP_DEFLATED, "holds no changedetection.json"),
+    ],
+)
+def test_other_zips_are_refused(imported, tmp_path, monkeypatch, member, method, said):
+    monkeypatch.setattr(files, "MAX_BYTES", 1_000_000)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", method) as archive:
+        archive.writestr(member, " " * 2_000_000)
+    with pytest.raises(UserError, match=said):
+        imported(tmp_path / "a.zip")
+
+
+def test_a_torn_zip_is_refused(imported):
+    with pytest.raises(UserError, match="damaged or unfinished ZIP"):
+        imported(b"PK\x03\x04" + b"\0" * 100)

@@ -1,0 +1,152 @@
+import asyncio
+import email
+import re
+import ssl
+from dataclasses import replace
+from email.policy import default
+
+import pytest
+import trustme
+from hypothesis import given, settings
+
+from browserwatch.notify.channels.email.body import compose
+from browserwatch.notify.message import Message, SendError
+from browserwatch.notify.receivers import Email, Smtp
+from tests.notify.samples import change, message, notice, page_text, send
+from tests.programs import free_port
+from tests.receivers import Mail, MailServer
+
+BUYERS = {"email": {"to": ["a@example.com", "Büro, Einkauf <b@example.com>"]}}
+SMTP = {"host": "127.0.0.1", "from": "watch@example.com"}
+
+
+def composed(what: Message) -> Mail:
+    return Mail([], compose(what, Email(**BUYERS["email"]), Smtp(**SMTP)).as_bytes(), False)
+
+
+@pytest.fixture(scope="module")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def trusting(authority):
+    with authority.cert_pem.tempfile() as path:
+        yield {"ca_file": path}
+
+
+def certificate(authority, name="127.0.0.1"):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(name).configure_cert(context)
+    return context
+
+
+@pytest.mark.parametrize("security", ["none", "starttls", "tls"])
+async def test_each_kind_of_security_delivers(security, authority, trusting):
+    with MailServer(security, certificate(authority)) as server:
+        receipt = await send(BUYERS, smtp=server.settings | trusting)
+    [mail] = server.received
+    assert receipt.answer == "250 Queued"
+    assert mail.encrypted == (security != "none")
+    assert mail.recipients == ["a@example.com", "b@example.com"]
+    assert mail.subject == "Espresso: price 429 → 389 (−9.3%)"
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize("fault", ["authority", "name"])
+async def test_a_bad_certificate_gets_nothing(security, fault, authority, trusting):
+    bad = certificate(trustme.CA()) if fault == "authority" else certificate(authority, "other.example")
+    with MailServer(security, bad) as server, pytest.raises(SendError, match="not trusted") as raised:
+        await send(BUYERS, smtp=server.settings | trusting)
+    assert (raised.value.trouble, server.received) == ("permanent", [])
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+async def test_it_never_falls_back_to_plain_text(security):
+    with MailServer() as server, pytest.raises(SendError, match="`security`") as raised:
+        await send(BUYERS, smtp=server.settings | {"security": security})
+    assert (raised.value.trouble, server.received) == ("permanent", [])
+
+
+async def test_signing_in(authority, trusting):
+    with MailServer("starttls", certificate(authority), password="right one") as server:
+        smtp = server.settings | trusting | {"username": "watch"}
+        with pytest.raises(SendError, match=r"535.*`password`"):
+            await send(BUYERS, smtp=smtp | {"password": "wrong one"})
+        await send(BUYERS, smtp=smtp | {"password": "right one"})
+    assert len(server.received) == 1
+
+
+@pytest.mark.parametrize(("reply", "trouble"), [("451 Later", "passing"), ("554 Spam", "rejected")])
+async def test_replies_to_the_message_are_told_apart(reply, trouble):
+    with MailServer() as server, pytest.raises(SendError, match=reply) as raised:
+        server.script.append(reply)
+        await send(BUYERS, smtp=server.settings)
+    assert raised.value.trouble == trouble
+
+
+async def test_a_server_may_take_longer_to_accept_a_message_than_to_answer(monkeypatch):
+    class Scanning(MailServer):
+        async def handle_DATA(self, *given):
+            await asyncio.sleep(2.2)
+            return await super().handle_DATA(*given)
+
+    monkeypatch.setattr("browserwatch.notify.channels.email.transport.ANSWER_SECONDS", 2)
+    with Scanning() as server:
+        assert (await send(BUYERS, smtp=server.settings)).answer == "250 Queued"
+
+
+async def test_a_server_that_is_down_is_passing_trouble():
+    with pytest.raises(SendError, match="can't be reached") as raised:
+        await send(BUYERS, smtp=SMTP | {"port": free_port()})
+    assert raised.value.trouble == "passing"
+
+
+async def test_a_missing_ca_file_is_named():
+    with pytest.raises(SendError, match=r"`ca_file` nowhere\.pem"):
+        await send(BUYERS, smtp=SMTP | {"port": free_port(), "ca_file": "nowhere.pem"})
+
+
+def test_both_parts_show_the_diff_and_the_screenshot_is_inline():
+    plain = message(change("Menu\nShips in a week", "Menu\nShips in a day"))
+    mail = composed(replace(plain, pictures={plain.notices[0].id: b"a jpeg"}))
+    assert "  Menu\n- Ships in a week\n+ Ships in a day" in mail.text.replace("\r", "")
+    assert re.search(r"Ships in a <del[^>]*>week</del>.*Ships in a <ins[^>]*>day</ins>", mail.html, re.DOTALL)
+    [picture] = [part for part in mail.message.walk() if part.get_content_type() == "image/jpeg"]
+    assert picture.get_content() == b"a jpeg"
+    assert f'src="cid:{picture["Content-ID"].strip("<>")}"' in mail.html
+
+
+def test_each_monitor_has_one_thread():
+    one, two, other = (composed(message(monitor=name)).message for name in ("tea", "tea", "jam"))
+    assert one["References"] == two["References"] != other["References"]
+    assert one["Message-ID"] != two["Message-ID"]
+
+
+def test_a_line_break_in_a_title_makes_no_header():
+    mail = composed(message(title="<title>\r\nBcc: x@example.com =?utf-8?q?=0AX:y?="))
+    assert mail.subject.startswith("<title> Bcc: x@")
+    assert not {"Bcc", "X"} & set(mail.message)
+    assert mail.html.count("<title>") == 1
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(page_text, page_text)
+def test_page_text_stays_text(old, new):
+    mail = composed(message(change(old, new)))
+    assert not any(part.defects for part in email.message_from_bytes(mail.raw, policy=default).walk())
+    assert mail.message.keys() == composed(message()).message.keys()
+    assert mail.html.count("<title>") == 1
+    for text in (mail.subject, mail.text, mail.html):
+        assert not re.search(r"evil\.example|<!channel|@everyone", text)
+    assert "\n" not in mail.subject
+
+
+@pytest.mark.parametrize("count", [1, 300])
+def test_large_changes_make_a_valid_mail_that_says_it_was_cut(count):
+    old, new = ("\n".join(f"Item {number} of the list costs {price}" for number in range(2000)) for price in (5, 6))
+    mail = composed(Message((notice(change(old, new)), *(notice() for _ in range(count - 1)))))
+    assert max(map(len, mail.raw.splitlines())) <= 998
+    assert len(mail.html.encode()) < 102_000
+    assert "Cut here" in mail.text
+    assert "Cut here" in mail.html

@@ -1,0 +1,308 @@
+import asyncio
+import logging
+import subprocess
+import sys
+import threading
+from contextlib import asynccontextmanager, suppress
+
+import pytest
+
+from browserwatch.config.settings import Config, Settings
+from browserwatch.notify import deliverer as deliverer_module
+from browserwatch.notify import outbox
+from browserwatch.notify.deliverer import Deliverer
+from browserwatch.notify.outbox import ReceiverStatus
+from browserwatch.storage.database import Database, DatabaseError
+from tests.notify.samples import FAILING, START, change, notice
+from tests.receivers import PATIENCE, Answer, HookServer, MailServer
+
+HOUR = 3600
+A_AND_B = {"email": {"to": ["a@example.com", "b@example.com"]}}
+
+
+class Office:
+    """A database, a clock that the test moves, and deliverers that use both."""
+
+    def __init__(self, database):
+        self.database, self.now = database, START
+
+    def deliverer(self, receivers, **settings):
+        return Deliverer(self.database, config(receivers, **settings), lambda: self.now)
+
+    async def queue(self, *alerts, to=("team",), **changes):
+        queued = notice(*alerts, at=self.now, **changes)
+        await self.database.write(outbox.enqueue, queued, to, None)
+        return queued.id
+
+    async def status(self, name="team"):
+        return (await self.database.read(outbox.receiver_statuses))[name]
+
+    async def until(self, name="team", **expected):
+        async with asyncio.timeout(PATIENCE):
+            while any([getattr(await self.status(name), key) != value for key, value in expected.items()]):
+                await asyncio.sleep(0.005)
+
+
+def config(receivers, **settings):
+    return Config(Settings.model_validate({"receivers": receivers, **settings}), {})
+
+
+def hook_at(server, **more):
+    return {"webhook": {"url": server.url}, **more}
+
+
+def ids(request):
+    return [one["id"] for one in request.json["notices"]]
+
+
+@asynccontextmanager
+async def running(deliverer):
+    task = asyncio.create_task(deliverer.run())
+    try:
+        yield deliverer
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+@pytest.fixture
+async def office(tmp_path):
+    async with Database(tmp_path / "history.db") as database:
+        yield Office(database)
+
+
+@pytest.fixture
+def hook():
+    with HookServer() as server:
+        yield server
+
+
+@pytest.fixture
+def mail():
+    with MailServer() as server:
+        yield server
+
+
+async def test_flush_sends_one_message_per_receiver_in_order_and_once(office, hook, mail):
+    queued = [await office.queue(FAILING, to=("team", "buyers"), monitor=f"m{number}") for number in range(200)]
+    receivers = {"team": hook_at(hook), "buyers": A_AND_B}
+    await asyncio.gather(*(office.deliverer(receivers, smtp=mail.settings).flush() for _ in range(2)))
+    assert [ids(request) for request in hook.received] == [queued]
+    assert [one.subject for one in mail.received] == ["200 monitors failing: Espresso"]
+    assert await office.status() == ReceiverStatus(sent=200)
+
+
+async def test_a_failure_stays_queued_and_is_logged_without_secrets(office, hook, caplog):
+    hook.answer = lambda request: Answer(404, f"no {request.path}")
+    await office.queue()
+    with caplog.at_level(logging.DEBUG, "browserwatch"):
+        await office.deliverer({"team": hook_at(hook)}).flush()
+    status = await office.status()
+    assert (status.pending, status.errors, status.permanent) == (1, 1, True)
+    assert "404" in status.last_error
+    assert status.last_error in caplog.text
+    assert hook.token not in caplog.text
+
+
+async def test_retry_after_holds_across_a_restart(office, hook):
+    hook.script.append(Answer(429, "slow down", {"Retry-After": "120"}))
+    await office.queue()
+    for seconds, requests in ((0, 1), (119, 1), (120, 2)):
+        office.now = START + seconds
+        await office.deliverer({"team": hook_at(hook)}).flush()
+        assert len(hook.received) == requests
+    assert await office.status() == ReceiverStatus(sent=1, errors=1)
+
+
+async def test_a_retry_takes_later_notices_along_in_order(office, hook):
+    hook.script.append(Answer(500))
+    first = await office.queue()
+    async with running(office.deliverer({"team": hook_at(hook)})) as deliverer:
+        await office.until(errors=1)
+        second = await office.queue()
+        office.now += 1
+        deliverer.wake()
+        await office.until(pending=0)
+    assert [ids(request) for request in hook.received] == [[first], [first, second]]
+
+
+async def test_a_receiver_that_hangs_delays_no_other(office, hook):
+    answer = threading.Event()
+    with HookServer(Answer(after=answer)) as stuck:
+        async with running(office.deliverer({"stuck": hook_at(stuck), "team": hook_at(hook)})) as deliverer:
+            for sent in (1, 2):
+                await office.queue(to=("stuck", "team"))
+                deliverer.wake()
+                await office.until(sent=sent)
+            assert (await office.status("stuck")).pending == 2
+            answer.set()
+
+
+async def test_what_another_process_queued_is_found_without_a_wake(office, hook, monkeypatch):
+    monkeypatch.setattr(deliverer_module, "_POLL_SECONDS", 0.01)
+    await office.queue()
+    async with running(office.deliverer({"team": hook_at(hook)})):
+        await office.until(sent=1)
+        await office.queue()
+        await office.until(sent=2)
+    assert len(hook.received) == 2
+
+
+async def test_a_stop_waits_for_the_message_under_way(office, hook):
+    answer = threading.Event()
+    hook.script.append(Answer(after=answer))
+    await office.queue()
+    async with running(office.deliverer({"team": hook_at(hook)})):
+        await asyncio.to_thread(hook.wait_for, 1)
+        asyncio.get_running_loop().call_soon(answer.set)
+    assert await office.status() == ReceiverStatus(sent=1)
+
+
+async def test_a_change_is_not_held_back_with_an_outage(office, hook):
+    async with running(office.deliverer({"team": hook_at(hook)})) as deliverer:
+        for sent in range(1, 5):
+            await office.queue(FAILING)
+            deliverer.wake()
+            await office.until(sent=sent)
+        held = []
+        for _ in range(20):
+            office.now += 5
+            held.append(await office.queue(FAILING))
+            deliverer.wake()
+        held.append(await office.queue())
+        deliverer.wake()
+        await office.until(pending=0)
+    assert [ids(request) for request in hook.received[4:]] == [held]
+
+
+async def test_a_full_disk_neither_stops_delivery_nor_repeats_an_alert(office, hook, monkeypatch):
+    monkeypatch.setattr(deliverer_module, "_PAUSE_AFTER_TROUBLE_SECONDS", 0)
+    await office.queue()
+    write, works = office.database.write, iter([False, True, False, False])
+
+    async def unreliable(*arguments):
+        if not next(works, True):
+            raise DatabaseError("The disk is full.")
+        return await write(*arguments)
+
+    monkeypatch.setattr(office.database, "write", unreliable)
+    async with running(office.deliverer({"team": hook_at(hook)})):
+        await office.until(sent=1)
+    assert len(hook.received) == 1
+
+
+async def test_a_corrected_receiver_is_tried_at_once(office, hook):
+    await office.queue()
+    with HookServer(Answer(410, "gone", {"Retry-After": "600"})) as revoked:
+        async with running(office.deliverer({"team": hook_at(revoked)})) as deliverer:
+            await office.until(permanent=True)
+            deliverer.reconfigure(config({"team": hook_at(hook)}))
+            await office.until(sent=1, last_error=None)
+    assert len(revoked.received) == len(hook.received) == 1
+
+
+async def test_a_renamed_receiver_keeps_its_notices(office, hook):
+    hook.script.append(Answer(503))
+    await office.queue()
+    await office.deliverer({"team": hook_at(hook)}).flush()
+    await office.deliverer({"crew": hook_at(hook)}).flush()
+    assert await office.status("crew") == ReceiverStatus(sent=1)
+
+
+async def test_a_removed_receivers_notices_go_to_nobody_else(office, hook, caplog):
+    await office.queue()
+    await office.deliverer({"other": hook_at(hook)}).flush()
+    assert ((await office.status()).pending, hook.received) == (1, [])
+    assert "team is no longer a receiver" in caplog.text
+
+
+@pytest.mark.parametrize(("digest", "wait"), [("6h", 6 * HOUR), ("0 8 * * *", 5 * HOUR)])
+async def test_a_digest_goes_once_when_due_across_restarts(office, hook, digest, wait):
+    async def restart_at(seconds):
+        office.now = START + seconds
+        await office.deliverer({"team": hook_at(hook, digest=digest)}, timezone="America/New_York").flush()
+        return [ids(request) for request in hook.received]
+
+    first = await office.queue()
+    assert await restart_at(wait - 1) == []
+    second = await office.queue()
+    assert await restart_at(wait) == [[first, second]]
+    assert await restart_at(wait + 48 * HOUR) == [[first, second]]
+
+
+async def test_nothing_waits_for_a_time_that_a_wrong_clock_stored(office, hook):
+    office.now += 9000 * HOUR
+    deliverer = office.deliverer({"team": hook_at(hook, digest="1d")})
+    aside, in_line = await office.queue(), await office.queue()
+    await deliverer.flush()
+    await office.database.write(outbox.set_aside, [1], office.now + HOUR, None)
+    assert hook.received == []
+    office.now = START
+    await deliverer.flush()
+    assert sorted(one for request in hook.received for one in ids(request)) == sorted([aside, in_line])
+
+
+async def test_a_rejected_notice_goes_in_brief(office, mail):
+    mail.script.append("554 Looks like spam")
+    await office.queue(change("", "cheap pills"))
+    await office.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
+    assert [one.subject for one in mail.received] == ["Espresso: text changed"]
+    assert await office.status() == ReceiverStatus(sent=1)
+
+
+async def test_a_notice_that_is_never_accepted_is_kept_and_blocks_nothing(office, hook):
+    hook.answer = lambda request: Answer(400, "no") if b"poison" in request.body else Answer()
+    for monitor in ("a", "b", "poison", "c", "d"):
+        await office.queue(monitor=monitor)
+    deliverer = office.deliverer({"team": hook_at(hook)})
+    await deliverer.flush()
+    assert await office.status() == ReceiverStatus(1, 4, 1, "The server answered 400 no.", True)
+    hook.answer = lambda request: Answer()
+    office.now += HOUR
+    await deliverer.flush()
+    assert await office.status() == ReceiverStatus(sent=5, errors=1)
+
+
+async def test_a_refused_recipient_catches_up_later_and_the_other_gets_no_repeat(office, mail):
+    mail.refuse["b@example.com"] = "550 No such user"
+    deliverer = office.deliverer({"team": A_AND_B}, smtp=mail.settings)
+    for _ in range(2):
+        await office.queue()
+        await deliverer.flush()
+        office.now += HOUR
+        await deliverer.flush()
+    status = await office.status()
+    assert (status.pending, status.permanent) == (2, True)
+    assert "b@example.com (550 No such user)" in status.last_error
+    mail.refuse.clear()
+    office.now += HOUR
+    await deliverer.flush()
+    assert [one.recipients for one in mail.received] == [["a@example.com"], ["a@example.com"], ["b@example.com"]]
+    assert mail.received[-1].subject == "2 changes: Espresso"
+
+
+async def test_removing_a_refused_recipient_clears_what_waited_for_it(office, mail):
+    mail.refuse["b@example.com"] = "550 No such user"
+    await office.queue()
+    await office.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
+    await office.deliverer({"team": {"email": {"to": "a@example.com"}}}, smtp=mail.settings).flush()
+    assert (await office.status(), len(mail.received)) == (ReceiverStatus(errors=1), 1)
+
+
+def test_with_nothing_to_send_no_heavy_library_is_loaded(tmp_path):
+    script = """
+import asyncio, pathlib, sys
+from browserwatch.core.settings import Config, Settings
+from browserwatch.history.database import Database
+from browserwatch.service.delivery.deliverer import Deliverer
+
+async def main():
+    async with Database(pathlib.Path(sys.argv[1])) as database:
+        settings = Settings(receivers={"team": {"slack": {"webhook_url": "http://127.0.0.1/"}}})
+        await Deliverer(database, Config(settings, {})).flush()
+
+asyncio.run(main())
+print(sorted({"aiohttp", "slack_sdk", "jinja2", "aiosmtplib", "rapidfuzz"} & sys.modules.keys()))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "history.db"], text=True) == "[]\n"

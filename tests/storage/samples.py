@@ -1,0 +1,39 @@
+"""Checks of one monitor, stored along the real path."""
+
+from browserwatch.checks import store as check_store
+from browserwatch.checks.decide import decide
+from browserwatch.model.alerts import Notice
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.state import CheckRecord
+from browserwatch.storage import history
+
+DOWN = Failure("network", "Down.")
+
+
+async def record(database, outcome, now, picture=None, name="m", select="p"):
+    keys = {"name": name, "url": "http://a.example/", "confirm": False, "values": {"v": select}}
+    [known] = await database.read(check_store.load_prior_states, [name])
+    failure, values = (outcome, {}) if isinstance(outcome, Failure) else (None, {"v": outcome})
+    reading = Reading(WaitMode.PATIENT, "http://a.example/end", 1, values, failure, picture=picture)
+    verdict = decide(Monitor.model_validate(keys), known, [reading], now)
+    return CheckRecord(
+        name,
+        known.state,
+        verdict,
+        Notice("id", now, name, name, "", verdict.alerts) if verdict.alerts else None,
+        ("team",),
+    )
+
+
+async def store(database, *outcomes, start=1, **options):
+    for now, outcome in enumerate(outcomes, start):
+        await database.write(check_store.store, [await record(database, outcome, now, **options)])
+
+
+async def timeline(database):
+    return [
+        (one.status, one.values.get("v"), one.first_seen, one.last_seen)
+        for one in await database.read(history.page, "m")
+    ]

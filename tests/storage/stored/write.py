@@ -1,0 +1,100 @@
+"""Writes a small history with every kind of row, through the real service, for later versions to open.
+
+Run it when a release adds a migration: python -m tests.history.stored.write tests/history/stored/format_N
+"""
+
+import asyncio
+import json
+import shutil
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from browserwatch.accounts.auth import Accounts
+from browserwatch.storage.database import Database
+from tests.checks.test_logins import Members
+from tests.programs import Project, eventually
+from tests.receivers import Answer, HookServer
+from tests.service.scrapes import figure
+from tests.site import Page, Site, text
+
+PASSWORD = "the password in the stored history"
+VALUES = {
+    "price": {"select": ".price", "type": "number", "alert": ["record_low", {"moves_by": "5%"}, {"below": 400}]},
+    "stock": ".stock",
+    "sizes": {"select": "li", "type": "list"},
+    "offers": {"select": "li", "type": "count"},
+    "sale": {"select": ".sale", "type": "exists"},
+    "coupon": {"select": ".coupon", "optional": True},
+    "by_shop": {"rows": "tr", "key": "th", "select": "td", "type": "number"},
+}
+
+
+def shop(price):
+    return (
+        f"<p class=price>${price}</p><p class=stock>Noch 2 verfügbar ☕</p><ul><li>S<li>M</ul>"
+        f"<table><tr><th>North<td>{price}<tr><th>South<td>7.5</table>"
+    )
+
+
+async def add_users(database):
+    async with Database(database) as opened:
+        accounts = Accounts(opened, time.time)
+        await accounts.add("admin", PASSWORD, admin=True)
+        return (await accounts.add_token(await accounts.add("shopper", PASSWORD, admin=False), "script"))[1]
+
+
+def write(project, site, hook):
+    """Returns the user's token."""
+    site["/shop"], site["/busy"] = shop(429), Page("Slow down", status=429, headers={"Retry-After": "1"})
+    site["/feed"] = text("first", headers={"ETag": '"1"'})
+    members = Members(site)
+    monitors = {
+        "shop": {"url": f"{site.url}/shop", "viewport": "200x200", "values": VALUES},
+        "balance": {"url": site.url, "login": "club"},
+        "feed": {"url": f"{site.url}/feed", "engine": "http"},
+        "busy": {"url": f"{site.other_url}/busy", "viewport": "100x100", "fail_after": 1},
+        "removed": {"url": f"{site.url}/feed?removed", "engine": "http"},
+    }
+    receivers = {
+        "working": {"webhook": {"url": f"{hook.origin}/working"}},
+        "down": {"webhook": {"url": f"{hook.origin}/down"}},
+        "fussy": {"webhook": {"url": f"{hook.origin}/fussy"}},
+    }
+    hook.answer = lambda request: Answer({"/working": 200, "/down": 503, "/fussy": 400}[request.path])
+    settings = {"receivers": receivers, "logins": {"club": members.login}, "server": {"allow_hosts": ["127.0.0.1"]}}
+    project.write(monitors, **settings)
+    project.run("check", status=1)
+
+    site["/shop"], monitors["feed"]["ignore"] = shop(389), ["ir"]
+    del monitors["removed"]
+    project.write(monitors, **settings)
+    project.run("check", status=1)
+
+    token = asyncio.run(add_users(project.folder / ".browserwatch/history.db"))
+    with project.service() as service:
+        with httpx.Client(base_url=f"{service.url}/api/v1", headers={"Authorization": f"Bearer {token}"}) as api:
+            receiver = {"name": "mine", "settings": {"webhook": {"url": f"{hook.origin}/working"}}}
+            api.post("/receivers", json=receiver).raise_for_status()
+            monitor = {"name": "feed", "settings": {"url": f"{site.url}/feed", "engine": "http"}}
+            api.post("/monitors", json=monitor).raise_for_status()
+            eventually(lambda: api.get("/monitors/shopper/feed/snapshots").json()["items"])
+        assert figure(service, "alerts_pending")
+    return token
+
+
+def main(target):
+    with TemporaryDirectory() as folder, Site() as site, HookServer() as hook:
+        project = Project(Path(folder))
+        token = write(project, site, hook)
+        project.run("backup", target.absolute() / "history.db")
+        shutil.copy(project.file, target)
+        expected = {"token": token, "history": project.json("history"), "list": project.json("list")}
+        (target / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,63 @@
+import pytest
+
+from browserwatch.accounts import definitions, queries
+from browserwatch.checks import login_sessions
+from browserwatch.model.errors import UserError
+from browserwatch.model.readings import SignIn
+from browserwatch.notify import outbox
+from browserwatch.storage import backups, history
+from browserwatch.storage.database import Database
+from tests.storage.samples import DOWN, store
+
+
+async def fill(database):
+    await store(database, "nul\0 😀\t\\N", 0.1 + 0.2, DOWN, picture=b"\xff\0\\x")
+    user = await database.write(queries.add, "admin", "hash", True, 1)
+    await database.write(queries.grant, user, "token", "digest", 3, None)
+    await database.write(definitions.save, "monitor", "admin/page", {"url": "http://a.example/"})
+    await database.write(login_sessions.store, "club", SignIn("recipe", "{}"))
+    await database.write(outbox.mark_failed, "team", "Revoked.", True)
+
+
+def everything(db):
+    return {table: sorted(map(tuple, db.execute(table.select())), key=repr) for table in backups.TABLES}
+
+
+async def test_every_table_is_copied(database):
+    tables = await database.read(lambda db: db.get_tables())
+    assert {table._meta.table_name for table in backups.TABLES} == {*tables} - {"schema_migration"}
+
+
+@pytest.mark.parametrize("into", ["sqlite", "postgresql"])
+async def test_a_backup_of_either_kind_restores_whole_into_either(database, into, postgres, tmp_path):
+    await fill(database)
+    await backups.back_up(Database(database.location), backup := tmp_path / "backup.db")
+    written = backup.read_bytes()
+    target = tmp_path / "restored" / "history.db" if into == "sqlite" else postgres.new_database()
+    assert all((await backups.restore(backup, Database(target))).values())
+    async with Database(target) as restored:
+        assert await restored.read(everything) == await database.read(everything)
+        await store(restored, "later", start=9)
+        assert [entry.id for entry in await restored.read(history.page, "m")] == [1, 2, 3, 4]
+    assert (backup.read_bytes(), backup.stat().st_mode & 0o077) == (written, 0)
+    assert [path.name for path in tmp_path.iterdir() if "backup" in path.name] == ["backup.db"]
+
+
+async def test_nothing_is_overwritten(database, tmp_path):
+    await fill(database)
+    await backups.back_up(Database(database.location), backup := tmp_path / "backup.db")
+    await store(database, "later", start=9)
+    before, written = await database.read(everything), backup.read_bytes()
+    with pytest.raises(UserError, match="exists"):
+        await backups.back_up(Database(database.location), backup)
+    with pytest.raises(UserError, match="already holds a history"):
+        await backups.restore(backup, Database(database.location))
+    assert (await database.read(everything), backup.read_bytes()) == (before, written)
+
+
+@pytest.mark.parametrize(("content", "said"), [(b"monitors: {}\n" * 50, "not a database"), (b"", "holds no history")])
+async def test_a_file_that_is_no_backup_is_refused(content, said, tmp_path):
+    (file := tmp_path / "file").write_bytes(content)
+    with pytest.raises(UserError, match=said):
+        await backups.restore(file, Database(tmp_path / "history.db"))
+    assert list(tmp_path.iterdir()) == [file]
