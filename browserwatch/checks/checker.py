@@ -97,7 +97,7 @@ class Checker:
             )
             assert isinstance(verdict, Verdict)
             # It says nothing about the page, so the next check looks at that afresh.
-            state = replace(verdict.state, learnt=None)
+            state = replace(verdict.state, profile=None)
             record = _record(
                 config, monitor, known, replace(verdict, state=state, alerts=verdict.alerts if alerts else ())
             )

@@ -32,7 +32,7 @@ def decide(
 ) -> Verdict | Plan:
     """A plan means: read again this way, and ask again with all the readings so far."""
     *earlier, reading = readings
-    learnt = known.state.learnt
+    learnt = known.state.profile
     differs = bool(reading.failure or _differences(monitor, known, reading))
     in_full = Plan(baseline=known.baseline, picture=True)
 
@@ -57,7 +57,7 @@ def decide(
 
 
 def _still_valid(monitor: Monitor, state: State, now: float) -> PageProfile | None:
-    learnt = state.learnt
+    learnt = state.profile
     return (
         learnt
         if learnt and learnt.method == monitor.reading_digest and 0 <= now - learnt.at <= FULL_RENDERING_EVERY
@@ -67,7 +67,7 @@ def _still_valid(monitor: Monitor, state: State, now: float) -> PageProfile | No
 
 def _continuing(monitor: Monitor, state: State) -> list[str]:
     """The values whose baseline still applies."""
-    return [name for name, kept in state.values.items() if monitor.baseline_digests.get(name) == kept.recipe]
+    return [name for name, kept in state.values.items() if monitor.baseline_digests.get(name) == kept.digest]
 
 
 def _same_page(monitor: Monitor, known: PriorState) -> bool:
@@ -97,13 +97,13 @@ def _missed_nothing(habits: LoadProfile, reading: Reading) -> bool:
 
 def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure: Failure, now: float) -> Verdict:
     failures, since = state.failures + 1, state.failing_since or now
-    tell = failures >= monitor.fail_after and not state.failing_told
+    tell = failures >= monitor.fail_after and not state.failing_alerted
     after = replace(
         _counted(state, "failed", readings, now),
         failure=failure,
         failures=failures,
         failing_since=since,
-        failing_told=state.failing_told or tell,
+        failing_alerted=state.failing_alerted or tell,
         retry_after=failure.seconds if isinstance(failure, SlowDown) else None,
     )
     alerts = (Alert("failing", failure=failure, failures=failures, failing_since=since),) if tell else ()
@@ -114,7 +114,7 @@ def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading],
     state, reading = known.state, readings[-1]
     continuing, changed = _continuing(monitor, state), _differences(monitor, known, reading)
     alerts, values = list[Alert](), dict[str, ValueState]()
-    if state.failing_told:
+    if state.failing_alerted:
         alerts.append(
             Alert("recovered", failure=state.failure, failures=state.failures, failing_since=state.failing_since)
         )
@@ -122,10 +122,10 @@ def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading],
         new = reading.values[name]
         kept = state.values.get(name) or ValueState("", ConditionState(now))
         if known.baseline is not None and name in continuing:
-            old, memory = known.baseline[name], kept.memory
+            old, memory = known.baseline[name], kept.conditions
         else:
             # What was already true before an edit is no news after it.
-            old, memory = new, ConditionState(now, met=kept.memory.met)
+            old, memory = new, ConditionState(now, met=kept.conditions.met)
         fired, remembered = judge(spec.alert, memory, old, new, now)
         if fired:
             drifted = "" in memory.marks and any(label.startswith("moves_by") for label in fired)
@@ -140,12 +140,12 @@ def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading],
     after = replace(
         _counted(state, status, readings, now),
         values=values,
-        learnt=_learn(monitor, known, readings, now),
+        profile=_learn(monitor, known, readings, now),
         succeeded_at=now,
         failure=None,
         failures=0,
         failing_since=None,
-        failing_told=False,
+        failing_alerted=False,
         retry_after=None,
     )
     edited = tuple(name for name in values | state.values if name not in continuing) if state.values else ()
@@ -165,9 +165,9 @@ def _learn(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now
         return replace(valid, habits=habits)
 
     habits = last.habits
-    if known.state.learnt and _same_page(monitor, known) and not _differences(monitor, known, last):
+    if known.state.profile and _same_page(monitor, known) and not _differences(monitor, known, last):
         # The baseline stands, and so does its reliance on a request that happens to be failing.
-        habits = replace(habits, needs=habits.needs | known.state.learnt.habits.needs.intersection(last.broken))
+        habits = replace(habits, needs=habits.needs | known.state.profile.habits.needs.intersection(last.broken))
     pace, lean = (valid.pace, valid.lean) if valid else (WaitMode.BRISK, True)
     overturned = not first.failure and _differences(monitor, known, first) and not _differences(monitor, known, last)
     if is_shortcut(first) and (first.failure or overturned or not _missed_nothing(habits, first)):

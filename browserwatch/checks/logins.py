@@ -73,7 +73,7 @@ class Logins:
             if isinstance(outcome, Failure):
                 renewed = self._refused(stored, secrets.mask_failure(outcome))
             else:
-                renewed = SignIn(stored.recipe, outcome, stored.serial + 1)
+                renewed = SignIn(stored.digest, outcome, stored.serial + 1)
             await self._save(name, renewed)
             return renewed
 
@@ -85,7 +85,7 @@ class Logins:
             else _PAUSE_WHEN_SITE_IS_DOWN
         )
         return SignIn(
-            stored.recipe, serial=stored.serial, failure=failure, rejections=rejections, retry_at=self._clock() + pause
+            stored.digest, serial=stored.serial, failure=failure, rejections=rejections, retry_at=self._clock() + pause
         )
 
     async def _amend(self, monitor: Monitor, login: Login, used: SignIn, amended: SignIn) -> None:
@@ -97,8 +97,8 @@ class Logins:
 
     async def _load(self, name: str, login: Login) -> SignIn:
         stored = (self._unstored or {}).get(name) or await self._database.read(login_sessions.load, name)
-        recipe = login.fingerprint()
-        return stored if stored and stored.recipe == recipe else SignIn(recipe)
+        digest = login.fingerprint()
+        return stored if stored and stored.digest == digest else SignIn(digest)
 
     async def _save(self, name: str, sign_in: SignIn) -> None:
         if self._unstored is None:

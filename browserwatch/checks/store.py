@@ -5,16 +5,15 @@ import json
 from typing import Any
 
 from peewee import EXCLUDED, JOIN, Database, chunked
-from pydantic import TypeAdapter
 
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
 from browserwatch.storage import pictures
 from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.documents import STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow
 
-_STATE = TypeAdapter(State)
 _NAMES_PER_QUERY = 500
 
 
@@ -27,13 +26,13 @@ def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
             .where(MonitorRow.name.in_(some))
         )
         for name, state, content in db.execute(query):
-            found[name] = PriorState(_STATE.validate_json(state), json.loads(content) if content else None)
+            found[name] = PriorState(STATE.load(state), json.loads(content) if content else None)
     return [found.get(name, PriorState()) for name in names]
 
 
 def load_states(db: Database, names: list[str]) -> list[State]:
     found = {
-        name: _STATE.validate_json(state)
+        name: STATE.load(state)
         for some in chunked(names, _NAMES_PER_QUERY)
         for name, state in db.execute(
             MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(some))
@@ -55,7 +54,7 @@ def failing_since(db: Database, moment: float) -> dict[str, State]:
     row = MonitorRow
     failed = row.succeeded_at.is_null() | (row.succeeded_at != row.checked_at)
     query = row.select(row.name, row.state).where(failed, row.checked_at > moment)
-    return {name: _STATE.validate_json(state) for name, state in db.execute(query)}
+    return {name: STATE.load(state) for name, state in db.execute(query)}
 
 
 def store(db: Database, records: list[CheckRecord]) -> list[bool]:
@@ -82,7 +81,7 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
             entry_id = None
         if record.notice:
             outbox.enqueue(db, record.notice, record.receivers, entry_id)
-        written = _STATE.dump_json(state, exclude_defaults=True).decode()
+        written = STATE.dump(state)
         rows[record.monitor] = written, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
     if rows:
         _replace_states(db, [(name, *row) for name, row in rows.items()])

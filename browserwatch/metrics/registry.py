@@ -159,11 +159,11 @@ class Metrics:
                 yield "last_change_timestamp_seconds", labels, kept.changed_at
             if kept and kept.alerted_at:
                 yield "last_alerting_change_timestamp_seconds", labels, kept.alerted_at
-            if not kept or kept.recipe != monitor.baseline_digests[value_name] or is_failing:
+            if not kept or kept.digest != monitor.baseline_digests[value_name] or is_failing:
                 continue
             for key, number in self._capped(monitor.name, value_name, kept.numbers).items():
                 yield "value", labels | {"key": key} if key else labels, number
-            for condition, keys in kept.memory.met.items():
+            for condition, keys in kept.conditions.met.items():
                 if any(one.label == condition for one in spec.alert) and (keys or not kept.is_null):
                     yield "condition_met", labels | {"condition": secrets.mask_page_text(condition)}, bool(keys)
 

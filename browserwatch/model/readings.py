@@ -70,7 +70,7 @@ def is_shortcut(way: Plan | Reading) -> bool:
 class SignIn:
     """A login's stored session, and how its latest attempts went."""
 
-    recipe: str
+    digest: str
     session: str | None = None
     # Counts sign-ins. The session itself is no identity, since sites refresh their cookies.
     serial: int = 0

@@ -14,8 +14,8 @@ Status = Literal["first", "unchanged", "changed", "failed"]
 
 @dataclass(frozen=True, slots=True)
 class ValueState:
-    recipe: str
-    memory: ConditionState
+    digest: str
+    conditions: ConditionState
     # The baseline's numbers by row key, so that metrics need not load any text.
     numbers: dict[str, float] = field(default_factory=dict)
     changes: int = 0
@@ -39,7 +39,7 @@ class PageProfile:
 @dataclass(frozen=True, slots=True)
 class State:
     values: dict[str, ValueState] = field(default_factory=dict)
-    learnt: PageProfile | None = None
+    profile: PageProfile | None = None
 
     status: Status | None = None
     checked_at: float | None = None
@@ -50,7 +50,7 @@ class State:
     failure: Failure | None = None
     failures: int = 0
     failing_since: float | None = None
-    failing_told: bool = False
+    failing_alerted: bool = False
     # The seconds of the failure, if it was a SlowDown.
     retry_after: float | None = None
 

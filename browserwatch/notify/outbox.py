@@ -14,17 +14,16 @@ from peewee import (
     Database,
     fn,
 )
-from pydantic import TypeAdapter
 
 from browserwatch.model.alerts import Notice
 from browserwatch.model.users import FILE, owner_of
 from browserwatch.storage import pictures
+from browserwatch.storage.documents import NOTICE
 from browserwatch.storage.tables import OutboxRow, ReceiverRow
 
 KEEP_UNCLAIMED_SECONDS = 7 * 86400
 MAX_PER_BATCH = 5000
 _MAX_BYTES_PER_BATCH = 50_000_000
-_NOTICE = TypeAdapter(Notice)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,11 +67,11 @@ class Claims:
 
 def enqueue(db: Database, notice: Notice, receivers: Iterable[str], entry_id: int | None) -> None:
     """Call inside the transaction that stores the reading. `entry_id` leads to the picture, if there is one."""
-    written = _NOTICE.dump_json(notice)
+    written = NOTICE.dump(notice)
     changes = sum(alert.kind == "change" for alert in notice.alerts)
     columns = {"created_at": notice.at, "entry_id": entry_id, "changes": changes, "size": len(written)}
     for receiver in receivers:
-        OutboxRow.insert(receiver=receiver, notice=written.decode(), **columns).execute(db)
+        OutboxRow.insert(receiver=receiver, notice=written, **columns).execute(db)
 
 
 def receiver_statuses(db: Database) -> dict[str, ReceiverStatus]:
@@ -195,7 +194,7 @@ def _load(db: Database, wanted: Any, most: int) -> list[Waiting]:
         ids.append(row_id)
     query = row.select(row.id, row.notice, row.entry_id, row.recipients).where(row.id.in_(ids)).order_by(row.id)
     return [
-        Waiting(row_id, _NOTICE.validate_json(notice), entry_id, tuple(json.loads(recipients)) if recipients else None)
+        Waiting(row_id, NOTICE.load(notice), entry_id, tuple(json.loads(recipients)) if recipients else None)
         for row_id, notice, entry_id, recipients in db.execute(query)
     ]
 

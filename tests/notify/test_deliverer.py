@@ -293,9 +293,9 @@ async def test_removing_a_refused_recipient_clears_what_waited_for_it(office, ma
 def test_with_nothing_to_send_no_heavy_library_is_loaded(tmp_path):
     script = """
 import asyncio, pathlib, sys
-from browserwatch.core.settings import Config, Settings
-from browserwatch.history.database import Database
-from browserwatch.service.delivery.deliverer import Deliverer
+from browserwatch.config.settings import Config, Settings
+from browserwatch.storage.database import Database
+from browserwatch.notify.deliverer import Deliverer
 
 async def main():
     async with Database(pathlib.Path(sys.argv[1])) as database:

@@ -51,7 +51,7 @@ async def test_with_no_worker_a_check_waits_and_then_fails(database, caplog):
         clock.now += 121
         assert await waiting is None
         [state] = await dispatcher.check(GROUP, None)
-    assert state.failing_told and "browserwatch worker" in state.failure.message
+    assert state.failing_alerted and "browserwatch worker" in state.failure.message
 
 
 async def test_a_check_that_no_worker_finishes_is_tried_again_and_then_fails(database):
@@ -64,4 +64,4 @@ async def test_a_check_that_no_worker_finishes_is_tried_again_and_then_fails(dat
         assert [await dispatcher.check(GROUP, None), await dispatcher.check(GROUP, None)] == [None, None]
         clock.now += 121
         [state] = await dispatcher.check(GROUP, None)
-    assert state.failing_told and "same file" in state.failure.message
+    assert state.failing_alerted and "same file" in state.failure.message

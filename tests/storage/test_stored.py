@@ -64,7 +64,7 @@ async def test_checks_go_on_from_their_baselines_and_sign_ins(stored, opened):
         assert (verdict.status, verdict.alerts, verdict.edited) == ("unchanged", (), ())
         assert await opened.write(store.store, [CheckRecord(name, known.state, verdict)]) == [True]
     sign_in = await opened.read(login_sessions.load, "club")
-    assert (sign_in.recipe, "session" in sign_in.session) == (config.settings.logins["club"].fingerprint(), True)
+    assert (sign_in.digest, "session" in sign_in.session) == (config.settings.logins["club"].fingerprint(), True)
 
 
 async def test_alerts_still_wait_with_their_pictures(opened):

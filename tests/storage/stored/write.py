@@ -1,6 +1,6 @@
 """Writes a small history with every kind of row, through the real service, for later versions to open.
 
-Run it when a release adds a migration: python -m tests.history.stored.write tests/history/stored/format_N
+Run it when a release adds a migration: python -m tests.storage.stored.write tests/storage/stored/format_N
 """
 
 import asyncio
