@@ -2,23 +2,21 @@
 
 import asyncio
 import json
-import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from contextvars import ContextVar
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
 from browserwatch import __version__
 from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.net.connector import GuardedConnector
+from browserwatch.net.guard import ForbiddenAddress
+from browserwatch.net.proxies import system_proxy
 from browserwatch.notify import http_statuses
 from browserwatch.notify.message import ANSWER_SECONDS, SendError
 
 _MAX_ANSWER_BYTES = 4000
-_HOST = ContextVar("the host that a request is for", default="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,54 +26,29 @@ class HttpResponse:
     is_page: bool
 
 
-class _Guard:
-    """Judges the very address that a socket is about to connect to, however its name came to resolve."""
-
-    def __init__(self, address_policy: AddressPolicy | None) -> None:
-        self._address_policy = address_policy
-        self.refused: str | None = None
-
-    async def note_host(
-        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-    ) -> aiohttp.ClientResponse:
-        _HOST.set(request.url.raw_host or "")
-        return await send(request)
-
-    def open_socket(self, address: aiohttp.AddrInfoType) -> socket.socket:
-        family, kind, protocol, _, (ip, *_) = address
-        with suppress(ValueError):  # such as 2130706433, which the system would take for an address
-            if self._address_policy is None or self._address_policy.permits(_HOST.get(), str(ip)):
-                return socket.socket(family, kind, protocol)
-        self.refused = _HOST.get()
-        raise PermissionError
-
-
 @asynccontextmanager
 async def session(address_policy: AddressPolicy | None) -> AsyncIterator[aiohttp.ClientSession]:
-    guard = _Guard(address_policy)
     try:
         async with aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=ANSWER_SECONDS),
             headers={"User-Agent": f"browserwatch/{__version__}"},
-            connector=aiohttp.TCPConnector(socket_factory=guard.open_socket),
-            middlewares=(guard.note_host, _insist_on_success),
+            connector=GuardedConnector(address_policy) if address_policy else None,
+            middlewares=(_insist_on_success,),
         ) as client:
             yield client
     except aiohttp.ClientConnectorCertificateError as error:
         raise SendError(
             f"The certificate of {error.host} is not trusted: {error.certificate_error}", "permanent"
         ) from None
+    except ForbiddenAddress as error:
+        raise SendError(f"forbidden: {error}", "permanent") from None
     except aiohttp.ClientError as error:
-        if guard.refused:
-            advice = "Use a public one, or ask the operator to list it in `server.allow_hosts`."
-            raise SendError(f"forbidden: {guard.refused} is not a public address. {advice}", "permanent") from None
         raise SendError(f"The server can't be reached: {error}") from None
 
 
 def proxy_for(url: str, address_policy: AddressPolicy | None) -> str | None:
-    """By HTTPS_PROXY, HTTP_PROXY and NO_PROXY. What is confined goes direct, as a proxy would hide the address."""
-    parts = urlsplit(url)
-    return None if address_policy or proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
+    """Returns the system proxy, or None under an address policy, from which a proxy would hide the address."""
+    return None if address_policy else system_proxy(url)
 
 
 async def post(url: str, payload: object, address_policy: AddressPolicy | None) -> HttpResponse:

@@ -4,21 +4,17 @@ import codecs
 import re
 import ssl
 from collections.abc import Sequence
-from functools import cache
-from socket import AF_INET, AF_INET6
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from browserwatch import __version__
-from browserwatch.engines.browser.pool.guard_proxy import permitted_addresses
 from browserwatch.engines.documents import Document, refuse_unreadable, too_large
 from browserwatch.model import limits
-from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import Monitor
+from browserwatch.net.connector import GuardedConnector
+from browserwatch.net.proxies import system_proxy
 
 _MAX_REDIRECTS = 20
 _MAX_HEADER = 65536
@@ -41,9 +37,7 @@ class HttpClient:
             common["Accept-Language"] = monitor.locale
         try:
             async with aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(resolver=_Confined(monitor.address_policy))
-                if monitor.address_policy
-                else self._connector,
+                connector=GuardedConnector(monitor.address_policy) if monitor.address_policy else self._connector,
                 connector_owner=monitor.address_policy is not None,
                 cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
                 headers=common,
@@ -61,22 +55,6 @@ class HttpClient:
             raise ReadError("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
 
 
-class _Confined(AbstractResolver):
-    def __init__(self, address_policy: AddressPolicy) -> None:
-        self._address_policy = address_policy
-
-    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
-        return [
-            ResolveResult(
-                hostname=host, host=address, port=port, family=AF_INET6 if ":" in address else AF_INET, proto=0, flags=0
-            )
-            for address in await permitted_addresses(self._address_policy, host)
-        ]
-
-    async def close(self) -> None:
-        """It holds nothing."""
-
-
 async def _follow(
     session: aiohttp.ClientSession,
     monitor: Monitor,
@@ -89,17 +67,13 @@ async def _follow(
     for _ in range(_MAX_REDIRECTS):
         if url.scheme not in ("http", "https"):
             raise ReadError("unsupported", "The site redirected to something that is not a web address. Check `url`.")
-        if monitor.address_policy:
-            await permitted_addresses(
-                monitor.address_policy, url.raw_host or ""
-            )  # an IP address never reaches the resolver
         at_home = url.origin() == home
         sent = (monitor.cookies if at_home else {}) | dict(cookies if url.origin() == start else ())
         async with session.get(
             url,
             headers=extra | (monitor.own_headers if at_home else {}),
             cookies=sent or None,
-            proxy=None if monitor.address_policy else monitor.proxy or _system_proxy(url.scheme, url.host or ""),
+            proxy=None if monitor.address_policy else monitor.proxy or system_proxy(str(url)),
             ssl=monitor.verify_tls,
             allow_redirects=False,
         ) as response:
@@ -124,10 +98,3 @@ async def _document(response: aiohttp.ClientResponse) -> Document:
     except LookupError:
         raise ReadError("unsupported", "The answer names an unknown charset. Remove `engine: http`.") from None
     return Document(str(response.url), response.status, headers, bytes(body), charset)
-
-
-@cache
-def _system_proxy(scheme: str, host: str) -> str | None:
-    """From https_proxy and its kin, as the browser would."""
-    proxy = getproxies().get(scheme)
-    return proxy if proxy and host not in ("localhost", "127.0.0.1", "::1") and not proxy_bypass(host) else None

@@ -55,7 +55,7 @@ async def test_a_server_that_is_down_is_passing_trouble():
 
 
 async def test_the_proxy_from_the_environment_is_used(monkeypatch):
-    url = f"http://127.0.0.1:{free_port()}/hook"
+    url = f"http://127.0.0.2:{free_port()}/hook"
     with HookServer() as proxy:
         monkeypatch.setenv("http_proxy", proxy.origin)
         monkeypatch.setenv("no_proxy", "")

@@ -1,0 +1,1 @@
+"""What every outgoing connection shares: the address guard, the system proxy and exact URLs."""
