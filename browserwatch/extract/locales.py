@@ -1,4 +1,4 @@
-"""How languages write amounts, from the Unicode locale data."""
+"""Looks up how each language writes amounts, from the Unicode locale data."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from babel import Locale
 
 # Words for money that turn up whatever language a page declares.
-_MONEY_WORDS = (
+_CURRENCY_WORDS = (
     "zł kr kč ft lei лв руб р грн ₽ rs rp rm tl fr sfr din kn 円 元 원 บาท đ ريال درهم "
     "euro euros eur usd gbp dollar dollars pound pounds yen yuan rupee rupees"
 )
@@ -29,7 +29,9 @@ _SCALES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Conventions:
+class Separators:
+    """How a language separates digits. `decimal` is None if the language is unknown."""
+
     decimal: str | None
     groups_with_spaces: bool
 
@@ -47,34 +49,34 @@ def _locale(lang: str) -> Locale | None:
     return None
 
 
-def conventions(lang: str) -> Conventions:
+def separators(lang: str) -> Separators:
     if (locale := _locale(lang)) is None:
-        return Conventions(None, False)
+        return Separators(None, False)
     symbols = locale.number_symbols["latn"]
-    return Conventions(symbols["decimal"], symbols["group"].isspace())
+    return Separators(symbols["decimal"], symbols["group"].isspace())
 
 
 @lru_cache(maxsize=256)
 def scales(lang: str) -> dict[str, int]:
-    """Powers of ten by the lower-case word that stands for them, as `mio` does for 6 in German."""
-    own: dict[str, int] = {}
+    """Maps a language's lower-case multiplier words to powers of ten: in German, `mio` to 6."""
+    local: dict[str, int] = {}
     formats = locale.compact_decimal_formats if (locale := _locale(lang)) else {}
     for length in ("short", "long"):
         for by_size in formats.get(length, {}).values():
-            for size, written in by_size.items():
-                if parts := re.fullmatch(r"(0+)\s*([^0;]+)", normalise(written.pattern).replace("'", "")):
+            for size, pattern in by_size.items():
+                if parts := re.fullmatch(r"(0+)\s*([^0;]+)", normalise(pattern.pattern).replace("'", "")):
                     word = " ".join(parts[2].lower().split()).rstrip(".")
-                    own.setdefault(word, len(size) - len(parts[1]))
-    return _SCALES | own
+                    local.setdefault(word, len(size) - len(parts[1]))
+    return _SCALES | local
 
 
 def is_money_word(word: str) -> bool:
-    return word.lower() in _money_words() or (len(word) == 3 and word.isupper() and word in _currency_codes())
+    return word.lower() in _currency_words() or (len(word) == 3 and word.isupper() and word in _currency_codes())
 
 
 @cache
-def _money_words() -> frozenset[str]:
-    return frozenset(_MONEY_WORDS.split())
+def _currency_words() -> frozenset[str]:
+    return frozenset(_CURRENCY_WORDS.split())
 
 
 @cache

@@ -21,12 +21,12 @@ _DIGITS = regex.compile(
 )
 _GROUPED = regex.compile(r"\d+|[1-9]\d{0,2}(?:_\d{3})+|[1-9]\d?(?:_\d\d)+_\d{3}")
 _MARK = r"(?P<mark>\p{Lu}{0,3}\p{Sc}|(?<![\p{Latin}\p{Cyrillic}])[\p{Latin}\p{Cyrillic}]+\.?)"
-_BEFORE = regex.compile(rf"(?r)(?P<outer>[-−–] ?)?(?:{_MARK}(?P<space> ?))?(?P<inner>[-−–] ?)?\Z")
+_PREFIX = regex.compile(rf"(?r)(?P<outer>[-−–] ?)?(?:{_MARK}(?P<space> ?))?(?P<inner>[-−–] ?)?\Z")
 _WORD = regex.compile(r"(?P<space> ?)(?P<word>\p{Sc}|[\p{Han}\p{Hangul}]|[\p{L}\p{M}]+)\.?")
 _NO_CENTS = regex.compile(r"[.,][-–—]+")
 _RANGE = regex.compile(r"\D{0,5}?(?:[-–—~〜…]| (?:to|bis|à|a|or) ) ?(?:\p{Lu}{0,3} ?\p{Sc}? ?)")
 _DOT_DECIMAL_MONEY = ("$", "US$", "£", "¥", "￥", "₹", "USD", "GBP", "円")
-_CONTEXT, _MAX_AMOUNTS = 24, 2000
+_CONTEXT_LENGTH, _MAX_AMOUNTS = 24, 2000
 
 # Which amounts a reader would take first: money, then a free-standing number, then digits in a name like X100.
 _MONEY, _BARE, _IN_A_NAME = 2, 1, 0
@@ -51,12 +51,12 @@ class _Amount:
     rank: int
     mark: str
     negative: bool
-    doubt: str | None
+    ambiguity: str | None
 
 
 def read_number(text: str, style: Style) -> int | float:
-    plain = _plain(text)
-    amounts = [_amount(plain, found, style) for found in islice(_DIGITS.finditer(plain), _MAX_AMOUNTS)]
+    plain = _normalise_digits(text)
+    amounts = [_parse_amount(plain, found, style) for found in islice(_DIGITS.finditer(plain), _MAX_AMOUNTS)]
     if not amounts:
         raise ReadError(
             "not_a_number",
@@ -66,7 +66,7 @@ def read_number(text: str, style: Style) -> int | float:
         raise ReadError("ambiguous", "The text holds thousands of numbers. Narrow it with `select` or `regex`.")
     amounts = _join_ranges(plain, amounts)
     best = max(amount.rank for amount in amounts)
-    candidates = list(dict.fromkeys(_value(amount, style) for amount in amounts if amount.rank == best))
+    candidates = list(dict.fromkeys(_to_decimal(amount, style) for amount in amounts if amount.rank == best))
     if len(candidates) > 1:
         shown = ", ".join(f"{candidate.normalize():f}" for candidate in candidates[:4])
         raise ReadError(
@@ -78,56 +78,56 @@ def read_number(text: str, style: Style) -> int | float:
 
 
 def exact(number: Decimal | int | float) -> int | float:
-    """A float, except for whole numbers too long for one."""
+    """Returns the number as a float, or as an int if it is whole and a float would lose digits."""
     approximate = float(Decimal(number))
     if not math.isfinite(approximate):
         raise ReadError("not_a_number", "The number is too large to hold. Read it as `type: text`.")
     return int(number) if abs(approximate) >= 2**53 and number == int(number) else approximate + 0.0
 
 
-def _plain(text: str) -> str:
-    """With ASCII digits, and cents written after a decimal mark."""
+def _normalise_digits(text: str) -> str:
+    """Rewrites the text with ASCII digits, and puts a decimal mark before cents that lack one."""
     if not text.isascii():
         text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], 0)), text.translate(_EQUIVALENTS))
         text = _RAISED_CENTS.sub(lambda cents: "٫" + unicodedata.normalize("NFKC", cents[1]), text)
     return _MARK_BEFORE_CENTS.sub(r"٫\2\1", text) if "€" in text else text
 
 
-def _amount(text: str, found: regex.Match[str], style: Style) -> _Amount:
-    """Digits with what stands around them: a sign, a currency mark, a scale."""
+def _parse_amount(text: str, found: regex.Match[str], style: Style) -> _Amount:
+    """Reads a run of digits together with the sign, currency mark and multiplier around it."""
     start, end = found.span()
-    before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
+    before, after = text[max(0, start - _CONTEXT_LENGTH) : start], text[end : end + _CONTEXT_LENGTH]
     digits = found[0].removesuffix(found["exponent"] or "")
-    mark, negative, doubt = _lead(before)
+    mark, negative, ambiguity = _parse_prefix(before)
     if no_cents := _NO_CENTS.match(after):
         after = after[no_cents.end() :]
-    scale, after = _scale(after, digits, bool(mark), style.lang)
+    scale, after = _parse_multiplier(after, digits, bool(mark), style.lang)
     if scale is None:
-        scale, doubt = 0, "is followed by a letter that may be a unit or a multiplier. Cut it off with `regex`"
+        scale, ambiguity = 0, "is followed by a letter that may be a unit or a multiplier. Cut it off with `regex`"
     if mark and " " in digits and regex.match(r" \p{L}", after):
-        spaces_are_usual = locales.conventions(style.lang).groups_with_spaces
-        doubt = doubt if spaces_are_usual else "may be two numbers. Pick one with `regex`"
-    mark = mark or _trailing_mark(after)
+        spaces_are_usual = locales.separators(style.lang).groups_with_spaces
+        ambiguity = ambiguity if spaces_are_usual else "may be two numbers. Pick one with `regex`"
+    mark = mark or _trailing_currency(after)
     if regex.match(r" ?[¼-¾⅐-⅞]", after) or (not mark and regex.match(r"[⁰¹²³⁴-⁹⁻]", after)):
-        doubt = "is followed by a fraction or a raised digit. Cut out the part that you want with `regex`"
+        ambiguity = "is followed by a fraction or a raised digit. Cut out the part that you want with `regex`"
     elif regex.match(r"[-−](?: ?\p{Sc})?$", after):
-        doubt = "ends in a dash that may be a minus. Cut out the part that you want with `regex`"
+        ambiguity = "ends in a dash that may be a minus. Cut out the part that you want with `regex`"
     if regex.fullmatch(r"\([^()]{1,30}\)", text) and mark and not negative and not regex.search(r"\p{L}{4}|/", text):
         negative = True  # as accountants write it
     in_a_name = regex.search(r"\p{Latin}-?\Z", before)
     rank = _MONEY if mark or no_cents else _IN_A_NAME if in_a_name else _BARE
-    return _Amount(start, end, digits, scale + int((found["exponent"] or "e0")[1:]), rank, mark, negative, doubt)
+    return _Amount(start, end, digits, scale + int((found["exponent"] or "e0")[1:]), rank, mark, negative, ambiguity)
 
 
-def _is_mark(word: str) -> bool:
+def _is_currency_mark(word: str) -> bool:
     return unicodedata.category(word[-1]) == "Sc" or locales.is_money_word(word.rstrip("."))
 
 
-def _lead(before: str) -> tuple[str, bool, str | None]:
-    """The currency mark before the digits, whether they are negative, and any doubt about that."""
-    lead = _BEFORE.search(before)
+def _parse_prefix(before: str) -> tuple[str, bool, str | None]:
+    """Returns the currency mark before the digits, whether they are negative, and why that is unclear if it is."""
+    lead = _PREFIX.search(before)
     assert lead
-    mark = lead["mark"] if lead["mark"] and _is_mark(lead["mark"]) else ""
+    mark = lead["mark"] if lead["mark"] and _is_currency_mark(lead["mark"]) else ""
     if mark and lead["space"] and regex.search(r"\d ?\Z", before[: lead.start("mark")]):
         mark = ""  # in "5 € 3 left" it belongs to the 5
     group = "inner" if lead["inner"] or (lead["mark"] and not mark) else "outer"
@@ -145,8 +145,8 @@ def _lead(before: str) -> tuple[str, bool, str | None]:
     return mark, False, None
 
 
-def _scale(after: str, digits: str, is_money: bool, lang: str) -> tuple[int | None, str]:
-    """The power of ten that follows the digits (None if in doubt), and the text after it."""
+def _parse_multiplier(after: str, digits: str, is_money: bool, lang: str) -> tuple[int | None, str]:
+    """Returns the power of ten that a word after the digits stands for (None if unclear), and the remaining text."""
     if not (next_word := _WORD.match(after)):
         return 0, after
     known, word = locales.scales(lang), next_word["word"]
@@ -156,26 +156,28 @@ def _scale(after: str, digits: str, is_money: bool, lang: str) -> tuple[int | No
     if word.lower() not in known:
         return 0, after
     rest = after[next_word.end() :]
-    if len(word) == 1 and word.isascii() and not (is_money or _trailing_mark(rest)):
+    if len(word) == 1 and word.isascii() and not (is_money or _trailing_currency(rest)):
         # One letter may be a unit: 12 m, 512 B, 3 t, 2700 K.
         attached = not next_word["space"]
         if word not in "kM" and not (attached and (word == "K" or (word in "BT" and not digits.isdigit()))):
             is_local = known[word.lower()] != locales.scales("").get(word.lower())  # as t is 1,000 in Danish
-            in_doubt = is_local or (word in "BT" and attached) or (word == "K" and not regex.match(r"\d{4}", digits))
-            return None if in_doubt else 0, after
+            is_ambiguous = (
+                is_local or (word in "BT" and attached) or (word == "K" and not regex.match(r"\d{4}", digits))
+            )
+            return None if is_ambiguous else 0, after
     return known[word.lower()], rest
 
 
-def _trailing_mark(after: str) -> str:
+def _trailing_currency(after: str) -> str:
     word = _WORD.match(after)
-    if not word or not _is_mark(word["word"]):
+    if not word or not _is_currency_mark(word["word"]):
         return ""
     leads_the_next_number = word["space"] and regex.match(r"\d", after[word.end() :])
     return "" if leads_the_next_number else word["word"]
 
 
 def _join_ranges(text: str, amounts: list[_Amount]) -> list[_Amount]:
-    """In `$10–20` the mark belongs to both ends."""
+    """Ranks both ends of a range such as `$10–20` as money, so that neither is taken for the price."""
     joined = list(amounts)
     for index, (low, high) in enumerate(pairwise(amounts)):
         if _MONEY in (low.rank, high.rank) and _RANGE.fullmatch(text, low.end, high.start):
@@ -185,9 +187,9 @@ def _join_ranges(text: str, amounts: list[_Amount]) -> list[_Amount]:
     return joined
 
 
-def _value(amount: _Amount, style: Style) -> Decimal:
-    if amount.doubt:
-        raise ReadError("ambiguous", f"{amount.digits!r} {amount.doubt}.")
+def _to_decimal(amount: _Amount, style: Style) -> Decimal:
+    if amount.ambiguity:
+        raise ReadError("ambiguous", f"{amount.digits!r} {amount.ambiguity}.")
     whole, fraction = amount.digits, ""
     if point := _decimal_mark(amount, style):
         whole, _, fraction = amount.digits.rpartition(point)
@@ -200,7 +202,7 @@ def _value(amount: _Amount, style: Style) -> Decimal:
 
 
 def _decimal_mark(amount: _Amount, style: Style) -> str | None:
-    """Which separator in the digits starts the fraction, if any does."""
+    """Returns the separator that starts the fraction, or None for a whole number."""
     digits = amount.digits
     if "٫" in digits:
         return "٫"
@@ -213,7 +215,7 @@ def _decimal_mark(amount: _Amount, style: Style) -> str | None:
     if len(separators) > 1 or len(fraction) != 3 or not 1 <= len(whole) <= 3 or whole.startswith("0"):
         return str(last)
     # Like 1.299, it can be read both ways.
-    usual = locales.conventions(style.lang).decimal or ("." if amount.mark in _DOT_DECIMAL_MONEY else None)
+    usual = locales.separators(style.lang).decimal or ("." if amount.mark in _DOT_DECIMAL_MONEY else None)
     if usual is None or (style.maybe_for_programs and last == "." != usual and not amount.mark):
         raise ReadError(
             "ambiguous",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from browserwatch.model.availability import availability_name, last_word
+from browserwatch.model.availability import availability_name, local_name
 from browserwatch.model.errors import ReadError
 
 Thing = dict[str, Any]
@@ -31,8 +31,8 @@ class ProductData:
 
 
 def product_facts(data: ProductData, fact: str) -> list[str | int | float]:
-    """The distinct answers from the best source that has any."""
-    for things in ([_parsed(block) for block in data.json_ld], data.microdata):
+    """Returns the distinct answers from the best source that has any."""
+    for things in ([_parse_json_ld(block) for block in data.json_ld], data.microdata):
         try:
             found = _from_things(things, fact)
         except RecursionError:
@@ -41,10 +41,10 @@ def product_facts(data: ProductData, fact: str) -> list[str | int | float]:
             break
     else:
         found = [data.open_graph[name] for name in _OPEN_GRAPH[fact] if data.open_graph.get(name)][:1]
-    return list(dict.fromkeys(_tidied(answer, fact) for answer in found))
+    return list(dict.fromkeys(_normalise_fact(answer, fact) for answer in found))
 
 
-def _parsed(block: str) -> Any:
+def _parse_json_ld(block: str) -> Any:
     block = block.strip().removeprefix("//").removeprefix("<![CDATA[").removesuffix("]]>").removesuffix("//")
     try:
         return json.loads(block.strip().rstrip(";"), strict=False)
@@ -55,20 +55,20 @@ def _parsed(block: str) -> Any:
 def _from_things(documents: list[Any], fact: str) -> list[Any]:
     things = list(_subjects(documents))
     by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str) and len(thing) > 1}
-    products = [thing for thing in things if _is(thing, "Product", "ProductGroup") or "offers" in thing]
+    products = [thing for thing in things if _has_type(thing, "Product", "ProductGroup") or "offers" in thing]
     if fact == "name":
         found = [product.get("name") for product in products]
     else:
         offers = [offer for product in products for offer in _offers(product, by_id)]
-        offers = offers or [thing for thing in things if _is(thing, "Offer", "AggregateOffer")]
+        offers = offers or [thing for thing in things if _has_type(thing, "Offer", "AggregateOffer")]
         found = [answer for offer in offers for answer in _from_offer(offer, fact)]
-    scalars = (_each(answer) for answer in found)
+    scalars = (_as_list(answer) for answer in found)
     answers = [one.get("@id", one.get("@value")) if isinstance(one, dict) else one for some in scalars for one in some]
     return [answer for answer in answers if type(answer) in (str, int, float) and answer != ""]
 
 
 def _subjects(node: Any) -> Iterator[Thing]:
-    for thing in _each(node):
+    for thing in _as_list(node):
         if isinstance(thing, list):
             yield from _subjects(thing)
         elif isinstance(thing, dict):
@@ -97,19 +97,19 @@ def _from_offer(offer: Thing, fact: str) -> list[Any]:
     return [detail.get(name) for detail in details if not str(detail.get("priceType")).endswith(_FORMER_PRICES)]
 
 
-def _each(node: Any) -> list[Any]:
+def _as_list(node: Any) -> list[Any]:
     return node if isinstance(node, list) else [] if node is None else [node]
 
 
 def _things(node: Any) -> list[Thing]:
-    return [thing for thing in _each(node) if isinstance(thing, dict)]
+    return [thing for thing in _as_list(node) if isinstance(thing, dict)]
 
 
-def _is(thing: Thing, *types: str) -> bool:
-    return any(last_word(str(kind)) in types for kind in _each(thing.get("@type")))
+def _has_type(thing: Thing, *types: str) -> bool:
+    return any(local_name(str(kind)) in types for kind in _as_list(thing.get("@type")))
 
 
-def _tidied(answer: str | int | float, fact: str) -> str | int | float:
+def _normalise_fact(answer: str | int | float, fact: str) -> str | int | float:
     if not isinstance(answer, str):
         return answer
     if fact == "availability":

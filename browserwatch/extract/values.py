@@ -1,4 +1,4 @@
-"""From what was found on a page to a typed value: cleaned by `ignore`, narrowed by `json` and `regex`, then typed."""
+"""Turns what was found on a page into typed values: applies `ignore`, then `json` and `regex`, then `type`."""
 
 import json
 import re
@@ -19,12 +19,12 @@ Ignored = Sequence[str | IgnoredPattern]
 # Text, or a number that arrived as one (from JSON or XPath) and needs no reading.
 Piece = str | int | float
 
-_MAY_BE_ABSENT = ("not_found", "empty", "not_a_number")
+_EXCUSED_BY_OPTIONAL = ("not_found", "empty", "not_a_number")
 
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    """What one value's selector reached: a piece for each node that counts."""
+    """What one value's selector matched: one piece for each node that is visible and not excluded."""
 
     pieces: list[Piece] = field(default_factory=list)
     rows: list[tuple[str, "Matches"]] = field(default_factory=list)
@@ -37,13 +37,14 @@ class Matches:
 
 
 def extract_values(monitor: Monitor, found: dict[str, Matches]) -> Values:
+    """Returns all of a monitor's values, or raises a ReadError that names the first one that fails."""
     values: Values = {}
     for name, spec in monitor.values.items():
-        sighted = found[name]
-        if not sighted.lang and monitor.locale:
-            sighted = replace(sighted, lang=monitor.locale)
+        matches = found[name]
+        if not matches.lang and monitor.locale:
+            matches = replace(matches, lang=monitor.locale)
         try:
-            values[name] = extract(spec, monitor.ignore, sighted)
+            values[name] = extract(spec, monitor.ignore, matches)
         except ReadError as error:
             whole_page = list(monitor.values) == ["text"] and not spec.select
             prefix = "" if whole_page else f"Value `{name}`: "
@@ -53,27 +54,28 @@ def extract_values(monitor: Monitor, found: dict[str, Matches]) -> Values:
 
 
 def extract(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
+    """Returns one value, or raises a ReadError. An `optional` value that is absent is None or empty."""
     if spec.rows:
-        return _rows(spec, ignore, found)
+        return _extract_rows(spec, ignore, found)
     try:
-        return _typed(spec, _narrowed(spec, ignore, found), found)
+        return _convert_to_type(spec, _select_pieces(spec, ignore, found), found)
     except ReadError as error:
-        if spec.optional and error.failure.reason in _MAY_BE_ABSENT:
+        if spec.optional and error.failure.reason in _EXCUSED_BY_OPTIONAL:
             return [] if spec.type == "list" else None
         raise
 
 
-def _rows(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
+def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
     table: dict[str, Scalar] = {}
-    in_a_row = spec.model_copy(update={"rows": None})
-    for written_key, cells in found.rows:
-        if not (key := _cleaned(written_key, ignore).replace("\n", " ")):
+    cell_spec = spec.model_copy(update={"rows": None})
+    for raw_key, cells in found.rows:
+        if not (key := _remove_ignored(raw_key, ignore).replace("\n", " ")):
             continue
         try:
-            entry = extract(in_a_row, ignore, replace(cells, lang=cells.lang or found.lang))
+            entry = extract(cell_spec, ignore, replace(cells, lang=cells.lang or found.lang))
         except ReadError as error:
-            said = f"In row {one_line(key, 40)!r}: {error.failure.message}"
-            raise ReadError.of(replace(error.failure, message=said)) from None
+            message = f"In row {one_line(key, 40)!r}: {error.failure.message}"
+            raise ReadError.of(replace(error.failure, message=message)) from None
         assert not isinstance(entry, list | dict)
         if table.setdefault(key, entry) != entry:
             raise ReadError(
@@ -87,10 +89,11 @@ def _rows(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
             f"{spec.rows!r} matched {counted(len(found.rows), 'row')}, but the key {spec.key!r} matched in none. "
             "Write `key` relative to a row.",
         )
-    raise no_match(str(spec.rows), found)
+    raise no_match_error(str(spec.rows), found)
 
 
-def _narrowed(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Piece]:
+def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Piece]:
+    """Returns the pieces that remain after `json`, `ignore`, `regex` and `nth`."""
     pieces = product_facts(found.product, spec.product) if spec.product and found.product else found.pieces
     if not pieces and spec.type not in ("count", "exists"):
         if spec.product:
@@ -98,11 +101,11 @@ def _narrowed(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Piece]:
                 "not_found",
                 f"The page gives no product {spec.product} in JSON-LD, microdata or Open Graph. Use `select` instead.",
             )
-        raise no_match(spec.select or "body", found, spec.attribute)
+        raise no_match_error(spec.select or "body", found, spec.attribute)
     if spec.json_path:
         # Tidying white space first would break some JSON, so the strings are cleaned as they come out.
         pieces = [item for piece in pieces for item in _from_json(spec, str(piece), ignore)]
-    pieces = [_cleaned(piece, ignore) if isinstance(piece, str) else piece for piece in pieces]
+    pieces = [_remove_ignored(piece, ignore) if isinstance(piece, str) else piece for piece in pieces]
     if spec.regex:
         pieces = _from_regex(spec, "\n".join(map(show, pieces)))
     if len(pieces) > limits.ROWS:
@@ -117,7 +120,7 @@ def _narrowed(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Piece]:
     return pieces
 
 
-def _cleaned(text: str, ignore: Ignored) -> str:
+def _remove_ignored(text: str, ignore: Ignored) -> str:
     text = normalise(text)
     for unwanted in ignore:
         if isinstance(unwanted, IgnoredPattern):
@@ -130,7 +133,7 @@ def _cleaned(text: str, ignore: Ignored) -> str:
 def _from_json(spec: ValueSpec, text: str, ignore: Ignored) -> list[Piece]:
     assert spec.json_path
     try:
-        found = patterns.json_matches(spec.json_path, _parsed_json(text, ignore))
+        found = patterns.json_matches(spec.json_path, _parse_json(text, ignore))
         is_array = len(found) == 1 and isinstance(found[0], list) and spec.type in ("list", "count")
         items = [item for item in (found[0] if is_array else found) if item is not None]
         pieces = [_json_piece(item) for item in items if item is not False or spec.type != "exists"]
@@ -145,9 +148,9 @@ def _from_json(spec: ValueSpec, text: str, ignore: Ignored) -> list[Piece]:
     return pieces
 
 
-def _parsed_json(text: str, ignore: Ignored) -> Any:
-    """JSON as it is or, failing that, once `ignore` has removed what wraps it."""
-    for candidate in (text, _cleaned(text, ignore)) if ignore else (text,):
+def _parse_json(text: str, ignore: Ignored) -> Any:
+    """Parses the text as JSON. If that fails, tries again after `ignore` has removed what wraps it."""
+    for candidate in (text, _remove_ignored(text, ignore)) if ignore else (text,):
         try:
             return json.loads(candidate, strict=False)
         except ValueError:
@@ -178,7 +181,7 @@ def _from_regex(spec: ValueSpec, text: str) -> list[Piece]:
     return [next((group for group in match.groups() if group is not None), match[0]).strip() for match in found]
 
 
-def _typed(spec: ValueSpec, pieces: list[Piece], found: Matches) -> Value:
+def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches) -> Value:
     if spec.type == "count":
         return len(pieces)
     if spec.type == "exists":
@@ -198,10 +201,10 @@ def _typed(spec: ValueSpec, pieces: list[Piece], found: Matches) -> Value:
         return [show(piece).replace("\n", " ") for piece in filled]
     if spec.type == "text":
         return "\n".join(map(show, filled))
-    return _number(spec, pieces, found.lang)
+    return _single_number(spec, pieces, found.lang)
 
 
-def _number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | float:
+def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | float:
     numbers, missing = dict[Piece, int | float](), None
     for piece in dict.fromkeys(piece for piece in pieces if piece != ""):
         if not isinstance(piece, str):
@@ -232,8 +235,8 @@ def _number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | float:
     return candidates[0]
 
 
-def no_match(selector: str, found: Matches, attribute: str | None = None) -> ReadError:
-    """Says what became of the nodes that a selector did match."""
+def no_match_error(selector: str, found: Matches, attribute: str | None = None) -> ReadError:
+    """Returns the error for a selector with no usable match, saying what became of any nodes that it did match."""
     if found.hidden:
         seen = f"matched {counted(found.hidden, 'node')}, all hidden. Reveal one with `steps`, or set `hidden: true`"
     elif found.excluded:

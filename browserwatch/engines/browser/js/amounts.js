@@ -1,5 +1,5 @@
-// Writes text for reading a number from. Markup says little about which digits belong together, so it goes by where
-// they are drawn: raised cents get a decimal mark, digits that only stand near each other are parted.
+// Builds the text from which a number is read. Markup says little about which digits belong together, so their layout
+// decides: raised cents get a decimal mark, and digits that merely stand near each other are separated.
 
 const ENDS_LIKE_AMOUNT = /[\p{Nd}\p{Sc}.,\-−]$/u;
 const STARTS_LIKE_AMOUNT = /^[\p{Nd}\p{Sc}.,]/u;
@@ -13,8 +13,8 @@ function characterBox(node, index) {
   return range.getBoundingClientRect();
 }
 
-// How the first character of one text node lies beside the last of another.
-function relation(left, right) {
+// Describes where the first character of `right` is drawn, compared with the last character of `left`.
+function relativeLayout(left, right) {
   const a = characterBox(left.node, left.node.data.trimEnd().length - 1);
   const b = characterBox(right.node, right.node.data.search(/\S/));
   const [before, after] = [left.style, right.style];
@@ -34,13 +34,14 @@ function relation(left, right) {
   };
 }
 
+// Collects a node's text as PlainWriter does, but skips struck-through text and joins digits by their layout.
 class AmountWriter {
   parts = [];
   tail = ""; // the end of what is written, without trailing white space
   previous = null;
   spaced = false;
-  parted = false; // by the edge of a block
-  apart = false; // by that, by the edge of a cell, or by something left out
+  afterBlock = false; // a block began or ended since the last text
+  afterBoundary = false; // a block, a table cell or skipped text came since the last text
   skippedStruck = false;
 
   constructor(decimal) {
@@ -49,8 +50,8 @@ class AmountWriter {
 
   gap(gap) {
     this.spaced ||= gap === " ";
-    this.parted ||= gap === "\n";
-    this.apart ||= gap !== "";
+    this.afterBlock ||= gap === "\n";
+    this.afterBoundary ||= gap !== "";
   }
 
   text(text, node, drawn) {
@@ -63,15 +64,15 @@ class AmountWriter {
     if (!trimmed) return;
     const current = node ? { node, style: drawn.style } : null;
     const meets = this.previous && current && ENDS_LIKE_AMOUNT.test(this.tail) && STARTS_LIKE_AMOUNT.test(trimmed);
-    const written = meets ? this.#joined(trimmed, relation(this.previous, current)) : this.#usualGap(trimmed) + trimmed;
+    const written = meets ? this.#joined(trimmed, relativeLayout(this.previous, current)) : this.#usualGap(trimmed) + trimmed;
     this.parts.push(written);
     this.tail = (this.tail + written).slice(-40);
-    [this.previous, this.spaced, this.parted, this.apart] = [current, /\s$/.test(text), false, false];
+    [this.previous, this.spaced, this.afterBlock, this.afterBoundary] = [current, /\s$/.test(text), false, false];
   }
 
   #usualGap(text) {
-    const couldGroup = this.apart && /\p{Nd}$/u.test(this.tail) && /^\p{Nd}/u.test(text);
-    return this.parted || couldGroup ? "\n" : this.spaced ? " " : "";
+    const couldGroup = this.afterBoundary && /\p{Nd}$/u.test(this.tail) && /^\p{Nd}/u.test(text);
+    return this.afterBlock || couldGroup ? "\n" : this.spaced ? " " : "";
   }
 
   #joined(text, { drawn, sameLine, smaller, touching, near, raised, restyled }) {
@@ -79,7 +80,7 @@ class AmountWriter {
     if (!digitsMeet) {
       const isFraction = /^\p{Nd}[.,]\p{Nd}/u.test(this.tail.match(/\p{Nd}[.,]?$/u) + text);
       if (touching || (near && isFraction && (smaller || !this.spaced))) return text;
-      return (sameLine && this.parted ? " " : this.#usualGap(text)) + text;
+      return (sameLine && this.afterBlock ? " " : this.#usualGap(text)) + text;
     }
     const hasCents = /\p{Nd}[.,]\p{Nd}{1,2}$/u.test(this.tail);
     const attached = near || !drawn;
@@ -88,8 +89,8 @@ class AmountWriter {
     }
     // A footnote or a power.
     if (attached && raised && /^\d{1,2}$/.test(text)) return hasCents ? "" : RAISED_DIGITS[text[0]];
-    if (!this.spaced && !raised && (drawn ? touching : !this.parted)) return text;
-    return (this.spaced && near && !this.apart && !restyled ? " " : "\n") + text;
+    if (!this.spaced && !raised && (drawn ? touching : !this.afterBlock)) return text;
+    return (this.spaced && near && !this.afterBoundary && !restyled ? " " : "\n") + text;
   }
 
   toString() {

@@ -1,4 +1,4 @@
-// Gathers what a page publishes about products. Choosing among it is the reader's work.
+// Collects a page's JSON-LD, microdata and Open Graph tags. extract/products.py chooses the product and the offer.
 
 function productData(sight) {
   const found = (selector) => sight.finder.nodes(selector).filter((node) => !sight.isExcluded(node));
