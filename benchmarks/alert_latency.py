@@ -18,6 +18,7 @@ from aiohttp.test_utils import RawTestServer
 
 from browserwatch.config.settings import Config, Settings
 from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.conditions import Condition
 from browserwatch.model.diffs import diff
 from browserwatch.notify import outbox
 from browserwatch.notify.deliverer import Deliverer
@@ -48,7 +49,7 @@ async def time_delivery(folder: Path) -> None:
             waits = []
             for number in range(ALERTS):
                 await asyncio.sleep(SECONDS_APART)
-                alert = Alert("change", "price", ("change",), 429.0, 389.0)
+                alert = Alert("change", "price", (Condition("change"),), 429.0, 389.0)
                 notice = Notice(f"{name}-{number}", time.time(), "espresso", "Espresso", url, (alert,))
                 started = time.perf_counter()
                 await database.write(outbox.enqueue, notice, [name], None)

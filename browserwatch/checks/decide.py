@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from browserwatch.checks.conditions import evaluate
 from browserwatch.model.alerts import Alert
-from browserwatch.model.conditions import ConditionState, judge
+from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import MISSES, Failure, ReadError, SlowDown
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import LoadProfile, Plan, Reading, WaitMode, is_shortcut
@@ -126,14 +127,13 @@ def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading],
         else:
             # What was already true before an edit is no news after it.
             old, memory = new, ConditionState(now, met=kept.conditions.met)
-        fired, remembered = judge(spec.alert, memory, old, new, now)
-        if fired:
-            drifted = "" in memory.marks and any(label.startswith("moves_by") for label in fired)
-            alerts.append(Alert("change", name, tuple(fired), old, new, memory.marks[""].alerted if drifted else None))
+        result = evaluate(spec.alert, memory, old, new, now)
+        if result.fired:
+            alerts.append(Alert("change", name, result.fired, old, new, result.moved_from))
         changes, changed_at = (kept.changes + 1, now) if name in changed else (kept.changes, kept.changed_at)
-        alerted_at = now if fired and name in changed else kept.alerted_at
+        alerted_at = now if result.fired and name in changed else kept.alerted_at
         values[name] = ValueState(
-            monitor.baseline_digests[name], remembered, numbers(new), changes, changed_at, new is None, alerted_at
+            monitor.baseline_digests[name], result.state, numbers(new), changes, changed_at, new is None, alerted_at
         )
 
     status: Status = "changed" if changed else "first" if len(continuing) < len(values) else "unchanged"

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from browserwatch.config.schema_descriptions import DESCRIPTIONS
 from browserwatch.config.settings import HistorySettings, Settings
-from browserwatch.model.conditions import Lasting, Plain
+from browserwatch.model.conditions import PAIR_KINDS, WORD_KINDS, Condition
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import AnyCase, OneOrMore
 from browserwatch.model.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
@@ -114,6 +114,8 @@ def _of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, Schema]
         return {"type": "object", "additionalProperties": _of(parts[1], (), definitions)}
     if origin is Literal:
         return _any_of([{"enum": list(parts)}, *[_in_any_case(parts)] * (AnyCase in metadata), _VARIABLE])
+    if annotation is Condition:
+        return _reference("Condition")
     if issubclass(annotation, BaseModel):
         if annotation.__name__ not in definitions:
             forms = [_mapping(annotation, definitions), *_SHORT_FORMS.get(annotation, ())]
@@ -130,7 +132,7 @@ def _of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, Schema]
 
 
 def _condition() -> Schema:
-    pairs = {kind: _described("Condition", kind, _TEXT) for kind in ("moves_by", *get_args(Lasting))}
+    pairs = {kind: _described("Condition", kind, _TEXT) for kind in PAIR_KINDS}
     pair = {
         "type": "object",
         "properties": pairs,
@@ -138,7 +140,7 @@ def _condition() -> Schema:
         "minProperties": 1,
         "maxProperties": 1,
     }
-    return _any_of([{"enum": list(get_args(Plain))}, _in_any_case(get_args(Plain)), pair, _VARIABLE])
+    return _any_of([{"enum": list(WORD_KINDS)}, _in_any_case(WORD_KINDS), pair, _VARIABLE])
 
 
 def _any_of(schemas: list[Schema]) -> Schema:

@@ -163,9 +163,10 @@ class Metrics:
                 continue
             for key, number in self._capped(monitor.name, value_name, kept.numbers).items():
                 yield "value", labels | {"key": key} if key else labels, number
-            for condition, keys in kept.conditions.met.items():
-                if any(one.label == condition for one in spec.alert) and (keys or not kept.is_null):
-                    yield "condition_met", labels | {"condition": secrets.mask_page_text(condition)}, bool(keys)
+            for met in kept.conditions.met:
+                if any(map(met.condition.same_as, spec.alert)) and (met.keys or not kept.is_null):
+                    condition = secrets.mask_page_text(met.condition.label)
+                    yield "condition_met", labels | {"condition": condition}, bool(met.keys)
 
     def _capped(self, monitor: str, value_name: str, numbers: dict[str, float]) -> dict[str, float]:
         """The first keys by name, so that the same ones are exported however the page orders its rows."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from browserwatch.model.conditions import Condition
 from browserwatch.model.errors import Failure
 from browserwatch.model.values import Value
 
@@ -10,9 +11,9 @@ from browserwatch.model.values import Value
 @dataclass(frozen=True, slots=True)
 class Alert:
     kind: Literal["change", "failing", "recovered"]
-    # For `change`: the value's name, and the labels of the conditions that fired.
+    # For `change`: the value's name, and the conditions that fired.
     value: str | None = None
-    conditions: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
     # `old` equals `new` when a condition came true with no change, as on a first reading.
     old: Value = None
     new: Value = None

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from browserwatch.model.availability import must_name_an_availability
-from browserwatch.model.conditions import Condition
+from browserwatch.model.conditions import Condition, WrittenCondition
 from browserwatch.model.fields import AnyCase, JsonPath, Model, OneOrMore, Regex, Selector, in_any_case
 from browserwatch.model.patterns import compile_regex
 
@@ -32,7 +32,7 @@ class ValueSpec(Model):
     key: Selector | None = None
     optional: bool = False
     decimal: Literal[".", ","] | None = None
-    alert: Annotated[tuple[Condition, ...], OneOrMore] = (Condition.model_validate("change"),)
+    alert: Annotated[tuple[WrittenCondition, ...], OneOrMore] = (Condition("change"),)
 
     @model_validator(mode="before")
     @classmethod

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.conditions import Condition
 from browserwatch.model.durations import format_duration
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.values import Scalar, Value, lines, same, show
@@ -42,7 +43,7 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
         what = "met its condition" if unchanged else "changed"
     else:
         what = _state(alert.new) if unchanged else _change(alert.old, alert.new)
-    return ", ".join([f"{name} {what}", *filter(None, (_reason(label, alert) for label in alert.conditions))])
+    return ", ".join([f"{name} {what}", *filter(None, (_reason(one, alert) for one in alert.conditions))])
 
 
 def needs_diff(alert: Alert) -> bool:
@@ -117,9 +118,8 @@ def _signed_percent(old: Value, new: Value) -> str:
     return "" if digits == "0" else f"{'−' if share < 0 else '+'}{digits}%"
 
 
-def _reason(label: str, alert: Alert) -> str:
+def _reason(condition: Condition, alert: Alert) -> str:
     """Empty for a condition that the change itself makes plain."""
-    kind, _, operand = label.partition(" ")
-    if kind == "moves_by" and alert.moved_from is not None and alert.moved_from != alert.old:
+    if condition.kind == "moves_by" and alert.moved_from is not None and alert.moved_from != alert.old:
         return f"{_signed_percent(alert.moved_from, alert.new) or 'moved'} since {show(alert.moved_from)}"
-    return _CONDITIONS.get(kind, "").format(one_line(operand, _MAX_QUOTE))
+    return _CONDITIONS.get(condition.kind, "").format(one_line(condition.shown_operand, _MAX_QUOTE))

@@ -52,5 +52,5 @@ class DocumentType(Generic[T]):
 
 
 STATE = DocumentType("monitor state", State, {1: upgrades.state_from_1})
-NOTICE = DocumentType("alert", Notice, {})
+NOTICE = DocumentType("alert", Notice, {1: upgrades.notice_from_1})
 SIGN_IN = DocumentType("login session", SignIn, {1: upgrades.sign_in_from_1})

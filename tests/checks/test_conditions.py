@@ -2,16 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from browserwatch.model.conditions import Condition, ConditionState, judge
+from browserwatch.checks.conditions import evaluate
+from browserwatch.model.conditions import ConditionState, parse_condition
 
 
 def firings(conditions, values, seconds_apart=1):
     """For each reading, 1 if an alert fires."""
-    parsed = tuple(map(Condition.model_validate, conditions if isinstance(conditions, list) else [conditions]))
-    memory, fired = ConditionState(0), []
+    parsed = tuple(map(parse_condition, conditions if isinstance(conditions, list) else [conditions]))
+    state, fired = ConditionState(0), []
     for n, new in enumerate(values):
-        labels, memory = judge(parsed, memory, values[n - 1] if n else new, new, n * seconds_apart)
-        fired.append(int(bool(labels)))
+        result = evaluate(parsed, state, values[n - 1] if n else new, new, n * seconds_apart)
+        state = result.state
+        fired.append(int(bool(result.fired)))
     return fired
 
 
@@ -62,3 +64,13 @@ def test_a_record_beats_every_number_before_it(values):
         return int(bool(earlier) and values[n] is not None and values[n] > max(earlier))
 
     assert firings("record_high", values) == list(map(is_record, range(len(values))))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [({"below": "400"}, {"below": "400.0"}), ({"unchanged_for": "90m"}, {"unchanged_for": "1h30m"})],
+)
+def test_respelling_a_condition_that_is_true_does_not_fire_it_again(before, after):
+    first = evaluate((parse_condition(before),), ConditionState(0), 5, 5, 10_000)
+    assert first.fired == (parse_condition(before),)
+    assert evaluate((parse_condition(after),), first.state, 5, 5, 10_001).fired == ()

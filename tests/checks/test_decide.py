@@ -110,7 +110,7 @@ def test_what_was_true_before_an_edit_does_not_fire_again_but_a_new_condition_do
 
     check = started("ab", values=spec(".v", "a"))
     assert kinds(check("ab", values=spec(".w", "a"))) == []
-    assert check("ab", values=spec(".w", "a", "b")).alerts[0].conditions == ("contains b",)
+    assert check("ab", values=spec(".w", "a", "b")).alerts[0].conditions[0].label == "contains b"
 
 
 def test_a_change_during_an_outage_comes_with_the_recovery():

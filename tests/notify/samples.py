@@ -6,6 +6,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.conditions import Condition, parse_condition
 from browserwatch.model.errors import Failure
 from browserwatch.model.secrets import Secrets
 from browserwatch.notify import sending
@@ -14,7 +15,7 @@ from browserwatch.notify.receivers import Receiver, Smtp
 
 # Friday 15 January 2027, 08:00 UTC.
 START = 1_800_000_000.0
-PRICE_DROP = Alert("change", "price", ("change",), 429.0, 389.0)
+PRICE_DROP = Alert("change", "price", (Condition("change"),), 429.0, 389.0)
 FAILING = Alert("failing", failure=Failure("network", "No route to the host."), failures=3, failing_since=0.0)
 HOSTILE = ["<!channel>", "<@U123>", "@everyone", "https://evil.example/x", "<title>", "```", "&", "[a](b)", "😀", "語"]
 page_text = st.lists(st.sampled_from([*HOSTILE, " ", "\n", "word", "=?utf-8?q?=0A?="]), max_size=60).map("".join)
@@ -27,7 +28,7 @@ def notice(*alerts: Alert, **changes: Any) -> Notice:
 
 
 def change(old: Any, new: Any, *conditions: str) -> Alert:
-    return Alert("change", "text", conditions, old, new)
+    return Alert("change", "text", tuple(map(parse_condition, conditions)), old, new)
 
 
 def message(*alerts: Alert, **changes: Any) -> Message:

@@ -1,6 +1,7 @@
 import pytest
 
 from browserwatch.model.alerts import Alert
+from browserwatch.model.conditions import Condition
 from browserwatch.notify.wording import describe
 from tests.notify.samples import FAILING, PRICE_DROP, START, change, notice
 
@@ -15,11 +16,14 @@ from tests.notify.samples import FAILING, PRICE_DROP, START, change, notice
         (change(10**7, 10**7 + 1), "text 10000000 → 10000001"),
         (change(False, True), "text false → true"),
         (change(None, 3.5), "text (none) → 3.5"),
-        (change(390.0, 390.0, "below 400"), "text is 390, below 400"),
+        (change(390.0, 390.0, {"below": "400"}), "text is 390, below 400"),
         (change(10, 9, "decrease", "record_low"), "text 10 → 9 (−10%), a record low"),
-        (Alert("change", "v", ("moves_by 5%",), 100, 94, moved_from=200), "v 100 → 94 (−6%), −53% since 200"),
-        (change("Sold out", "In stock", "contains in stock"), "text “Sold out” → “In stock”, contains “in stock”"),
-        (change("a\nb", "a\nb", "unchanged_for 7d"), "text has 2 lines, unchanged for 7d"),
+        (
+            Alert("change", "v", (Condition("moves_by", "5%"),), 100, 94, moved_from=200),
+            "v 100 → 94 (−6%), −53% since 200",
+        ),
+        (change("Sold out", "In stock", {"contains": "in stock"}), "text “Sold out” → “In stock”, contains “in stock”"),
+        (change("a\nb", "a\nb", {"unchanged_for": "7d"}), "text has 2 lines, unchanged for 7d"),
         (change("a\nb", "a\nc"), "text “b” → “c”"),
         (change("a\nb", "b\na"), "text changed (in a new order)"),
         (change(["a"], ["a", "b"]), "text gained “b”"),

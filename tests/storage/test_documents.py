@@ -46,5 +46,15 @@ def test_what_is_not_understood_is_refused(document, said):
         STATE.load(json.dumps(document))
 
 
+@pytest.mark.parametrize("label", ["below 400", "contains in stock", "unchanged_for 1d2h", "unchanged_for 0s", "lacks"])
+def test_conditions_of_format_1_keep_their_labels(label):
+    alert = {"kind": "change", "conditions": ["increase", label]}
+    notice = NOTICE.load(json.dumps({"id": "1", "at": 0, "monitor": "m", "title": "", "url": "", "alerts": [alert]}))
+    assert [condition.label for condition in notice.alerts[0].conditions] == ["increase", label]
+    value = {"recipe": "d", "memory": {"since": 0, "met": {label: ["row"]}}}
+    state = STATE.load(json.dumps({"values": {"v": value}})).values["v"].conditions
+    assert state.keys_meeting(notice.alerts[0].conditions[1]) == ("row",)
+
+
 if __name__ == "__main__":
     KEYS.write_text(json.dumps(present_keys(), indent=1) + "\n")

@@ -54,7 +54,7 @@ def _alert(alert: Alert, at: float, brief: bool) -> dict[str, Any]:
     omitted = brief or _too_long(alert.old) or _too_long(alert.new)
     return common | {
         "value": alert.value,
-        "conditions": alert.conditions,
+        "conditions": [condition.label for condition in alert.conditions],
         "old": None if omitted else alert.old,
         "new": None if omitted else alert.new,
         "omitted": omitted,

@@ -1,0 +1,146 @@
+"""Evaluates a value's conditions against a new reading. Everything here is pure."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import assert_never
+
+from browserwatch.model import patterns
+from browserwatch.model.conditions import (
+    BOOLEAN_WORDS,
+    Condition,
+    ConditionState,
+    MetCondition,
+    NumberMarks,
+    parse_plain_number,
+)
+from browserwatch.model.durations import parse_duration
+from browserwatch.model.text import normalise
+from browserwatch.model.values import Scalar, Value, entries, lines, numbers, same, show
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """The conditions that fired, and the state to keep for the next check."""
+
+    fired: tuple[Condition, ...]
+    state: ConditionState
+    # What the number was at its last alert, if `moves_by` fired on a value without rows.
+    moved_from: float | None
+
+
+def evaluate(
+    conditions: tuple[Condition, ...], state: ConditionState, old: Value, new: Value, now: float
+) -> Evaluation:
+    """Returns what a reading of `new` after `old` fires. On a first reading, pass `new` as `old` too."""
+    changed = not same(old, new)
+    since = now if changed else state.since
+    fired, fired_keys, met = list[Condition](), set[str](), list[MetCondition]()
+    for condition in conditions:
+        if not (changed or condition.lasting):
+            continue
+        keys = _keys_meeting(condition, state.marks, old, new, now - since)
+        if condition.lasting:
+            if not any(one.condition.same_as(condition) for one in met):
+                met.append(MetCondition(condition, tuple(keys)))
+            keys = list(set(keys).difference(state.keys_meeting(condition)))
+        if keys:
+            fired.append(condition)
+            fired_keys.update(keys)
+    moved = "" in state.marks and any(condition.kind == "moves_by" for condition in fired)
+    return Evaluation(
+        tuple(fired),
+        ConditionState(since, _next_marks(state.marks, new, fired_keys), tuple(met)),
+        state.marks[""].alerted if moved else None,
+    )
+
+
+def _next_marks(marks: dict[str, NumberMarks], new: Value, fired_keys: set[str]) -> dict[str, NumberMarks]:
+    # A row that is gone is forgotten; a number that is null for now is not.
+    kept = {key: marks[key] for key in entries(new).keys() & marks.keys()}
+    for key, number in numbers(new).items():
+        before = kept.get(key, NumberMarks(number, number, number, number))
+        alerted = number if key in fired_keys else before.alerted
+        kept[key] = NumberMarks(number, alerted, max(number, before.high), min(number, before.low))
+    return kept
+
+
+def _keys_meeting(
+    condition: Condition, marks: dict[str, NumberMarks], old: Value, new: Value, unchanged_seconds: float
+) -> list[str]:
+    """Returns the row keys for which the condition is true. The empty key stands for the value as a whole."""
+    operand = condition.operand
+
+    def numbers_where(test: Callable[[float, NumberMarks], bool]) -> list[str]:
+        return [key for key, number in numbers(new).items() if key in marks and test(number, marks[key])]
+
+    match condition.kind:
+        case "never":
+            return []
+        case "change":
+            before, after = entries(old), entries(new)
+            return [key for key in before | after if key not in before or key not in after or before[key] != after[key]]
+        case "added":
+            return [""] if _items(new) - _items(old) else []
+        case "removed":
+            return [""] if _items(old) - _items(new) else []
+        case "increase":
+            return numbers_where(lambda number, mark: number > mark.last)
+        case "decrease":
+            return numbers_where(lambda number, mark: number < mark.last)
+        case "record_high":
+            return numbers_where(lambda number, mark: number > mark.high)
+        case "record_low":
+            return numbers_where(lambda number, mark: number < mark.low)
+        case "moves_by":
+            return numbers_where(lambda number, mark: _moved_by(operand, mark.alerted, number))
+        case "above":
+            return [key for key, number in numbers(new).items() if number > float(operand)]
+        case "below":
+            return [key for key, number in numbers(new).items() if number < float(operand)]
+        case "equals":
+            return [key for key, entry in entries(new).items() if _equals(entry, operand)]
+        case "contains":
+            return _keys_containing(new, operand)
+        case "lacks":
+            return sorted(entries(new).keys() - _keys_containing(new, operand))
+        case "matches":
+            return [key for key, text in _texts(new).items() if patterns.matches(operand, text, 1)]
+        case "unchanged_for":
+            return [""] if unchanged_seconds >= parse_duration(operand) else []
+        case _:
+            assert_never(condition.kind)
+
+
+def _items(value: Value) -> Counter[str]:
+    """Counts a value's row keys, or else its items or lines."""
+    return Counter(list(value) if isinstance(value, dict) else lines(value))
+
+
+def _moved_by(amount: str, start: float, end: float) -> bool:
+    # In decimals, so that 1.1 to 1.2 is a move of 0.1 exactly.
+    origin, step = Decimal(repr(start)), parse_plain_number(amount.removesuffix("%"))
+    move = abs(Decimal(repr(end)) - origin)
+    return move > 0 and move >= (abs(origin) * step / 100 if amount.endswith("%") else step)
+
+
+def _texts(value: Value) -> dict[str, str]:
+    return {key: show(entry) for key, entry in entries(value).items() if entry is not None}
+
+
+def _keys_containing(value: Value, wanted: str) -> list[str]:
+    wanted = _folded(wanted)
+    return [key for key, text in _texts(value).items() if wanted in _folded(text)]
+
+
+def _folded(text: str) -> str:
+    return normalise(text).replace("\n", " ").casefold()
+
+
+def _equals(entry: Scalar | list[str], operand: str) -> bool:
+    if isinstance(entry, bool):
+        return entry == BOOLEAN_WORDS[operand.lower()]
+    if isinstance(entry, int | float):
+        return Decimal(repr(entry)) == parse_plain_number(operand)
+    return entry is not None and show(entry) == normalise(operand)
