@@ -1,11 +1,11 @@
-"""Users' monitors and receivers: kept in the database, held in memory, and laid beside the file's."""
+"""Caches users' monitors and receivers from the database, and merges them with those of monitors.yaml."""
 
 import asyncio
 import logging
 from dataclasses import replace
 
 from browserwatch.accounts import definitions
-from browserwatch.accounts.definitions import Definition, Kind
+from browserwatch.accounts.definitions import Definition, DefinitionKind
 from browserwatch.config import shown, submitted
 from browserwatch.config.settings import Config, Settings
 from browserwatch.model.address_policy import AddressPolicy
@@ -17,23 +17,27 @@ from browserwatch.storage.database import Database, DatabaseError
 
 log = logging.getLogger(__name__)
 
-# The locks that the checker and the couriers hold while they may write under a name.
+# The locks that the checker and the senders hold while they may write rows for a monitor or receiver.
 _LOCKS = {"monitor": locks.of_monitor, "receiver": locks.of_receiver}
 
 
 def address_policy_of(admin: bool, settings: Settings) -> AddressPolicy | None:
+    """Returns the limits on which addresses a user's monitors may reach, or None for an administrator."""
     return None if admin else AddressPolicy(allow_hosts=settings.server.allow_hosts)
 
 
 class Catalog:
+    """The monitors and receivers that users have defined."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._monitors: dict[str, Monitor] = {}
         self._receivers: dict[str, Receiver] = {}
         self._confined_receivers = set[str]()
-        self._sweeps: dict[asyncio.Task[None], str] = {}
+        self._purges: dict[asyncio.Task[None], str] = {}
 
-    def beside(self, file: Config) -> Config:
+    def merged_with(self, file: Config) -> Config:
+        """Returns the file's configuration with users' monitors and receivers added."""
         if not self._monitors and not self._receivers:
             return file
         settings = file.settings.model_copy(update={"receivers": file.settings.receivers | self._receivers})
@@ -41,88 +45,94 @@ class Catalog:
         return replace(file, settings=settings, monitors=file.monitors | self._monitors, confined_receivers=confined)
 
     async def load(self, settings: Settings, owner: str | None = None, monitors: list[str] | None = None) -> None:
-        """All, one user's, or only some of that user's monitors. Those that didn't change stay the same objects."""
+        """Loads all definitions, one owner's, or some of that owner's monitors.
+
+        A monitor that didn't change stays the same object, which tells the scheduler that it wasn't edited.
+        """
         stored = await self._database.read(definitions.load, owner, monitors)
-        built = await asyncio.to_thread(lambda: [(one, _built(one, settings)) for one in stored])
+        built = await asyncio.to_thread(lambda: [(one, _build(one, settings)) for one in stored])
         if owner is None:
             keys = {(one.kind, one.key) for one in stored}
             self._monitors = {key: one for key, one in self._monitors.items() if ("monitor", key) in keys}
             self._receivers = {key: one for key, one in self._receivers.items() if ("receiver", key) in keys}
-        for definition, thing in built:
-            if thing:
-                self._hold(definition.key, thing, definition.by_admin)
+        for definition, item in built:
+            if item:
+                self._cache(definition.key, item, definition.by_admin)
 
-    async def save(self, key: str, thing: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
-        if isinstance(thing, Monitor):
+    async def save(self, key: str, item: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
+        if isinstance(item, Monitor):
             await self._database.write(
-                definitions.save, "monitor", key, shown.monitor_settings(thing, settings.timezone)
+                definitions.save, "monitor", key, shown.monitor_settings(item, settings.timezone)
             )
         else:
-            await self._database.write(definitions.save, "receiver", key, shown.receiver_settings(thing))
-        self._hold(key, thing, by_admin)
+            await self._database.write(definitions.save, "receiver", key, shown.receiver_settings(item))
+        self._cache(key, item, by_admin)
 
-    async def remove(self, kind: Kind, key: str) -> None:
+    async def remove(self, kind: DefinitionKind, key: str) -> None:
+        """Deletes a definition, and purges its data in the background."""
         await self._database.write(definitions.remove, kind, key)
-        self._drop(kind, key)
+        self._evict(kind, key)
 
-    def drop_all(self, owner: str) -> None:
-        """Once the user's definitions are gone from the database."""
-        held: dict[Kind, list[str]] = {"monitor": list(self._monitors), "receiver": list(self._receivers)}
-        for kind, keys in held.items():
+    def remove_all_of(self, owner: str) -> None:
+        """Forgets a user's monitors and receivers and purges their data. Call it after deleting the definitions."""
+        cached: dict[DefinitionKind, list[str]] = {"monitor": list(self._monitors), "receiver": list(self._receivers)}
+        for kind, keys in cached.items():
             for key in keys:
                 if owner_of(key) == owner:
-                    self._drop(kind, key)
+                    self._evict(kind, key)
 
-    async def sweep_leftovers(self) -> None:
-        for kind, key in await self._database.read(definitions.leftovers):
-            self._drop(kind, key)
+    async def purge_orphans(self) -> None:
+        """Starts the purges that were left unfinished when the service last stopped."""
+        for kind, key in await self._database.read(definitions.orphans):
+            self._evict(kind, key)
 
-    async def swept(self, owner: str, key: str | None = None) -> None:
-        """Waits until nothing can still be stored for what was deleted under this name, or under any of the user's."""
-        if sweeps := [task for task, of in self._sweeps.items() if owner_of(of) == owner and key in (None, of)]:
-            await asyncio.wait(sweeps)
+    async def wait_for_purge(self, owner: str, key: str | None = None) -> None:
+        """Waits until the data of a deleted monitor or receiver, or of all that the owner deleted, is gone."""
+        if purges := [
+            task for task, purged in self._purges.items() if owner_of(purged) == owner and key in (None, purged)
+        ]:
+            await asyncio.wait(purges)
 
-    def unswept(self, owner: str) -> set[str]:
-        return {name_of(key) for key in self._sweeps.values() if owner_of(key) == owner}
+    def names_being_purged(self, owner: str) -> set[str]:
+        return {name_of(key) for key in self._purges.values() if owner_of(key) == owner}
 
     async def close(self) -> None:
-        for task in self._sweeps:
+        for task in self._purges:
             task.cancel()
-        await asyncio.gather(*self._sweeps, return_exceptions=True)
+        await asyncio.gather(*self._purges, return_exceptions=True)
 
-    def _hold(self, key: str, thing: Monitor | Receiver, by_admin: bool) -> None:
-        if isinstance(thing, Receiver):
-            self._receivers[key] = thing
+    def _cache(self, key: str, item: Monitor | Receiver, by_admin: bool) -> None:
+        if isinstance(item, Receiver):
+            self._receivers[key] = item
             (self._confined_receivers.discard if by_admin else self._confined_receivers.add)(key)
-        elif self._monitors.get(key) != thing:
-            self._monitors[key] = thing
+        elif self._monitors.get(key) != item:
+            self._monitors[key] = item
 
-    def _drop(self, kind: Kind, key: str) -> None:
+    def _evict(self, kind: DefinitionKind, key: str) -> None:
         (self._monitors if kind == "monitor" else self._receivers).pop(key, None)
-        task = asyncio.create_task(self._sweep(kind, key))
-        self._sweeps[task] = key
-        task.add_done_callback(self._sweeps.pop)
+        task = asyncio.create_task(self._purge(kind, key))
+        self._purges[task] = key
+        task.add_done_callback(self._purges.pop)
 
-    async def _sweep(self, kind: Kind, key: str) -> None:
-        """A check or a message may be under way, and the one who deletes shouldn't wait for it."""
+    async def _purge(self, kind: DefinitionKind, key: str) -> None:
+        """Deletes the stored data once any check or send under way has ended, which is why it runs as a task."""
         try:
             async with self._database.lock(_LOCKS[kind](key)):
-                await self._database.write(definitions.sweep, kind, key)
+                await self._database.write(definitions.purge, kind, key)
         except DatabaseError as error:
             log.error("What was stored for %s stays until the next start. %s", key, error)
 
 
-def _built(stored: Definition, settings: Settings) -> Monitor | Receiver | None:
+def _build(stored: Definition, settings: Settings) -> Monitor | Receiver | None:
+    """Validates a stored definition. Logs an error and returns None if it is no longer valid."""
     try:
         if stored.kind == "receiver":
             return submitted.receiver_from(stored.settings)
-        # A proxy was set while its owner was an administrator, and would now be a way round the reach.
+        # A proxy that was set before its owner was demoted would bypass the address policy.
         allowed = {key: value for key, value in stored.settings.items() if stored.by_admin or key != "proxy"}
         return submitted.monitor_from(
             stored.key, allowed, settings.timezone, address_policy_of(stored.by_admin, settings)
         )
-    except RequestError as refusal:
-        log.error(
-            "The %s %s is no longer valid, and is left out. Create it again. %s", stored.kind, stored.key, refusal
-        )
+    except RequestError as error:
+        log.error("The %s %s is no longer valid, and is left out. Create it again. %s", stored.kind, stored.key, error)
         return None

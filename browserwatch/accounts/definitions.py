@@ -1,4 +1,4 @@
-"""The settings of users' monitors and receivers, and the removal of all that was stored under their names."""
+"""Stores the settings of users' monitors and receivers, and purges the data of deleted ones."""
 
 import json
 from collections.abc import Sequence
@@ -18,8 +18,9 @@ from browserwatch.storage.tables import (
     ReceiverRow,
 )
 
-Kind = Literal["monitor", "receiver"]
-_TRACES = {
+DefinitionKind = Literal["monitor", "receiver"]
+# The columns by which stored rows refer to a monitor or a receiver.
+_NAME_COLUMNS = {
     "monitor": (MonitorRow.name, EntryRow.monitor, PictureRow.monitor),
     "receiver": (ReceiverRow.name, OutboxRow.receiver),
 }
@@ -27,14 +28,16 @@ _TRACES = {
 
 @dataclass(frozen=True, slots=True)
 class Definition:
-    kind: Kind
+    """The stored settings of one monitor or receiver, and whether its owner is an administrator."""
+
+    kind: DefinitionKind
     key: str
     settings: dict[str, Any]
     by_admin: bool
 
 
 def load(db: Database, owner: str | None = None, monitors: Sequence[str] | None = None) -> list[Definition]:
-    """All, or one user's. With `monitors`, only those of the user's monitors, by their own names."""
+    """Returns all definitions, or one owner's. `monitors` narrows the monitors to those with these short names."""
     row = DefinitionRow
     query = row.select(row.kind, row.owner, row.name, row.settings, AccountRow.admin).join(
         AccountRow, on=AccountRow.name == row.owner
@@ -44,42 +47,45 @@ def load(db: Database, owner: str | None = None, monitors: Sequence[str] | None 
     if monitors is not None:
         query = query.where((row.kind == "receiver") | ((row.kind == "monitor") & row.name.in_(monitors)))
     return [
-        Definition(kind, qualified(whose, name), json.loads(settings), bool(admin))
-        for kind, whose, name, settings, admin in db.execute(query)
+        Definition(kind, qualified(owner_name, name), json.loads(settings), bool(admin))
+        for kind, owner_name, name, settings, admin in db.execute(query)
     ]
 
 
-def save(db: Database, kind: Kind, key: str, settings: dict[str, Any]) -> None:
-    """A new one starts with no past, even if a crash left behind that of a namesake."""
-    sweep(db, kind, key)
+def save(db: Database, kind: DefinitionKind, key: str, settings: dict[str, Any]) -> None:
+    """Inserts or updates a definition. A new one never inherits data that a crash left under the same name."""
+    purge(db, kind, key)
     row = DefinitionRow
     row.insert(owner=owner_of(key), kind=kind, name=name_of(key), settings=json.dumps(settings)).on_conflict(
         conflict_target=[row.owner, row.kind, row.name], preserve=[row.settings]
     ).execute(db)
 
 
-def remove(db: Database, kind: Kind, key: str) -> None:
-    DefinitionRow.delete().where(_is(kind, key)).execute(db)
+def remove(db: Database, kind: DefinitionKind, key: str) -> None:
+    DefinitionRow.delete().where(_matching(kind, key)).execute(db)
 
 
 def remove_all(db: Database, owner: str) -> None:
     DefinitionRow.delete().where(DefinitionRow.owner == owner).execute(db)
 
 
-def sweep(db: Database, kind: Kind, key: str) -> None:
-    """Removes its history or queue, unless it is defined."""
-    if not DefinitionRow.select().where(_is(kind, key)).exists(db):
-        for column in _TRACES[kind]:
+def purge(db: Database, kind: DefinitionKind, key: str) -> None:
+    """Deletes a monitor's history or a receiver's queue, unless it is still defined."""
+    if not DefinitionRow.select().where(_matching(kind, key)).exists(db):
+        for column in _NAME_COLUMNS[kind]:
             column.model.delete().where(column == key).execute(db)
 
 
-def leftovers(db: Database) -> list[tuple[Kind, str]]:
-    """What was deleted, and not yet swept when the service stopped."""
+def orphans(db: Database) -> list[tuple[DefinitionKind, str]]:
+    """Returns the monitors and receivers that were deleted but whose data has not been purged."""
     row = DefinitionRow
     defined = {
         (kind, qualified(owner, name)) for kind, owner, name in db.execute(row.select(row.kind, row.owner, row.name))
     }
-    stored: list[tuple[Kind, Any]] = [("monitor", MonitorRow.name), *(("receiver", one) for one in _TRACES["receiver"])]
+    stored: list[tuple[DefinitionKind, Any]] = [
+        ("monitor", MonitorRow.name),
+        *(("receiver", one) for one in _NAME_COLUMNS["receiver"]),
+    ]
     found = {
         (kind, key)
         for kind, column in stored
@@ -88,6 +94,6 @@ def leftovers(db: Database) -> list[tuple[Kind, str]]:
     return sorted(found - defined)
 
 
-def _is(kind: Kind, key: str) -> Any:
+def _matching(kind: DefinitionKind, key: str) -> Any:
     row = DefinitionRow
     return (row.owner == owner_of(key)) & (row.kind == kind) & (row.name == name_of(key))

@@ -1,4 +1,4 @@
-"""Users, and the digests of the secrets that stand for them."""
+"""Queries on users and their credentials. A credential is stored as the digest of its secret."""
 
 from typing import Any, Literal
 
@@ -8,27 +8,28 @@ from browserwatch.model.users import RequestError, Token, User
 from browserwatch.storage.tables import AccountRow, CredentialRow
 
 # `setup` creates the first administrator, and `link` signs in with no password.
-Kind = Literal["session", "token", "setup", "link"]
+CredentialKind = Literal["session", "token", "setup", "link"]
 
 
-_USER = AccountRow.id, AccountRow.name, AccountRow.admin, AccountRow.created_at
+_USER_COLUMNS = AccountRow.id, AccountRow.name, AccountRow.admin, AccountRow.created_at
 
 
 def _user(row: tuple[Any, ...]) -> User:
     return User(row[0], row[1], bool(row[2]), row[3])
 
 
-def users(db: Database) -> list[User]:
-    return [_user(row) for row in db.execute(AccountRow.select(*_USER).order_by(AccountRow.name))]
+def list_users(db: Database) -> list[User]:
+    return [_user(row) for row in db.execute(AccountRow.select(*_USER_COLUMNS).order_by(AccountRow.name))]
 
 
-def with_password(db: Database, name: str) -> tuple[User, str] | None:
-    rows = list(db.execute(AccountRow.select(*_USER, AccountRow.password_hash).where(AccountRow.name == name)))
+def find_with_password_hash(db: Database, name: str) -> tuple[User, str] | None:
+    rows = list(db.execute(AccountRow.select(*_USER_COLUMNS, AccountRow.password_hash).where(AccountRow.name == name)))
     return (_user(rows[0]), rows[0][-1]) if rows else None
 
 
-def named(db: Database, name: str) -> User:
-    if not (found := with_password(db, name)):
+def get_user(db: Database, name: str) -> User:
+    """Returns the user of that name, or raises RequestError."""
+    if not (found := find_with_password_hash(db, name)):
         raise RequestError("not_found", "There is no such user. `browserwatch user list` names them all.")
     return found[0]
 
@@ -38,7 +39,7 @@ def has_admin(db: Database) -> bool:
 
 
 def add(db: Database, name: str, password_hash: str, admin: bool, now: float) -> User:
-    if with_password(db, name):
+    if find_with_password_hash(db, name):
         raise RequestError("conflict", f"There already is a user `{name}`. Choose another name.")
     if admin:
         revoke(db, None, "setup")
@@ -51,6 +52,7 @@ def set_password(db: Database, user: User, password_hash: str) -> None:
 
 
 def set_admin(db: Database, user: User, admin: bool) -> None:
+    """Sets the user's role. Raises RequestError if that would leave no administrator."""
     AccountRow.update(admin=admin).where(AccountRow.id == user.id).execute(db)
     if user.admin and not has_admin(db):
         raise RequestError("conflict", "This is the only administrator. Make another one first.")
@@ -63,28 +65,35 @@ def remove(db: Database, user: User) -> None:
 
 
 def grant(
-    db: Database, user: User | None, kind: Kind, digest: str, now: float, lasts: float | None, name: str = ""
+    db: Database,
+    user: User | None,
+    kind: CredentialKind,
+    digest: str,
+    now: float,
+    lifetime: float | None,
+    name: str = "",
 ) -> int:
+    """Stores a credential and returns its id. With no `lifetime`, it never expires."""
     # An id is given out again once its user is deleted, which may have happened since this one was looked up.
-    if user and user != named(db, user.name):
+    if user and user != get_user(db, user.name):
         raise RequestError("conflict", "The account has just been changed. Try again.")
     CredentialRow.delete().where(CredentialRow.expires_at <= now).execute(db)
-    columns = {"created_at": now, "expires_at": lasts and now + lasts, "name": name}
+    columns = {"created_at": now, "expires_at": lifetime and now + lifetime, "name": name}
     return int(CredentialRow.insert(account_id=user and user.id, kind=kind, digest=digest, **columns).execute(db))
 
 
-def _valid(kind: Kind, digest: str, now: float) -> Any:
+def _valid(kind: CredentialKind, digest: str, now: float) -> Any:
     row = CredentialRow
     return (row.digest == digest) & (row.kind == kind) & (row.expires_at.is_null() | (row.expires_at > now))
 
 
-def is_valid(db: Database, kind: Kind, digest: str, now: float) -> bool:
+def is_valid(db: Database, kind: CredentialKind, digest: str, now: float) -> bool:
     return bool(CredentialRow.select().where(_valid(kind, digest, now)).exists(db))
 
 
-def holder(db: Database, kind: Kind, digest: str, now: float) -> tuple[User, float | None] | None:
-    """Whose it is, and when it was last used."""
-    query = AccountRow.select(*_USER, CredentialRow.used_at).join(
+def credential_owner(db: Database, kind: CredentialKind, digest: str, now: float) -> tuple[User, float | None] | None:
+    """Returns a valid credential's user and when it was last used, or None."""
+    query = AccountRow.select(*_USER_COLUMNS, CredentialRow.used_at).join(
         CredentialRow, on=CredentialRow.account_id == AccountRow.id
     )
     rows = list(db.execute(query.where(_valid(kind, digest, now))))
@@ -95,17 +104,20 @@ def mark_used(db: Database, digest: str, now: float) -> None:
     CredentialRow.update(used_at=now).where(CredentialRow.digest == digest).execute(db)
 
 
-def forget(db: Database, digest: str) -> None:
+def revoke_digest(db: Database, digest: str) -> None:
     CredentialRow.delete().where(CredentialRow.digest == digest).execute(db)
 
 
-def revoke(db: Database, user: User | None, kind: Kind, only_id: int | None = None, but_digest: str = "") -> int:
+def revoke(
+    db: Database, user: User | None, kind: CredentialKind, only_id: int | None = None, except_digest: str = ""
+) -> int:
+    """Deletes the user's credentials of one kind, and returns how many there were."""
     row = CredentialRow
-    query = row.delete().where(row.account_id == (user and user.id), row.kind == kind, row.digest != but_digest)
+    query = row.delete().where(row.account_id == (user and user.id), row.kind == kind, row.digest != except_digest)
     return int((query if only_id is None else query.where(row.id == only_id)).execute(db))
 
 
-def tokens(db: Database, user: User) -> list[Token]:
+def list_tokens(db: Database, user: User) -> list[Token]:
     row = CredentialRow
     query = row.select(row.id, row.name, row.created_at, row.used_at)
     return [

@@ -1,4 +1,4 @@
-"""What `server.limits` lets one user have. Administrators are exempt."""
+"""Enforces `server.limits` on one user: each check raises RequestError. Callers exempt administrators."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -17,9 +17,9 @@ _FIRINGS_COMPARED = 200
 
 
 def check_monitor(monitor: Monitor, limits: Limits) -> None:
-    if _shortest_gap(monitor) < limits.every:
-        often = format_duration(limits.every)
-        raise RequestError("forbidden", f"A page may be checked every {often} at most. Choose a slower schedule.")
+    if _shortest_interval(monitor) < limits.every:
+        interval = format_duration(limits.every)
+        raise RequestError("forbidden", f"A page may be checked every {interval} at most. Choose a slower schedule.")
     check_timeout(monitor, limits)
 
 
@@ -30,19 +30,20 @@ def check_timeout(monitor: Monitor, limits: Limits) -> None:
 
 def check_monitor_count(count: int, limits: Limits) -> None:
     if count > limits.monitors:
-        most = counted(limits.monitors, "monitor")
-        raise RequestError("forbidden", f"One user may have {most}. Delete one, or ask an administrator for more.")
+        limit = counted(limits.monitors, "monitor")
+        raise RequestError("forbidden", f"One user may have {limit}. Delete one, or ask an administrator for more.")
 
 
 def check_receivers(receivers: Iterable[Receiver], limits: Limits) -> None:
     if sum(len(one.email.to) if one.email else 1 for one in receivers) > limits.recipients:
-        most = counted(limits.recipients, "recipient")
+        limit = counted(limits.recipients, "recipient")
         raise RequestError(
-            "forbidden", f"One user may have {most}, counting each address, channel and webhook. Remove one."
+            "forbidden", f"One user may have {limit}, counting each address, channel and webhook. Remove one."
         )
 
 
-def _shortest_gap(monitor: Monitor) -> float:
+def _shortest_interval(monitor: Monitor) -> float:
+    """Returns the shortest time between two of the monitor's checks, in seconds."""
     if not monitor.cron:
         return monitor.every
     firings = islice(CronSim(monitor.cron, datetime(2024, 1, 1, tzinfo=UTC)), _FIRINGS_COMPARED)

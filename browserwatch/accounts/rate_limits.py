@@ -1,4 +1,4 @@
-"""Limits how often something may be done. The time is passed in."""
+"""Limits how often something may be done. Callers pass in the current time."""
 
 import math
 from collections import OrderedDict, deque
@@ -9,27 +9,28 @@ from browserwatch.model.users import RequestError
 _MAX_KEYS = 50_000
 
 
-class Rate:
+class RateLimiter:
     """Counts each key's uses in a sliding window."""
 
     def __init__(self, what: str, seconds: float) -> None:
         self._what, self._seconds = what, seconds
         self._uses: OrderedDict[str, deque[float]] = OrderedDict()
 
-    def spend(self, key: str, most: int, now: float) -> None:
-        """A use that is refused doesn't count."""
+    def spend(self, key: str, limit: int, now: float) -> None:
+        """Counts one use of the key, or raises RequestError if it is over the limit. A refused use doesn't count."""
         uses = self._uses.setdefault(key, deque())
         self._uses.move_to_end(key)
         if len(self._uses) > _MAX_KEYS:
             self._uses.popitem(last=False)
         while uses and not 0 <= now - uses[0] < self._seconds:
             uses.popleft()
-        if len(uses) >= most:
+        if len(uses) >= limit:
             wait = math.ceil(uses[0] + self._seconds - now)
-            said = f"Too many {self._what}: the limit is {most} in {format_duration(self._seconds)}."
-            raise RequestError("rate_limited", f"{said} Try again in {format_duration(wait)}.", retry_after=wait)
+            message = f"Too many {self._what}: the limit is {limit} in {format_duration(self._seconds)}."
+            raise RequestError("rate_limited", f"{message} Try again in {format_duration(wait)}.", retry_after=wait)
         uses.append(now)
 
     def refund(self, key: str) -> None:
+        """Takes back the key's latest use."""
         if uses := self._uses.get(key):
             uses.pop()

@@ -1,4 +1,4 @@
-"""A monitor's `exclude` and `ignore` rules, seen as one list whose items can be named."""
+"""Presents a monitor's `exclude` and `ignore` rules as one list whose items have ids."""
 
 import hashlib
 from dataclasses import dataclass
@@ -6,17 +6,19 @@ from typing import Literal
 
 from browserwatch.model.monitor import Monitor
 
-Kind = Literal["selector", "html", "text", "regex"]
+ExclusionKind = Literal["selector", "html", "text", "regex"]
 
 
 @dataclass(frozen=True, slots=True)
 class Exclusion:
-    kind: Kind
+    """One `exclude` or `ignore` rule."""
+
+    kind: ExclusionKind
     rule: str
 
     @property
     def id(self) -> str:
-        """By content, so that it holds while others come and go."""
+        """Returns a digest of the rule, which stays the same when other rules are added or removed."""
         return hashlib.sha256(f"{self.kind} {self.rule}".encode(errors="replace")).hexdigest()[:12]
 
 
@@ -30,8 +32,8 @@ def exclusions_of(monitor: Monitor) -> list[Exclusion]:
     return list(dict.fromkeys([*nodes, *texts]))
 
 
-def as_keys(exclusions: list[Exclusion]) -> dict[str, list[str | dict[str, str]]]:
-    """`exclude` and `ignore`, as they are written."""
+def as_settings(exclusions: list[Exclusion]) -> dict[str, list[str | dict[str, str]]]:
+    """Returns the rules as the `exclude` and `ignore` keys of a monitor."""
     keys: dict[str, list[str | dict[str, str]]] = {"exclude": [], "ignore": []}
     for one in exclusions:
         written = one.rule if one.kind in ("selector", "text") else {str(one.kind): one.rule}

@@ -1,4 +1,4 @@
-"""What a user may do to monitors. The pages and the API both come through here."""
+"""Creates, edits, checks and deletes monitors on a user's behalf."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,9 +6,9 @@ from typing import Any
 
 from browserwatch.accounts import queries, quotas
 from browserwatch.accounts.catalog import address_policy_of
-from browserwatch.actions.allowances import Allowances
-from browserwatch.actions.exclusions import Exclusion, as_keys, exclusions_of
+from browserwatch.actions.exclusions import Exclusion, as_settings, exclusions_of
 from browserwatch.actions.posted_values import posted_values
+from browserwatch.actions.throttle import Throttle
 from browserwatch.authoring.naming import name_for
 from browserwatch.config import credentials, shown, submitted
 from browserwatch.config.explain import nearest
@@ -20,39 +20,43 @@ from browserwatch.service.service import Service
 
 
 class Monitors:
-    def __init__(self, service: Service, allowances: Allowances) -> None:
-        self._service, self._allowances = service, allowances
+    """The operations on monitors, with their access checks and quotas."""
+
+    def __init__(self, service: Service, throttle: Throttle) -> None:
+        self._service, self._throttle = service, throttle
 
     def find(self, user: User, owner: str, name: str) -> Monitor:
-        """The only way from a name in a request to a monitor."""
+        """Returns the monitor if the user may see it, or raises RequestError. Every route looks monitors up here."""
         monitors = self._service.config.monitors
         return monitors[user.key_of("monitor", owner, name, monitors)]
 
-    def shown(self, monitor: Monitor) -> Written:
-        return credentials.masked(self.written(monitor), self._service.config.secrets_for(monitor))
+    def masked_settings(self, monitor: Monitor) -> Written:
+        """Returns the monitor's settings with secrets masked."""
+        return credentials.masked(self.settings_of(monitor), self._service.config.secrets_for(monitor))
 
-    def written(self, monitor: Monitor) -> Written:
-        """With its secrets."""
+    def settings_of(self, monitor: Monitor) -> Written:
+        """Returns the monitor's settings, secrets included."""
         return shown.monitor_settings(monitor, self._service.config.settings.timezone)
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
+        """Returns the edited settings with each mask replaced by the monitor's secret."""
         secrets = self._service.config.secrets_for(monitor)
-        return credentials.unmasked(submitted.checked_size(edited), self.written(monitor), secrets)
+        return credentials.unmasked(submitted.checked_size(edited), self.settings_of(monitor), secrets)
 
     async def create(self, user: User, name: str | None, written: Written) -> Monitor:
-        """Without a name, it gets a free one from its title or address."""
-        self._allowances.spend(user)
+        """Creates a monitor. With no `name`, an unused one is made from its title or address."""
+        self._throttle.spend(user)
         if name is not None:
-            await self._service.catalog.swept(user.name, qualified(user.name, checked_name(name)))
+            await self._service.catalog.wait_for_purge(user.name, qualified(user.name, checked_name(name)))
         async with self._service.editing() as config:
-            owner = await self._service.database.read(queries.named, user.name)
+            owner = await self._service.database.read(queries.get_user, user.name)
             taken = {name_of(key) for key in config.monitors if owner_of(key) == owner.name}
             if name in taken:
                 raise RequestError("conflict", f"You already have a monitor `{name}`. Choose another name.")
             if not owner.admin:
                 quotas.check_monitor_count(len(taken) + 1, config.settings.server.limits)
             if name is None:
-                taken |= self._service.catalog.unswept(owner.name)
+                taken |= self._service.catalog.names_being_purged(owner.name)
                 unnamed = await self.validated(owner, "", written)
                 name = name_for(unnamed.url, taken, unnamed.title or "", only_ascii=True)
             monitor = await self.validated(owner, name, written)
@@ -62,10 +66,10 @@ class Monitors:
         return await self._edit(user, monitor, lambda current: self.unmasked(edited, current))
 
     async def amend(self, user: User, monitor: Monitor, keys: Written) -> Monitor:
-        """The keys that are given replace the monitor's own, and null removes one."""
+        """Replaces only the given top-level keys. A key that is given as None is removed."""
 
         def amended(current: Monitor) -> Written:
-            kept = self.shown(current)
+            kept = self.masked_settings(current)
             if keys.get("every") or keys.get("cron"):
                 kept = {key: value for key, value in kept.items() if key not in ("every", "cron")}
             return self.unmasked({key: value for key, value in (kept | keys).items() if value is not None}, current)
@@ -78,29 +82,29 @@ class Monitors:
     def exclusions(self, monitor: Monitor) -> list[Exclusion]:
         return [self._masked(monitor, one) for one in exclusions_of(monitor)]
 
-    async def exclude(self, user: User, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
+    async def add_exclusion(self, user: User, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
         if not exclusion.rule.strip():
             raise RequestError("invalid", "`rule` is empty. Give what should be left out.")
         added = Exclusion("selector", exclusion.rule.strip()) if exclusion.kind == "selector" else exclusion
 
-        def with_it(current: Monitor) -> Written:
-            return self.written(current) | as_keys(list(dict.fromkeys([*exclusions_of(current), added])))
+        def with_rule(current: Monitor) -> Written:
+            return self.settings_of(current) | as_settings(list(dict.fromkeys([*exclusions_of(current), added])))
 
-        await self._edit(user, monitor, with_it)
+        await self._edit(user, monitor, with_rule)
         return self._masked(monitor, added)
 
-    async def include_again(self, user: User, monitor: Monitor, exclusion_id: str) -> None:
-        def without_it(current: Monitor) -> Written:
+    async def remove_exclusion(self, user: User, monitor: Monitor, exclusion_id: str) -> None:
+        def without_rule(current: Monitor) -> Written:
             before = exclusions_of(current)
             after = [one for one in before if self._masked(current, one).id != exclusion_id]
             if after == before:
                 raise RequestError("not_found", "There is no such exclusion. List them for their ids.")
-            return self.written(current) | as_keys(after)
+            return self.settings_of(current) | as_settings(after)
 
-        await self._edit(user, monitor, without_it)
+        await self._edit(user, monitor, without_rule)
 
     async def delete(self, monitor: Monitor) -> None:
-        """With its history."""
+        """Deletes the monitor and its history."""
         must_be_editable(monitor.name)
         async with self._service.editing():
             await self._service.catalog.remove("monitor", monitor.name)
@@ -108,18 +112,19 @@ class Monitors:
     def check_now(self, user: User, monitor: Monitor) -> None:
         if monitor.paused:
             raise RequestError("conflict", "This monitor is paused. Resume it first.")
-        self._allowances.spend(user)
+        self._throttle.spend(user)
         self._service.scheduler.check_now(monitor.name)
 
     async def post_snapshot(self, user: User, monitor: Monitor, given: dict[str, Any]) -> CheckRecord:
-        self._allowances.spend(user)
+        """Compares, stores and alerts on values that were read elsewhere."""
+        self._throttle.spend(user)
         values = await asyncio.to_thread(posted_values, monitor, given)
         if self._service.config.monitors.get(monitor.name) is not monitor:
             raise RequestError("conflict", "The monitor has just been edited or deleted. Post the snapshot again.")
         return await self._service.checker.submit(monitor, values)
 
     async def validated(self, owner: User, name: str, written: Written) -> Monitor:
-        """As that user's, whoever is asking. Compiling a regex can take a while, hence the thread."""
+        """Validates settings with the owner's rights, whoever asks. It uses a thread, as regexes can compile slowly."""
         settings = self._service.config.settings
         key, address_policy = qualified(owner.name, name), address_policy_of(owner.admin, settings)
         monitor = await asyncio.to_thread(
@@ -132,18 +137,18 @@ class Monitors:
         return monitor
 
     async def _edit(self, user: User, monitor: Monitor, edit: Callable[[Monitor], Written]) -> Monitor:
-        """It starts from the monitor as it is once the lock is held, so that no edit undoes another."""
+        """Applies `edit` to the monitor as it is once the lock is held, so that no edit undoes another."""
         must_be_editable(monitor.name)
-        self._allowances.spend(user)
+        self._throttle.spend(user)
         async with self._service.editing():
-            whose, name = owner_of(monitor.name), name_of(monitor.name)
-            written = edit(self.find(user, whose, name))
-            owner = await self._service.database.read(queries.named, whose)
+            owner_name, name = owner_of(monitor.name), name_of(monitor.name)
+            written = edit(self.find(user, owner_name, name))
+            owner = await self._service.database.read(queries.get_user, owner_name)
             return await self._save(user, owner, await self.validated(owner, name, written))
 
     async def _save(self, user: User, owner: User, monitor: Monitor) -> Monitor:
         settings = self._service.config.settings
-        # A limit that was lowered since must not stop anyone from pausing.
+        # A monitor that is over a newly lowered limit can still be paused.
         if not user.admin and not monitor.paused:
             quotas.check_monitor(monitor, settings.server.limits)
         await self._service.catalog.save(monitor.name, monitor, owner.admin, settings)

@@ -1,4 +1,4 @@
-"""How monitors stand: the list that a user sees, and each line of it."""
+"""Lists, searches and summarizes monitors for display."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal
 
 from browserwatch.actions import overview_queries
-from browserwatch.actions.overview_queries import Series, Standing
+from browserwatch.actions.overview_queries import CheckSummary, Series
 from browserwatch.checks import store
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
@@ -19,8 +19,8 @@ from browserwatch.service.service import Service
 from browserwatch.storage.database import Connection
 
 # `changed` lasts a day, and `new` until the first check.
-Status = Literal["ok", "changed", "failing", "paused", "new"]
-Order = Literal["name", "changed"]
+MonitorStatus = Literal["ok", "changed", "failing", "paused", "new"]
+SortOrder = Literal["name", "changed"]
 
 MAX_CHARTS, MAX_POINTS = 12, 1000
 _RECENT_SECONDS = 86400
@@ -30,15 +30,15 @@ _SPARKLINES, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS = 3, 30, 500_000
 
 
 @dataclass(frozen=True, slots=True)
-class Watched:
-    """A monitor as it may be shown: masked."""
+class MonitorView:
+    """A monitor's current state for display, with secrets masked."""
 
     owner: str
     name: str
     title: str
     url: str
     labels: dict[str, str]
-    status: Status
+    status: MonitorStatus
     values: Values
     error: Failure | None
     failures: int
@@ -49,35 +49,45 @@ class Watched:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class MonitorSearch:
+    """The filters and the order of a list of monitors."""
+
     owner: str | None = None
     text: str = ""
     # `name` or `name=value`.
     label: str = ""
-    status: Status | None = None
-    order: Order = "name"
+    status: MonitorStatus | None = None
+    order: SortOrder = "name"
 
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
-    items: list[Watched]
+    """One page of matching monitors, with the counts that the list's filters show."""
+
+    items: list[MonitorView]
     total: int
-    # Of what the search finds, whatever its status.
-    counts: Counter[Status]
-    # Of all in the owner's scope, whatever the search.
+    # The matches by status, before the status filter is applied.
+    counts: Counter[MonitorStatus]
+    # These two describe all monitors of the chosen owners, before any filter is applied.
     in_scope: int
     labels: list[str]
 
 
 class Overview:
+    """The read-only operations behind the list of monitors and their charts."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
 
     def visible(self, user: User, owner: str | None) -> dict[str, Monitor]:
+        """Returns the monitors that the user may list, narrowed to `owner` if that is given."""
         owners, monitors = user.owners(owner), self._service.config.monitors
         return monitors if owners is None else {key: one for key, one in monitors.items() if owner_of(key) in owners}
 
-    async def search(self, user: User, search: Search, start: int, count: int, trends: bool = False) -> SearchResult:
+    async def search(
+        self, user: User, search: MonitorSearch, start: int, count: int, trends: bool = False
+    ) -> SearchResult:
+        """Returns `count` matches from position `start`. With `trends`, each has the points of its sparklines."""
         scope = self.visible(user, search.owner)
         mask = (self._service.config.secrets if user.admin else Secrets()).mask_page_text
         matching = list(scope.values())
@@ -87,54 +97,57 @@ class Overview:
             matching = [one for one in matching if mask(one.labels[label]) == value] if has_value else matching
         for word in search.text.casefold().split()[:5]:
             # Secrets are left out of what is searched, or they could be guessed a letter at a time.
-            matching = [one for one in matching if word in _searched(one).casefold()]
-            matching = [one for one in matching if word in mask(_searched(one)).casefold()]
-        standings = await self._service.database.read(overview_queries.standings, {one.name for one in matching})
+            matching = [one for one in matching if word in _searchable_text(one).casefold()]
+            matching = [one for one in matching if word in mask(_searchable_text(one)).casefold()]
+        check_summaries = await self._service.database.read(
+            overview_queries.check_summaries, {one.name for one in matching}
+        )
         now = self._service.clock()
-        statuses = {one.name: _status(one, standings.get(one.name), now) for one in matching}
+        statuses = {one.name: _status(one, check_summaries.get(one.name), now) for one in matching}
         if search.status:
             matching = [one for one in matching if statuses[one.name] == search.status]
         matching.sort(key=lambda one: (one.title or name_of(one.name)).casefold())
         if search.order == "changed":
-            matching.sort(key=lambda one: -(((standing := standings.get(one.name)) and standing.changed_at) or 0))
+            matching.sort(key=lambda one: -(((summary := check_summaries.get(one.name)) and summary.changed_at) or 0))
         pairs = sorted({pair for one in scope.values() for pair in one.labels.items()})[:_MAX_LABELS]
         items = await self._describe(matching[start : start + count], trends)
         labels = [f"{label}={mask(value)}" for label, value in pairs]
         return SearchResult(items, len(matching), Counter(statuses.values()), len(scope), labels)
 
-    async def of(self, monitor: Monitor) -> Watched:
+    async def summarize(self, monitor: Monitor) -> MonitorView:
         return (await self._describe([monitor], trends=False))[0]
 
     async def charts(self, monitor: Monitor, values: Values, since: float) -> Series:
-        wanted = list(islice(_measures(monitor, values, rows=True), MAX_CHARTS))
+        """Returns the history of the monitor's first MAX_CHARTS numbers."""
+        wanted = list(islice(_numeric_series(monitor, values, rows=True), MAX_CHARTS))
         if not wanted:
             return {}
         return await self._service.database.read(
             overview_queries.series, monitor.name, wanted, since, MAX_POINTS, _CHART_CHARACTERS
         )
 
-    async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[Watched]:
-        def fetch(db: Connection) -> list[tuple[PriorState, Standing | None, Series]]:
+    async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[MonitorView]:
+        def fetch(db: Connection) -> list[tuple[PriorState, CheckSummary | None, Series]]:
             names = [one.name for one in monitors]
-            standings = overview_queries.standings(db, names)
+            check_summaries = overview_queries.check_summaries(db, names)
             return [
-                (known, standings.get(one.name), _trends(db, one, known) if trends else {})
-                for one, known in zip(monitors, store.load_prior_states(db, names), strict=True)
+                (prior, check_summaries.get(one.name), _trends(db, one, prior) if trends else {})
+                for one, prior in zip(monitors, store.load_prior_states(db, names), strict=True)
             ]
 
         fetched = await self._service.database.read(fetch)
-        return [self._watched(monitor, *facts) for monitor, facts in zip(monitors, fetched, strict=True)]
+        return [self._view(monitor, *facts) for monitor, facts in zip(monitors, fetched, strict=True)]
 
-    def _watched(self, monitor: Monitor, known: PriorState, standing: Standing | None, trends: Series) -> Watched:
-        secrets, state = self._service.config.secrets_for(monitor), known.state
-        baseline = known.baseline or {}
-        return Watched(
+    def _view(self, monitor: Monitor, prior: PriorState, summary: CheckSummary | None, trends: Series) -> MonitorView:
+        secrets, state = self._service.config.secrets_for(monitor), prior.state
+        baseline = prior.baseline or {}
+        return MonitorView(
             owner=owner_of(monitor.name),
             name=name_of(monitor.name),
             title=secrets.mask_page_text(monitor.title or name_of(monitor.name)),
             url=secrets.mask(monitor.url),
             labels={label: secrets.mask_page_text(value) for label, value in monitor.labels.items()},
-            status=_status(monitor, standing, self._service.clock()),
+            status=_status(monitor, summary, self._service.clock()),
             values={name: baseline[name] for name in monitor.values if name in baseline},
             error=state.failure and replace(state.failure, message=secrets.mask(state.failure.message)),
             failures=state.failures,
@@ -145,22 +158,22 @@ class Overview:
         )
 
 
-def _searched(monitor: Monitor) -> str:
+def _searchable_text(monitor: Monitor) -> str:
     return f"{monitor.name} {monitor.title or ''} {monitor.url.partition('?')[0]}"
 
 
-def _status(monitor: Monitor, standing: Standing | None, now: float) -> Status:
+def _status(monitor: Monitor, summary: CheckSummary | None, now: float) -> MonitorStatus:
     if monitor.paused:
         return "paused"
-    if standing is None:
+    if summary is None:
         return "new"
-    if standing.failing:
+    if summary.failing:
         return "failing"
-    return "changed" if standing.changed_at and now - standing.changed_at < _RECENT_SECONDS else "ok"
+    return "changed" if summary.changed_at and now - summary.changed_at < _RECENT_SECONDS else "ok"
 
 
-def _measures(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, str]]:
-    """The value names and row keys that have numbers."""
+def _numeric_series(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, str]]:
+    """Returns the value name and row key of each number that can be charted."""
     measured = {name: spec for name, spec in monitor.values.items() if spec.type != "text" and name in values}
     plain = [(name, "") for name, spec in measured.items() if not spec.rows]
     keyed = (
@@ -169,8 +182,8 @@ def _measures(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, s
     return [*plain, *keyed]
 
 
-def _trends(db: Connection, monitor: Monitor, known: PriorState) -> Series:
-    wanted = _measures(monitor, known.baseline or {}, rows=False)[:_SPARKLINES]
+def _trends(db: Connection, monitor: Monitor, prior: PriorState) -> Series:
+    wanted = _numeric_series(monitor, prior.baseline or {}, rows=False)[:_SPARKLINES]
     return (
         overview_queries.series(db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS) if wanted else {}
     )

@@ -23,7 +23,10 @@ _MAX_COUNT = 2**53
 
 
 def posted_values(monitor: Monitor, given: dict[str, Any]) -> Values:
-    """Text is tidied, and cleaned by `ignore`, as a page's is. A user's regex may run, so call it on a thread."""
+    """Returns the values with their text normalized and cleaned by `ignore`, or raises RequestError.
+
+    A user's regex may run, so call it on a thread.
+    """
     if given.keys() != monitor.values.keys():
         names = ", ".join(f"`{name}`" for name in monitor.values)
         raise RequestError("invalid", f"A snapshot holds each of the monitor's values and no other. Post {names}.")

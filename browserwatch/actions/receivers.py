@@ -1,9 +1,9 @@
-"""What a user may do to receivers."""
+"""Creates, edits, tests and deletes receivers on a user's behalf."""
 
 from dataclasses import dataclass
 
 from browserwatch.accounts import queries, quotas
-from browserwatch.actions.allowances import Allowances
+from browserwatch.actions.throttle import Throttle
 from browserwatch.config import credentials, shown, submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable, name_of, owner_of, qualified
@@ -17,8 +17,8 @@ from browserwatch.service.service import Service
 
 
 @dataclass(frozen=True, slots=True)
-class Delivery:
-    """A receiver as it may be shown: masked, and with how sending to it has gone."""
+class ReceiverView:
+    """A receiver's masked settings and delivery status, for display."""
 
     owner: str
     name: str
@@ -28,28 +28,32 @@ class Delivery:
 
 
 @dataclass(frozen=True, slots=True)
-class ReceiverTest:
+class ReceiverTestResult:
+    """Whether a sample alert was sent, and the server's answer or the error."""
+
     sent: bool
     answer: str
 
 
 class Receivers:
-    def __init__(self, service: Service, allowances: Allowances) -> None:
-        self._service, self._allowances = service, allowances
+    """The operations on receivers, with their access checks and quotas."""
+
+    def __init__(self, service: Service, throttle: Throttle) -> None:
+        self._service, self._throttle = service, throttle
 
     def find(self, user: User, owner: str, name: str) -> str:
-        """The only way from a name in a request to a receiver's key."""
+        """Returns the receiver's key if the user may see it, or raises RequestError. Every route looks it up here."""
         return user.key_of("receiver", owner, name, self._service.config.settings.receivers)
 
     def visible(self, user: User, owner: str | None) -> list[str]:
         owners = user.owners(owner)
         return sorted(key for key in self._service.config.settings.receivers if not owners or owner_of(key) in owners)
 
-    async def describe(self, keys: list[str]) -> list[Delivery]:
+    async def describe(self, keys: list[str]) -> list[ReceiverView]:
         config = self._service.config
         statuses = await self._service.database.read(outbox.receiver_statuses)
         return [
-            Delivery(
+            ReceiverView(
                 owner_of(key),
                 name_of(key),
                 receiver.kind,
@@ -62,8 +66,8 @@ class Receivers:
 
     async def create(self, user: User, name: str, written: Written) -> str:
         key = qualified(user.name, checked_name(name))
-        self._allowances.spend(user)
-        await self._service.catalog.swept(user.name, key)
+        self._throttle.spend(user)
+        await self._service.catalog.wait_for_purge(user.name, key)
         async with self._service.editing() as config:
             if key in config.settings.receivers:
                 raise RequestError("conflict", f"You already have a receiver `{name}`. Choose another name.")
@@ -72,38 +76,38 @@ class Receivers:
 
     async def replace(self, user: User, key: str, edited: Written) -> None:
         must_be_editable(key)
-        self._allowances.spend(user)
+        self._throttle.spend(user)
         async with self._service.editing() as config:
             stored = shown.receiver_settings(config.settings.receivers[self.find(user, owner_of(key), name_of(key))])
             written = credentials.unmasked(submitted.checked_size(edited), stored, config.secrets_for(key))
             await self._save(user, key, submitted.receiver_from(written))
 
     async def delete(self, key: str) -> None:
-        """With what waits for it."""
+        """Deletes the receiver and its queued alerts, unless a monitor's `notify` names it."""
         must_be_editable(key)
         async with self._service.editing() as config:
             for monitor in config.monitors.values():
                 if monitor.notify and key in config.receivers_of(monitor):
-                    said = (
+                    message = (
                         f"The monitor `{name_of(monitor.name)}` alerts this receiver. Take it off that monitor first."
                     )
-                    raise RequestError("conflict", said)
+                    raise RequestError("conflict", message)
             await self._service.catalog.remove("receiver", key)
 
-    async def test(self, user: User, key: str) -> ReceiverTest:
+    async def test(self, user: User, key: str) -> ReceiverTestResult:
         """Sends a sample at once, and stores nothing."""
-        self._allowances.spend_test(user)
+        self._throttle.spend_test(user)
         config = self._service.config
         message = sample(self._service.clock(), config.settings.timezone)
         try:
             receipt = await sending.send(message, target_of(config, key), config.secrets_for(key))
         except SendError as error:
-            return ReceiverTest(False, str(error))
-        return ReceiverTest(not receipt.error, str(receipt.error or receipt.warning or receipt.answer))
+            return ReceiverTestResult(False, str(error))
+        return ReceiverTestResult(not receipt.error, str(receipt.error or receipt.warning or receipt.answer))
 
     async def _save(self, user: User, key: str, receiver: Receiver) -> None:
         settings = self._service.config.settings
-        owner = await self._service.database.read(queries.named, owner_of(key))
+        owner = await self._service.database.read(queries.get_user, owner_of(key))
         if receiver.email and not settings.smtp:
             raise RequestError(
                 "conflict", "No mail server is set. The operator can add one as `smtp` in monitors.yaml."

@@ -1,4 +1,4 @@
-"""What an administrator may do to users."""
+"""Lists, adds, edits and deletes users on an administrator's behalf."""
 
 from browserwatch.accounts import definitions, queries
 from browserwatch.accounts.auth import Accounts
@@ -8,27 +8,29 @@ from browserwatch.storage.database import Connection
 
 
 class Users:
-    def __init__(self, service: Service, credentials: Accounts) -> None:
-        self._service, self._accounts = service, credentials
+    """The operations on users. In each, `user` is the one who asks, and must be an administrator."""
 
-    async def everyone(self, user: User) -> list[User]:
+    def __init__(self, service: Service, accounts: Accounts) -> None:
+        self._service, self._accounts = service, accounts
+
+    async def list_all(self, user: User) -> list[User]:
         user.must_be_admin()
-        return await self._service.database.read(queries.users)
+        return await self._service.database.read(queries.list_users)
 
     async def find(self, user: User, name: str) -> User:
         user.must_be_admin()
-        return await self._service.database.read(queries.named, name)
+        return await self._service.database.read(queries.get_user, name)
 
     async def add(self, user: User, name: str, password: str, admin: bool) -> User:
         user.must_be_admin()
-        await self._service.catalog.swept(name)
+        await self._service.catalog.wait_for_purge(name)
         return await self._accounts.add(name, password, admin)
 
     async def edit(self, user: User, name: str, password: str | None, admin: bool | None) -> User:
-        """A new role changes what the user's monitors and receivers may reach, at once."""
+        """Sets a user's password, role or both. A new role at once changes which addresses their monitors may reach."""
         user.must_be_admin()
         if password is not None:
-            await self._accounts.reset(name, password)
+            await self._accounts.reset_password(name, password)
         if admin is not None:
             async with self._service.editing() as config:
                 await self._service.database.write(queries.set_admin, await self.find(user, name), admin)
@@ -36,13 +38,13 @@ class Users:
         return await self.find(user, name)
 
     async def delete(self, user: User, name: str) -> None:
-        """With the user's monitors, history and receivers."""
+        """Deletes a user with their monitors, history and receivers."""
         user.must_be_admin()
 
         def remove(db: Connection) -> None:
-            queries.remove(db, queries.named(db, name))
+            queries.remove(db, queries.get_user(db, name))
             definitions.remove_all(db, name)
 
         async with self._service.editing():
             await self._service.database.write(remove)
-            self._service.catalog.drop_all(name)
+            self._service.catalog.remove_all_of(name)

@@ -78,7 +78,7 @@ async def _demo(folder: Path, listen: str, seconds: float | None) -> None:
         async def started(actions: Actions, url: str) -> None:
             actions.service.on_checked.append(_print)
             admin = await actions.accounts.add("admin", new_secret(), admin=True)
-            print(f"Open this:     {url}/enter/{await actions.accounts.link_secret(admin)}")
+            print(f"Open this:     {url}/enter/{await actions.accounts.create_sign_in_link(admin)}")
             print(f"The shop:      {shop}\nIts monitors:  {config}\nTheir metrics: {url}/metrics")
             print(f"Changes appear below as they are confirmed. {'' if seconds else 'Ctrl-C stops it.'}\n", flush=True)
 

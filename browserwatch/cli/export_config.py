@@ -46,7 +46,7 @@ def export_config(
         async with open_database(file, config, data, create=False) as database:
             catalog = Catalog(database)
             await catalog.load(file.settings)
-            return catalog.beside(file)
+            return catalog.merged_with(file)
 
     whole = run(with_those_from_the_web())
     result = export(config, whole, select(names, whole.monitors) if names else None)

@@ -55,7 +55,7 @@ async def _announce(actions: Actions, url: str) -> None:
         return
     site = config.settings.server.public_url or re.sub(r"//(0\.0\.0\.0|\[::\]):", "//localhost:", url)
     try:
-        if secret := await actions.accounts.setup_secret():
+        if secret := await actions.accounts.create_setup_link():
             log.info("To create the administrator, open this link within a day: %s/setup/%s", site.rstrip("/"), secret)
     except DatabaseError as error:
         log.error("There is no link to create the administrator. %s", error)

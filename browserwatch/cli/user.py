@@ -60,7 +60,7 @@ def reset(
     from browserwatch.accounts.auth import Accounts
 
     password, told = _password(from_stdin)
-    _with_database(config, data, lambda database: Accounts(database).reset(name, password), create=False)
+    _with_database(config, data, lambda database: Accounts(database).reset_password(name, password), create=False)
     print(f"Reset {name}, whose sessions and tokens have ended.{told}")
 
 
@@ -73,7 +73,7 @@ def list_users(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -
     from browserwatch.accounts import queries
     from browserwatch.cli import display
 
-    users = _with_database(config, data, lambda database: database.read(queries.users), create=False)
+    users = _with_database(config, data, lambda database: database.read(queries.list_users), create=False)
     if not users:
         common.err.print("There is no user yet. Run `browserwatch user add NAME --admin`.")
         return

@@ -85,7 +85,7 @@ class Worker:
             return file
         for owner in owners:
             await catalog.load(file.settings, owner, [name_of(name) for name in names if owner_of(name) == owner])
-        return catalog.beside(
+        return catalog.merged_with(
             replace(file, monitors={name: file.monitors[name] for name in names if name in file.monitors})
         )
 

@@ -78,7 +78,7 @@ class Service:
         async with self._editing:
             checked_at = await self.database.read(store.check_times)
             yield self.config
-            self.config = self.checker.config = self.catalog.beside(self.file.config)
+            self.config = self.checker.config = self.catalog.merged_with(self.file.config)
             self.scheduler.follow(self.config.monitors, checked_at)
             self.deliverer.reconfigure(self.config)
 
@@ -120,7 +120,7 @@ class Service:
         async with self.editing():
             self.scheduler.follow({}, {})
             await self.catalog.load(self.file.config.settings)
-            await self.catalog.sweep_leftovers()
+            await self.catalog.purge_orphans()
         now = self.clock()
         for name, state in (await self.database.read(store.failing_since, now - MAX_HOLD)).items():
             if name in self.config.monitors:

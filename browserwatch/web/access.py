@@ -62,8 +62,8 @@ def set_session(request: Request, response: Response, session: str) -> None:
 
 async def _caller(request: Request, actions: TheDesk, bearer: _Bearer) -> User:
     session = session_of(request)
-    user = await actions.accounts.holder("token", bearer.credentials) if bearer else None
-    if not user and session and (user := await actions.accounts.holder("session", session)):
+    user = await actions.accounts.authenticate("token", bearer.credentials) if bearer else None
+    if not user and session and (user := await actions.accounts.authenticate("session", session)):
         if request.method not in ("GET", "HEAD"):
             check_csrf(request, request.headers.get("x-csrf-token", ""))
     elif not user:
@@ -79,7 +79,7 @@ async def _subscriber(request: Request, actions: TheDesk, bearer: _Bearer) -> Us
         token = b64decode(given).decode().partition(":")[2] if scheme.lower() == "basic" else ""
     except ValueError:
         token = ""
-    user = await actions.accounts.holder("token", token) if token else None
+    user = await actions.accounts.authenticate("token", token) if token else None
     return user or await _caller(request, actions, bearer)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from browserwatch.actions.overview import MAX_CHARTS, Order, Search, Status, Watched
+from browserwatch.actions.overview import MAX_CHARTS, MonitorSearch, MonitorStatus, MonitorView, SortOrder
 from browserwatch.config import shown
 from browserwatch.model.users import EVERYONE, FILE, name_of, owner_of
 from browserwatch.web import charts
@@ -24,12 +24,12 @@ async def _paging(request: Request, page: PageNumber = 1) -> Paging:
     return Paging(request, page, _PER_PAGE)
 
 
-async def _watched(monitor: TheMonitor, actions: TheDesk) -> Watched:
-    return await actions.overview.of(monitor)
+async def _watched(monitor: TheMonitor, actions: TheDesk) -> MonitorView:
+    return await actions.overview.summarize(monitor)
 
 
 _Paged = Annotated[Paging, Depends(_paging)]
-_Watched = Annotated[Watched, Depends(_watched)]
+_Watched = Annotated[MonitorView, Depends(_watched)]
 
 
 @router.get("/")
@@ -41,10 +41,10 @@ async def watched_pages(
     owner: str = "",
     q: str = "",
     label: str = "",
-    status: Status | Literal[""] = "",
-    order: Order = "name",
+    status: MonitorStatus | Literal[""] = "",
+    order: SortOrder = "name",
 ) -> Response:
-    search = Search(owner, q, label, status or None, order)
+    search = MonitorSearch(owner, q, label, status or None, order)
     found = await actions.overview.search(user, search, paging.start, paging.size, trends=True)
     has_others = user.admin and len(actions.service.config.monitors) > found.in_scope
     return page(request, "watched.html", found=found, search=search, paging=paging, has_others=has_others)
@@ -61,7 +61,9 @@ async def edit_monitor(
     request: Request, monitor: TheMonitor, watched: _Watched, user: Caller, actions: TheDesk
 ) -> Response:
     receivers = list(map(name_of, actions.receivers.visible(user, watched.owner)))
-    return page(request, "editor.html", watched=watched, settings=actions.monitors.shown(monitor), receivers=receivers)
+    return page(
+        request, "editor.html", watched=watched, settings=actions.monitors.masked_settings(monitor), receivers=receivers
+    )
 
 
 @router.get("/monitors/{owner}/{name}")
@@ -76,7 +78,7 @@ async def one_monitor(
     config, now, seconds = actions.service.config, actions.service.clock(), _SPANS[span]
     series = await actions.overview.charts(monitor, watched.values, now - seconds if seconds else 0)
     timeline, more = await actions.snapshots.timeline(monitor, before, _PER_PAGE)
-    settings = actions.monitors.shown(monitor)
+    settings = actions.monitors.masked_settings(monitor)
     return page(
         request,
         "monitor.html",
@@ -115,7 +117,7 @@ async def diff(
 async def snapshot(
     request: Request, snapshot_id: SnapshotId, monitor: TheMonitor, watched: _Watched, actions: TheDesk
 ) -> Response:
-    return page(request, "snapshot.html", watched=watched, snapshot=await actions.snapshots.one(monitor, snapshot_id))
+    return page(request, "snapshot.html", watched=watched, snapshot=await actions.snapshots.get(monitor, snapshot_id))
 
 
 @router.get("/receivers")
@@ -128,7 +130,7 @@ async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _P
 
 @router.get("/users")
 async def users(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
-    everyone, counts = await actions.users.everyone(user), Counter(map(owner_of, actions.service.config.monitors))
+    everyone, counts = await actions.users.list_all(user), Counter(map(owner_of, actions.service.config.monitors))
     return page(request, "users.html", users=paging.cut(everyone), total=len(everyone), paging=paging, counts=counts)
 
 

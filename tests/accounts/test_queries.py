@@ -12,20 +12,23 @@ async def test_a_token_stands_for_its_user_until_it_expires_or_the_user_goes(dat
     await database.write(queries.add, "admin", "hash", True, 1)
     user = await database.write(queries.add, "shopper", "hash", False, 2)
     await database.write(queries.grant, user, "token", "digest", 3, 10)
-    assert [await database.read(queries.holder, "token", "digest", now) for now in (12, 13)] == [(user, None), None]
+    assert [await database.read(queries.credential_owner, "token", "digest", now) for now in (12, 13)] == [
+        (user, None),
+        None,
+    ]
     await database.write(queries.remove, user)
-    assert await database.read(queries.holder, "token", "digest", 12) is None
+    assert await database.read(queries.credential_owner, "token", "digest", 12) is None
 
 
 async def test_the_only_administrator_stays_one(database):
     admin = await database.write(queries.add, "admin", "hash", True, 1)
     with pytest.raises(RequestError, match="only administrator"):
         await database.write(queries.set_admin, admin, False)
-    assert await database.read(queries.users) == [admin]
+    assert await database.read(queries.list_users) == [admin]
 
 
 async def test_a_name_that_no_database_could_hold_is_just_unknown(database):
-    assert await database.read(queries.with_password, "nul\0") is None
+    assert await database.read(queries.find_with_password_hash, "nul\0") is None
 
 
 async def test_a_deleted_monitors_history_is_found_and_swept(database):
@@ -35,6 +38,6 @@ async def test_a_deleted_monitors_history_is_found_and_swept(database):
         await store(database, "a", name=key)
     assert [one.key for one in await database.read(definitions.load, "shopper", ["gone"])] == ["shopper/gone"]
     await database.write(definitions.remove, "monitor", "shopper/gone")
-    assert await database.read(definitions.leftovers) == [("monitor", "shopper/gone")]
-    await database.write(definitions.sweep, "monitor", "shopper/gone")
+    assert await database.read(definitions.orphans) == [("monitor", "shopper/gone")]
+    await database.write(definitions.purge, "monitor", "shopper/gone")
     assert await database.read(check_store.revisions) == {"shopper/kept": 1}

@@ -21,10 +21,10 @@ async def test_the_latest_changes_are_the_same_for_few_monitors_and_for_many(dat
     assert few == scanned == [(6, "b"), (5, "b"), (3, "a")]
 
 
-async def test_standings(database):
+async def test_a_summary_says_whether_a_monitor_is_failing_and_when_it_changed(database):
     await store(database, "a", "b", name="changed")
     await store(database, DOWN, name="down")
-    assert await database.read(overview_queries.standings, ["changed", "down"]) == {
+    assert await database.read(overview_queries.check_summaries, ["changed", "down"]) == {
         "changed": (False, 2),
         "down": (True, None),
     }

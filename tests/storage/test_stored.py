@@ -80,8 +80,8 @@ async def test_alerts_still_wait_with_their_pictures(opened):
 
 async def test_users_get_in_and_keep_what_they_made(stored, opened):
     accounts, catalog, config = Accounts(opened, lambda: 2e9), Catalog(opened), load(stored / "monitors.yaml")
-    assert (await accounts.holder("token", expected(stored, "token"))).name == "shopper"
+    assert (await accounts.authenticate("token", expected(stored, "token"))).name == "shopper"
     assert await accounts.sign_in("admin", PASSWORD, "127.0.0.1")
     await catalog.load(config.settings)
-    assert "shopper/feed" in catalog.beside(config).monitors
-    assert "shopper/mine" in catalog.beside(config).settings.receivers
+    assert "shopper/feed" in catalog.merged_with(config).monitors
+    assert "shopper/mine" in catalog.merged_with(config).settings.receivers

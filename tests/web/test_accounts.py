@@ -7,13 +7,13 @@ from tests.web.harness import PASSWORD, csrf_in, ok, refused
 
 
 def test_the_setup_link_works_once_and_a_restart_replaces_it(app):
-    stale, link = (f"/setup/{app.wait(app.actions.accounts.setup_secret())}" for _ in range(2))
+    stale, link = (f"/setup/{app.wait(app.actions.accounts.create_setup_link())}" for _ in range(2))
     assert app.try_signing_in("admin", path=stale)[1].status_code == 404
     assert "10 to 200 characters" in app.try_signing_in("admin", "short", path=link)[1].text
     browser, _ = app.try_signing_in("admin", path=link)
     assert ok(browser.get("/api/v1/me"))["admin"] is True
     assert app.try_signing_in("second", path=link)[1].status_code == 404
-    assert app.wait(app.actions.accounts.setup_secret()) is None
+    assert app.wait(app.actions.accounts.create_setup_link()) is None
 
 
 def test_a_session_is_hidden_from_scripts_and_ends_by_signing_out_or_with_time(app):

@@ -37,7 +37,7 @@ def test_bad_settings_are_refused_with_cause_and_fix(app):
         ({"url": "file:///etc/hostname"}, 422, "not a web address"),
         ({"url": url, "evry": "1h"}, 422, "Did you mean `every`?"),
         ({"url": url, "values": {"a": {"regex": "("}}}, 422, "The regex is not valid"),
-        ({"url": url, "address_policy": None}, 422, "`reach` is not a key"),
+        ({"url": url, "address_policy": None}, 422, "`address_policy` is not a key"),
         ({"url": url, "name": "admin/other"}, 422, "`name` is not a key"),
         ({"url": url, "login": "shop"}, 422, "only its monitors may use"),
         ({"url": url, "notify": "team"}, 422, "no receiver `team`"),
@@ -253,5 +253,5 @@ def test_what_a_crash_left_of_a_deleted_monitor_goes_at_the_next_start(app):
         app.post(first, app.watch(first, name), text="read")
     app.wait(app.database.write(definitions.remove, "monitor", "first/gone"))
     app.stop()
-    app.start().wait(app.service.catalog.swept("first"))
+    app.start().wait(app.service.catalog.wait_for_purge("first"))
     assert list(app.wait(app.database.read(store.revisions))) == ["first/kept"]

@@ -65,7 +65,7 @@ class Parsed(ResponseModel):
 
 async def _draft(body: Draft, user: Caller, actions: TheDesk) -> Monitor:
     base = actions.monitors.find(user, body.base.owner, body.base.name) if body.base else None
-    return await actions.drafts.monitor(user, body.settings, base)
+    return await actions.drafts.build(user, body.settings, base)
 
 
 _TheDraft = Annotated[Monitor, Depends(_draft)]
@@ -94,7 +94,7 @@ async def preview_draft(request: Request, draft: _TheDraft, user: Caller, action
 @router.post("/picture", response_model=Picture)
 async def picture_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Any:
     """A preview, with a picture of the page and a selector for each node in it."""
-    found = await _while_wanted(request, actions.drafts.map(user, draft))
+    found = await _while_wanted(request, actions.drafts.page_map(user, draft))
     if isinstance(found, Failure):
         return {"error": found}
     drawn = {"jpeg": b64encode(found.picture).decode(), "width": found.width, "height": found.height}

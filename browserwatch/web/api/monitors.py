@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from browserwatch.actions import Actions, exclusions
-from browserwatch.actions.overview import Order, Search, Status
+from browserwatch.actions.overview import MonitorSearch, MonitorStatus, SortOrder
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.values import Values
@@ -31,7 +31,7 @@ class MonitorSummary(ResponseModel):
     title: str
     url: str
     labels: dict[str, str]
-    status: Status
+    status: MonitorStatus
     values: Values = Field(description="Of the latest good check.")
     error: Failure | None
     failures: int = Field(description="Failed checks in a row.")
@@ -45,19 +45,19 @@ class WholeMonitor(MonitorSummary):
 
 
 class NewExclusion(Body):
-    kind: exclusions.Kind
+    kind: exclusions.ExclusionKind
     rule: str = Field(min_length=1, examples=[".clock"])
 
 
 class Exclusion(ResponseModel):
     id: str
-    kind: exclusions.Kind
+    kind: exclusions.ExclusionKind
     rule: str
 
 
 async def _whole(actions: Actions, monitor: Monitor) -> WholeMonitor:
-    summary = MonitorSummary.model_validate(await actions.overview.of(monitor))
-    return WholeMonitor.model_construct(**dict(summary), settings=actions.monitors.shown(monitor))
+    summary = MonitorSummary.model_validate(await actions.overview.summarize(monitor))
+    return WholeMonitor.model_construct(**dict(summary), settings=actions.monitors.masked_settings(monitor))
 
 
 @router.get("", response_model=CountedPage[MonitorSummary])
@@ -68,10 +68,12 @@ async def list_monitors(
     owner: OwnerFilter = None,
     q: Annotated[str, Query(description="Words to find in the name, title or address.")] = "",
     label: Annotated[str, Query(description="`name` or `name=value`.")] = "",
-    status: Status | None = None,
-    order: Order = "name",
+    status: MonitorStatus | None = None,
+    order: SortOrder = "name",
 ) -> Any:
-    found = await actions.overview.search(user, Search(owner, q, label, status, order), paging.start, paging.size)
+    found = await actions.overview.search(
+        user, MonitorSearch(owner, q, label, status, order), paging.start, paging.size
+    )
     return paging.answer(found.items, found.total)
 
 
@@ -129,9 +131,9 @@ async def list_exclusions(monitor: TheMonitor, actions: TheDesk, paging: Paged) 
 @router.post("/{owner}/{name}/exclusions", status_code=201, response_model=Exclusion)
 async def add_exclusion(body: NewExclusion, monitor: TheMonitor, user: Caller, actions: TheDesk) -> Any:
     """This starts a new baseline, with no change alert."""
-    return await actions.monitors.exclude(user, monitor, exclusions.Exclusion(body.kind, body.rule))
+    return await actions.monitors.add_exclusion(user, monitor, exclusions.Exclusion(body.kind, body.rule))
 
 
 @router.delete("/{owner}/{name}/exclusions/{exclusion_id}", status_code=204)
 async def remove_exclusion(exclusion_id: str, monitor: TheMonitor, user: Caller, actions: TheDesk) -> None:
-    await actions.monitors.include_again(user, monitor, exclusion_id)
+    await actions.monitors.remove_exclusion(user, monitor, exclusion_id)

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from browserwatch.actions import Actions
-from browserwatch.actions.receivers import Delivery, ReceiverTest
+from browserwatch.actions.receivers import ReceiverTestResult, ReceiverView
 from browserwatch.model.users import RequestError
 from browserwatch.web.access import Caller, TheDesk, TheReceiver
 from browserwatch.web.api.shapes import Body, CountedPage, OwnerFilter, Paged, Settings
@@ -22,30 +22,30 @@ class NewReceiver(ReceiverEdit):
     name: str = Field(examples=["buyers"])
 
 
-async def _one(actions: Actions, key: str) -> Delivery:
+async def _one(actions: Actions, key: str) -> ReceiverView:
     if not (found := await actions.receivers.describe([key])):
         raise RequestError("not_found", "The receiver has just been deleted.")
     return found[0]
 
 
-@router.get("", response_model=CountedPage[Delivery])
+@router.get("", response_model=CountedPage[ReceiverView])
 async def list_receivers(user: Caller, actions: TheDesk, paging: Paged, owner: OwnerFilter = None) -> Any:
     keys = actions.receivers.visible(user, owner)
     return paging.answer(await actions.receivers.describe(paging.cut(keys)), len(keys))
 
 
 @router.post("", status_code=201)
-async def create_receiver(body: NewReceiver, user: Caller, actions: TheDesk) -> Delivery:
+async def create_receiver(body: NewReceiver, user: Caller, actions: TheDesk) -> ReceiverView:
     return await _one(actions, await actions.receivers.create(user, body.name, body.settings))
 
 
 @router.get("/{owner}/{name}")
-async def read_receiver(key: TheReceiver, actions: TheDesk) -> Delivery:
+async def read_receiver(key: TheReceiver, actions: TheDesk) -> ReceiverView:
     return await _one(actions, key)
 
 
 @router.put("/{owner}/{name}")
-async def replace_receiver(body: ReceiverEdit, key: TheReceiver, user: Caller, actions: TheDesk) -> Delivery:
+async def replace_receiver(body: ReceiverEdit, key: TheReceiver, user: Caller, actions: TheDesk) -> ReceiverView:
     """A secret that comes back masked, as it was read, is kept."""
     await actions.receivers.replace(user, key, body.settings)
     return await _one(actions, key)
@@ -58,6 +58,6 @@ async def delete_receiver(key: TheReceiver, actions: TheDesk) -> None:
 
 
 @router.post("/{owner}/{name}/test")
-async def test_receiver(key: TheReceiver, user: Caller, actions: TheDesk) -> ReceiverTest:
+async def test_receiver(key: TheReceiver, user: Caller, actions: TheDesk) -> ReceiverTestResult:
     """Sends a sample alert at once, and gives the server's answer."""
     return await actions.receivers.test(user, key)

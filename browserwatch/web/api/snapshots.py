@@ -101,7 +101,7 @@ async def post_snapshot(body: NewSnapshot, monitor: TheMonitor, user: Caller, ac
 
 @router.get("/snapshots/{snapshot_id}")
 async def read_snapshot(snapshot_id: SnapshotId, monitor: TheMonitor, actions: TheDesk) -> Snapshot:
-    return _snapshot(await actions.snapshots.one(monitor, snapshot_id))
+    return _snapshot(await actions.snapshots.get(monitor, snapshot_id))
 
 
 @router.get(

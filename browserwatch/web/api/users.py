@@ -53,7 +53,7 @@ class IssuedToken(Token):
 
 @router.get("/users", response_model=CountedPage[User])
 async def list_users(user: Caller, actions: TheDesk, paging: Paged) -> Any:
-    return paging.of(await actions.users.everyone(user))
+    return paging.of(await actions.users.list_all(user))
 
 
 @router.post("/users", status_code=201, response_model=User)
