@@ -1,4 +1,4 @@
-"""Users' regular expressions and JSONPaths, compiled once and run in bounded time."""
+"""Compiles users' regular expressions and JSONPaths once, and runs them within limits."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MAX_REPEATS = 100_000
 
 @lru_cache(maxsize=4096)
 def compile_regex(pattern: str) -> regex.Pattern[str]:
-    """`^` and `$` match at every line, since page text is made of lines."""
+    """Compiles a regex, or raises ValueError. `^` and `$` match at every line, since page text is made of lines."""
     # The library unrolls counted repeats when it compiles, where no timeout applies.
     counts = [int(count) for count in regex.findall(r"(?<!\\)\{(\d+)", pattern)]
     unrolled = max(counts, default=1)
@@ -38,7 +38,7 @@ def compile_regex(pattern: str) -> regex.Pattern[str]:
 
 
 @contextmanager
-def _bounded(pattern: str) -> Iterator[regex.Pattern[str]]:
+def _time_limited(pattern: str) -> Iterator[regex.Pattern[str]]:
     try:
         yield compile_regex(pattern)
     except (TimeoutError, MemoryError):
@@ -49,19 +49,19 @@ def _bounded(pattern: str) -> Iterator[regex.Pattern[str]]:
         ) from None
 
 
-def matches(pattern: str, text: str, most: int = ROWS + 1) -> list[regex.Match[str]]:
-    with _bounded(pattern) as compiled:
-        return list(islice(compiled.finditer(text, timeout=PATTERN_SECONDS, concurrent=True), most))
+def matches(pattern: str, text: str, limit: int = ROWS + 1) -> list[regex.Match[str]]:
+    with _time_limited(pattern) as compiled:
+        return list(islice(compiled.finditer(text, timeout=PATTERN_SECONDS, concurrent=True), limit))
 
 
 def remove(pattern: str, text: str) -> str:
-    with _bounded(pattern) as compiled:
+    with _time_limited(pattern) as compiled:
         return compiled.sub("", text, timeout=PATTERN_SECONDS, concurrent=True)
 
 
 @cache
-def _json_paths() -> JSONPathEnvironment:
-    """RFC 9535, with `match` and `search` held to the same time as any other regex."""
+def _json_path_environment() -> JSONPathEnvironment:
+    """Returns an RFC 9535 environment whose `match` and `search` have the same time limit as any other regex."""
     from jsonpath_rfc9535 import JSONPathEnvironment
     from jsonpath_rfc9535.function_extensions import Match
 
@@ -87,7 +87,7 @@ def compile_json_path(path: str) -> JSONPathQuery:
     from jsonpath_rfc9535 import JSONPathError
 
     try:
-        return _json_paths().compile(path)
+        return _json_path_environment().compile(path)
     except (JSONPathError, RecursionError) as error:
         raise ValueError(f"The JSONPath is not valid: {error}. Write it like $.items[0].price.") from None
 

@@ -59,24 +59,24 @@ BROWSER, DRIVER, NETWORK, RENDERER = "--no-startup-window", "run-driver", "Netwo
 
 
 @pytest.mark.parametrize(
-    ("victim", "blow", "restarts"),
+    ("target", "signal", "restarts"),
     [
-        *((victim, blow, 1) for victim in (BROWSER, DRIVER, NETWORK) for blow in (SIGKILL, SIGSTOP)),
+        *((target, signal, 1) for target in (BROWSER, DRIVER, NETWORK) for signal in (SIGKILL, SIGSTOP)),
         ("--type=zygote", SIGSTOP, 1),
         (RENDERER, SIGKILL, 0),
         (RENDERER, SIGSTOP, 0),
     ],
 )
-async def test_a_check_outlives_a_killed_or_frozen_process(site, started, temporary, victim, blow, restarts):
+async def test_a_check_outlives_a_killed_or_frozen_process(site, started, temporary, target, signal, restarts):
     site["/"] = "<script>fetch('/data').then(r => r.text(), () => 'Wrong').then(t => document.body.append(t))</script>"
     site["/data"] = [NEVER, text("Fine")]
     async with Reader(BrowserSettings()) as reader:
         reading = asyncio.create_task(read(reader, site))
         await asyncio.to_thread(eventually, lambda: site.hits("/data"))
         everyone = started()
-        for process in started(victim):
+        for process in started(target):
             with suppress(psutil.NoSuchProcess):
-                process.send_signal(blow)
+                process.send_signal(signal)
         assert (await reading, reader.browser_restarts) == ("Fine", restarts)
     assert (alive(everyone), started(), list(temporary.iterdir())) == ([], [], [])
 
@@ -107,7 +107,7 @@ async def test_a_start_clears_what_a_dead_owner_left_and_nothing_else(site, proj
     with project.service() as service:
         eventually(lambda: site.hits("/never"))
         left, [folder] = psutil.Process(service.pid).children(recursive=True), temporary.iterdir()
-        processes.sweep()
+        processes.remove_orphans()
         assert (alive(left), folder.exists()) == (left, True)
         service.send_signal(SIGSTOP)
         for process in left:
@@ -119,7 +119,7 @@ async def test_a_start_clears_what_a_dead_owner_left_and_nothing_else(site, proj
     assert (alive(left), list(temporary.iterdir())) == ([], [bystander])
 
 
-async def test_the_browser_stops_when_idle_and_after_its_share(site, started, monkeypatch):
+async def test_the_browser_stops_when_idle_and_after_its_page_limit(site, started, monkeypatch):
     site["/"] = "Fine"
     monkeypatch.setattr(pool, "IDLE_SECONDS", 0.01)
     async with Reader(BrowserSettings()) as reader:
@@ -157,7 +157,7 @@ async def test_a_remote_chromium_that_freezes_goes_and_comes_back(site, tmp_path
         await asyncio.sleep(1)  # away for a while
         with remote_chromium(port, tmp_path):
             assert (await reading, reader.browser_restarts) == ("Back", 1)
-            monkeypatch.setattr(launcher, "RETURN_SECONDS", 1)
+            monkeypatch.setattr(launcher, "RECONNECT_SECONDS", 1)
         assert "`browser.endpoint` doesn't answer" in (await read(reader, site)).message
 
 

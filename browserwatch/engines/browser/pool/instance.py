@@ -1,10 +1,9 @@
-"""One Playwright driver and its browsers, from their start to their end, and whether they can still be trusted."""
+"""Runs one Playwright driver and its browsers, and checks their health."""
 
 import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from time import monotonic
 
 from playwright.async_api import Browser, CDPSession
@@ -12,111 +11,111 @@ from playwright.async_api import Browser, CDPSession
 from browserwatch.engines.browser import browser_errors
 from browserwatch.engines.browser.browser_errors import BrowserError
 from browserwatch.engines.browser.page.tab import Tab
+from browserwatch.engines.browser.pool.idle_tabs import IdleTabs
 from browserwatch.engines.browser.pool.launcher import Launcher, NoBrowser, start_driver
-from browserwatch.engines.browser.pool.processes import ProcessGroup, sweep
+from browserwatch.engines.browser.pool.lease import TabLease
+from browserwatch.engines.browser.pool.processes import ProcessGroup, remove_orphans
+from browserwatch.engines.browser.pool.states import InstanceState
 from browserwatch.engines.browser.pool.watchdog import Watchdog
 
 log = logging.getLogger(__name__)
 
 FROZEN_SECONDS = 15.0
-_ROUND_SECONDS = 1.0
-# The browser is asked for a sign of life only while a visit has lasted this long.
+_HEALTH_CHECK_SECONDS = 1.0
+# The browser is pinged only while a visit has lasted this long.
 _LONG_VISIT_SECONDS = 2.0
-_PROMPT_SECONDS = 1.0
-_MAX_HELD_ROUNDS = 3
+# Whatever a ping takes beyond this counts as lag.
+_NORMAL_PING_SECONDS = 1.0
+_MAX_CHECKS_WHILE_HELD = 3
 _STOP_SECONDS = 3
-_CRASH_NEWS_SECONDS = 5
-
-
-@dataclass(eq=False)
-class TabLease:
-    """One attempt at a visit."""
-
-    scope: asyncio.Timeout
-    lag_before: float
-    began: float = field(default_factory=monotonic)
-    tab: Tab | None = None
-    browser_error: BrowserError | None = None
-    held_rounds: int = 0
-
-    def cut_short(self, browser_error: BrowserError) -> None:
-        self.browser_error = self.browser_error or browser_error
-        self.allow(0)
-
-    def allow(self, seconds: float) -> None:
-        with suppress(RuntimeError):  # it has already ended
-            self.scope.reschedule(asyncio.get_running_loop().time() + (0 if self.browser_error else seconds))
+# A tab that crashes this soon after the watchdog has killed a renderer is taken to be that renderer's.
+_CRASH_REPORT_SECONDS = 5
 
 
 class BrowserInstance:
-    """It has a browser that loads images and one that doesn't. Each starts on first use."""
+    """A driver with two browsers, one that loads images and one that doesn't. Each starts on first use."""
 
-    def __init__(self, launcher: Launcher, on_lost: Callable[["BrowserInstance"], None] = lambda _: None) -> None:
-        self._launcher, self._on_lost = launcher, on_lost
+    def __init__(
+        self,
+        launcher: Launcher,
+        state: InstanceState = InstanceState.ACTIVE,
+        on_lost: Callable[["BrowserInstance"], None] = lambda _: None,
+    ) -> None:
+        self._launcher, self.state, self._on_lost = launcher, state, on_lost
         try:
             self._processes = ProcessGroup()
         except OSError as error:
             raise NoBrowser(f"The browser has no temporary folder: {error}. Make room, or set TMPDIR.") from None
-        self._watchdog = Watchdog(self._processes, self.lose, self._swamped)
+        self._watchdog = Watchdog(self._processes, self.mark_lost, self._on_overloaded)
         self._driver = asyncio.create_task(start_driver(self._processes.folder))
         self._browsers: dict[bool, asyncio.Task[Browser]] = {}
         self._sessions: list[CDPSession] = []
-        self._sweeping = asyncio.create_task(asyncio.to_thread(sweep))
-        self._watching = asyncio.create_task(self._watch())
-        self._asking: asyncio.Task[None] | None = None
-        self._is_over = False
-        self.loss: BrowserError | None = None
-        # All the time for which the browser has kept its pages waiting.
+        self._orphan_removal = asyncio.create_task(asyncio.to_thread(remove_orphans))
+        self._health_checks = asyncio.create_task(self._check_health())
+        self._ping_task: asyncio.Task[None] | None = None
+        # Why it was lost.
+        self._error: BrowserError | None = None
+        # The total time for which the browser has kept its pages waiting.
         self.lag = 0.0
         self.leases = set[TabLease]()
-        self.resting: list[tuple[object, Tab]] = []
+        self.idle_tabs = IdleTabs()
         self.pages = 0
 
     @property
-    def was_strained(self) -> bool:
-        return self._watchdog.was_strained or self.lag > _PROMPT_SECONDS
+    def was_near_overload(self) -> bool:
+        return self._watchdog.was_near_limit or self.lag > _NORMAL_PING_SECONDS
+
+    @property
+    def _is_running(self) -> bool:
+        return self.state in (InstanceState.ACTIVE, InstanceState.RETIRED)
 
     async def browser(self, lean: bool) -> Browser:
+        """Returns the browser that loads no images or fonts if `lean`, and the other one otherwise."""
         if lean not in self._browsers:
             self._browsers[lean] = asyncio.create_task(self._launch(lean))
         return await asyncio.shield(self._browsers[lean])
 
-    def adopt(self, tab: Tab) -> None:
-        """A new tab has a new process."""
+    def watch_tab(self, tab: Tab) -> None:
+        """Puts a new tab's renderer process under the watchdog."""
         self._processes.find_members()
-        tab.explain_crash = lambda: self._crash(tab)
+        tab.explain_crash = lambda: self._explain_crash(tab)
 
-    async def vouch(self, lease: TabLease, allowed: float) -> None:
-        """Raises a Setback if what the visit came to may be the browser's doing. A clean one costs no round trip."""
+    async def verify_visit(self, lease: TabLease, timeout: float) -> None:
+        """Raises BrowserError if the browser, and not the page, may be behind a visit's result.
+
+        A visit that ended cleanly is verified without a round trip to the browser.
+        """
         tab = lease.tab
-        self._watchdog.check_vitals()
-        if not self.loss and not (tab and tab.wipeable and not tab.traffic.open):
-            self._watchdog.check_states()
-            await asyncio.shield(self._ask())
-        if browser_error := lease.browser_error or self.loss:
-            raise browser_error
-        if tab and not tab.wipeable and monotonic() - tab.began > allowed * 0.8:
+        self._watchdog.check_essential_processes()
+        ended_cleanly = tab and tab.wipeable and not tab.traffic.open
+        if not self._error and not ended_cleanly:
+            self._watchdog.check_for_stopped_processes()
+            await asyncio.shield(self._ping())
+        if error := lease.error or self._error:
+            raise error
+        if tab and not tab.wipeable and monotonic() - tab.began > timeout * 0.8:  # it failed by running out of time
             if self._watchdog.frozen_at > lease.began:
                 raise browser_errors.tab_crashed()
-            if tab.is_held or (tab.uses > 1 and tab.has_frozen(allowed)):
+            if tab.is_held or (tab.uses > 1 and tab.has_frozen(timeout)):
                 raise browser_errors.tab_occupied()
-            if self.lag - lease.lag_before > allowed / 3:
-                raise browser_errors.browser_swamped()
+            if self.lag - lease.lag_at_start > timeout / 3:
+                raise browser_errors.browser_overloaded()
 
-    def lose(self, how: str, browser_error: BrowserError | None = None) -> None:
-        if self._is_over:
+    def mark_lost(self, what_happened: str, error: BrowserError | None = None) -> None:
+        """Kills the instance's processes and aborts its leases. `what_happened` completes "The browser …"."""
+        if not self._is_running:
             return
-        log.warning("The browser %s. The checks under way start again in another.", how)
-        self._is_over, self.loss = True, browser_error or browser_errors.browser_lost()
+        log.warning("The browser %s. The checks under way start again in another.", what_happened)
+        self.state, self._error = InstanceState.LOST, error or browser_errors.browser_lost()
         self._processes.kill()
         for lease in self.leases:
-            lease.cut_short(self.loss)
+            lease.abort(self._error)
         self._on_lost(self)
 
     async def close(self) -> None:
-        """Leaves no process and no file, whatever state they are in."""
-        self._is_over = True
-        tasks = [self._watching, *self._browsers.values(), *filter(None, [self._asking])]
+        """Stops the driver and its browsers, and leaves no process or file behind, whatever state they are in."""
+        self.state = InstanceState.CLOSED
+        tasks = [self._health_checks, *self._browsers.values(), *filter(None, [self._ping_task])]
         try:
             for task in tasks:
                 task.cancel()
@@ -125,9 +124,9 @@ class BrowserInstance:
         finally:
             self._processes.kill()
             await asyncio.to_thread(self._processes.remove)
-        await self._stop_driver()  # one that had to be killed still has its pipes to close
+        await self._stop_driver()  # a driver that had to be killed still has its pipes to close
         self._driver.cancel()
-        await self._sweeping
+        await self._orphan_removal
 
     async def _stop_driver(self) -> None:
         with suppress(Exception):
@@ -136,47 +135,49 @@ class BrowserInstance:
 
     async def _launch(self, lean: bool) -> Browser:
         browser = await self._launcher.launch(await asyncio.shield(self._driver), lean, self._processes.flag)
-        browser.on("disconnected", lambda _: self.lose("died"))
+        browser.on("disconnected", lambda _: self.mark_lost("died"))
         self._sessions.append(await browser.new_browser_cdp_session())
         return browser
 
-    async def _watch(self) -> None:
-        round_at = monotonic()
-        while not self._is_over:
+    async def _check_health(self) -> None:
+        """Checks memory several times a second, and processes and leases once a second, while the instance runs."""
+        checked_at = monotonic()
+        while self._is_running:
             await asyncio.sleep(self._watchdog.check_memory())
-            if (now := monotonic()) - round_at < _ROUND_SECONDS:
+            if (now := monotonic()) - checked_at < _HEALTH_CHECK_SECONDS:
                 continue
-            round_at = now
-            self._watchdog.check_states()
+            checked_at = now
+            self._watchdog.check_for_stopped_processes()
             for lease in self.leases:
                 if now - lease.began > _LONG_VISIT_SECONDS:
-                    self._ask()
-                lease.held_rounds = lease.held_rounds + 1 if lease.tab and lease.tab.is_held else 0
-                if lease.held_rounds >= _MAX_HELD_ROUNDS:
-                    lease.cut_short(browser_errors.tab_occupied())
+                    self._ping()
+                lease.checks_while_held = lease.checks_while_held + 1 if lease.tab and lease.tab.is_held else 0
+                if lease.checks_while_held >= _MAX_CHECKS_WHILE_HELD:
+                    lease.abort(browser_errors.tab_occupied())
 
-    def _ask(self) -> asyncio.Task[None]:
-        if self._asking is None or self._asking.done():
-            self._asking = asyncio.create_task(self._await_answer())
-        return self._asking
+    def _ping(self) -> asyncio.Task[None]:
+        """Returns the ping that is under way, starting one if there is none."""
+        if self._ping_task is None or self._ping_task.done():
+            self._ping_task = asyncio.create_task(self._send_ping())
+        return self._ping_task
 
-    async def _await_answer(self) -> None:
-        """The question passes through the driver, the browser and its network service."""
+    async def _send_ping(self) -> None:
         began = monotonic()
         try:
             async with asyncio.timeout(FROZEN_SECONDS):
                 for session in self._sessions:
+                    # This command passes through the driver, the browser and its network service.
                     await session.send("Storage.getCookies")
         except TimeoutError:
-            self.lose("stopped answering")
+            self.mark_lost("stopped answering")
         except Exception:  # a dead driver raises a bare Exception
-            self.lose("died")
-        self.lag += max(0.0, monotonic() - began - _PROMPT_SECONDS)
+            self.mark_lost("died")
+        self.lag += max(0.0, monotonic() - began - _NORMAL_PING_SECONDS)
 
-    def _swamped(self, how: str) -> None:
-        self.lose(how, browser_errors.browser_swamped())
+    def _on_overloaded(self, what_happened: str) -> None:
+        self.mark_lost(what_happened, browser_errors.browser_overloaded())
 
-    def _crash(self, tab: Tab) -> BrowserError:
-        if monotonic() - self._watchdog.too_large_at < _CRASH_NEWS_SECONDS:
+    def _explain_crash(self, tab: Tab) -> BrowserError:
+        if monotonic() - self._watchdog.too_large_at < _CRASH_REPORT_SECONDS:
             return browser_errors.too_much_memory(self._watchdog.bytes_per_page, is_new_tab=tab.uses <= 1)
         return browser_errors.tab_crashed()

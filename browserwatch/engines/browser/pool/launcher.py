@@ -17,7 +17,7 @@ from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.text import one_line
 
 log = logging.getLogger(__name__)
-# Playwright leaves this error unclaimed when its driver is killed. The loss has been logged in better words by then.
+# Playwright leaves this error unhandled when its driver is killed. The loss has been logged in better words by then.
 logging.getLogger("asyncio").addFilter(lambda record: "while reading from the driver" not in str(record.msg))
 
 # The headless shells come first: they cost about a third of the full browser.
@@ -34,14 +34,14 @@ _INSTALL = (sys.executable, "-m", "playwright", "install", "--only-shell", "chro
 _INSTALL_SECONDS = 600
 _START_SECONDS = 60
 # A remote browser that was there before gets this long to come back.
-RETURN_SECONDS = 30.0
-_ENVIRONMENT = threading.Lock()
+RECONNECT_SECONDS = 30.0
+_ENVIRONMENT_LOCK = threading.Lock()
 _NOT_INSTALLED = (
     "No Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell "
     f"fonts-liberation` or `{' '.join(_INSTALL)}`, or name one in `browser.executable`."
 )
 
-# Chromium heeds only the last such list, so this one repeats what matters of Playwright's.
+# Chromium uses only the last such list, so this one repeats what matters of Playwright's.
 _DISABLED_FEATURES = (
     "AimEnabled",
     "AutofillServerCommunication",
@@ -81,27 +81,29 @@ _LEAN_FLAGS = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
 class NoBrowser(Exception):
     """Chromium can't be found or started, which is no page's fault."""
 
-    def __init__(self, message: str, may_pass: bool = False) -> None:
+    def __init__(self, message: str, transient: bool = False) -> None:
         super().__init__(message)
-        # It may just have been killed as it started.
-        self.may_pass = may_pass
+        # Whether another attempt may succeed: the browser may just have been killed as it started.
+        self.transient = transient
 
 
 class Launcher:
+    """Starts browsers, and remembers what earlier starts showed about this system."""
+
     def __init__(self, settings: BrowserSettings) -> None:
         self._settings = settings
         # Chromium refuses to sandbox itself as root.
         self.sandboxed = os.geteuid() != 0
         self._has_tried_installing = False
-        self._expects_endpoint = False
-        self._one_at_a_time = asyncio.Lock()
+        self._was_connected = False
+        self._start_lock = asyncio.Lock()
 
-    async def launch(self, playwright: Playwright, lean: bool, mark: str) -> Browser:
-        """`mark` is a flag by which its processes can be found."""
+    async def launch(self, playwright: Playwright, lean: bool, marker: str) -> Browser:
+        """Starts a browser, or connects to the remote one. `marker` is a flag by which its processes can be found."""
         if self._settings.endpoint:
             return await self._connect(playwright, self._settings.endpoint)
-        async with self._one_at_a_time:  # so that the second knows what the first found out
-            return await self._start(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), mark])
+        async with self._start_lock:  # so that a second start knows what the first found out
+            return await self._start(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), marker])
 
     async def _start(self, playwright: Playwright, flags: list[str]) -> Browser:
         executable = find_executable(self._settings)
@@ -119,7 +121,7 @@ class Launcher:
                         handle_sighup=False,
                     )
             except TimeoutError:
-                raise NoBrowser(_why_not(executable, "it hung"), may_pass=True) from None
+                raise NoBrowser(_start_failure_message(executable, "it hung"), transient=True) from None
             except Error as error:
                 if "Executable doesn't exist" in error.message:
                     if self._has_tried_installing:
@@ -130,29 +132,29 @@ class Launcher:
                     log.warning("This system doesn't let Chromium use its sandbox, so it runs without one.")
                     self.sandboxed = False
                 else:
-                    raise NoBrowser(_why_not(executable, error.message), may_pass=True) from None
+                    raise NoBrowser(_start_failure_message(executable, error.message), transient=True) from None
 
     async def _connect(self, playwright: Playwright, endpoint: str) -> Browser:
-        patient_until = monotonic() + RETURN_SECONDS
+        deadline = monotonic() + RECONNECT_SECONDS
         while True:
             try:
-                async with asyncio.timeout(RETURN_SECONDS):
+                async with asyncio.timeout(RECONNECT_SECONDS):
                     browser = await playwright.chromium.connect_over_cdp(endpoint)
-                self._expects_endpoint = True
+                self._was_connected = True
                 return browser
             except (Error, TimeoutError) as error:
-                said = str(error).partition("\n")[0] or "it hung"
-            if not self._expects_endpoint or monotonic() >= patient_until:
-                self._expects_endpoint = False
+                detail = str(error).partition("\n")[0] or "it hung"
+            if not self._was_connected or monotonic() >= deadline:
+                self._was_connected = False
                 raise NoBrowser(
-                    f"The Chromium at `browser.endpoint` doesn't answer: {said}. "
+                    f"The Chromium at `browser.endpoint` doesn't answer: {detail}. "
                     "Start it with --remote-debugging-port, or remove the setting."
                 )
             await asyncio.sleep(0.5)
 
 
 async def start_driver(folder: Path) -> Playwright:
-    """The driver and its browsers keep their temporary files in the folder."""
+    """Starts Playwright's driver. It and its browsers keep their temporary files in `folder`."""
     # The driver is a large Node program, which starts in half the time from compiled code.
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
     os.environ.setdefault("NODE_COMPILE_CACHE", f"{cache}/browserwatch/driver")
@@ -163,14 +165,14 @@ async def start_driver(folder: Path) -> Playwright:
         raise NoBrowser(
             f"Playwright's driver did not start: {one_line(str(error), 200) or 'it hung'}. "
             "Run `sudo apt-get install libatomic1`, or `pip install --force-reinstall playwright`.",
-            may_pass=True,
+            transient=True,
         ) from None
 
 
 @asynccontextmanager
 async def _as_temporary_folder(folder: Path) -> AsyncIterator[None]:
-    """Playwright takes no environment for its driver but this process's own."""
-    while not _ENVIRONMENT.acquire(blocking=False):
+    """Sets TMPDIR for a moment, because Playwright gives its driver this process's environment and no other."""
+    while not _ENVIRONMENT_LOCK.acquire(blocking=False):
         await asyncio.sleep(0.02)
     before = os.environ.get("TMPDIR")
     os.environ["TMPDIR"] = str(folder)
@@ -181,11 +183,11 @@ async def _as_temporary_folder(folder: Path) -> AsyncIterator[None]:
             del os.environ["TMPDIR"]
         else:
             os.environ["TMPDIR"] = before
-        _ENVIRONMENT.release()
+        _ENVIRONMENT_LOCK.release()
 
 
 def find_executable(settings: BrowserSettings) -> str | None:
-    """None stands for Playwright's own."""
+    """Returns the path of the Chromium to start, or None for Playwright's own."""
     if settings.executable is None:
         return next(filter(None, map(shutil.which, _ON_PATH)), None)
     if found := shutil.which(os.path.expanduser(settings.executable)):  # noqa: PTH111 (a bare name must stay bare)
@@ -194,7 +196,7 @@ def find_executable(settings: BrowserSettings) -> str | None:
 
 
 def _is_about_the_sandbox(message: str) -> bool:
-    complaints = (
+    symptoms = (
         "sandboxing failed",
         "No usable sandbox",
         "SUID sandbox",
@@ -202,13 +204,13 @@ def _is_about_the_sandbox(message: str) -> bool:
         "zygote_host",
         "credentials.cc",
     )
-    return any(complaint in message for complaint in complaints)
+    return any(symptom in message for symptom in symptoms)
 
 
-def _why_not(executable: str | None, message: str) -> str:
-    said = [line.partition("[err]")[2] for line in message.splitlines() if "[err]" in line] or message.splitlines()
+def _start_failure_message(executable: str | None, message: str) -> str:
+    lines = [line.partition("[err]")[2] for line in message.splitlines() if "[err]" in line] or message.splitlines()
     return (
-        f"{executable or 'Chromium'} did not start: {one_line(said[0], 300)}. If libraries are missing, run "
+        f"{executable or 'Chromium'} did not start: {one_line(lines[0], 300)}. If libraries are missing, run "
         f"`sudo {sys.executable} -m playwright install-deps chromium`; or name another in `browser.executable`."
     )
 

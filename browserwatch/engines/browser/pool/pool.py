@@ -1,6 +1,10 @@
-"""Lends tabs. Chromium starts when needed, is replaced when it fails or has done its share, and stops when idle."""
+"""Leases tabs. Chromium starts when needed, is replaced when it fails or has served its pages, and stops when idle.
+
+states.py names the states that instances and leases go through.
+"""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,249 +15,276 @@ from playwright.async_api import Error
 from browserwatch.engines.browser import browser_errors
 from browserwatch.engines.browser.browser_errors import BrowserError, Isolation
 from browserwatch.engines.browser.page.tab import Tab, kind_of_tab
-from browserwatch.engines.browser.pool.capacity import give_back_memory
-from browserwatch.engines.browser.pool.instance import BrowserInstance, TabLease
+from browserwatch.engines.browser.pool.capacity import release_memory
+from browserwatch.engines.browser.pool.instance import BrowserInstance
 from browserwatch.engines.browser.pool.launcher import Launcher, NoBrowser
+from browserwatch.engines.browser.pool.lease import TabLease
+from browserwatch.engines.browser.pool.retries import RetryPolicy
+from browserwatch.engines.browser.pool.states import InstanceState, LeaseState
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 IDLE_SECONDS = 20.0
 PAGES_PER_INSTANCE = 2000
 _OPEN_SECONDS, _WIPE_SECONDS, _CLOSE_SECONDS = 60, 2, 30
-# For what is done with a page once it has been read.
-_OVERTIME_SECONDS = 120
-_COLLECT_SECONDS = 5
-_MAX_ATTEMPTS = 5
-_MAX_OFFENDERS = 10_000
+# Time beyond a monitor's `timeout` for what follows the reading, such as a screenshot.
+_GRACE_SECONDS = 120
+_GARBAGE_COLLECTION_DELAY = 5
+_MAX_REMEMBERED_ERRORS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class _Job(Generic[T]):
+class _VisitRequest(Generic[T]):
     monitor: Monitor
     plan: Plan
-    fresh: bool
     act: Callable[[Tab], Awaitable[T]]
+    # Visits with equal keys can use the same tab in turn. With None, the visit gets a new tab, which is then closed.
+    reuse_key: object | None
 
 
 class Pool:
-    def __init__(self, settings: BrowserSettings, most_tabs: int) -> None:
+    """Runs visits in Chromium's tabs, so that a page which harms the browser fails only its own check."""
+
+    def __init__(self, settings: BrowserSettings, max_tabs: int) -> None:
         self._launcher = Launcher(settings)
-        self._most_tabs = most_tabs
-        # Shortcuts rest on flags that only a browser started here is known to have.
+        self._max_tabs = max_tabs
+        # Shortcuts rely on flags that only a browser started here is known to have.
         self.takes_shortcuts = settings.endpoint is None
-        self._current: BrowserInstance | None = None
+        self._active: BrowserInstance | None = None
         self._instances = set[BrowserInstance]()
         self._idle_timer: asyncio.TimerHandle | None = None
-        self._collecting: asyncio.TimerHandle | None = None
-        self._chores = set[asyncio.Task[None]]()
-        # Pages whose latest visit ended in a setback of their own making.
-        self._offenders: dict[str, BrowserError] = {}
-        self._own_browser, self._awaiting_own_browser = asyncio.Lock(), 0
+        self._garbage_timer: asyncio.TimerHandle | None = None
+        self._cleanup_tasks = set[asyncio.Task[None]]()
+        # By load digest, the error that each page caused on its latest visit.
+        self._previous_errors: dict[str, BrowserError] = {}
+        self._own_browser_lock, self._waiting_for_own_browser = asyncio.Lock(), 0
         self._is_closed = False
         self.restarts = 0
 
     async def visit(self, monitor: Monitor, plan: Plan, fresh: bool, act: Callable[[Tab], Awaitable[T]]) -> T | Failure:
-        """After a setback it starts again, further from other pages each time, until the page alone is to blame."""
-        job, isolation, seen = _Job(monitor, plan, fresh, act), Isolation.NONE, set[Failure]()
-        if offence := self._offenders.pop(monitor.load_digest, None):
-            isolation, seen = max(offence.isolation, Isolation.NEW_TAB), {offence.failure}
-        for _ in range(_MAX_ATTEMPTS):
+        """Calls `act` with a tab, and returns its result. With `fresh`, the tab is new and is painted in full.
+
+        After a browser error it tries again, further from other pages each time, until only the page can be to blame.
+        """
+        kind = None if fresh or not self.takes_shortcuts else kind_of_tab(monitor)
+        request = _VisitRequest(monitor, plan, act, (plan.lean, kind) if kind else None)
+        retries = RetryPolicy(self._previous_errors.pop(monitor.load_digest, None))
+        while True:
             try:
-                if isolation == Isolation.OWN_BROWSER:
-                    return await self._attempt_alone(job)
-                return await self._attempt(job, self._shared(), isolation)
-            except NoBrowser as error:
-                if not error.may_pass:
-                    return Failure("browser", str(error))
-                offence = BrowserError("browser", str(error), chance=True)
-            except BrowserError as browser_error:
-                # A copy, without the frames that the traceback would keep alive.
-                offence = BrowserError(
-                    browser_error.failure.reason,
-                    browser_error.failure.message,
-                    browser_error.isolation,
-                    browser_error.chance,
-                )
-            if self._is_closed:
-                break
-            if offence.chance and offence.failure not in seen:
-                isolation = max(isolation, Isolation.NEW_TAB)
-            elif isolation < offence.isolation:
-                isolation = offence.isolation
-            else:
-                break
-            seen.add(offence.failure)
-        assert offence
-        self._remember(monitor, offence)
-        return offence.failure
+                if retries.isolation is Isolation.OWN_BROWSER:
+                    return await self._attempt_in_own_browser(request)
+                return await self._attempt(request, self._instance_for_next_page(), retries.isolation)
+            except NoBrowser as raised:
+                if not raised.transient:
+                    return Failure("browser", str(raised))
+                error = BrowserError("browser", str(raised), transient=True)
+            except BrowserError as raised:
+                error = raised.without_traceback()
+            if self._is_closed or not (reason := retries.reason_to_retry(error)):
+                self._remember_error(monitor, error)
+                return error.failure
+            where = "a browser of its own" if retries.isolation is Isolation.OWN_BROWSER else "a new tab"
+            log.debug("%s: trying again in %s, because %s: %s", monitor.name, where, reason, error)
 
     def stalled(self) -> int:
+        """Returns how many visits use no processor, because they wait for a server or for a browser of their own."""
         tabs = (lease.tab for instance in self._instances for lease in instance.leases)
-        return sum(tab.traffic.is_stalled() for tab in tabs if tab) + self._awaiting_own_browser
+        return sum(tab.traffic.is_stalled() for tab in tabs if tab) + self._waiting_for_own_browser
 
     def warm_up(self) -> None:
-        """Starts the driver, which takes longer than Chromium does."""
-        with suppress(NoBrowser):  # the checks will say so
-            if self._current is None:
-                self._current = self._new_instance()
-                self._returned(self._current)
+        """Starts Playwright's driver ahead of the first visit, since it takes longer to start than Chromium."""
+        with suppress(NoBrowser):  # the checks will report it
+            if self._active is None:
+                self._active = self._new_instance(InstanceState.ACTIVE)
+                self._close_when_unused(self._active)
 
     async def close(self) -> None:
+        """Stops every browser, and returns once their processes and files are gone."""
         self._is_closed = True
         for instance in list(self._instances):
-            self._retire(instance)
-        while self._chores:
-            await asyncio.wait(self._chores)
+            self._close_instance(instance)
+        while self._cleanup_tasks:
+            await asyncio.wait(self._cleanup_tasks)
 
-    def _remember(self, monitor: Monitor, offence: BrowserError) -> None:
-        if len(self._offenders) >= _MAX_OFFENDERS:
-            del self._offenders[next(iter(self._offenders))]
-        self._offenders[monitor.load_digest] = offence
+    # One attempt
 
-    def _new_instance(self) -> BrowserInstance:
-        instance = BrowserInstance(self._launcher, self._lost)
-        self._instances.add(instance)
-        return instance
+    async def _attempt(self, request: _VisitRequest[T], instance: BrowserInstance, isolation: Isolation) -> T:
+        """Makes one attempt at a visit. Raises BrowserError or NoBrowser if its result doesn't count.
 
-    def _shared(self) -> BrowserInstance:
-        if self._idle_timer:
-            self._idle_timer.cancel()
-        instance = self._current = self._current or self._new_instance()
-        instance.pages += 1
-        if instance.pages >= PAGES_PER_INSTANCE:
-            # A slow page may keep it open a while beside its successor, so it sheds what it no longer needs.
-            self._current = None
-            while instance.resting:
-                self._discard(instance, instance.resting.pop()[1])
-        return instance
-
-    async def _attempt_alone(self, job: _Job[T]) -> T:
-        self._awaiting_own_browser += 1
-        try:
-            await self._own_browser.acquire()
-        finally:
-            self._awaiting_own_browser -= 1
-        try:
-            instance = self._new_instance()
-            outcome = await self._attempt(job, instance, Isolation.OWN_BROWSER)
-            if instance.was_strained:  # it got by, but would harm others again
-                self._remember(job.monitor, browser_errors.browser_swamped())
-            return outcome
-        finally:
-            self._own_browser.release()
-
-    async def _attempt(self, job: _Job[T], instance: BrowserInstance, isolation: Isolation) -> T:
-        kind = None if job.fresh or not self.takes_shortcuts else kind_of_tab(job.monitor)
-        shelf = (job.plan.lean, kind) if kind else None
-        lease = TabLease(asyncio.timeout(None), instance.lag)
+        1. Lease a tab, and run the visit in it.
+        2. Check that the browser stayed healthy meanwhile.
+        3. Keep the tab for reuse if it can be wiped, and close it otherwise.
+        """
+        monitor, lease = request.monitor, TabLease(instance.lag)
         instance.leases.add(lease)
         try:
             try:
-                async with lease.scope:
-                    tab = self._warm(instance, shelf, job.monitor.host) if shelf and not isolation else None
-                    tab = lease.tab = tab or await self._open(job, instance, lease, full_size=not kind)
-                    tab.on_browser_error = lease.cut_short
-                    lease.allow(job.monitor.timeout + _OVERTIME_SECONDS)
-                    outcome = await job.act(tab)
+                async with lease.timeout:
+                    lease.attach(tab := await self._acquire_tab(request, instance, lease, isolation))
+                    lease.set_timeout(monitor.timeout + _GRACE_SECONDS)
+                    result = await request.act(tab)
             except Exception as error:
-                if isinstance(error, TimeoutError) and not (lease.tab or lease.browser_error):
-                    instance.lose("stopped opening tabs")
-                if lease.tab:
-                    lease.tab.wipeable = False
-                await instance.vouch(lease, job.monitor.timeout)
-                if isinstance(error, NoBrowser) and instance is self._current:
-                    self._current = None  # so that the next attempt starts afresh
-                if isinstance(error, Error | TimeoutError):
-                    raise browser_errors.browser_failed(error) from None
+                await self._blame_browser_if_at_fault(error, instance, lease, monitor.timeout)
                 raise
-            await instance.vouch(lease, job.monitor.timeout)
-            if tab.has_frozen(job.monitor.timeout):  # in a used tab it would need a second try each time
-                self._remember(job.monitor, browser_errors.tab_occupied())
-            if shelf and instance is self._current and await self._wiped(tab) and instance is self._current:
-                instance.resting.append((shelf, tab))
-                tab.on_browser_error, lease.tab = lambda _: self._evict(instance, tab), None
-            return outcome
+            await instance.verify_visit(lease, monitor.timeout)
+            if tab.has_frozen(monitor.timeout):  # in a reused tab it would need a second attempt every time
+                self._remember_error(monitor, browser_errors.tab_occupied())
+            if request.reuse_key and await self._wipe_for_reuse(instance, tab):
+                lease.release()
+                self._keep_idle(instance, tab, request.reuse_key)
+            return result
         finally:
             instance.leases.remove(lease)
-            if lease.tab:
-                self._discard(instance, lease.tab)
-            self._returned(instance)
+            if unwanted := lease.release():
+                self._close_tab(instance, unwanted)
+            self._close_when_unused(instance)
 
-    async def _open(self, job: _Job[T], instance: BrowserInstance, lease: TabLease, full_size: bool) -> Tab:
-        browser = await instance.browser(job.plan.lean)
-        lease.allow(_OPEN_SECONDS)
-        tab = await Tab.open(browser, job.monitor, job.plan.session, full_size)
-        instance.adopt(tab)
+    async def _attempt_in_own_browser(self, request: _VisitRequest[T]) -> T:
+        """Makes an attempt in an instance that no other page uses. Only one such instance runs at a time."""
+        self._waiting_for_own_browser += 1
+        try:
+            await self._own_browser_lock.acquire()
+        finally:
+            self._waiting_for_own_browser -= 1
+        try:
+            instance = self._new_instance(InstanceState.RETIRED)
+            result = await self._attempt(request, instance, Isolation.OWN_BROWSER)
+            if instance.was_near_overload:  # the page was read, but would harm others in the shared browser
+                self._remember_error(request.monitor, browser_errors.browser_overloaded())
+            return result
+        finally:
+            self._own_browser_lock.release()
+
+    async def _blame_browser_if_at_fault(
+        self, error: Exception, instance: BrowserInstance, lease: TabLease, timeout: float
+    ) -> None:
+        """Raises BrowserError if the browser is behind the exception that ended an attempt, and returns otherwise."""
+        if isinstance(error, TimeoutError) and lease.state is LeaseState.OPENING:
+            instance.mark_lost("stopped opening tabs")
+        if lease.tab:
+            lease.tab.wipeable = False
+        await instance.verify_visit(lease, timeout)
+        if isinstance(error, NoBrowser):
+            self._retire(instance)  # so that the next attempt starts a new one
+        if isinstance(error, Error | TimeoutError):
+            raise browser_errors.browser_failed(error) from None
+
+    def _remember_error(self, monitor: Monitor, error: BrowserError) -> None:
+        if len(self._previous_errors) >= _MAX_REMEMBERED_ERRORS:
+            del self._previous_errors[next(iter(self._previous_errors))]
+        self._previous_errors[monitor.load_digest] = error
+
+    # Tabs
+
+    async def _acquire_tab(
+        self, request: _VisitRequest[T], instance: BrowserInstance, lease: TabLease, isolation: Isolation
+    ) -> Tab:
+        """Returns an idle tab if the visit may reuse one, and opens a new one otherwise."""
+        idle = instance.idle_tabs
+        if request.reuse_key and isolation is Isolation.NONE:
+            if tab := idle.take(request.reuse_key, request.monitor.host):
+                return tab
+            if idle and len(instance.leases) + len(idle) > self._max_tabs:
+                self._close_tab(instance, idle.take_oldest())
+        browser = await instance.browser(request.plan.lean)
+        lease.set_timeout(_OPEN_SECONDS)
+        tab = await Tab.open(browser, request.monitor, request.plan.session, not request.reuse_key)
+        instance.watch_tab(tab)
         return tab
 
-    def _warm(self, instance: BrowserInstance, shelf: object, host: str) -> Tab | None:
-        """Best is a tab that last showed the same host, whose scripts are still compiled."""
-        fitting = [entry for entry in instance.resting if entry[0] == shelf and not entry[1].traffic.in_flight]
-        entry = next((entry for entry in fitting if entry[1].host == host), fitting[0] if fitting else None)
-        if entry:
-            instance.resting.remove(entry)
-            return entry[1]
-        if instance.resting and len(instance.leases) + len(instance.resting) > self._most_tabs:
-            self._discard(instance, instance.resting.pop(0)[1])
-        return None
-
-    async def _wiped(self, tab: Tab) -> bool:
+    async def _wipe_for_reuse(self, instance: BrowserInstance, tab: Tab) -> bool:
+        """Returns whether the tab was wiped, and its instance still takes visits."""
+        if instance.state is not InstanceState.ACTIVE:
+            return False
         try:
-            return await asyncio.wait_for(tab.wipe(), _WIPE_SECONDS)
+            return await asyncio.wait_for(tab.wipe(), _WIPE_SECONDS) and instance.state is InstanceState.ACTIVE
         except TimeoutError:
             return False
 
-    def _evict(self, instance: BrowserInstance, tab: Tab) -> None:
-        for entry in [entry for entry in instance.resting if entry[1] is tab]:
-            instance.resting.remove(entry)
-            self._discard(instance, tab)
+    def _keep_idle(self, instance: BrowserInstance, tab: Tab, reuse_key: object) -> None:
+        def evict(_: BrowserError) -> None:
+            if instance.idle_tabs.remove(tab):
+                self._close_tab(instance, tab)
 
-    def _discard(self, instance: BrowserInstance, tab: Tab) -> None:
+        instance.idle_tabs.add(tab, reuse_key)
+        tab.on_browser_error = evict
+
+    def _close_tab(self, instance: BrowserInstance, tab: Tab) -> None:
         async def close() -> None:
             try:
                 await asyncio.wait_for(tab.close(), _CLOSE_SECONDS)
             except TimeoutError:
-                instance.lose("stopped closing tabs")
+                instance.mark_lost("stopped closing tabs")
 
-        self._later(close())
+        self._in_background(close())
         if tab.is_bulky:
-            self._collect_soon()
+            self._collect_garbage_soon()
 
-    def _collect_soon(self) -> None:
-        def collect() -> None:
-            self._collecting = None
-            give_back_memory()
+    # Instances
 
-        self._collecting = self._collecting or asyncio.get_running_loop().call_later(_COLLECT_SECONDS, collect)
+    def _new_instance(self, state: InstanceState) -> BrowserInstance:
+        instance = BrowserInstance(self._launcher, state, self._on_lost)
+        self._instances.add(instance)
+        return instance
 
-    def _lost(self, instance: BrowserInstance) -> None:
-        if instance is self._current:
-            self._current = None
-            self.restarts += 1
-        if not instance.leases:
+    def _instance_for_next_page(self) -> BrowserInstance:
+        """Returns the active instance, starting one if need be, and retires it if this page is its last."""
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        instance = self._active = self._active or self._new_instance(InstanceState.ACTIVE)
+        instance.pages += 1
+        if instance.pages >= PAGES_PER_INSTANCE:
             self._retire(instance)
-
-    def _returned(self, instance: BrowserInstance) -> None:
-        if not instance.leases and instance is self._current:
-            self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, instance)
-        elif not instance.leases:
-            self._retire(instance)
+            # A slow page may keep it open for a while beside its successor, so its idle tabs give up their memory now.
+            while instance.idle_tabs:
+                self._close_tab(instance, instance.idle_tabs.take_oldest())
+        return instance
 
     def _retire(self, instance: BrowserInstance) -> None:
-        if instance is self._current:
-            self._current = None
-            if self._idle_timer:
-                self._idle_timer.cancel()
+        if instance.state is InstanceState.ACTIVE:
+            instance.state, self._active = InstanceState.RETIRED, None
+
+    def _on_lost(self, instance: BrowserInstance) -> None:
+        if instance is self._active:
+            self._active = None
+            self.restarts += 1
+        self._close_when_unused(instance)
+
+    def _close_when_unused(self, instance: BrowserInstance) -> None:
+        """Closes an instance that has no leases: the active one after IDLE_SECONDS, and any other at once."""
+        if instance.leases:
+            return
+        if instance.state is InstanceState.ACTIVE:
+            self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close_instance, instance)
+        else:
+            self._close_instance(instance)
+
+    def _close_instance(self, instance: BrowserInstance) -> None:
+        if instance is self._active and self._idle_timer:
+            self._idle_timer.cancel()
+        self._retire(instance)
         if instance in self._instances:
             self._instances.remove(instance)
-            self._later(instance.close())
-            self._collect_soon()
+            self._in_background(instance.close())
+            self._collect_garbage_soon()
 
-    def _later(self, chore: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(chore)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+    # Cleaning up
+
+    def _collect_garbage_soon(self) -> None:
+        def collect() -> None:
+            self._garbage_timer = None
+            release_memory()
+
+        if not self._garbage_timer:
+            self._garbage_timer = asyncio.get_running_loop().call_later(_GARBAGE_COLLECTION_DELAY, collect)
+
+    def _in_background(self, cleanup: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(cleanup)
+        self._cleanup_tasks.add(task)
+        task.add_done_callback(self._cleanup_tasks.discard)

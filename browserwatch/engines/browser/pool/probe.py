@@ -16,6 +16,8 @@ _DRAWING_SECONDS = 60
 
 @dataclass(frozen=True)
 class BrowserProbe:
+    """What a trial run found out about the browser."""
+
     version: str
     executable: str | None
     sandboxed: bool
@@ -23,7 +25,7 @@ class BrowserProbe:
 
 
 async def try_browser(settings: BrowserSettings) -> BrowserProbe:
-    """Raises NoBrowser, with the fix."""
+    """Returns what it found out. Raises NoBrowser, whose message names the fix, if the browser doesn't work."""
     launcher = Launcher(settings)
     instance = BrowserInstance(launcher)
     try:

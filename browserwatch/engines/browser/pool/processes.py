@@ -1,4 +1,4 @@
-"""The processes and temporary files of one driver and its browsers, found without their help."""
+"""Finds and removes the processes and temporary files of one driver and its browsers, even if they are frozen."""
 
 import fcntl
 import os
@@ -15,28 +15,32 @@ Role = Literal["driver", "zygote", "network", "renderer", "other"]
 
 _PREFIX = "browserwatch.tmp."
 _ROLES: dict[str, Role] = {"--type=renderer": "renderer", "--type=zygote": "zygote", ".NetworkService": "network"}
-# A new process bears its parent's command line for a moment.
-_NEWBORN_SECONDS = 1.5
-_DYING_SECONDS = 3
+# Between fork and exec, a new process shows its parent's command line.
+_EXEC_SECONDS = 1.5
+_KILL_SECONDS = 3
 
 
 class ProcessGroup:
-    """Its folder is locked for as long as its owner lives, and each of its processes bears the folder's name."""
+    """A temporary folder, and the processes that carry its name in their command line or environment.
+
+    The folder is locked for as long as its owner lives, which is how `remove_orphans` tells what was left behind.
+    """
 
     def __init__(self) -> None:
         self.folder, self._lock = _new_folder()
         self.flag = _flag(self.folder)
         self.members: dict[psutil.Process, Role] = {}
-        self._born = dict.fromkeys(psutil.pids(), -_NEWBORN_SECONDS)
+        self._first_seen = dict.fromkeys(psutil.pids(), -_EXEC_SECONDS)
 
     def find_members(self) -> None:
+        """Adds the group's new processes to `members`. Only recently started processes are examined."""
         now = time.monotonic()
-        self._born = {pid: self._born.get(pid, now) for pid in psutil.pids()}
-        for pid in [pid for pid, born in self._born.items() if now - born < 2 * _NEWBORN_SECONDS]:
+        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
+        for pid in [pid for pid, seen_at in self._first_seen.items() if now - seen_at < 2 * _EXEC_SECONDS]:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 if role := _role(process, self.folder):
-                    may_be_a_child = role == "zygote" and now - self._born[pid] < _NEWBORN_SECONDS
+                    may_be_a_child = role == "zygote" and now - self._first_seen[pid] < _EXEC_SECONDS
                     self.members[process] = "other" if may_be_a_child else role
 
     def kill(self) -> None:
@@ -45,7 +49,7 @@ class ProcessGroup:
             kill(process)
 
     def remove(self) -> None:
-        """Blocks until nothing is left."""
+        """Kills the processes and deletes the folder, blocking until they are gone."""
         _remove(self.folder)
         os.close(self._lock)
 
@@ -55,8 +59,8 @@ def kill(process: psutil.Process) -> None:
         process.kill()
 
 
-def sweep() -> None:
-    """Clears what was left by this user's processes that died without stopping."""
+def remove_orphans() -> None:
+    """Removes the browsers and folders of this user's browserwatch processes that died without cleaning up."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}????????"):
         with suppress(OSError):
             lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
@@ -69,11 +73,11 @@ def sweep() -> None:
 
 
 def _new_folder() -> tuple[Path, int]:
-    while True:  # another's sweep may take it before it is locked
+    while True:  # another process may remove it as an orphan before it is locked
         folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
         with suppress(FileNotFoundError):
             lock = os.open(folder, os.O_RDONLY)
-            with suppress(OSError):  # where there are no locks, there is no sweeping either
+            with suppress(OSError):  # on a file system without locks, orphans are not removed either
                 fcntl.flock(lock, fcntl.LOCK_EX)
             if folder.exists():
                 return folder, lock
@@ -81,7 +85,7 @@ def _new_folder() -> tuple[Path, int]:
 
 
 def _flag(folder: Path) -> str:
-    """It does nothing, but is one of the few that Chromium hands down to all its processes."""
+    """Returns a flag that has no effect, but is one of the few that Chromium passes on to all its processes."""
     return f"--vmodule={folder.name}=0"
 
 
@@ -89,15 +93,15 @@ def _role(process: psutil.Process, folder: Path) -> Role | None:
     words = " ".join(process.cmdline()).split()
     if _flag(folder) in words:
         kinds = " ".join(word for word in words if word.startswith(("--type=", "--utility-sub-type=")))
-        return next((role for sign, role in _ROLES.items() if sign in kinds), "other")
+        return next((role for marker, role in _ROLES.items() if marker in kinds), "other")
     if "run-driver" in words and Path(process.environ().get("TMPDIR", "")).name == folder.name:
         return "driver" if process.ppid() == os.getpid() else "other"
     return None
 
 
 def _remove(folder: Path) -> None:
-    deadline = time.monotonic() + _DYING_SECONDS
-    # Again and again, since one may start another as it is killed.
+    deadline = time.monotonic() + _KILL_SECONDS
+    # A process may start another just as it is killed, so this repeats.
     while (left := _running(folder)) and time.monotonic() < deadline:
         for process in left:
             kill(process)
