@@ -43,7 +43,7 @@ async def time_delivery(folder: Path) -> None:
     async with RawTestServer(receive) as server, Database(folder / "history.db") as database:
         url = str(server.make_url("/"))
         receivers = {"webhook": {"webhook": {"url": url}}, "slack": {"slack": {"webhook_url": url}}}
-        deliverer = Deliverer(database, Config(Settings.model_validate({"receivers": receivers}), {}))
+        deliverer = Deliverer(database, Config(Settings.model_validate({"receivers": receivers}), {}).targets())
         running = asyncio.create_task(deliverer.run())
         for name in receivers:
             waits = []

@@ -35,7 +35,7 @@ def check_monitor_count(count: int, limits: Limits) -> None:
 
 
 def check_receivers(receivers: Iterable[Receiver], limits: Limits) -> None:
-    if sum(len(one.email.to) if one.email else 1 for one in receivers) > limits.recipients:
+    if sum(one.recipient_count for one in receivers) > limits.recipients:
         limit = counted(limits.recipients, "recipient")
         raise RequestError(
             "forbidden", f"One user may have {limit}, counting each address, channel and webhook. Remove one."

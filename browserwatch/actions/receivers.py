@@ -8,10 +8,9 @@ from browserwatch.config import credentials, shown, submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable, name_of, owner_of, qualified
 from browserwatch.notify import outbox, sending
-from browserwatch.notify.deliverer import target_of
 from browserwatch.notify.message import SendError
 from browserwatch.notify.outbox import ReceiverStatus
-from browserwatch.notify.receivers import Receiver
+from browserwatch.notify.receivers import Receiver, admin_only_message
 from browserwatch.notify.sample import sample
 from browserwatch.service.service import Service
 
@@ -100,7 +99,7 @@ class Receivers:
         config = self._service.config
         message = sample(self._service.clock(), config.settings.timezone)
         try:
-            receipt = await sending.send(message, target_of(config, key), config.secrets_for(key))
+            receipt = await sending.send(message, config.target(key))
         except SendError as error:
             return ReceiverTestResult(False, str(error))
         return ReceiverTestResult(not receipt.error, str(receipt.error or receipt.warning or receipt.answer))
@@ -108,12 +107,12 @@ class Receivers:
     async def _save(self, user: User, key: str, receiver: Receiver) -> None:
         settings = self._service.config.settings
         owner = await self._service.database.read(queries.get_user, owner_of(key))
-        if receiver.email and not settings.smtp:
+        if receiver.channel.needs_smtp and not settings.smtp:
             raise RequestError(
                 "conflict", "No mail server is set. The operator can add one as `smtp` in monitors.yaml."
             )
-        if receiver.apprise and not owner.admin:
-            raise RequestError("forbidden", "Apprise is for administrators only. Use email, Slack or a webhook.")
+        if receiver.channel.admin_only and not owner.admin:
+            raise RequestError("forbidden", admin_only_message(receiver.channel))
         if not user.admin:
             own = {name: one for name, one in settings.receivers.items() if owner_of(name) == owner.name}
             quotas.check_receivers((own | {key: receiver}).values(), settings.server.limits)

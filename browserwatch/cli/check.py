@@ -88,7 +88,7 @@ async def _check(
         if config.settings.receivers and not dry_run:
             from browserwatch.notify.deliverer import Deliverer
 
-            await Deliverer(database, config).flush()
+            await Deliverer(database, config.targets()).flush()
         if config.settings.history.keep and not dry_run:
             from browserwatch.service.pruning import prune
 

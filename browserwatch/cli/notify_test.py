@@ -47,18 +47,17 @@ def notify_test(
 
 
 async def _try(name: str, config: Config) -> bool:
-    from browserwatch.notify.deliverer import target_of
     from browserwatch.notify.message import SendError
     from browserwatch.notify.sample import sample
     from browserwatch.notify.sending import send
 
-    target = target_of(config, name)
+    target = config.target(name)
 
     def report(outcome: str, colour: str, detail: object) -> None:
         out.print(Text.assemble(f"{name} ({target.receiver.kind}): ", (outcome, colour), f" {detail}"), soft_wrap=True)
 
     try:
-        receipt = await send(sample(time.time(), config.settings.timezone), target, config.secrets)
+        receipt = await send(sample(time.time(), config.settings.timezone), target)
     except SendError as error:
         report("failed.", "red", error)
         return False

@@ -1,16 +1,15 @@
 """Knows a credential by where it stands among a monitor's or a receiver's keys, and masks it for the web."""
 
 import json
-import re
 from typing import Any
 
 from browserwatch.config.submitted import Written
 from browserwatch.model.secrets import MASK, SECRET_NAME, Secrets
 from browserwatch.model.users import RequestError
+from browserwatch.notify.receivers import secret_format_at
 
 _Path = tuple[str, ...]
-_RECEIVER_ADDRESSES = (("slack", "webhook_url"), ("webhook", "url"))
-_ALWAYS = (*_RECEIVER_ADDRESSES, ("apprise",), ("slack", "token"), ("basic_auth", "password"))
+_ALWAYS = (("basic_auth", "password"),)
 _OF_THE_FILE = (("password",), ("metrics_token",))
 
 
@@ -23,7 +22,7 @@ def is_credential(path: _Path, siblings: Any) -> bool:
             return True
         case ("steps", "fill", "text"):
             return bool(SECRET_NAME.search(str(siblings.get("select"))))
-    return path in _ALWAYS or path in _OF_THE_FILE
+    return path in _ALWAYS or path in _OF_THE_FILE or secret_format_at(path) is not None
 
 
 def masked(written: Written, secrets: Secrets) -> Written:
@@ -36,10 +35,8 @@ def masked(written: Written, secrets: Secrets) -> Written:
             return [mask(item, path, None) for item in node]
         if not isinstance(node, str) or not node:
             return node
-        if path in _RECEIVER_ADDRESSES:
-            return secrets.mask(re.sub(r"(://[^/?#]*).*", rf"\1/{MASK}", node))
-        if path == ("apprise",):
-            return f"{node.partition('://')[0]}://{MASK}"
+        if secret := secret_format_at(path):
+            return secrets.mask(secret.mask(node))
         return MASK if is_credential(path, siblings) else secrets.mask(node)
 
     return dict(mask(written, (), None))

@@ -8,10 +8,11 @@ from typing import Any
 from browserwatch.config.document import Items, Mapping
 from browserwatch.config.problems import Invalid, Problem
 from browserwatch.model.secrets import SECRET_NAME
+from browserwatch.notify.receivers import secret_format_at
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<fallback>[^}]*))?\})?")
 _WITHOUT_BRACES = re.compile(r"(?<!\S)\$([A-Za-z_]\w*)$")
-_CREDENTIAL_KEYS = {"headers", "cookies", "basic_auth", "password", "token", "metrics_token", "webhook_url", "apprise"}
+_CREDENTIAL_KEYS = {"headers", "cookies", "basic_auth", "password", "token", "metrics_token"}
 
 
 class Environment:
@@ -85,4 +86,6 @@ class Environment:
 
 
 def _holds_credentials(path: tuple[str | int, ...]) -> bool:
+    if path[0] == "receivers" and (secret := secret_format_at(path[2:])) and secret.variables_are_secret:
+        return True
     return (path[0] == "logins" and "steps" in path) or not _CREDENTIAL_KEYS.isdisjoint(path)

@@ -34,7 +34,7 @@ def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> E
     receiver_names = _names(receivers, in_file["receivers"])
     monitor_names = _names([monitor.name for monitor in monitors], in_file["monitors"])
 
-    needed = ["timezone", *["smtp"] * any(config.settings.receivers[key].email for key in receivers)]
+    needed = ["timezone", *["smtp"] * any(config.settings.receivers[key].channel.needs_smtp for key in receivers)]
     document: dict[str, Any] = {key: file.get(key) for key in Settings.model_fields if chosen is None or key in needed}
     document["receivers"] = {
         receiver_names[key]: in_file["receivers"].get(key) or shown.receiver_settings(config.settings.receivers[key])

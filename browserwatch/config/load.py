@@ -153,7 +153,7 @@ def _unknown_references(monitor: Mapping, document: Mapping) -> Iterator[Problem
 
 def _email_without_smtp(settings: Settings, document: Mapping) -> Iterator[Problem]:
     for name, receiver in settings.receivers.items():
-        if receiver.email:
+        if receiver.channel.needs_smtp:
             advice = "Add a top-level `smtp: {host: mail.example.com, from: watch@example.com}`."
             yield Problem(document["receivers"].lines[name], f"`{name}` sends email, but no server is set. {advice}")
 

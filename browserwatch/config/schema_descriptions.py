@@ -1,5 +1,7 @@
 """What an editor shows for each key of monitors.yaml, by the model that has the key."""
 
+from browserwatch.notify import receivers
+
 DESCRIPTIONS = {
     "Settings": {
         "monitors": "The pages to watch, by name. A name is a monitor's identity in history and metrics.",
@@ -95,30 +97,7 @@ DESCRIPTIONS = {
         "signed_in": "The selector of a node that shows only while signed in.",
         "timeout": "The deadline for signing in. Default 30s.",
     },
-    "Receiver": {
-        "slack": "Posts to Slack.",
-        "email": "Sends mail through `smtp`.",
-        "webhook": "Posts JSON.",
-        "apprise": "An Apprise URL, like ntfys://ntfy.sh/topic.",
-        "digest": "One message for all that has happened: a duration, or a cron schedule in quotes.",
-    },
-    "Slack": {
-        "webhook_url": "An incoming webhook. Best given as ${NAME}.",
-        "token": "In place of `webhook_url`: a bot token, which can also post screenshots.",
-        "channel": "With `token`: a channel's ID, or its name in quotes.",
-        "api_url": "With `token`. Default https://slack.com/api/.",
-    },
-    "Email": {"to": "An address or a list, each bare or as Name <address>."},
-    "Webhook": {"url": "Where the JSON is posted."},
-    "Smtp": {
-        "host": "The server's name.",
-        "port": "Default 587, 465 or 25, by `security`.",
-        "security": "How the connection is encrypted. Default starttls.",
-        "from": "The sender's address.",
-        "username": "Goes with `password`.",
-        "password": "Best given as ${NAME}.",
-        "ca_file": "A PEM file of the authorities to trust.",
-    },
+    **receivers.schema_descriptions(),
     "BrowserSettings": {
         "executable": "The Chromium to start. Default: the first that is found.",
         "endpoint": "The DevTools address of a Chromium that is already running.",

@@ -7,13 +7,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.fields import Duration, HttpUrl, Model, Name, OneOrMore, Timezone, in_any_case
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.steps import Login
 from browserwatch.model.users import owner_of, qualified
-from browserwatch.notify.receivers import Receiver, Smtp
+from browserwatch.notify.channels.email.settings import Smtp
+from browserwatch.notify.receivers import Receiver
+from browserwatch.notify.target import Target
 
 _NO_SECRETS = Secrets()
 _POSTGRESQL = re.compile(r"([^@/?#\[\]\s]*@)?([\w.%:,-]*|\[[\w:.%]+\](:\d+)?)(/[^@?\s]*)?(\?[^@\s]*)?", re.ASCII)
@@ -97,6 +100,16 @@ class Config:
     def secrets_for(self, subject: Monitor | str) -> Secrets:
         """For a monitor, or a receiver's name. Masks in an ordinary user's own text would confirm their guesses."""
         return _NO_SECRETS if self._is_confined(subject) else self.secrets
+
+    def target(self, name: str) -> Target:
+        """Returns all that is needed to send to the receiver of that name."""
+        settings, receiver = self.settings, self.settings.receivers[name]
+        address_policy = AddressPolicy(settings.server.allow_hosts) if name in self.confined_receivers else None
+        smtp = settings.smtp if receiver.channel.needs_smtp else None
+        return Target(receiver, smtp, address_policy, self.secrets_for(name), settings.timezone)
+
+    def targets(self) -> dict[str, Target]:
+        return {name: self.target(name) for name in self.settings.receivers}
 
     def is_exported(self, subject: Monitor | str) -> bool:
         """An ordinary user's monitors and receivers are private, and /metrics is open unless it has a token."""

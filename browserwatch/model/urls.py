@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 # Timestamps, nonces and build hashes.
 _VOLATILE = re.compile(r"0\.\d{4,}|[0-9a-fA-F-]{32,}|(?=[A-Za-z]*\d)[A-Za-z0-9]{8,}")
 

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+from browserwatch.model.urls import LOOPBACK_HOSTS
 
 
 def system_proxy(url: str) -> str | None:

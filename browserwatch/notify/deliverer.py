@@ -3,15 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
-from browserwatch.config.settings import Config
-from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.text import counted
 from browserwatch.model.waiting import until_set
 from browserwatch.notify import outbox, sending
-from browserwatch.notify.message import Target
 from browserwatch.notify.sender import Sender
+from browserwatch.notify.target import Target
 from browserwatch.storage.database import Database, DatabaseError
 
 log = logging.getLogger(__name__)
@@ -24,33 +22,27 @@ _CLAIM_EVERY_SECONDS = 3600
 _GRACE_SECONDS = 3.0
 
 
-def target_of(config: Config, name: str) -> Target:
-    settings = config.settings
-    receiver = settings.receivers[name]
-    address_policy = AddressPolicy(settings.server.allow_hosts) if name in config.confined_receivers else None
-    return Target(receiver, settings.smtp if receiver.email else None, address_policy)
-
-
 class Deliverer:
-    def __init__(self, database: Database, config: Config, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, database: Database, targets: Mapping[str, Target], clock: Callable[[], float] = time.time
+    ) -> None:
         self._database, self._clock = database, clock
         self._senders: dict[str, Sender] = {}
         self._busy: dict[Sender, asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
-        self.reconfigure(config)
+        self.reconfigure(targets)
 
     def wake(self) -> None:
         """Call after a commit that queued notices."""
         self._woken.set()
 
-    def reconfigure(self, config: Config) -> None:
+    def reconfigure(self, targets: Mapping[str, Target]) -> None:
         """A receiver that was edited is tried at once. The others keep their pace."""
         before, self._senders = self._senders, {}
-        for name in config.settings.receivers:
-            target = target_of(config, name)
+        for name, target in targets.items():
             kept = name in before and before[name].target == target
             sender = before.pop(name) if kept else Sender(name, target, self._database, self._clock)
-            sender.secrets, sender.timezone = config.secrets_for(name), config.settings.timezone
+            sender.target = target  # an equal target may have other secrets or another time zone
             self._senders[name] = sender
         for replaced in self._busy.keys() & before.values():
             asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._busy[replaced].cancel)
@@ -121,7 +113,7 @@ class Deliverer:
 
     async def _claim(self) -> None:
         senders, now = self._senders, self._clock()
-        fingerprints = {name: _fingerprint(sender.target) for name, sender in senders.items()}
+        fingerprints = {name: sender.target.fingerprint() for name, sender in senders.items()}
         claims = await self._database.write(outbox.claim, fingerprints, now)
         if senders is self._senders:  # or else a reload came meanwhile, which needs its own
             self._claimed_at = now
@@ -144,8 +136,3 @@ class Deliverer:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-
-
-def _fingerprint(target: Target) -> str:
-    """This is stored, and a password could be guessed from its digest."""
-    return target.receiver.fingerprint() + (target.smtp.fingerprint(exclude={"password"}) if target.smtp else "")

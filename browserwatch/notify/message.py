@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.alerts import Notice
-from browserwatch.notify.receivers import Receiver, Smtp
 
 MAX_PICTURES = 3
 ANSWER_SECONDS = 30
@@ -25,14 +23,6 @@ class Message:
     brief: bool = False
     # Those who still lack it, when some of the receiver's recipients have it.
     only_to: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Target:
-    receiver: Receiver
-    smtp: Smtp | None = None
-    # For an ordinary user's receiver. The mail server is the operator's, and is not held to it.
-    address_policy: AddressPolicy | None = None
 
 
 class SendError(Exception):

@@ -5,11 +5,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from browserwatch.model.secrets import Secrets
 from browserwatch.model.text import counted
 from browserwatch.notify import outbox, sending
-from browserwatch.notify.message import MAX_PICTURES, Message, Receipt, SendError, Target
+from browserwatch.notify.message import MAX_PICTURES, Message, Receipt, SendError
 from browserwatch.notify.outbox import QueueSummary, Waiting
+from browserwatch.notify.target import Target
 from browserwatch.notify.timing import MAX_RETRY_AFTER, SendRate, aside_until, digest_at, unless_put_back
 from browserwatch.storage import locks
 from browserwatch.storage.database import Connection, Database
@@ -23,8 +23,6 @@ _MAX_REJECTED_PER_FLUSH = 3
 class Sender:
     def __init__(self, name: str, target: Target, database: Database, clock: Callable[[], float]) -> None:
         self.name, self.target = name, target
-        # These two follow the configuration, without making it another receiver.
-        self.secrets, self.timezone = Secrets(), "UTC"
         self._database, self._clock = database, clock
         self._pace = SendRate()
         self._log = logging.LoggerAdapter(log, {"receiver": name})
@@ -74,7 +72,9 @@ class Sender:
         if queue.oldest is None:
             in_line_at = math.inf
         elif digest:
-            in_line_at = max(allowed_at(True), digest_at(digest, unless_put_back(queue.oldest, now), self.timezone))
+            in_line_at = max(
+                allowed_at(True), digest_at(digest, unless_put_back(queue.oldest, now), self.target.timezone)
+            )
         else:
             in_line_at = allowed_at(queue.has_changes)
         if queue.aside_until is None:
@@ -83,9 +83,9 @@ class Sender:
 
     async def _send(self, batch: list[Waiting]) -> tuple[list[Waiting], SendError | Receipt | None]:
         """A rejected message is halved, and a lone notice then made brief. Returns the part that was last tried."""
-        only_to, email = batch[0].recipients, self.target.receiver.email
+        only_to = batch[0].recipients
         if only_to is not None:
-            only_to = tuple(address for address in only_to if email and address in email.addresses)
+            only_to = tuple(address for address in only_to if address in self.target.receiver.recipients)
             if not only_to:
                 return batch, None
         changes_first = sorted(batch, key=lambda one: not _has_changes([one]))
@@ -94,7 +94,7 @@ class Sender:
         message = Message(tuple(one.notice for one in batch), pictures, digest, only_to=only_to)
         while True:
             try:
-                return batch, await sending.send(message, self.target, self.secrets)
+                return batch, await sending.send(message, self.target)
             except SendError as error:
                 if error.trouble != "rejected" or message.brief:
                     return batch, error

@@ -1,16 +1,12 @@
 """Looks over an installation. It opens no site and sends nothing."""
 
-import logging
 import os
 import shutil
-import ssl
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Literal
-from urllib.parse import urlsplit
 
 from browserwatch.config.settings import Config
 from browserwatch.engines.browser.pool.launcher import NoBrowser
@@ -19,14 +15,12 @@ from browserwatch.engines.reader import Reader
 from browserwatch.model.errors import UserError
 from browserwatch.model.text import counted, one_line
 from browserwatch.notify import outbox
-from browserwatch.notify.receivers import Receiver, Smtp
 from browserwatch.storage import sqlite
 from browserwatch.storage.database import Database
 
 Level = Literal["ok", "warning", "problem"]
 
 _LITTLE_ROOM = 200e6
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @dataclass(frozen=True)
@@ -121,7 +115,7 @@ def _receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> It
         yield Finding("receivers", "ok", "None. Alerts show in `check`, in history and as metrics.")
     in_use = {name for monitor in config.monitors.values() for name in config.receivers_of(monitor)}
     for name, receiver in settings.receivers.items():
-        faults = list(_faults(receiver, settings.smtp))
+        faults = list[tuple[Level, str]](receiver.channel.diagnose(receiver.settings, config.target(name)))
         if (status := statuses.get(name)) and status.pending and status.last_error:
             stuck = f"It has yet to take {counted(status.pending, 'alert')}: {status.last_error}"
             faults.append(("problem", f"{stuck} Try `browserwatch notify-test {name}`."))
@@ -129,29 +123,3 @@ def _receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> It
             faults.append(("warning", "No monitor alerts it. Name it in a `notify`, or remove it."))
         fine: tuple[Level, str] = "ok", f"Its settings look right. To send to it: browserwatch notify-test {name}"
         yield from (Finding(f"receiver {name}", *outcome) for outcome in faults or [fine])
-
-
-def _faults(receiver: Receiver, smtp: Smtp | None) -> Iterator[tuple[Level, str]]:
-    if receiver.apprise and not find_spec("apprise"):
-        yield "problem", "Apprise is not installed. Run `pip install apprise`."
-    elif receiver.apprise and not _apprise_takes(receiver.apprise):
-        yield "problem", "Apprise doesn't accept its URL. Check it against its service's page there."
-    url = urlsplit((receiver.slack and receiver.slack.webhook_url) or (receiver.webhook and receiver.webhook.url) or "")
-    if url.scheme == "http" and url.hostname not in _LOOPBACK:
-        yield "warning", "Alerts, and any secret in its address, cross the network in clear. Use https."
-    if receiver.webhook and url.hostname == "hooks.slack.com":
-        yield "problem", "Slack doesn't take a `webhook`'s JSON. Give the address as `slack: {webhook_url: …}`."
-    if receiver.email and smtp:
-        if smtp.security == "none" and smtp.password and smtp.host not in _LOOPBACK:
-            yield "warning", "The mail password crosses the network in clear. Set `security: starttls`."
-        try:
-            ssl.create_default_context(cafile=smtp.ca_file)
-        except OSError as error:
-            yield "problem", f"`ca_file` {smtp.ca_file} can't be used: {error.strerror}. Name a PEM file."
-
-
-def _apprise_takes(url: str) -> bool:
-    from apprise import Apprise
-
-    logging.getLogger("apprise").propagate = False  # its log lines can hold parts of the URL
-    return bool(Apprise().add(url))

@@ -45,7 +45,7 @@ class Service:
         self.leadership = Leadership(database, self._outage)
         self.metrics = Metrics()
         self._exporter = Exporter(database, self.metrics)
-        self.deliverer = Deliverer(database, self.config, clock)
+        self.deliverer = Deliverer(database, self.config.targets(), clock)
         self.checker = Checker(self.config, database, reader, clock, outage=self._outage, on_stored=self._stored)
         self._dispatcher = None
         if database.is_shared:
@@ -80,7 +80,7 @@ class Service:
             yield self.config
             self.config = self.checker.config = self.catalog.merged_with(self.file.config)
             self.scheduler.follow(self.config.monitors, checked_at)
-            self.deliverer.reconfigure(self.config)
+            self.deliverer.reconfigure(self.config.targets())
 
     async def reload(self) -> None:
         await self.file.reload()

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from browserwatch.actions.overview import MAX_CHARTS, MonitorSearch, MonitorStatus, MonitorView, SortOrder
 from browserwatch.config import shown
 from browserwatch.model.users import EVERYONE, FILE, name_of, owner_of
+from browserwatch.notify.channels import CHANNELS
 from browserwatch.web import charts
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
 from browserwatch.web.api.shapes import PageNumber, Paging
@@ -125,7 +126,15 @@ async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _P
     keys = actions.receivers.visible(user, EVERYONE if user.admin else None)
     keys.sort(key=lambda key: (owner_of(key) != user.name, owner_of(key) != FILE))
     listed, can_mail = await actions.receivers.describe(paging.cut(keys)), bool(actions.service.config.settings.smtp)
-    return page(request, "receivers.html", receivers=listed, total=len(keys), paging=paging, can_mail=can_mail)
+    return page(
+        request,
+        "receivers.html",
+        receivers=listed,
+        total=len(keys),
+        paging=paging,
+        can_mail=can_mail,
+        channels=CHANNELS,
+    )
 
 
 @router.get("/users")

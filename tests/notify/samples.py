@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition, parse_condition
 from browserwatch.model.errors import Failure
-from browserwatch.model.secrets import Secrets
 from browserwatch.notify import sending
-from browserwatch.notify.message import Message, Receipt, Target
-from browserwatch.notify.receivers import Receiver, Smtp
+from browserwatch.notify.channels.email.settings import Smtp
+from browserwatch.notify.message import Message, Receipt
+from browserwatch.notify.receivers import Receiver
+from browserwatch.notify.target import Target
 
 # Friday 15 January 2027, 08:00 UTC.
 START = 1_800_000_000.0
@@ -37,4 +38,4 @@ def message(*alerts: Alert, **changes: Any) -> Message:
 
 async def send(receiver: dict[str, Any], what: Message | None = None, smtp: dict[str, Any] | None = None) -> Receipt:
     target = Target(Receiver.model_validate(receiver), Smtp.model_validate(smtp) if smtp else None)
-    return await sending.send(what or message(), target, Secrets())
+    return await sending.send(what or message(), target)

@@ -27,7 +27,7 @@ class Office:
         self.database, self.now = database, START
 
     def deliverer(self, receivers, **settings):
-        return Deliverer(self.database, config(receivers, **settings), lambda: self.now)
+        return Deliverer(self.database, targets(receivers, **settings), lambda: self.now)
 
     async def queue(self, *alerts, to=("team",), **changes):
         queued = notice(*alerts, at=self.now, **changes)
@@ -43,8 +43,8 @@ class Office:
                 await asyncio.sleep(0.005)
 
 
-def config(receivers, **settings):
-    return Config(Settings.model_validate({"receivers": receivers, **settings}), {})
+def targets(receivers, **settings):
+    return Config(Settings.model_validate({"receivers": receivers, **settings}), {}).targets()
 
 
 def hook_at(server, **more):
@@ -197,7 +197,7 @@ async def test_a_corrected_receiver_is_tried_at_once(office, hook):
     with HookServer(Answer(410, "gone", {"Retry-After": "600"})) as revoked:
         async with running(office.deliverer({"team": hook_at(revoked)})) as deliverer:
             await office.until(permanent=True)
-            deliverer.reconfigure(config({"team": hook_at(hook)}))
+            deliverer.reconfigure(targets({"team": hook_at(hook)}))
             await office.until(sent=1, last_error=None)
     assert len(revoked.received) == len(hook.received) == 1
 
@@ -300,7 +300,7 @@ from browserwatch.notify.deliverer import Deliverer
 async def main():
     async with Database(pathlib.Path(sys.argv[1])) as database:
         settings = Settings(receivers={"team": {"slack": {"webhook_url": "http://127.0.0.1/"}}})
-        await Deliverer(database, Config(settings, {})).flush()
+        await Deliverer(database, Config(settings, {}).targets()).flush()
 
 asyncio.run(main())
 print(sorted({"aiohttp", "slack_sdk", "jinja2", "aiosmtplib", "rapidfuzz"} & sys.modules.keys()))

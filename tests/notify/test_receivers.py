@@ -2,7 +2,8 @@ import pytest
 from pydantic import ValidationError
 
 from browserwatch.model.secrets import Secrets
-from browserwatch.notify.receivers import Receiver, Smtp
+from browserwatch.notify.channels.email.settings import Smtp
+from browserwatch.notify.receivers import Receiver
 
 HOOK = {"webhook": {"url": "https://hooks.example/in"}}
 SMTP = {"host": "mail.example.com", "from": "Watch <watch@example.com>"}
@@ -72,3 +73,16 @@ def test_an_address_that_is_listed_twice_gets_one_mail():
 def test_secrets_are_masked_on_their_own_but_ordinary_words_are_not(given, secret):
     secrets = Secrets(Receiver.model_validate(given).secrets())
     assert secrets.mask(f"hooks.example services {secret}") == "hooks.example services ***"
+
+
+@pytest.mark.parametrize(
+    ("given", "fingerprint"),
+    [
+        ({"slack": {"token": "xoxb-1", "channel": "C1"}, "digest": "6h"}, "084386b058e99410"),
+        ({"email": {"to": "a@example.com"}}, "55361c236a8a9ee7"),
+        (HOOK | {"digest": "0 8 * * *"}, "ee47fb741dcac083"),
+        ({"apprise": "ntfy://topic"}, "aec1c7e590fd0445"),
+    ],
+)
+def test_fingerprints_are_those_that_earlier_releases_stored(given, fingerprint):
+    assert Receiver.model_validate(given).fingerprint() == fingerprint

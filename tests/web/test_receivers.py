@@ -52,7 +52,7 @@ def test_check_beside_run_leaves_users_queues_alone(app, hook):
     app.wait(app.database.write(outbox.claim, {"first/own": "digest"}, app.clock()))
     for _ in range(2):
         app.wait(app.database.write(outbox.claim, {"team": "digest"}, app.clock()))
-        app.wait(Deliverer(app.database, load(app.file), app.clock).flush())
+        app.wait(Deliverer(app.database, load(app.file).targets(), app.clock).flush())
         app.clock.now += outbox.KEEP_UNCLAIMED_SECONDS + 1
     assert hook.received == [] and ok(first.get("/receivers/first/own"))["status"]["pending"] == 1
 

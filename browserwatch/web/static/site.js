@@ -2,6 +2,7 @@
 
 import { call, toast, whileBusy } from "./api.js";
 import { keepFresh, refresh } from "./live.js";
+import { receiverFrom } from "./receivers.js";
 
 const TYPING_PAUSE_MILLISECONDS = 250;
 const byId = (id) => document.getElementById(id);
@@ -19,16 +20,6 @@ function filledFields(form) {
   const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
   for (const box of form.querySelectorAll("[type=checkbox]")) fields[box.name] = box.checked;
   return fields;
-}
-
-function receiverFrom({ name, kind, digest, to = "", webhook_url, token, channel, api_url, url, apprise }) {
-  const kinds = {
-    email: { to: to.split("\n").filter((line) => line.trim()) },
-    slack: { webhook_url, token, channel, api_url },
-    webhook: { url },
-    apprise,
-  };
-  return { name, settings: { [kind]: kinds[kind], digest } };
 }
 
 function confirmed(button) {
@@ -78,7 +69,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.dataset.call) return;
   event.preventDefault();
-  const body = "receiver" in form.dataset ? receiverFrom(filledFields(form)) : filledFields(form);
+  const body = "receiver" in form.dataset ? receiverFrom(form) : filledFields(form);
   perform(form, event.submitter ?? form, body, form.querySelector(".problem"));
 });
 

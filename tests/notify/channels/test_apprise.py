@@ -63,6 +63,6 @@ async def test_an_unknown_service_is_permanent_trouble():
 
 async def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "apprise", None)
-    monkeypatch.delitem(sys.modules, "browserwatch.notify.channels.apprise", raising=False)
+    monkeypatch.delitem(sys.modules, "browserwatch.notify.channels.apprise.transport", raising=False)
     with pytest.raises(SendError, match="`pip install apprise`"):
         await send({"apprise": "json://127.0.0.1"})

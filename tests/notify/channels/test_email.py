@@ -10,8 +10,8 @@ import trustme
 from hypothesis import given, settings
 
 from browserwatch.notify.channels.email.body import compose
+from browserwatch.notify.channels.email.settings import Email, Smtp
 from browserwatch.notify.message import Message, SendError
-from browserwatch.notify.receivers import Email, Smtp
 from tests.notify.samples import change, message, notice, page_text, send
 from tests.programs import free_port
 from tests.receivers import Mail, MailServer

@@ -1,6 +1,6 @@
 import pytest
 
-from browserwatch.notify.channels.webhook import MAX_VALUE, payload
+from browserwatch.notify.channels.webhook.transport import MAX_VALUE, payload
 from browserwatch.notify.http_statuses import retry_after
 from browserwatch.notify.message import SendError
 from tests.notify.samples import FAILING, PRICE_DROP, change, message, send

@@ -8,9 +8,9 @@ from email.utils import formatdate
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox
 from browserwatch.notify.layout import Room, as_text, lay_out
 from browserwatch.notify.message import Message
-from browserwatch.notify.receivers import Email, Smtp, split_mailbox
 
 # Gmail hides whatever follows the first 102 kB of HTML, so several checks share the room that one would have.
 _ROOM_FOR_ONE = Room(in_full=20, headlines=200, diff_lines=120, width=600, context=2)

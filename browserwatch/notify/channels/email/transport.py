@@ -8,17 +8,17 @@ import aiosmtplib
 from aiosmtplib import SMTPResponse
 
 from browserwatch.notify.channels.email.body import compose
-from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError, Target
-from browserwatch.notify.receivers import Smtp, split_mailbox
+from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox
+from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError
+from browserwatch.notify.target import Target
 
 _TOO_LARGE = 552
 # RFC 5321's wait for the answer to a message. A server may scan it first, and delivers it even if we give up.
 _ACCEPT_SECONDS = 600
 
 
-async def send(message: Message, target: Target) -> Receipt:
-    email, smtp = target.receiver.email, target.smtp
-    assert email
+async def send(message: Message, email: Email, target: Target) -> Receipt:
+    smtp = target.smtp
     if smtp is None:  # the file can lose its `smtp` while users' receivers rely on it
         raise SendError("No mail server is set. The operator can add one as `smtp` in monitors.yaml.", "permanent")
     mail = await asyncio.to_thread(compose, message, email, smtp)

@@ -11,7 +11,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.notify import http, wording
 from browserwatch.notify.channels.slack import blocks
-from browserwatch.notify.message import Message, Receipt, SendError, Target
+from browserwatch.notify.channels.slack.settings import Slack
+from browserwatch.notify.message import Message, Receipt, SendError
+from browserwatch.notify.target import Target
 
 # Slack's error codes. Any other means that the webhook, token or channel must be put right.
 _ABOUT_THE_MESSAGE = re.compile(r"invalid_(blocks|payload|attachments|arguments)|too_long|too_large|no_text")
@@ -24,9 +26,7 @@ _ADVICE = {
 }
 
 
-async def send(message: Message, target: Target) -> Receipt:
-    slack = target.receiver.slack
-    assert slack
+async def send(message: Message, slack: Slack, target: Target) -> Receipt:
     payload = await asyncio.to_thread(blocks.payload, message)
     if slack.webhook_url:
         return await _by_webhook(payload, slack.webhook_url, target.address_policy)

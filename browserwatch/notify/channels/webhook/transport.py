@@ -8,16 +8,15 @@ from typing import Any
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.values import Value, show
 from browserwatch.notify import http, layout, wording
-from browserwatch.notify.message import Message, Receipt, Target
+from browserwatch.notify.channels.webhook.settings import Webhook
+from browserwatch.notify.message import Message, Receipt
+from browserwatch.notify.target import Target
 
 MAX_VALUE = 100_000
 
 
-async def send(message: Message, target: Target) -> Receipt:
-    assert target.receiver.webhook
-    answer = await http.post(
-        target.receiver.webhook.url, await asyncio.to_thread(payload, message), target.address_policy
-    )
+async def send(message: Message, webhook: Webhook, target: Target) -> Receipt:
+    answer = await http.post(webhook.url, await asyncio.to_thread(payload, message), target.address_policy)
     return Receipt(answer.text)
 
 

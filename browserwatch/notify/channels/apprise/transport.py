@@ -1,4 +1,4 @@
-"""Sends through Apprise, which reaches ntfy, Telegram, Discord, Teams and many more."""
+"""Sends through the Apprise library."""
 
 import asyncio
 import logging
@@ -9,7 +9,8 @@ from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 
 from browserwatch.notify import http_statuses
 from browserwatch.notify.layout import Room, as_text, lay_out
-from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError, Target
+from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError
+from browserwatch.notify.target import Target
 
 _ROOM = Room(in_full=3, headlines=10, diff_lines=8, width=120)
 _CUT = "… (cut here)"
@@ -17,16 +18,9 @@ _TYPES = {"failing": NotifyType.FAILURE, "recovered": NotifyType.SUCCESS}
 # Apprise blocks. On the loop's few shared threads, dead services would hold up every other receiver.
 _THREADS = ThreadPoolExecutor(64, "apprise")
 
-# Its log lines can hold parts of the URL. They are reported as errors instead, once masked.
-logging.getLogger("apprise").propagate = False
 
-
-async def send(message: Message, target: Target) -> Receipt:
-    assert target.receiver.apprise
-    if target.address_policy:
-        # Its plug-ins open their own connections, some of them not to a network at all.
-        raise SendError("forbidden: Apprise is for administrators only. Use email, Slack or a webhook.", "permanent")
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, _send, message, target.receiver.apprise)
+async def send(message: Message, url: str, target: Target) -> Receipt:
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, _send, message, url)
 
 
 def _send(message: Message, url: str) -> Receipt:

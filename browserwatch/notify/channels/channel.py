@@ -1,0 +1,84 @@
+"""The interface that each kind of receiver implements."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from browserwatch.notify.channels.secret_formats import SecretFormat
+
+if TYPE_CHECKING:
+    from browserwatch.notify.message import Message, Receipt
+    from browserwatch.notify.target import Target
+
+S = TypeVar("S")
+# Sends one message, given the kind's own settings. It raises SendError.
+Transport = Callable[["Message", S, "Target"], Awaitable["Receipt"]]
+# A finding of `browserwatch doctor`. The text names the fix.
+Diagnosis = tuple[Literal["warning", "problem"], str]
+
+
+@dataclass(frozen=True, slots=True)
+class FormField:
+    """How a key is shown in the web form."""
+
+    label: str
+    placeholder: str = ""
+    hint: str = ""
+    # The value is a list, typed with one item on each line.
+    is_list: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Key:
+    """One key of a kind's settings."""
+
+    # Shown by editors, through the JSON Schema.
+    description: str
+    # This has no default, so that every key must say whether it holds a secret.
+    secret: SecretFormat | None
+    # Without one, the form doesn't show the key, and an edit keeps its value.
+    field: FormField | None = None
+
+
+class Channel(ABC, Generic[S]):
+    """A kind of receiver, whose validated settings have the type S.
+
+    Every command imports every channel, so libraries are imported by the transport or inside a method.
+    """
+
+    # Its key under a receiver in monitors.yaml, and its name for people.
+    kind: str
+    label: str
+    description: str
+    # A `Model`, or an annotated `str` for a kind that is written as one value.
+    settings_type: Any
+    # By name. A kind that is written as one value has one key, named "".
+    keys: Mapping[str, Key]
+    # Valid settings that between them use every key. The tests of the registry try each of them.
+    examples: tuple[Any, ...]
+    # True unless the transport holds all its connections to `Target.address_policy`.
+    admin_only: bool
+    needs_smtp = False
+
+    @abstractmethod
+    def load_transport(self) -> Transport[S]:
+        """Imports and returns the function that sends. It is called on a thread, and may raise SendError."""
+
+    @abstractmethod
+    def diagnose(self, settings: S, target: Target) -> Iterator[Diagnosis]:
+        """Yields what `doctor` should report about valid settings. It sends nothing."""
+
+    @abstractmethod
+    def recipient_count(self, settings: S) -> int:
+        """Returns how much of a user's `limits.recipients` the receiver takes."""
+
+    @abstractmethod
+    def summary(self, masked: Any) -> str:
+        """Returns where alerts go, in a few words, given the settings as JSON with their secrets masked."""
+
+    def recipients(self, settings: S) -> tuple[str, ...]:
+        """Returns the recipients that a server can refuse one by one. Most kinds have none."""
+        return ()

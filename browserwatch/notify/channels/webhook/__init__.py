@@ -1,0 +1,48 @@
+"""The webhook channel, which posts JSON for programs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from browserwatch.notify.channels.channel import Channel, Diagnosis, FormField, Key, Transport
+from browserwatch.notify.channels.secret_formats import URL_WITH_SECRET_PATH
+from browserwatch.notify.channels.validation import warn_of_plain_http
+from browserwatch.notify.channels.webhook.settings import Webhook
+
+if TYPE_CHECKING:
+    from browserwatch.notify.target import Target
+
+
+class WebhookChannel(Channel[Webhook]):
+    kind, label = "webhook", "Webhook"
+    description = "Posts JSON."
+    settings_type = Webhook
+    keys = {
+        "url": Key(
+            description="Where the JSON is posted.",
+            # A variable here is often just a host's name, which must not be masked in page text.
+            secret=replace(URL_WITH_SECRET_PATH, variables_are_secret=False),
+            field=FormField("Address", "https://example.com/hook", "It gets a POST of JSON."),
+        ),
+    }
+    examples = ({"url": "https://hooks.example/in/example0secret"},)
+    admin_only = False
+
+    def load_transport(self) -> Transport[Webhook]:
+        from browserwatch.notify.channels.webhook.transport import send
+
+        return send
+
+    def diagnose(self, settings: Webhook, target: Target) -> Iterator[Diagnosis]:
+        yield from warn_of_plain_http(settings.url)
+        if urlsplit(settings.url).hostname == "hooks.slack.com":
+            yield "problem", "Slack doesn't take a `webhook`'s JSON. Give the address as `slack: {webhook_url: …}`."
+
+    def recipient_count(self, settings: Webhook) -> int:
+        return 1
+
+    def summary(self, masked: Any) -> str:
+        return str(masked["url"])

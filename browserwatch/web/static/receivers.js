@@ -1,0 +1,28 @@
+// The receiver form. Its fields are drawn from each channel's keys, so nothing here knows any one kind.
+
+function fieldValue({ value, dataset }) {
+  if ("list" in dataset) return value.split("\n").filter((line) => line.trim());
+  if (!value) return undefined;
+  return "json" in dataset ? JSON.parse(value) : value;
+}
+
+/** Returns the API's request body for a receiver form. */
+export function receiverFrom(form) {
+  const { name, kind, digest } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  const fields = [...form.querySelectorAll(`[data-kind="${kind}"] [data-key]`)];
+  const keys = Object.fromEntries(fields.map((field) => [field.dataset.key, fieldValue(field)]));
+  // A kind that is written as one value has one key, with no name.
+  return { name, settings: { [kind]: "" in keys ? keys[""] : keys, digest } };
+}
+
+function showKind(form, kind) {
+  for (const group of form.querySelectorAll("[data-kind]")) group.hidden = group.dataset.kind !== kind;
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-receiver] [name=kind]")) showKind(target.form, target.value);
+});
+
+document.addEventListener("reset", ({ target }) => {
+  if (target.matches("[data-receiver]")) showKind(target, target.querySelector("[name=kind][checked]")?.value);
+});
