@@ -34,7 +34,7 @@ class Visitor:
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.read(monitors, [Plan(session=session)] * len(monitors), login)
 
-        return await self._signed_in(monitors[0], read)
+        return await self.sessions.signed_in(monitors[0], self.logins, self.secrets, read)
 
     async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
         """Calls `act` with the open tab if the page came, whether or not the monitor's values are on it."""
@@ -57,15 +57,7 @@ class Visitor:
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.inspect(monitor, Plan(session=session), login, act)
 
-        return await self._signed_in(monitor, read)
-
-    async def _signed_in(
-        self, monitor: Monitor, read: Callable[[Login | None, str | None], Awaitable[list[Reading] | Failure]]
-    ) -> list[Reading] | Failure:
-        if monitor.login is None:
-            return await read(None, None)
-        login = self.logins[monitor.login]
-        return await self.sessions.signed_in(monitor, login, self.secrets, lambda session: read(login, session))
+        return await self.sessions.signed_in(monitor, self.logins, self.secrets, read)
 
 
 @asynccontextmanager

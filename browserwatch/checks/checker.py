@@ -19,6 +19,7 @@ from browserwatch.model.errors import Failure, UserError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading, WaitMode
 from browserwatch.model.state import CheckRecord, PriorState, Verdict
+from browserwatch.model.steps import Login
 from browserwatch.model.values import Values
 from browserwatch.storage import locks
 from browserwatch.storage.batches import Batcher
@@ -112,13 +113,12 @@ class Checker:
 
     async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading] | Failure:
         first = monitors[0]
-        login = config.settings.logins[first.login] if first.login else None
 
-        async def read(session: str | None = None) -> list[Reading] | Failure:
+        async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self._reader.read(monitors, [replace(plan, session=session) for plan in plans], login)
 
         try:
-            return await (self._logins.signed_in(first, login, config.secrets, read) if login else read())
+            return await self._logins.signed_in(first, config.settings.logins, config.secrets, read)
         except UserError:
             raise
         except Exception as error:

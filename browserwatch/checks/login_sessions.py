@@ -1,4 +1,4 @@
-"""Each login's session."""
+"""Loads and stores each login's session."""
 
 from peewee import Database
 
