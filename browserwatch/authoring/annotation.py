@@ -20,6 +20,7 @@ from browserwatch.model.values import show
 
 _MAX_HEIGHT = 12_000
 _SECONDS = 15
+_SCRIPTS = ("lookalikes", Path(__file__).with_name("js") / "outlines.js")
 
 
 async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
@@ -64,11 +65,11 @@ async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
 async def _boxes(visit: Visit) -> list[dict[str, Any]]:
     tab, boxes = visit.tab, []
     with suppress(ReadError):  # a selector that isn't valid, as the legend says
-        boxes += await tab.world.call("outlines", question(visit.monitor), using=("outlines",))
+        boxes += await tab.world.call("outlines", question(visit.monitor), using=_SCRIPTS)
         for frame in frames_of(visit.monitor):
             if world := await tab.frame_world(frame):
-                corner = await tab.world.call("frameCorner", frame, using=("outlines",))
-                inside = await world.call("outlines", question(visit.monitor, frame), using=("outlines",))
+                corner = await tab.world.call("frameCorner", frame, using=_SCRIPTS)
+                inside = await world.call("outlines", question(visit.monitor, frame), using=_SCRIPTS)
                 boxes += [box | {"x": box["x"] + corner["x"], "y": box["y"] + corner["y"]} for box in inside]
     return [box for box in boxes if box["width"] and box["height"]]
 

@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from browserwatch.authoring.inspection import guarded
 from browserwatch.checks.logins import Logins
 from browserwatch.config.settings import Config
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.engines.browser.survey.take import guarded
 from browserwatch.engines.reader import Reader
 from browserwatch.model.errors import MISSES, Failure
 from browserwatch.model.monitor import Monitor

@@ -7,9 +7,9 @@ from time import monotonic
 from browserwatch.authoring.add.candidates import Candidate, Wanted, best
 from browserwatch.authoring.add.find_in_json import in_json
 from browserwatch.authoring.add.find_in_page import candidates, in_document
+from browserwatch.authoring.inspection import detailed_survey, read_now, shows_page
 from browserwatch.authoring.visitor import Visitor
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.engines.browser.survey.take import read_now, shows_page, take_survey
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -63,9 +63,9 @@ def _in_text(text: str, guesses: list[Wanted]) -> list[Candidate]:
 
 
 async def _on_page(visit: Visit, monitor: Monitor, guesses: list[Wanted], secrets: Secrets) -> list[Candidate]:
-    page = (await take_survey(visit, monitor)).masked(secrets)
+    page = (await detailed_survey(visit, monitor)).masked(secrets)
     frames = [node.selector for node in page.nodes if node.tag == "iframe" and node.visible and node.selectors]
-    inner = {frame: (await take_survey(visit, monitor, frame)).masked(secrets) for frame in frames[:_MAX_FRAMES]}
+    inner = {frame: (await detailed_survey(visit, monitor, frame)).masked(secrets) for frame in frames[:_MAX_FRAMES]}
 
     def search(wanted: Wanted) -> list[Candidate]:
         framed = [one.in_frame(frame) for frame, survey in inner.items() for one in candidates(survey, wanted)]

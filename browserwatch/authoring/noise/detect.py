@@ -4,13 +4,13 @@ import asyncio
 from dataclasses import replace
 from time import monotonic
 
+from browserwatch.authoring.inspection import detailed_survey, shows_page
 from browserwatch.authoring.noise.classify import Sample, moving_values, sample
 from browserwatch.authoring.noise.rules import Noise, suggest, with_rules
 from browserwatch.authoring.visitor import Visitor
 from browserwatch.engines.browser.page.queries import frames_of
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.browser.survey.nodes import Survey, joined
-from browserwatch.engines.browser.survey.take import shows_page, take_survey
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -34,7 +34,7 @@ async def study_noise(visitor: Visitor, monitor: Monitor, renderings: int = 4, p
 async def _sample(visitor: Visitor, monitor: Monitor) -> Sample:
     async def survey(visit: Visit, reading: Reading) -> tuple[Reading, Survey]:
         frames = [None, *frames_of(monitor)] if shows_page(visit) and not reading.failure else []
-        return reading, joined([await take_survey(visit, monitor, frame, fragments=True) for frame in frames])
+        return reading, joined([await detailed_survey(visit, monitor, frame, fragments=True) for frame in frames])
 
     if monitor.engine == "http":
         reading, seen = (await _readings(visitor, [monitor]))[0], Survey()

@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import replace
 
+from browserwatch.authoring.inspection import detailed_survey, shows_page
 from browserwatch.authoring.picker.page_map import PageMap, pickables
 from browserwatch.authoring.visitor import Visitor
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.engines.browser.survey.take import shows_page, take_survey
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -22,7 +22,7 @@ async def page_map(visitor: Visitor, monitor: Monitor) -> PageMap | Failure:
         if not shows_page(visit):
             said = "This is a document, with no page to point at. Watch all its text, or add a value and narrow it."
             return Failure("unsupported", said)
-        survey = await take_survey(visit, monitor, most=_MAX_NODES)
+        survey = await detailed_survey(visit, monitor, most=_MAX_NODES)
         width, height = monitor.viewport.width, min(survey.height, MAX_HEIGHT)
         picture = await visit.tab.page.screenshot(
             type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}

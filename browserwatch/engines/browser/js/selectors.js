@@ -48,15 +48,6 @@ class Namer {
     return this.index.facts.get(element).traits.filter(({ cost, isTag }) => cost <= COSTS.stem && !isTag).map(({ css }) => css);
   }
 
-  // For what is in a table's cell: the keys of a value that reads its column, with each row known by its first cell.
-  column(element) {
-    const cell = element.closest("td");
-    if (!(cell?.cellIndex > 0) || !takesXPath(cell)) return {};
-    const table = this.#anchorsOf(cell.closest("table"))[0];
-    const rows = table.css ? `${table.css} > * > tr:has(> td)` : `${table.xpath}/*/tr[td]`;
-    return { rows, key: "./*[1]", select: `./${(this.#columnStep(cell) ?? this.#position(cell)).xpath}` };
-  }
-
   #namesOf(element) {
     return remembered(this.names, element, () => {
       const { traits, labels, place, end } = this.index.facts.get(element);
@@ -75,7 +66,7 @@ class Namer {
   }
 
   // What the names of an element's descendants build on: its best name, and its best in CSS.
-  #anchorsOf(element) {
+  anchorsOf(element) {
     return remembered(this.anchors, element, () => {
       const names = this.#namesOf(element);
       return [...new Set([names[0], names.find((name) => name.css)])].filter(Boolean);
@@ -89,7 +80,7 @@ class Namer {
       if (this.index.count(trait, scope) !== 1) break;
       // The further a common tag is looked for, the likelier a second one turns up.
       const step = trait.cost >= COSTS.tag && !trait.label ? { ...trait, cost: trait.cost - 3 + climbed * 1.5 } : trait;
-      names.push(...this.#anchorsOf(scope).map((anchor) => extended(anchor, step, " ", "//")));
+      names.push(...this.anchorsOf(scope).map((anchor) => extended(anchor, step, " ", "//")));
     }
     if (this.index.count(trait) === 1) {
       const step = trait.isTag && trait.cost >= COSTS.tag ? { ...trait, cost: trait.cost + 5 } : trait;
@@ -112,14 +103,14 @@ class Namer {
       const mark = marks.find((one) => other.matches(one) && !element.matches(one));
       if (!mark) continue;
       const step = { ...trait, css: `${trait.css}:not(${mark})`, xpath: null, cost: trait.cost + COSTS.looks };
-      return this.#anchorsOf(scope).map((anchor) => extended(anchor, step, " "));
+      return this.anchorsOf(scope).map((anchor) => extended(anchor, step, " "));
     }
     return [];
   }
 
   #byPosition(element, parent) {
-    const step = this.#position(element);
-    return parent ? this.#anchorsOf(parent).map((anchor) => extended(anchor, step, " > ", "/")) : [this.#path(element)];
+    const step = this.position(element);
+    return parent ? this.anchorsOf(parent).map((anchor) => extended(anchor, step, " > ", "/")) : [this.#path(element)];
   }
 
   // Its number among the siblings of its tag, and those siblings.
@@ -133,7 +124,7 @@ class Namer {
     return this.positions.get(element);
   }
 
-  #position(element) {
+  position(element) {
     const [nth, alike] = this.#place(element);
     const [tag, host] = [xpathTag(element), parentOf(element)?.shadowRoot];
     // A host has two sets of children, and only those outside its shadow root have a parent element.
@@ -160,7 +151,7 @@ class Namer {
     return remembered(this.paths, element, () => {
       const parent = parentOf(element);
       if (!parent) return extended(WHOLE_PAGE, { css: ":root", xpath: "*", cost: COSTS.landmark }, "", "/");
-      return extended(this.#path(parent), this.#position(element), " > ", "/");
+      return extended(this.#path(parent), this.position(element), " > ", "/");
     });
   }
 
@@ -202,13 +193,13 @@ class Namer {
   }
 
   #byColumn(cell) {
-    const step = this.#columnStep(cell);
-    return step ? this.#anchorsOf(cell.parentElement).map((row) => extended(row, step, "", "/")) : [];
+    const step = this.columnStep(cell);
+    return step ? this.anchorsOf(cell.parentElement).map((row) => extended(row, step, "", "/")) : [];
   }
 
   // From a row to its cell under a heading, wherever that column moves. It matches nothing if the heading goes, or if
   // the row and the headings differ in length.
-  #columnStep(cell) {
+  columnStep(cell) {
     const table = cell.localName === "td" && cell.cellIndex > 0 ? cell.closest("table") : null;
     const headings = table?.rows[0]?.cells;
     if (!headings || headings.length !== cell.parentElement.cells.length || table.rows[0] === cell.parentElement) return null;

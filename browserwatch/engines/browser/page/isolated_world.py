@@ -25,6 +25,9 @@ _DOCUMENT_GONE = (
 # Names the events between the hooks and the library. No page can guess it.
 CHANNEL = secrets.token_hex(8)
 
+# The name of a file in the engine's js/, without its ending, or the path of a script that another package keeps.
+Script = str | Path
+
 
 class DocumentGone(Exception):
     """The frame moved on to another document during a call."""
@@ -36,9 +39,9 @@ def hooks() -> str:
 
 
 @cache
-def _library(extras: frozenset[str]) -> str:
+def _library(extras: frozenset[Script]) -> str:
     """It is sent for every page, so indentation and comment lines are left out."""
-    files = (_SCRIPTS / f"{name}.js" for name in (*_LIBRARY, *sorted(extras)))
+    files = (one if isinstance(one, Path) else _SCRIPTS / f"{one}.js" for one in (*_LIBRARY, *sorted(extras, key=str)))
     lines = (line.strip() for file in files for line in file.read_text(encoding="utf-8").splitlines())
     return "(() => {" + "\n".join(line for line in lines if line and not line.startswith("//")) + "})();"
 
@@ -48,7 +51,7 @@ class IsolatedWorld:
         self.session = session
         self.frame_id = frame_id
         self._context: int | None = None
-        self._loaded: frozenset[str] | None = None
+        self._loaded: frozenset[Script] | None = None
         # Since when calls have gone unanswered.
         self.asked_at: float | None = None
 
@@ -56,8 +59,8 @@ class IsolatedWorld:
         """Call when the frame has a new document. Context ids repeat between processes, so the old one may mislead."""
         self._context = self._loaded = None
 
-    async def call(self, function: str, *arguments: Any, using: tuple[str, ...] = ()) -> Any:
-        """`using` names the files in js/ that the function needs beyond those that every reading does."""
+    async def call(self, function: str, *arguments: Any, using: tuple[Script, ...] = ()) -> Any:
+        """`using` names the scripts that the function needs beyond those that every reading does."""
         # One JSON string crosses the protocol far faster than the objects in it would.
         result = await self._evaluate(f"(async () => JSON.stringify(await {_call(function, arguments)}))()", using)
         return json.loads(result.get("value", "null"))
@@ -70,7 +73,7 @@ class IsolatedWorld:
         frame_id: str | None = described["node"].get("frameId")
         return frame_id
 
-    async def _evaluate(self, expression: str, using: tuple[str, ...] = ()) -> dict[str, Any]:
+    async def _evaluate(self, expression: str, using: tuple[Script, ...] = ()) -> dict[str, Any]:
         if (context := self._context) is None:
             made = await self._send("Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"})
             context = self._context = made["executionContextId"]

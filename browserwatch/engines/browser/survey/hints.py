@@ -17,7 +17,6 @@ from browserwatch.model.readings import Plan
 from browserwatch.model.text import one_line
 from browserwatch.model.value_spec import ValueSpec
 
-_MAX_NODES = 5000
 _SECONDS = 5.0
 
 
@@ -36,7 +35,7 @@ async def _new_place(visit: Visit, monitor: Monitor, plan: Plan, failure: Unmatc
     spec, last = monitor.values.get(failure.value), (plan.baseline or {}).get(failure.value)
     if spec is None or last is None or not _is_one_text(spec):
         return None
-    survey = await take_survey(visit, monitor, spec.frame, _MAX_NODES)
+    survey = await take_survey(visit, monitor, spec.frame)
     found = await asyncio.to_thread(whereabouts, survey, failure.value, spec, monitor.ignore, last)
     places = " or ".join(f"{one.selector!r} (showing {_start(one.text)!r})" for one in found)
     return f"The value may now be in {places}." if found else None
@@ -53,5 +52,5 @@ def _is_one_text(spec: ValueSpec) -> bool:
 
 
 async def _lookalikes(visit: Visit, selector: str) -> str | None:
-    similar = await visit.tab.world.call("lookalikes", selector, using=("outlines",))
+    similar = await visit.tab.world.call("lookalikes", selector, using=("lookalikes",))
     return f"The page has {one_line(', '.join(similar), 120)}." if similar else None

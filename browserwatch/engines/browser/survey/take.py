@@ -1,72 +1,32 @@
 """Takes a survey of the page in a tab."""
 
-import asyncio
-from collections.abc import Awaitable
-from typing import Any, TypeVar
+from typing import Any
 
-from playwright.async_api import Error
-
-from browserwatch.engines.browser.page.isolated_world import DocumentGone
-from browserwatch.engines.browser.page.observe import observe
 from browserwatch.engines.browser.page.queries import question
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.engines.browser.survey.nodes import Fragment, Node, Survey
-from browserwatch.engines.outcomes import values_of
-from browserwatch.model.errors import Failure, ReadError
+from browserwatch.engines.browser.survey.nodes import Node, Survey
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.text import normalise
-from browserwatch.model.values import Values
 
-MAX_NODES = 30_000
-_SCRIPTS = ("traits", "trait_index", "selectors", "survey")
-_INSPECTION_SECONDS = 30
-
-T = TypeVar("T")
+SURVEY_SCRIPTS = ("traits", "trait_index", "selectors", "survey")
+_MAX_NODES = 5000
 
 
-def shows_page(visit: Visit) -> bool:
-    """False for a download, a feed or the like, and if nothing came."""
-    return bool(visit.tab.traffic.document and visit.settler.latest and visit.shows_html)
-
-
-async def take_survey(
-    visit: Visit, monitor: Monitor, frame: str | None = None, most: int = MAX_NODES, fragments: bool = False
-) -> Survey:
-    """Of the page or of one iframe in it. With `fragments`, it also tells where each value's text comes from."""
+async def take_survey(visit: Visit, monitor: Monitor, frame: str | None) -> Survey:
+    """Lists the first visible nodes of the page, or of one iframe in it, with their text and selectors."""
     world = await visit.tab.frame_world(frame) if frame else visit.tab.world
     if world is None:
         return Survey()
-    seen = await world.call("survey", question(monitor, frame), most, fragments, using=_SCRIPTS)
-    return Survey(
-        [_node(node) for node in seen["nodes"]],
-        {name: [Fragment(**one) for one in some] for name, some in seen["fragments"].items()},
-        seen["height"],
-    )
+    answer = await world.call("survey", question(monitor, frame), _MAX_NODES, using=SURVEY_SCRIPTS)
+    return Survey([parse_node(node) for node in answer["nodes"]])
 
 
-def _node(seen: dict[str, Any]) -> Node:
+def parse_node(fields: dict[str, Any]) -> Node:
+    """Returns the Node for one entry of the in-page script's answer."""
     for key in ("text", "amount"):
-        seen[key] = normalise(seen[key])
+        fields[key] = normalise(fields[key])
     for key in ("selectors", "by_own_label"):
-        seen[key] = dict(seen[key])
+        fields[key] = dict(fields[key])
     for key in ("kinds", "values"):
-        seen[key] = tuple(seen[key])
-    return Node(**seen)
-
-
-async def read_now(visit: Visit, monitor: Monitor) -> Values | Failure:
-    """Another monitor's values in the page as it stands. None of them may lie in a frame."""
-    seen = await observe(visit.tab, {None: {monitor.name: question(monitor)}})
-    return await values_of(monitor, [seen.answers[None][monitor.name]], None)
-
-
-async def guarded(act: Awaitable[T | Failure]) -> T | Failure:
-    """For work on a page that has been read, and so is past its own deadline."""
-    try:
-        return await asyncio.wait_for(act, _INSPECTION_SECONDS)
-    except TimeoutError:
-        return Failure("timeout", "The page froze after it had loaded. Try again, or set `javascript: false`.")
-    except (DocumentGone, Error):
-        return Failure("browser", "The page went away while it was being looked at. Try again.")
-    except ReadError as error:
-        return error.failure
+        fields[key] = tuple(fields.get(key, ()))
+    return Node(**fields)

@@ -1,31 +1,5 @@
-// Where values lie on the page, and where they may have gone when a selector misses.
-
-function likeness(one, other) {
-  const pairs = (word) => new Set(Array.from(` ${word}`, (_, i) => ` ${word} `.toLowerCase().slice(i, i + 2)));
-  const [a, b] = [pairs(one), pairs(other)];
-  const shared = [...a].filter((pair) => b.has(pair)).length;
-  const within = one.length > 3 && other.toLowerCase().includes(one.toLowerCase());
-  return Math.max((2 * shared) / (a.size + b.size), within ? 0.7 : 0);
-}
-
-// Selectors that do match, and that resemble the last class or id in one that doesn't.
-function lookalikes(sight, selector) {
-  const wanted = [...selector.matchAll(isXPath(selector) ? /['"]([\w-]+)['"]/g : /[.#]([\w-]+)/g)].at(-1)?.[1];
-  if (!wanted) return [];
-  const names = new Set();
-  for (const element of sight.finder.elements) {
-    if (element.id) names.add(`#${CSS.escape(element.id)}`);
-    for (const name of element.classList) names.add(`.${CSS.escape(name)}`);
-  }
-  return [...names]
-    .map((name) => ({ name, score: likeness(wanted, name.slice(1, 60)) }))
-    .filter(({ name, score }) => score >= 0.5 && name !== selector)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, 20)
-    .filter(({ name }) => sight.finder.nodes(name).some((node) => sight.isVisible(node)))
-    .slice(0, 3)
-    .map(({ name }) => name);
-}
+// Finds the boxes that `screenshot` outlines: values, exclusions, and likely nodes for a selector that matches nothing.
+// It needs the engine's lookalikes.js.
 
 function outlines({ values, exclude, wait_for: waitFor, ...options }) {
   const finder = new Finder(document);
@@ -63,4 +37,4 @@ function frameCorner(selector) {
   return { x: x + frame.clientLeft, y: y + frame.clientTop };
 }
 
-Object.assign(browserwatch, { outlines, frameCorner, lookalikes: (selector) => lookalikes(plainSight(), selector) });
+Object.assign(browserwatch, { outlines, frameCorner });

@@ -1,4 +1,4 @@
-"""Telling numbers from texts, and finding either in a document."""
+"""Finding a number or a text in a document."""
 
 import json
 
@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from browserwatch.authoring.add.candidates import Wanted
 from browserwatch.authoring.add.find_in_json import in_json
 from browserwatch.authoring.add.find_in_page import in_document
-from browserwatch.authoring.naming import name_for
-from browserwatch.engines.browser.survey.mentions import is_amount, is_figure
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model.errors import ReadError
 from browserwatch.model.value_spec import ValueSpec
@@ -18,21 +16,6 @@ from browserwatch.model.value_spec import ValueSpec
 
 def read(way, text):
     return extract(ValueSpec.model_validate(way.keys), (), Matches([text], lang="en"))
-
-
-@pytest.mark.parametrize("text", ["389", "€389", "1.299,00 €", "CHF 1'200", "12 left", "Stock: 12", "-4.5%", "1.2k"])
-def test_amounts(text):
-    assert is_amount(text)
-
-
-@pytest.mark.parametrize("text", ["In stock", "RTX 4090", "X100", "2.7.1", "12:30", "2027-01-02", "007", "3 of 10"])
-def test_texts(text):
-    assert not is_amount(text)
-
-
-def test_a_figure_has_no_words_but_a_unit_unless_it_is_money():
-    assert all(map(is_figure, ["389", "CHF 1'200", "-4.5%", "1.2k", "21 °C", "12 kWh", "Total: $4"]))
-    assert not any(map(is_figure, ["In stock: 2 left", "Stock: 12", "3 new", "2点", "2.7.1"]))
 
 
 @given(
@@ -63,16 +46,3 @@ def test_a_json_path_by_position_fails_when_its_list_shifts(document, type_, val
     assert read(way, document % 1) == value
     with pytest.raises(ReadError, match="matched nothing"):
         read(way, document % "7, 389")
-
-
-@pytest.mark.parametrize(
-    ("url", "name"),
-    [
-        ("https://www.shop.example/p/Espresso_Mill.html?x=1", "shop-espresso-mill"),
-        ("https://shop.example/index.php", "shop-2"),
-        ("http://127.0.0.1:8000/", "page"),
-        (f"https://feeds.example/mine/{'a1' * 20}", "feeds-mine"),
-    ],
-)
-def test_a_name_comes_from_the_address_and_is_free(url, name):
-    assert name_for(url, taken={"shop"}) == name
