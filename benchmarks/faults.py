@@ -1,6 +1,6 @@
 """Kills the service, its driver, its browser or one of the browser's processes at random moments, while pages change.
 
-What the site served and what the receiver got are recorded here, and the history is held to them.
+What the site served and what the receiver got are recorded here, and the history is compared with them.
 Run it from the project's root: .venv/bin/python benchmarks/faults.py [ROUNDS [SEED]]
 """
 
@@ -22,7 +22,7 @@ import psutil
 from harness import COMMAND, free_port, get, project, until
 
 PAGES = 6
-# The word in its command line by which each victim is known. The service has two ways to go.
+# A word that identifies each victim's command line. The service is killed alone, or with its process group.
 VICTIMS = {
     "service": None,
     "process group": None,
@@ -39,7 +39,7 @@ fetch('/value/{n}').then(r => r.text())
 Reading = tuple[str, float]
 
 
-class Outside(ThreadingHTTPServer):
+class SiteAndReceiver(ThreadingHTTPServer):
     """The site and the receiver. A page's number only rises, so no value comes twice."""
 
     def __init__(self) -> None:
@@ -51,17 +51,17 @@ class Outside(ThreadingHTTPServer):
         self.changing = True
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def keep_changing(self, chance: random.Random) -> None:
+    def keep_changing(self, rng: random.Random) -> None:
         while self.changing:
-            self.values[chance.choice(sorted(self.values))] += 1
+            self.values[rng.choice(sorted(self.values))] += 1
             time.sleep(0.3)
 
     def handle_error(self, *_: object) -> None:
-        """Its clients are killed."""
+        """Ignores broken connections, since the clients are killed on purpose."""
 
 
 class Handler(BaseHTTPRequestHandler):
-    server: Outside
+    server: SiteAndReceiver
 
     def do_GET(self) -> None:
         _, kind, name = [*self.path.split("/"), ""][:3]
@@ -87,7 +87,7 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Subject:
+class ServiceUnderTest:
     """The service, with a temporary folder of its own, and every process that it was seen to start."""
 
     def __init__(self, folder: Path) -> None:
@@ -106,19 +106,19 @@ class Subject:
     def find(self, word: str) -> list[psutil.Process]:
         children = self.process.children(recursive=True)
         self.seen.update(children)
-        return [child for child in children if word in _kind(child)]
+        return [child for child in children if word in _command_line(child)]
 
-    def kill(self, victim: str, chance: random.Random) -> None:
+    def kill(self, victim: str, rng: random.Random) -> None:
         if word := VICTIMS[victim]:
-            until(lambda: self._kill_one(word, chance), 60)
+            until(lambda: self._kill_one(word, rng), 60)
             return
         self.find("")
         (os.kill if victim == "service" else os.killpg)(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def _kill_one(self, word: str, chance: random.Random) -> bool:
+    def _kill_one(self, word: str, rng: random.Random) -> bool:
         with suppress(psutil.NoSuchProcess, IndexError):
-            chance.choice(self.find(word)).kill()
+            rng.choice(self.find(word)).kill()
             return True
         return False
 
@@ -141,8 +141,11 @@ class Subject:
         return self.query("SELECT coalesce(sum(revision), 0) FROM monitor")[0][0]
 
 
-def _kind(process: psutil.Process) -> str:
-    """Its command line; empty once it is dead. A browser's children repeat its flags, so theirs is cut short."""
+def _command_line(process: psutil.Process) -> str:
+    """Returns the command line, or "" for a dead process.
+
+    A browser's children repeat its flags, so only their type is kept.
+    """
     with suppress(psutil.Error):
         words = " ".join(process.cmdline()).split()
         kinds = [word for word in words if word.startswith(("--type=", "--utility-sub-type="))]
@@ -150,72 +153,74 @@ def _kind(process: psutil.Process) -> str:
     return ""
 
 
-def torment(subject: Subject, rounds: int, chance: random.Random) -> tuple[Counter[str], set[Reading]]:
-    """The kills, and the readings that were seen to be committed before any of them."""
+def inject_kills(service: ServiceUnderTest, rounds: int, rng: random.Random) -> tuple[Counter[str], set[Reading]]:
+    """Kills a random victim in each round.
+
+    Returns the counts of kills, and the readings seen committed before a kill.
+    """
     kills, committed, victims = Counter[str](), set[Reading](), list[str]()
     for _ in range(rounds):
-        victims = victims or chance.sample(sorted(VICTIMS), len(VICTIMS))
-        victim, pause, picking = victims.pop(), chance.uniform(0, 1.5), random.Random(chance.random())
+        victims = victims or rng.sample(sorted(VICTIMS), len(VICTIMS))
+        victim, pause, picking = victims.pop(), rng.uniform(0, 1.5), random.Random(rng.random())
         # A check that is hit three times in a row is taken to be the cause, so some must end between kills.
-        # The service is sometimes hit while it still recovers, but mostly in full swing.
-        if VICTIMS[victim] or chance.random() < 0.75:
-            until(lambda goal=subject.checks() + PAGES: subject.checks() >= goal, 120)  # noqa: B008
+        # The service is sometimes hit while it still recovers, but mostly while it is checking.
+        if VICTIMS[victim] or rng.random() < 0.75:
+            until(lambda goal=service.checks() + PAGES: service.checks() >= goal, 120)  # noqa: B008
         time.sleep(pause)
-        committed.update(subject.readings())
-        subject.kill(victim, picking)
+        committed.update(service.readings())
+        service.kill(victim, picking)
         kills[victim] += 1
         if not VICTIMS[victim]:
-            subject.start()
+            service.start()
     return kills, committed
 
 
-def faults(subject: Subject, outside: Outside, committed: set[Reading]) -> dict[str, list]:
-    stored = subject.readings()
+def find_violations(service: ServiceUnderTest, site: SiteAndReceiver, committed: set[Reading]) -> dict[str, list]:
+    """Returns the cases of each kind of loss, false alert or leftover."""
+    stored = service.readings()
     changes = {
         (name, old, new)
-        for name in outside.values
+        for name in site.values
         for old, new in pairwise(value for monitor, value in stored if monitor == name)
     }
-    told = [
+    alerted = [
         (notice["monitor"], alert.get("old", alert["kind"]), alert.get("new"))
-        for notice in {notice["id"]: notice for notice in outside.notices}.values()
+        for notice in {notice["id"]: notice for notice in site.notices}.values()
         for alert in notice["alerts"]
     ]
-    print(f"{subject.checks()} checks, {len(stored)} readings stored, {len(changes)} changes, {len(told)} alerts")
-    print(f"alerts repeated under the same id: {len(outside.notices) - len(told)}")
+    print(f"{service.checks()} checks, {len(stored)} readings stored, {len(changes)} changes, {len(alerted)} alerts")
+    print(f"alerts repeated under the same id: {len(site.notices) - len(alerted)}")
     return {
         "committed readings lost": list(committed - set(stored)),
-        "readings that the site never served": list(set(stored) - outside.served),
+        "readings that the site never served": list(set(stored) - site.served),
         "readings out of order": [one for one in changes if None in one or one[1] >= one[2]],
-        "last values missed": list(outside.values.items() - dict(stored).items()),
-        "alerts lost": list(changes - set(told)),
-        "false alerts": list((Counter(told) - Counter(changes)).elements()),
-        "failed checks": subject.query("SELECT monitor, message FROM entry WHERE status = 'failed'"),
-        "integrity errors": [row for row in subject.query("PRAGMA integrity_check") if row != ("ok",)],
-        "processes left": [process for process in subject.seen if process.is_running() and _kind(process)],
-        "temporary files left": list(subject.temporary.iterdir()),
+        "last values missed": list(site.values.items() - dict(stored).items()),
+        "alerts lost": list(changes - set(alerted)),
+        "false alerts": list((Counter(alerted) - Counter(changes)).elements()),
+        "failed checks": service.query("SELECT monitor, message FROM entry WHERE status = 'failed'"),
+        "integrity errors": [row for row in service.query("PRAGMA integrity_check") if row != ("ok",)],
+        "processes left": [process for process in service.seen if process.is_running() and _command_line(process)],
+        "temporary files left": list(service.temporary.iterdir()),
     }
 
 
 def main(rounds: int = 100, seed: int = 1) -> int:
-    outside = Outside()
+    site = SiteAndReceiver()
     value = {"n": {"select": "p", "type": "number", "optional": True}}
-    monitors = {name: {"url": f"{outside.url}/page/{name}", "every": 1, "values": value} for name in outside.values}
-    with project(monitors, receivers={"hook": {"webhook": {"url": f"{outside.url}/hook"}}}) as folder:
-        threading.Thread(target=outside.keep_changing, args=[random.Random(seed)], daemon=True).start()
-        subject = Subject(folder)
+    monitors = {name: {"url": f"{site.url}/page/{name}", "every": 1, "values": value} for name in site.values}
+    with project(monitors, receivers={"hook": {"webhook": {"url": f"{site.url}/hook"}}}) as folder:
+        threading.Thread(target=site.keep_changing, args=[random.Random(seed)], daemon=True).start()
+        service = ServiceUnderTest(folder)
         try:
-            kills, committed = torment(subject, rounds, random.Random(seed))
-            outside.changing = False
+            kills, committed = inject_kills(service, rounds, random.Random(seed))
+            site.changing = False
             time.sleep(0.4)
             with suppress(TimeoutError):  # what is missing is reported below
-                until(
-                    lambda: dict(subject.readings()) == outside.values and not subject.query("SELECT 1 FROM outbox"), 90
-                )
+                until(lambda: dict(service.readings()) == site.values and not service.query("SELECT 1 FROM outbox"), 90)
         finally:
-            subject.stop()
+            service.stop()
         print(f"seed {seed}, {rounds} kills:", ", ".join(f"{name} {count}" for name, count in sorted(kills.items())))
-        found = faults(subject, outside, committed)
+        found = find_violations(service, site, committed)
         for what, cases in found.items():
             print(f"{what}: {len(cases)}", *cases[:5])
         if any(found.values()):

@@ -1,4 +1,4 @@
-"""`engine: http`, stored, on one host."""
+"""Measures stored checks a second with `engine: http`, on one host."""
 
 from harness import check, checks_per_second, get, project, report, sites, timed
 

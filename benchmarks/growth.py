@@ -1,4 +1,4 @@
-"""Ten times the input should cost about ten times as much."""
+"""Measures how a check's time grows with its page. Ten times the input should cost about ten times as much."""
 
 from harness import check, project, report, sites
 

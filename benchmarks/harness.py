@@ -68,7 +68,7 @@ def started(command: list[str], folder: Path | None = None, log: Path | None = N
 
 @contextmanager
 def service(folder: Path) -> Iterator[tuple[psutil.Popen, str]]:
-    """`browserwatch run`, once it answers, and its address. Its log is in the folder."""
+    """Starts `browserwatch run`, and yields it with its URL once it answers. Its log is in the folder."""
     address = f"127.0.0.1:{free_port()}"
     with started([COMMAND, "run", "--listen", address], folder, folder / "log") as process:
         until(lambda: get(f"http://{address}/healthz"))
@@ -81,7 +81,7 @@ def report(what: str, figure: float, unit: str) -> None:
 
 @contextmanager
 def sites() -> Iterator[int]:
-    """The port of sites.py."""
+    """Runs sites.py, and yields its port."""
     port = free_port()
     with started([sys.executable, str(Path(__file__).with_name("sites.py")), str(port)]):
         until(lambda: get(f"http://127.0.0.1:{port}/advance") is not None)
@@ -96,7 +96,7 @@ def project(monitors: dict[str, dict], **settings: object) -> Iterator[Path]:
 
 
 def checks_per_second(folder: Path, warm_up: float, seconds: float) -> float:
-    """Of `run`, on monitors that are always due."""
+    """Returns the rate at which `run` checks monitors that are always due."""
     with service(folder) as (_, url):
         time.sleep(warm_up)
         before, began = total(get(f"{url}/metrics"), "browserwatch_check_duration_seconds_count"), time.perf_counter()

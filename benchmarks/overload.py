@@ -1,4 +1,4 @@
-"""More is due than the machine can do, and one host never answers in time."""
+"""Measures `run` when more is due than the machine can do, and one host never answers in time."""
 
 import statistics
 import time

@@ -103,7 +103,7 @@ class Soak:
         return {name: statistics.median(one[name] for one in window) for name in window[0]}
 
     def wrong_values(self) -> int:
-        """Stored readings of healthy pages that weren't the page's price, when first seen or when last seen."""
+        """Counts readings of healthy pages that weren't the page's price, when first seen or when last seen."""
         [file] = (self._folder / ".browserwatch").glob("*.db")
         with closing(sqlite3.connect(file)) as database:
             rows = database.execute(
@@ -117,7 +117,7 @@ class Soak:
         )
 
     def _prices(self, n: int, at: float) -> set[int]:
-        """What the page may have shown to a check that ended then."""
+        """Returns the prices that the page may have shown to a check that ended then."""
         moments = at - _ADVANCE_SECONDS / 2, at + 1
         rounds = [max(number for since, number in self.rounds if since <= moment) for moment in moments]
         return {1000 + n + (number if n % 10 == 3 else 0) for number in rounds}

@@ -33,7 +33,7 @@ ASKED = {
 
 
 async def add_users(folder: Path) -> dict[str, str]:
-    """Their tokens. The ordinary user gets copies of the first monitors, with their history."""
+    """Creates the users, and returns their tokens. The ordinary one gets copies of some monitors, with history."""
     path, tokens = folder / ".browserwatch" / "history.db", {}
     copied = list(load(folder / "monitors.yaml").monitors.values())[:OWNED]
     async with Database(path) as database:

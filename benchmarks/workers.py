@@ -1,6 +1,6 @@
 """The queue's own ceiling: `run`, workers and PostgreSQL, with a reader that answers at once.
 
-All else is real: the schedule, turns, the queue, locks, `decide`, and a commit that waits for the disk.
+All else is real: the schedule, slots, the queue, locks, `decide`, and a commit that waits for the disk.
 Run it from the project's root: PYTHONPATH=. .venv/bin/python benchmarks/workers.py [MONITORS]
 """
 

@@ -2,7 +2,7 @@
 #
 # Alertmanager repeats a notification when an alert's labels change, or when it ends and starts again. So:
 # - `instance` and `pod` are dropped, as a restart or a failover may change them. Other target labels stay.
-# - A missed scrape ends every series. Each state is therefore recorded, and carried on while the job shows no monitor.
+# - A missed scrape ends every series. Each state is therefore recorded, and carried forward while the job shows no monitor.
 #   The query that reads a state is the one that asks this, since a scrape can land between two rules.
 # - No `for` lies between 1m and 10m. Prometheus starts such a wait afresh when it restarts.
 #
@@ -16,7 +16,7 @@ groups:
       - record: job:browserwatch_monitors_scraped:timestamp_seconds
         expr: max by (job) (timestamp(browserwatch_check_interval_seconds))
 
-      # The jobs whose states are carried on: all that lately had a target, but for one that is at work with no monitors.
+      # The jobs whose states are carried forward: those with a recent target, except a healthy leader with no monitors.
       - record: job:browserwatch_expected:count
         expr: |
           count by (job) (last_over_time(up{job=~".*browserwatch.*"}[15m]))
@@ -27,7 +27,7 @@ groups:
             unless on (job) browserwatch_check_interval_seconds
           )
 
-      # A standby counts only while no instance is at work.
+      # A standby counts only while no instance leads.
       - record: job:browserwatch_database_up:min
         expr: |
           min without (instance, pod) (
@@ -187,7 +187,7 @@ groups:
           summary: alerts for {{ $labels.receiver }} can't be sent ({{ $value }} waiting)
           description: They are kept and retried. `browserwatch notify-test RECEIVER` prints the server's answer.
 
-      # Five minutes leave time to correct a slip.
+      # Five minutes leave time to correct a typo.
       - alert: BrowserwatchConfigInvalid
         expr: max_over_time(job:browserwatch_config_last_reload_successful:min[5m]) == 0
         labels:
@@ -219,7 +219,7 @@ groups:
           description: No page is being checked. Start `browserwatch worker`, or look at the workers' logs.
 
       # An instance that doesn't answer, or a job with no target or only standbys.
-      # The value is the number of the job's instances that are still at work.
+      # The value is the number of the job's instances that still lead.
       - alert: BrowserwatchDown
         expr: |
           (

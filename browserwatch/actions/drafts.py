@@ -82,5 +82,5 @@ class Drafts:
         service, config = self._service, self._service.config
         sessions = Logins(service.database, service.reader, service.clock)
         with self._throttle.rendering(user):
-            async with service.local_limits.turn(draft, service.clock()):
+            async with service.local_limits.slot(draft, service.clock()):
                 yield Visitor(service.reader, config.secrets_for(draft), config.settings.logins, sessions)

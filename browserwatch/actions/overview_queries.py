@@ -101,7 +101,7 @@ def reading_stubs(db: Database, monitor: str, up_to: int, limit: int) -> list[Re
 
 def readings_up_to(db: Database, monitor: str, entry_id: int, count: int) -> list[HistoryEntry]:
     """Returns the successful readings up to and including `entry_id`, newest first."""
-    return history.page(db, monitor, before=entry_id + 1, newest_first=True, failures=False, limit=count)
+    return history.list_entries(db, monitor, before=entry_id + 1, newest_first=True, failures=False, limit=count)
 
 
 def _newest_first(db: Database, query: Any) -> Generator[Any]:

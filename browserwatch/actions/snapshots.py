@@ -68,7 +68,9 @@ class Snapshots:
         found, characters = list[HistoryEntry](), 0
         while True:
             wanted = min(_BATCH_SIZE, count - len(found))
-            batch = await self._read(history.page, monitor.name, before=before, newest_first=True, limit=wanted + 1)
+            batch = await self._read(
+                history.list_entries, monitor.name, before=before, newest_first=True, limit=wanted + 1
+            )
             found += batch[:wanted]
             characters += sum(len(show(value)) for entry in batch for value in entry.values.values())
             if len(batch) <= wanted or len(found) == count or characters > _PAGE_CHARACTERS:
@@ -91,7 +93,7 @@ class Snapshots:
         return [(one, headlines.get(one.entry.id, [])) for one in page], more
 
     async def get(self, monitor: Monitor, entry_id: int) -> Snapshot:
-        found = await self._read(history.page, monitor.name, after=entry_id - 1, before=entry_id + 1)
+        found = await self._read(history.list_entries, monitor.name, after=entry_id - 1, before=entry_id + 1)
         if not found:
             raise RequestError("not_found", "This monitor has no such snapshot. It may have expired.")
         return (await self._with_pictures(monitor, found))[0]
@@ -101,7 +103,7 @@ class Snapshots:
         return next(iter(await self._with_pictures(monitor, found)), None)
 
     async def picture(self, monitor: Monitor, entry_id: int) -> bytes:
-        if not (jpeg := await self._read(pictures.picture, monitor.name, entry_id)):
+        if not (jpeg := await self._read(pictures.load, monitor.name, entry_id)):
             raise RequestError("not_found", "No picture is stored for this snapshot.")
         return jpeg
 
@@ -139,7 +141,7 @@ class Snapshots:
         cells = [self._service.config.secrets_for(monitor).mask_page_text(value) for value in labels.values()]
         yield _csv([csv_rows.header(list(labels))])
         after = 0
-        while page := await self._read(history.page, monitor.name, after=after, limit=_BATCH_SIZE):
+        while page := await self._read(history.list_entries, monitor.name, after=after, limit=_BATCH_SIZE):
             yield _csv([row for entry in page for row in csv_rows.rows(entry, cells)])
             after = page[-1].id
 

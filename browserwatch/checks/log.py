@@ -1,4 +1,4 @@
-"""What the log says about a check."""
+"""Logs the results of checks."""
 
 import logging
 
@@ -9,12 +9,13 @@ log = logging.getLogger(__name__)
 
 
 def log_check(record: CheckRecord) -> None:
-    verdict, about = record.verdict, {"monitor": record.monitor}
+    """Logs a check's change, failure or recovery, and its alerts. A repeated failure is logged only at debug level."""
+    verdict, extra = record.verdict, {"monitor": record.monitor}
     if failure := verdict.state.failure:
         is_new = record.before.failure is None or record.before.failure.reason != failure.reason
         level = logging.WARNING if is_new else logging.DEBUG
-        log.log(level, "%s failed (%s): %s", record.monitor, failure.reason, failure.message, extra=about)
+        log.log(level, "%s failed (%s): %s", record.monitor, failure.reason, failure.message, extra=extra)
     elif verdict.status != "unchanged" or record.before.failure:
-        log.info("%s: %s", record.monitor, " ".join([verdict.status, *verdict.changed]), extra=about)
+        log.info("%s: %s", record.monitor, " ".join([verdict.status, *verdict.changed]), extra=extra)
     for line in describe(record.notice) if record.notice else ():
-        log.info("Alert: %s", line, extra=about)
+        log.info("Alert: %s", line, extra=extra)

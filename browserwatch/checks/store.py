@@ -1,4 +1,4 @@
-"""Loads what a check starts from, and stores what it came to."""
+"""The queries that load a monitor's state before a check, and store the result after it."""
 
 import hashlib
 import json
@@ -18,12 +18,13 @@ _NAMES_PER_QUERY = 500
 
 
 def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
+    """Returns each monitor's state and baseline, in the order of `names`. Both are empty before a first check."""
     found = {}
-    for some in chunked(names, _NAMES_PER_QUERY):
+    for chunk in chunked(names, _NAMES_PER_QUERY):
         query = (
             MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.content)
             .join(EntryRow, JOIN.LEFT_OUTER, on=EntryRow.id == MonitorRow.baseline_id)
-            .where(MonitorRow.name.in_(some))
+            .where(MonitorRow.name.in_(chunk))
         )
         for name, state, content in db.execute(query):
             found[name] = PriorState(STATE.load(state), json.loads(content) if content else None)
@@ -31,47 +32,51 @@ def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
 
 
 def load_states(db: Database, names: list[str]) -> list[State]:
+    """Returns each monitor's state without its baseline, in the order of `names`."""
     found = {
         name: STATE.load(state)
-        for some in chunked(names, _NAMES_PER_QUERY)
+        for chunk in chunked(names, _NAMES_PER_QUERY)
         for name, state in db.execute(
-            MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(some))
+            MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(chunk))
         )
     }
     return [found.get(name, State()) for name in names]
 
 
 def revisions(db: Database) -> dict[str, int]:
+    """Returns the number of stored checks, by monitor."""
     return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.revision)))
 
 
 def check_times(db: Database) -> dict[str, float]:
+    """Returns the time of the latest check, by monitor."""
     return dict(db.execute(MonitorRow.select(MonitorRow.name, MonitorRow.checked_at)))
 
 
-def failing_since(db: Database, moment: float) -> dict[str, State]:
-    """The monitors whose latest check failed, and was after that moment."""
+def failing_since(db: Database, since: float) -> dict[str, State]:
+    """Returns the states of the monitors whose latest check failed and was later than `since`."""
     row = MonitorRow
     failed = row.succeeded_at.is_null() | (row.succeeded_at != row.checked_at)
-    query = row.select(row.name, row.state).where(failed, row.checked_at > moment)
+    query = row.select(row.name, row.state).where(failed, row.checked_at > since)
     return {name: STATE.load(state) for name, state in db.execute(query)}
 
 
 def store(db: Database, records: list[CheckRecord]) -> list[bool]:
-    """Readings, states, pictures and alerts. The caller's transaction makes them one.
+    """Stores the checks' readings, states, pictures and alerts, in the caller's transaction.
 
-    False for a record that is left out because another check was stored since it began, as after a lost lock.
+    Returns whether each record was stored. One is skipped if another check of its monitor was stored after it began,
+    which can happen after a lost lock.
     """
     columns = MonitorRow.name, MonitorRow.revision, MonitorRow.baseline_id, MonitorRow.failure_id
     query = MonitorRow.select(*columns).where(MonitorRow.name.in_([record.monitor for record in records]))
     stored = {name: rest for name, *rest in db.execute(query)}
     rows: dict[str, tuple[Any, ...]] = {}
-    taken = []
+    accepted = []
     for record in records:
         state = record.verdict.state
         revision, baseline_id, failure_id = stored.get(record.monitor, (0, None, None))
-        taken.append(revision == record.before.revision and record.monitor not in rows)
-        if not taken[-1]:
+        accepted.append(revision == record.before.revision and record.monitor not in rows)
+        if not accepted[-1]:
             continue
         if state.failure:
             entry_id = failure_id = _store_failure(db, record, failure_id)
@@ -84,27 +89,28 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
         written = STATE.dump(state)
         rows[record.monitor] = written, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
     if rows:
-        _replace_states(db, [(name, *row) for name, row in rows.items()])
-    return taken
+        _upsert_states(db, [(name, *row) for name, row in rows.items()])
+    return accepted
 
 
-def _replace_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
+def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
     row = MonitorRow
     replaced = [row.state, row.checked_at, row.succeeded_at, row.revision, row.baseline_id, row.failure_id]
     upsert = row.insert_many(rows, [row.name, *replaced]).on_conflict(
         conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision
     )
     if db.execute(upsert).rowcount != len(rows):
-        raise DatabaseError("Another process was storing a check of the same monitor.", may_pass=True)
+        raise DatabaseError("Another process was storing a check of the same monitor.", is_transient=True)
 
 
 def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -> int:
+    """Adds a history entry for a new baseline, and returns its id."""
     verdict = record.verdict
     if previous_id is not None:
-        # While an entry is the baseline, its monitor's row says when it was last seen; no check need rewrite it.
+        # Unchanged checks update only the monitor's row, so the old baseline gets its `last_seen` now.
         EntryRow.update(last_seen=record.before.succeeded_at).where(EntryRow.id == previous_id).execute(db)
-    content = _canonical(verdict.reading.values)
-    entry_id = _insert(
+    content = _to_json(verdict.reading.values)
+    entry_id = _insert_entry(
         db,
         record,
         status="changed" if verdict.changed else "edited" if verdict.edited else "first",
@@ -113,31 +119,32 @@ def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -
         sha512=hashlib.sha512(content.encode()).hexdigest(),
     )
     if verdict.reading.picture:
-        pictures.keep(db, record.monitor, entry_id, verdict.reading.picture)
+        pictures.save(db, record.monitor, entry_id, verdict.reading.picture)
     return entry_id
 
 
 def _store_failure(db: Database, record: CheckRecord, previous_id: int | None) -> int:
+    """Extends the latest failure's entry if the reason is the same, or adds an entry. Returns its id."""
     state, before = record.verdict.state, record.before.failure
     assert state.failure
     if previous_id is not None:
-        pictures.discard(db, previous_id)
+        pictures.delete(db, previous_id)
     if previous_id is not None and before and before.reason == state.failure.reason:
         entry_id = previous_id
         latest = {"last_seen": state.checked_at, "message": state.failure.message, "url": record.verdict.reading.url}
         EntryRow.update(latest).where(EntryRow.id == entry_id).execute(db)
     else:
         failure = {"reason": state.failure.reason, "message": state.failure.message}
-        entry_id = _insert(db, record, status="failed", changed="[]", content="{}", **failure)
+        entry_id = _insert_entry(db, record, status="failed", changed="[]", content="{}", **failure)
     if record.verdict.reading.picture:
-        pictures.keep(db, record.monitor, entry_id, record.verdict.reading.picture)
+        pictures.save(db, record.monitor, entry_id, record.verdict.reading.picture)
     return entry_id
 
 
-def _insert(db: Database, record: CheckRecord, **columns: Any) -> int:
+def _insert_entry(db: Database, record: CheckRecord, **columns: Any) -> int:
     now, url = record.verdict.state.checked_at, record.verdict.reading.url
     return int(EntryRow.insert(monitor=record.monitor, first_seen=now, last_seen=now, url=url, **columns).execute(db))
 
 
-def _canonical(values: Values) -> str:
+def _to_json(values: Values) -> str:
     return json.dumps(values, ensure_ascii=False, separators=(",", ":"))

@@ -1,4 +1,4 @@
-"""Stores checks, those that end together in one commit."""
+"""Writes finished checks to the database."""
 
 import asyncio
 
@@ -12,13 +12,15 @@ _RETRY_SECONDS = 2
 
 
 class CheckWriter:
+    """Stores checks, and commits those that finish together in one transaction."""
+
     def __init__(self, database: Database, outage: Outage | None) -> None:
-        """With `outage`, it keeps a record until the database takes it, since the page may not show that again."""
+        """With `outage`, a write is retried until it succeeds, since the page may never show that reading again."""
         self._database, self._outage = database, outage
         self._batcher = Batcher[CheckRecord, bool](self._commit)
 
     async def store(self, records: list[CheckRecord]) -> None:
-        """Cancelling the call doesn't withdraw the records."""
+        """Returns once the records are committed. Cancelling the call doesn't stop them from being stored."""
         if not all(await asyncio.gather(*map(self._batcher, records))):
             raise DatabaseError(f"Another process checked {records[0].monitor} meanwhile. Check it again.")
 
@@ -27,12 +29,12 @@ class CheckWriter:
             return await self._database.write(store.store, records)
         while True:
             try:
-                taken = await self._database.write(store.store, records)
+                accepted = await self._database.write(store.store, records)
             except DatabaseError as error:
-                self._outage.note("storing", error)
-                if not error.may_pass:
+                self._outage.report("storing", error)
+                if not error.is_transient:
                     raise
                 await asyncio.sleep(_RETRY_SECONDS)
             else:
-                self._outage.note("storing", None)
-                return taken
+                self._outage.report("storing", None)
+                return accepted

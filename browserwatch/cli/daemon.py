@@ -38,5 +38,5 @@ def followed(path: Path) -> ConfigFile:
     from browserwatch.config.reload import ConfigFile
 
     file = ConfigFile(path, lambda config: logs.mask_with(config.secrets))
-    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, file.ask)
+    asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, file.request_reload)
     return file

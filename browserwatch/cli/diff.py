@@ -74,16 +74,20 @@ async def _reading(
     from browserwatch.storage import history
 
     if which and which.isdecimal() and len(which) < 18:
-        found = await database.read(history.page, monitor, after=int(which) - 1, before=int(which) + 1, failures=False)
+        found = await database.read(
+            history.list_entries, monitor, after=int(which) - 1, before=int(which) + 1, failures=False
+        )
         if not found:
             raise UserError(f"{monitor} has no reading {which}. See `browserwatch history {monitor}` for its ids.")
         return found[0]
     until = common.parse_moment(which, zone) if which else None
     latest = await database.read(
-        history.page, monitor, before=before, until=until, failures=False, newest_first=True, limit=1
+        history.list_entries, monitor, before=before, until=until, failures=False, newest_first=True, limit=1
     )
     if not latest and until:
-        latest = await database.read(history.page, monitor, failures=False, limit=1)  # it was not watched that early
+        latest = await database.read(
+            history.list_entries, monitor, failures=False, limit=1
+        )  # it was not watched that early
     return latest[0] if latest else None
 
 

@@ -60,10 +60,10 @@ async def _entries(database: Database, names: list[str], since: float) -> AsyncI
 
     for name in names:
         after = 0
-        while page := await database.read(history.page, name, since=since, after=after):
+        while page := await database.read(history.list_entries, name, since=since, after=after):
             for entry in page:
                 yield entry
-            if len(page) < history.PAGE:
+            if len(page) < history.PAGE_SIZE:
                 break
             after = page[-1].id
 

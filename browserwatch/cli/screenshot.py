@@ -68,7 +68,7 @@ async def _stored(config: Config, database: Database, pattern: str, which: str) 
         raise UserError("--stored takes `latest`, or an id from `browserwatch history`.")
     async with database:
         name = common.select_one(pattern, await common.select_stored([pattern], config, database))
-        picture = await database.read(pictures.picture, name, None if which == "latest" else int(which))
+        picture = await database.read(pictures.load, name, None if which == "latest" else int(which))
     if picture is None:
         raise UserError(f"No such picture of {name} is kept. Leave out --stored to take one now.")
     return name, picture

@@ -1,4 +1,4 @@
-"""The configuration file, kept loaded as it changes."""
+"""Reloads the configuration file when it changes."""
 
 import asyncio
 import logging
@@ -15,35 +15,36 @@ from browserwatch.model.waiting import until_set
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1.0
-_STILL_SECONDS = 0.3
+_QUIET_SECONDS = 0.3
 
 
 class ConfigFile:
-    """It polls, which also sees a swapped symlink and a file on a mounted volume."""
+    """The file and its latest valid configuration. It polls, which also notices a swapped symlink or a mounted file."""
 
     def __init__(self, path: Path, on_loaded: Callable[[Config], None] = lambda config: None) -> None:
         self.path, self._on_loaded = path, on_loaded
         self._seen = self._signature()
-        self._asked = asyncio.Event()
+        self._reload_requested = asyncio.Event()
         self.config = load(path)
         # False while the file has an edit that was refused.
         self.is_current = True
         on_loaded(self.config)
 
-    def ask(self) -> None:
-        """Counts as a change."""
-        self._asked.set()
+    def request_reload(self) -> None:
+        """Makes `wait_for_change` return even if the file hasn't changed."""
+        self._reload_requested.set()
 
-    async def change(self) -> None:
+    async def wait_for_change(self) -> None:
         """Returns once the file has changed and is no longer being written."""
-        while not self._asked.is_set() and self._signature() == self._seen:
-            await until_set(self._asked, _POLL_SECONDS)
-        self._asked.clear()
+        while not self._reload_requested.is_set() and self._signature() == self._seen:
+            await until_set(self._reload_requested, _POLL_SECONDS)
+        self._reload_requested.clear()
         while (signature := self._signature()) != self._seen:
             self._seen = signature
-            await asyncio.sleep(_STILL_SECONDS)
+            await asyncio.sleep(_QUIET_SECONDS)
 
     async def reload(self) -> None:
+        """Loads the file again. If it is invalid, logs why and keeps the previous configuration."""
         old = self.config.settings
         try:
             self.config = await asyncio.to_thread(self._load)
@@ -58,7 +59,7 @@ class ConfigFile:
         log.info("Reloaded %s: %s.", self.path, counted(len(self.config.monitors), "monitor"))
 
     def _load(self) -> Config:
-        """Monitors that didn't change stay the same objects, which is how the other parts tell."""
+        """Loads the file. Unchanged monitors stay the same objects, which is how other code recognises them."""
         loaded, before = load(self.path), self.config.monitors
         monitors = {name: before[name] if before.get(name) == one else one for name, one in loaded.monitors.items()}
         return replace(loaded, monitors=monitors)

@@ -1,4 +1,4 @@
-"""Every metric: its name, its labels and where its figure comes from.
+"""Every metric: its name, its labels and where its number comes from.
 
 A monitor's lines are rendered when it is checked and kept, so a scrape of thousands of monitors only joins text.
 """
@@ -34,7 +34,7 @@ _PER_MONITOR = {
     "last_change_timestamp_seconds": "When a value last changed.",
     "last_alerting_change_timestamp_seconds": "When a change of a value last met one of its `alert` conditions.",
     "check_success": "1 if the latest check succeeded.",
-    "last_check_duration_seconds": "How long the latest check took, without its wait for a turn.",
+    "last_check_duration_seconds": "How long the latest check took, without its wait for a free slot.",
     "last_success_timestamp_seconds": "When a check last succeeded; 0 until one has.",
     "check_interval_seconds": "The time between checks; for a cron schedule, its longest gap.",
     "check_failure": "1, with the reason, while the latest check has failed.",
@@ -48,7 +48,7 @@ _PER_RECEIVER = {
     "alerts_sent_total": "Alerts that were delivered.",
     "alert_errors_total": "Failed attempts to send.",
 }
-_OF_THE_SERVICE = {
+_PER_SERVICE = {
     "config_last_reload_successful": "0 if the latest edit of the file was refused.",
     "browser_restarts_total": "Times that a dead or frozen browser was replaced.",
     "database_up": "0 while the database can't be written.",
@@ -59,13 +59,13 @@ _OF_THE_SERVICE = {
     "workers": "Workers that are alive, with PostgreSQL.",
     "build_info": "The version.",
 }
-_HELP = _PER_MONITOR | _PER_RECEIVER | _OF_THE_SERVICE
+_HELP = _PER_MONITOR | _PER_RECEIVER | _PER_SERVICE
 
 _Series = tuple[str, dict[str, str], float]
 
 
 class ServiceHealth(NamedTuple):
-    """The service's own figures, by their metrics' names. None leaves one out."""
+    """The service's own metrics. Each field has its metric's name, and None leaves that metric out."""
 
     config_last_reload_successful: bool = True
     browser_restarts_total: int = 0
@@ -77,17 +77,19 @@ class ServiceHealth(NamedTuple):
     workers: int | None = None
 
 
-_AT_REST = ServiceHealth()
+_HEALTHY = ServiceHealth()
 
 
 class Metrics:
+    """Holds the current series, and renders them in Prometheus's text format."""
+
     def __init__(self) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         self._registry = CollectorRegistry()
         ProcessCollector(registry=self._registry)
         self.duration = Histogram(
             "browserwatch_check_duration_seconds",
-            "How long checks take, without the wait for a turn.",
+            "How long checks take, without the wait for a free slot.",
             buckets=(0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120),
             registry=self._registry,
         )
@@ -97,49 +99,51 @@ class Metrics:
             buckets=(0.1, 0.5, 1, 5, 15, 30, 60, 120, 300, 900, 3600),
             registry=self._registry,
         )
-        # By name: pending, sent and errors.
+        # Each receiver's counts of pending alerts, sent alerts and errors.
         self.receivers: dict[str, tuple[int, int, int]] = {}
         self._lines: dict[str, dict[str, bytes]] = {name: {} for name in _PER_MONITOR}
-        self._overfull = set[tuple[str, str]]()
+        self._warned_of_cap = set[tuple[str, str]]()
 
-    def show(self, monitors: list[tuple[Monitor, State]], secrets_for: Callable[[Monitor], Secrets]) -> None:
-        families = {name: _processes(name) for name in _PER_MONITOR}
+    def update(self, monitors: list[tuple[Monitor, State]], secrets_for: Callable[[Monitor], Secrets]) -> None:
+        """Replaces the series of these monitors."""
+        families = {name: _empty_family(name) for name in _PER_MONITOR}
         for monitor, state in monitors:
-            self.forget(monitor.name)
-            for name, labels, figure in self._series(monitor, state, secrets_for(monitor)):
+            self.remove(monitor.name)
+            for name, labels, number in self._series(monitor, state, secrets_for(monitor)):
                 families[name].samples.append(
-                    Sample(f"browserwatch_{name}", {"monitor": monitor.name, **labels}, figure)
+                    Sample(f"browserwatch_{name}", {"monitor": monitor.name, **labels}, number)
                 )
         for name, family in families.items():
-            lines, kept = _text([family]).split(b"\n")[2:-1], self._lines[name]
+            lines, kept = _exposition([family]).split(b"\n")[2:-1], self._lines[name]
             for sample, line in zip(family.samples, lines, strict=True):
                 owner = sample.labels["monitor"]
                 kept[owner] = kept.get(owner, b"") + line + b"\n"
 
-    def forget(self, monitor: str) -> None:
+    def remove(self, monitor: str) -> None:
         for kept in self._lines.values():
             kept.pop(monitor, None)
 
-    def render(self, vitals: ServiceHealth = _AT_REST) -> bytes:
+    def render(self, health: ServiceHealth = _HEALTHY) -> bytes:
+        """Returns all series in the text format."""
         parts = []
         for name, kept in self._lines.items():
-            parts += [_text([_processes(name)]), *kept.values()]
-        families = {name: _processes(name) for name in _PER_RECEIVER | _OF_THE_SERVICE}
-        for name, labels, figure in self._service_series(vitals):
-            families[name].add_sample(f"browserwatch_{name}", labels, figure)
-        return b"".join([*parts, _text(list(families.values())), generate_latest(self._registry)])
+            parts += [_exposition([_empty_family(name)]), *kept.values()]
+        families = {name: _empty_family(name) for name in _PER_RECEIVER | _PER_SERVICE}
+        for name, labels, number in self._service_series(health):
+            families[name].add_sample(f"browserwatch_{name}", labels, number)
+        return b"".join([*parts, _exposition(list(families.values())), generate_latest(self._registry)])
 
-    def _service_series(self, vitals: ServiceHealth) -> Iterator[_Series]:
+    def _service_series(self, health: ServiceHealth) -> Iterator[_Series]:
         for receiver, counts in self.receivers.items():
-            for name, figure in zip(_PER_RECEIVER, counts, strict=True):
-                yield name, {"receiver": receiver}, figure
-        yield from ((name, {}, figure) for name, figure in vitals._asdict().items() if figure is not None)
+            for name, number in zip(_PER_RECEIVER, counts, strict=True):
+                yield name, {"receiver": receiver}, number
+        yield from ((name, {}, number) for name, number in health._asdict().items() if number is not None)
         yield "build_info", {"version": __version__}, 1
 
     def _series(self, monitor: Monitor, state: State, secrets: Secrets) -> Iterator[_Series]:
-        told = {"title": monitor.title or monitor.name, **monitor.labels}
-        told = {name: secrets.mask_page_text(text) for name, text in told.items()}
-        yield "monitor_info", {"url": secrets.mask(bare(monitor.url)), **told}, 1
+        texts = {"title": monitor.title or monitor.name, **monitor.labels}
+        texts = {name: secrets.mask_page_text(text) for name, text in texts.items()}
+        yield "monitor_info", {"url": secrets.mask(bare(monitor.url)), **texts}, 1
         yield "check_interval_seconds", {}, interval(monitor)
         yield "last_success_timestamp_seconds", {}, state.succeeded_at or 0
         for status in _STATUSES:
@@ -169,11 +173,11 @@ class Metrics:
                     yield "condition_met", labels | {"condition": condition}, bool(met.keys)
 
     def _capped(self, monitor: str, value_name: str, numbers: dict[str, float]) -> dict[str, float]:
-        """The first keys by name, so that the same ones are exported however the page orders its rows."""
+        """Returns the first keys in sorted order, so that the choice does not depend on the order of the rows."""
         fitting = (pair for pair in sorted(numbers.items()) if len(pair[0]) <= _MAX_KEY)
         capped = dict(islice(fitting, MAX_KEYS))
-        if len(capped) < len(numbers) and (monitor, value_name) not in self._overfull:
-            self._overfull.add((monitor, value_name))
+        if len(capped) < len(numbers) and (monitor, value_name) not in self._warned_of_cap:
+            self._warned_of_cap.add((monitor, value_name))
             log.warning(
                 "%s: only %d of the %d rows of `%s` are exported; the limits are %d rows and %d characters a key. "
                 "Narrow `rows`, or split the value.",
@@ -185,18 +189,18 @@ class Metrics:
 _STATUSES: tuple[Status, ...] = get_args(Status)
 
 
-def _processes(name: str) -> Metric:
+def _empty_family(name: str) -> Metric:
     kind = "counter" if name.endswith("_total") else "gauge"
     return Metric(f"browserwatch_{name.removesuffix('_total')}", _HELP[name], kind)
 
 
 @dataclass
-class _Fixed(Collector):
+class _StaticCollector(Collector):
     families: list[Metric]
 
     def collect(self) -> list[Metric]:
         return self.families
 
 
-def _text(families: list[Metric]) -> bytes:
-    return generate_latest(_Fixed(families))
+def _exposition(families: list[Metric]) -> bytes:
+    return generate_latest(_StaticCollector(families))

@@ -122,7 +122,7 @@ def pictures_of(db: Database, batch: Sequence[Waiting]) -> dict[str, bytes]:
     return {
         one.notice.id: jpeg
         for one in batch
-        if one.entry_id is not None and (jpeg := pictures.picture(db, one.notice.monitor, one.entry_id))
+        if one.entry_id is not None and (jpeg := pictures.load(db, one.notice.monitor, one.entry_id))
     }
 
 

@@ -1,4 +1,4 @@
-"""Notices when the clock jumps, by comparing it with one that can't."""
+"""Detects jumps of the wall clock by comparing it with the monotonic clock."""
 
 import logging
 import time
@@ -9,28 +9,32 @@ from browserwatch.model.durations import format_duration
 log = logging.getLogger(__name__)
 
 JUMP_SECONDS = 30
-_DOUBT_SECONDS = 86400
+_DISTRUST_SECONDS = 86400
 
 
-class WatchedClock:
-    def __init__(self, wall: Callable[[], float], steady: Callable[[], float] = time.monotonic) -> None:
-        self._wall, self._steady = wall, steady
-        self._offset = self._trusted_offset = wall() - steady()
-        self._doubted_until = 0.0
+class JumpDetectingClock:
+    """Returns the wall clock's time when called, and logs and counts its jumps."""
+
+    def __init__(self, wall: Callable[[], float], monotonic: Callable[[], float] = time.monotonic) -> None:
+        self._wall, self._monotonic = wall, monotonic
+        self._offset = self._trusted_offset = wall() - monotonic()
+        self._distrusted_until = 0.0
         self.jumps = 0
 
     def __call__(self) -> float:
-        now, steady = self._wall(), self._steady()
-        jump, self._offset = now - steady - self._offset, now - steady
+        now, monotonic = self._wall(), self._monotonic()
+        jump, self._offset = now - monotonic - self._offset, now - monotonic
         if abs(jump) > JUMP_SECONDS:
             self.jumps += 1
-            self._doubted_until = steady + _DOUBT_SECONDS
-            way = "forward" if jump > 0 else "back"
-            log.warning("The clock jumped %s by %s. Planning the checks again.", way, format_duration(round(abs(jump))))
-        elif steady >= self._doubted_until:
+            self._distrusted_until = monotonic + _DISTRUST_SECONDS
+            direction = "forward" if jump > 0 else "back"
+            log.warning(
+                "The clock jumped %s by %s. Planning the checks again.", direction, format_duration(round(abs(jump)))
+            )
+        elif monotonic >= self._distrusted_until:
             self._trusted_offset = self._offset
         return now
 
-    def at_least(self) -> float:
-        """The time for deciding what to delete. It believes a jump forward only once that has stood for a day."""
-        return min(self(), self._steady() + self._trusted_offset)
+    def trusted_time(self) -> float:
+        """Returns the time to use for deleting old history. It ignores a jump forward until that has lasted a day."""
+        return min(self(), self._monotonic() + self._trusted_offset)

@@ -1,4 +1,4 @@
-"""When a monitor is due."""
+"""Computes when a monitor is due."""
 
 import math
 import zlib
@@ -18,7 +18,7 @@ _CATCH_UP_PER_SECOND = 10
 
 
 def next_due(monitor: Monitor, after: float) -> float:
-    """The first scheduled time that is later than `after`."""
+    """Returns the first scheduled time that is later than `after`."""
     if monitor.cron:
         return next_of_cron(monitor.cron, monitor.timezone, after)
     phase = _phase(monitor) * monitor.every
@@ -26,34 +26,40 @@ def next_due(monitor: Monitor, after: float) -> float:
     return due if due > after else due + monitor.every
 
 
-def first_due(monitor: Monitor, checked_at: float | None, now: float, crowd: int) -> float:
-    """When to check a monitor that has just been loaded, along with `crowd` others. What was missed is made up once."""
+def first_due(monitor: Monitor, checked_at: float | None, now: float, batch_size: int) -> float:
+    """Returns when to check a monitor that has just been loaded, as one of `batch_size`.
+
+    However many checks it missed, it gets one. Overdue monitors are spread out so that they don't all start at once.
+    """
     if checked_at is not None and (due := next_due(monitor, min(checked_at, now))) > now:
         return due
-    window = min(_CATCH_UP_SECONDS, interval(monitor), crowd / _CATCH_UP_PER_SECOND)
+    window = min(_CATCH_UP_SECONDS, interval(monitor), batch_size / _CATCH_UP_PER_SECOND)
     return now + _phase(monitor) * window
 
 
 def interval(monitor: Monitor) -> float:
-    """The longest that it goes between checks."""
+    """Returns the longest time between two of the monitor's checks, in seconds."""
     return _longest_gap(monitor.cron, monitor.timezone) if monitor.cron else monitor.every
 
 
 def _phase(monitor: Monitor) -> float:
-    """From 0 to 1, by the URL: different pages are spread out, and monitors of one page fall due together."""
+    """Returns a number from 0 to 1 for the URL, which spreads pages out and keeps monitors of one page together."""
     return zlib.crc32(monitor.url.encode()) / 2**32
 
 
 @lru_cache(maxsize=4096)
 def _longest_gap(cron: str, timezone: str) -> float:
-    """Within a day, from the times of day; between days, over four years. Daylight saving may add an hour."""
+    """Returns the longest gap between two times of a cron schedule, in seconds.
+
+    It looks at the times within one day, and at the days over four years. Daylight saving may add an hour.
+    """
     *clock, day, month, weekday = cron.split()
     start = datetime(2024, 1, 1, tzinfo=UTC)
     times = CronSim(" ".join([*clock, "* * *"]), datetime(2023, 12, 31, 23, 59, 59, tzinfo=UTC))
     seconds = [moment.timestamp() for moment in islice(times, 1441) if moment.date() == start.date()]
-    within_a_day = max((later - sooner for sooner, later in pairwise(seconds)), default=0.0)
+    within_a_day = max((later - earlier for earlier, later in pairwise(seconds)), default=0.0)
     days = islice(CronSim(f"0 12 {day} {month} {weekday}", start), 1500 if month != "*" else 60)
-    between_days = max((later - sooner).total_seconds() for sooner, later in pairwise(days))
+    between_days = max((later - earlier).total_seconds() for earlier, later in pairwise(days))
     overnight = between_days - (seconds[-1] - seconds[0])
     zone = ZoneInfo(timezone)
     shifts = zone.utcoffset(datetime(2024, 1, 1)) != zone.utcoffset(datetime(2024, 7, 1))

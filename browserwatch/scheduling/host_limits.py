@@ -1,4 +1,4 @@
-"""Says when a check may start: in its turn, and not while its server has asked to be left alone."""
+"""Limits how many checks run at once for each host, and backs off from servers that ask for fewer requests."""
 
 import asyncio
 import logging
@@ -18,65 +18,72 @@ from browserwatch.scheduling.slots import Slots
 
 log = logging.getLogger(__name__)
 
-FETCHES_AT_ONCE = 128
+MAX_FETCHES = 128
 MAX_PER_HOST = {"browser": 8, "http": 24}
 
 
 class HostLimits:
-    def __init__(self, turns: dict[str, Slots]) -> None:
-        """`turns` is by engine."""
-        self._turns = turns
-        self._holds: dict[str, Backoff] = {}
+    """Decides when a check may start."""
+
+    def __init__(self, slots: dict[str, Slots]) -> None:
+        """`slots` has the limits of each engine, by its name."""
+        self._slots = slots
+        self._backoffs: dict[str, Backoff] = {}
 
     @property
-    def servers_on_hold(self) -> int:
-        return sum(hold.until > monotonic() for hold in self._holds.values())
+    def servers_backed_off(self) -> int:
+        return sum(backoff.until > monotonic() for backoff in self._backoffs.values())
 
     @asynccontextmanager
-    async def turn(self, monitor: Monitor, due: float, patience: float = 0) -> AsyncIterator[Failure | None]:
-        """Hold it around a whole check. Past `patience` seconds on hold, it gives a failure to store instead."""
+    async def slot(self, monitor: Monitor, due: float, max_backoff: float = 0) -> AsyncIterator[Failure | None]:
+        """Waits for a free slot and for the server's backoff to end, then holds the slot for the block.
+
+        Yields None or, if the backoff would last over `max_backoff` seconds, a failure to store in place of a check.
+        """
         while True:
-            async with self._turns[monitor.engine].take(monitor.host, due):
-                wait = self._wait(monitor)
-                if not 0 < wait <= patience:
-                    yield _on_hold(wait) if wait else None
+            async with self._slots[monitor.engine].take(monitor.host, due):
+                wait = self._backoff_seconds(monitor)
+                if not 0 < wait <= max_backoff:
+                    yield _backoff_failure(wait) if wait else None
                     return
-            patience -= wait
+            max_backoff -= wait
             await asyncio.sleep(wait)
 
-    def note(self, monitor: Monitor, state: State, seconds_ago: float = 0) -> None:
-        """How a check of it ended. Call it before giving up the turn."""
-        was_free = not self._wait(monitor)
+    def record_result(self, monitor: Monitor, state: State, seconds_ago: float = 0) -> None:
+        """Starts, extends or ends the server's backoff after a check. Call it before releasing the slot."""
+        was_free = not self._backoff_seconds(monitor)
         if state.failure is None:
             if was_free:
-                self._holds.pop(monitor.server, None)
+                self._backoffs.pop(monitor.server, None)
         elif (asked := state.retry_after) is not None:
-            hold = self._holds.get(monitor.server, Backoff(-math.inf))
-            self._holds[monitor.server] = hold.renewed(asked, monotonic() - seconds_ago)
-            if was_free and (wait := self._wait(monitor)):
-                log.warning("%s asked for fewer requests, so it gets none for %s.", monitor.server, _in_words(wait))
+            backoff = self._backoffs.get(monitor.server, Backoff(-math.inf))
+            self._backoffs[monitor.server] = backoff.renewed(asked, monotonic() - seconds_ago)
+            if was_free and (wait := self._backoff_seconds(monitor)):
+                log.warning("%s asked for fewer requests, so it gets none for %s.", monitor.server, _format_wait(wait))
 
-    def _wait(self, monitor: Monitor) -> float:
-        hold = self._holds.get(monitor.server) if self._holds else None
-        return max(0.0, hold.until - monotonic()) if hold else 0.0
+    def _backoff_seconds(self, monitor: Monitor) -> float:
+        backoff = self._backoffs.get(monitor.server) if self._backoffs else None
+        return max(0.0, backoff.until - monotonic()) if backoff else 0.0
 
 
-def on_this_machine(pages: int, spare: Callable[[], int], per_host: int | None) -> HostLimits:
-    """By default, one host never has all the pages."""
+def for_local_checks(pages: int, spare: Callable[[], int], per_host: int | None) -> HostLimits:
+    """Returns limits for a process that renders `pages` at once. By default, one host never gets them all."""
     pages_per_host = per_host or max(1, min(MAX_PER_HOST["browser"], pages * 3 // 4))
-    fetches = Slots(FETCHES_AT_ONCE, per_host or MAX_PER_HOST["http"])
+    fetches = Slots(MAX_FETCHES, per_host or MAX_PER_HOST["http"])
     return HostLimits({"browser": Slots(pages, pages_per_host, spare), "http": fetches})
 
 
-def _on_hold(wait: float) -> Failure:
-    said = f"The server asked for fewer requests, and gets none for another {_in_words(wait)}. Check it less often."
-    return SlowDown("http_status", said, wait)
+def _backoff_failure(wait: float) -> Failure:
+    message = (
+        f"The server asked for fewer requests, and gets none for another {_format_wait(wait)}. Check it less often."
+    )
+    return SlowDown("http_status", message, wait)
 
 
-def _in_words(seconds: float) -> str:
+def _format_wait(seconds: float) -> str:
     return format_duration(math.ceil(seconds))
 
 
 def for_reader(reader: Reader, settings: BrowserSettings) -> HostLimits:
     """Returns the limits for checks that this process does itself."""
-    return on_this_machine(reader.pages_at_once, reader.spare_turns, settings.per_host)
+    return for_local_checks(reader.pages_at_once, reader.spare_turns, settings.per_host)

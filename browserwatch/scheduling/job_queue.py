@@ -1,4 +1,4 @@
-"""The queue between `run` and its workers, on procrastinate. A job is a few names and digests, and nothing lasting."""
+"""The queue between `run` and its workers, built on procrastinate. A job holds only monitors' names and digests."""
 
 import asyncio
 import logging
@@ -19,48 +19,51 @@ from procrastinate.schema import SchemaManager
 from browserwatch.storage import postgres
 from browserwatch.storage.database import Connection, Database, DatabaseError
 
-# Each has a queue, so that a worker takes only as many pages as it can render, but many more fetches.
+# Each engine has its own queue, since a worker can run many more HTTP fetches at once than renderings.
 ENGINES = ("browser", "http")
 _TASK = "check"
 _HEARTBEAT_SECONDS, _DEAD_SECONDS = 2, 12
-# A job that waited for another to end is announced by nothing.
-_LOOK_SECONDS = 0.5
+# Workers must poll, because no notification is sent when a job's lock becomes free.
+_POLL_SECONDS = 0.5
 _STOP_SECONDS = 3
 
-# They report each job, and each attempt to reconnect, with a traceback. What matters reaches us as an error.
+# These libraries log every job and reconnection, with tracebacks. The errors that matter are also raised.
 for _library in ("procrastinate", "psycopg"):
     logging.getLogger(_library).setLevel(logging.CRITICAL)
 
-# By monitor's name, a digest of its settings.
+# A digest of each monitor's settings, by its name.
 Versions = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """A request to check one group of monitors."""
+
     engine: str
     versions: Versions
-    # Of the jobs that share it, one runs at a time.
-    slot: str
+    # Jobs with the same lock run one at a time.
+    lock: str
 
 
 @dataclass(frozen=True, slots=True)
 class WorkerStats:
     workers: int
-    # By engine.
+    # The number of jobs in progress, by engine.
     running: dict[str, int]
 
 
 class JobQueue:
-    """`run`'s end."""
+    """The operations that `run` performs on the queue."""
 
     def __init__(self, app: procrastinate.App) -> None:
         self._jobs, self._sql = app.job_manager, app.connector
 
     async def put(self, jobs: Sequence[Job]) -> list[int]:
+        """Queues the jobs, and returns their ids."""
         queued = [
             QueuedJob(
                 queue=job.engine,
-                lock=job.slot,
+                lock=job.lock,
                 queueing_lock=None,
                 task_name=_TASK,
                 task_kwargs={"versions": {**job.versions}},
@@ -69,18 +72,18 @@ class JobQueue:
         ]
         return [job.id or 0 for job in await self._jobs.batch_defer_jobs_async(queued)] if jobs else []
 
-    async def take_ended(self) -> dict[int, bool]:
-        """Whether each was done."""
+    async def pop_finished(self) -> dict[int, bool]:
+        """Deletes the jobs that have ended, and returns whether each succeeded, by id."""
         rows = await self._sql.execute_query_all_async(
             "DELETE FROM procrastinate_jobs WHERE status NOT IN ('todo', 'doing') RETURNING id, status"
         )
         return {row["id"]: row["status"] == Status.SUCCEEDED.value for row in rows}
 
-    async def end_waiting(self) -> None:
+    async def cancel_waiting(self) -> None:
         await self._sql.execute_query_async("UPDATE procrastinate_jobs SET status = 'cancelled' WHERE status = 'todo'")
 
-    async def census(self) -> WorkerStats:
-        """It first ends the jobs of workers that have died."""
+    async def worker_stats(self) -> WorkerStats:
+        """Fails the jobs of dead workers, then counts the live workers and their jobs."""
         await self._jobs.prune_stalled_workers(_DEAD_SECONDS)
         await self._sql.execute_query_async(
             "UPDATE procrastinate_jobs SET status = 'failed' WHERE status = 'doing' AND worker_id IS NULL"
@@ -100,20 +103,20 @@ async def open_queue(database: Database) -> AsyncIterator[JobQueue]:
         yield JobQueue(app)
 
 
-async def work(database: Database, at_once: dict[str, int], do: Callable[..., Awaitable[None]]) -> None:
-    """A worker's end. Until cancelled, or it raises a DatabaseError.
+async def work(database: Database, concurrency: dict[str, int], handle: Callable[..., Awaitable[None]]) -> None:
+    """Runs jobs as a worker until cancelled or the database fails.
 
-    `do` is called with `versions`. A job for which it raises is not done.
+    `handle` is called with each job's `versions`. If it raises, the job has failed.
     """
     async with _open(database) as app:
-        app.task(name=_TASK)(do)
-        app.job_manager = manager = _Wary(app.connector)
+        app.task(name=_TASK)(handle)
+        app.job_manager = manager = _ErrorReportingJobManager(app.connector)
         workers = [
             asyncio.create_task(
                 app.run_worker_async(
                     queues=[engine],
-                    concurrency=at_once[engine],
-                    fetch_job_polling_interval=_LOOK_SECONDS,
+                    concurrency=concurrency[engine],
+                    fetch_job_polling_interval=_POLL_SECONDS,
                     update_heartbeat_interval=_HEARTBEAT_SECONDS,
                     stalled_worker_timeout=_DEAD_SECONDS,
                     shutdown_graceful_timeout=_STOP_SECONDS,
@@ -131,8 +134,11 @@ async def work(database: Database, at_once: dict[str, int], do: Callable[..., Aw
             await asyncio.gather(*workers, return_exceptions=True)
 
 
-class _Wary(JobManager):
-    """After these fail, procrastinate goes on: with a job that never ends, no heartbeat, or deaf to new jobs."""
+class _ErrorReportingJobManager(JobManager):
+    """Reports errors through `failed`, so that the worker can restart.
+
+    procrastinate would carry on after them, leaving a job unfinished, the heartbeat stopped or new jobs unnoticed.
+    """
 
     def __init__(self, connector: Any) -> None:
         super().__init__(connector)
@@ -143,7 +149,7 @@ class _Wary(JobManager):
             await super().finish_job(job, status, delete_job)
 
     async def update_heartbeat(self, worker_id: int) -> None:
-        """This one also fails for a worker that was taken for dead, which must register again."""
+        """Updates the heartbeat, and reports an error if this worker was presumed dead and must register again."""
         with self._reporting():
             beat = "UPDATE procrastinate_workers SET last_heartbeat = now() WHERE id = %(id)s RETURNING id"
             await self.connector.execute_query_one_async(beat, id=worker_id)
@@ -173,7 +179,7 @@ async def _open(database: Database) -> AsyncIterator[procrastinate.App]:
         await database.write(_migrate)
     connector = procrastinate.PsycopgConnector(
         conninfo=url,
-        kwargs=postgres.CONNECTING,
+        kwargs=postgres.CONNECTION_OPTIONS,
         configure=lambda one: one.set_autocommit(True),
         min_size=1,
         max_size=3,
@@ -184,11 +190,11 @@ async def _open(database: Database) -> AsyncIterator[procrastinate.App]:
             yield app
     except (ConnectorException, psycopg.Error) as error:
         database.errors += 1
-        raise postgres.explain(url, error.__cause__ or error) from error
+        raise postgres.translate_error(url, error.__cause__ or error) from error
 
 
 def _migrate(db: Connection) -> None:
-    """procrastinate ships its schema and its migrations, but doesn't record which were applied. A comment does."""
+    """Creates or upgrades procrastinate's tables. It doesn't record its applied migrations, so a table comment does."""
     scripts = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
     [(applied,)] = db.execute_sql("SELECT obj_description(to_regclass('procrastinate_jobs'), 'pg_class')")
     pending = [one.read_text(encoding="utf-8") for one in scripts if one.name > applied] if applied else None

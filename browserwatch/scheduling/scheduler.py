@@ -19,16 +19,18 @@ from browserwatch.storage.outage import Outage
 
 log = logging.getLogger(__name__)
 
-_BEAT_SECONDS, _STUCK_SECONDS = 1.0, 30
+_TICK_SECONDS, _STUCK_SECONDS = 1.0, 30
 _RETRY_SECONDS = 5
 # How long a check waits for a server that has asked to be left alone, before it counts as failed.
-_PATIENCE_SECONDS = 900
+_MAX_BACKOFF_SECONDS = 900
 
-# Checks a group, or stores that failure for it. It answers with their states, or None to be asked again.
+# Checks a group, or stores that failure for it. Returns their new states, or None if it should be retried.
 Check = Callable[[list[Monitor], Failure | None], Awaitable[list[State] | None]]
 
 
 class Scheduler:
+    """Keeps each monitor's next due time, and calls `check` when it comes."""
+
     def __init__(
         self,
         host_limits: HostLimits,
@@ -37,25 +39,29 @@ class Scheduler:
         outage: Outage,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        """`on_checked` is also told how late the check began."""
+        """`on_checked` is called with each new state, and the seconds by which its check started late."""
         self._host_limits, self._check, self._on_checked = host_limits, check, on_checked
         self._outage, self._clock = outage, clock
         self._monitors: dict[str, Monitor] = {}
         self._due: dict[str, float] = {}
-        # The same by time. An entry that disagrees with `_due` is outdated, and is passed over.
+        # A heap of the same due times. An entry that disagrees with `_due` is outdated, and is skipped.
         self._queue: list[tuple[float, str]] = []
         self._busy = set[str]()
         self._tasks = set[asyncio.Task[None]]()
-        self._woken = asyncio.Event()
-        self._looked_at = clock()
-        self._beat_at: float | None = None
+        self._wakeup = asyncio.Event()
+        self._last_seen_time = clock()
+        self._ticked_at: float | None = None
 
     @property
     def is_stuck(self) -> bool:
-        return self._beat_at is not None and time.monotonic() - self._beat_at > _STUCK_SECONDS
+        """Returns whether the loop is running but has not ticked for too long."""
+        return self._ticked_at is not None and time.monotonic() - self._ticked_at > _STUCK_SECONDS
 
-    def follow(self, monitors: dict[str, Monitor], checked_at: dict[str, float]) -> None:
-        """Monitors that are the same objects as before keep their place. One whose reading was edited is due now."""
+    def set_monitors(self, monitors: dict[str, Monitor], checked_at: dict[str, float]) -> None:
+        """Replaces the scheduled monitors.
+
+        A monitor that is the same object as before keeps its due time. One whose edit affects what it reads is due now.
+        """
         before, now = self._monitors, self._clock()
         self._monitors = {name: monitor for name, monitor in monitors.items() if not monitor.paused}
         for name in before.keys() - self._monitors.keys():
@@ -64,48 +70,49 @@ class Scheduler:
         for monitor in fresh:
             if monitor.name not in self._busy:
                 edited = monitor.name in before and before[monitor.name].reading_digest != monitor.reading_digest
-                self._plan(
+                self._schedule(
                     monitor.name, first_due(monitor, None if edited else checked_at.get(monitor.name), now, len(fresh))
                 )
 
     def due_at(self, name: str) -> float | None:
-        """None while it is paused, waiting for its turn or being checked."""
+        """Returns the next due time, or None while the monitor is paused, waiting for a slot or being checked."""
         return self._due.get(name)
 
     def check_now(self, name: str) -> None:
         if name in self._monitors and name not in self._busy:
-            self._plan(name, self._clock())
+            self._schedule(name, self._clock())
 
     async def run(self) -> None:
-        """Until cancelled. Checks under way are then dropped, and are overdue at the next start."""
+        """Starts due checks until cancelled. Checks in progress are then dropped, and are overdue at the next start."""
         try:
             while True:
-                self._beat_at, now = time.monotonic(), self._clock()
-                if abs(now - self._looked_at) > JUMP_SECONDS:
-                    self.plan_again(now)
-                self._looked_at = now
-                self._woken.clear()
+                self._ticked_at, now = time.monotonic(), self._clock()
+                if abs(now - self._last_seen_time) > JUMP_SECONDS:
+                    self.reschedule_all(now)
+                self._last_seen_time = now
+                self._wakeup.clear()
                 self.start_due(now)
                 await until_set(
-                    self._woken, min(_BEAT_SECONDS, self._queue[0][0] - now) if self._queue else _BEAT_SECONDS
+                    self._wakeup, min(_TICK_SECONDS, self._queue[0][0] - now) if self._queue else _TICK_SECONDS
                 )
         finally:
-            self._beat_at = None
+            self._ticked_at = None
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
             self._busy.clear()
 
-    def plan_again(self, now: float) -> None:
-        """After the clock has jumped, or the machine has slept. What was missed is made up once, spread out."""
+    def reschedule_all(self, now: float) -> None:
+        """Recomputes due times after a clock jump or a sleep. Overdue monitors are checked once, spread out."""
         planned, self._queue = self._due.copy(), []
         for name, due in planned.items():
             monitor = self._monitors[name]
-            self._plan(
+            self._schedule(
                 name, min(due, next_due(monitor, now)) if due > now else first_due(monitor, None, now, len(planned))
             )
 
     def start_due(self, now: float) -> list[asyncio.Task[None]]:
+        """Starts the checks that are due, one task for each group, and returns the tasks."""
         due: dict[str, float] = {}
         while self._queue and self._queue[0][0] <= now:
             at, name = heapq.heappop(self._queue)
@@ -113,7 +120,7 @@ class Scheduler:
                 due[name] = self._due.pop(name)
         self._busy.update(due)
         started = [
-            asyncio.create_task(self._check_in_turn(group, due[group[0].name]))
+            asyncio.create_task(self._check_group(group, due[group[0].name]))
             for group in groups(self._monitors[name] for name in due)
         ]
         self._tasks.update(started)
@@ -121,19 +128,19 @@ class Scheduler:
             task.add_done_callback(self._tasks.discard)
         return started
 
-    async def _check_in_turn(self, group: list[Monitor], due: float) -> None:
+    async def _check_group(self, group: list[Monitor], due: float) -> None:
         is_done = False
         try:
-            async with self._host_limits.turn(group[0], due, _PATIENCE_SECONDS) as failure:
+            async with self._host_limits.slot(group[0], due, _MAX_BACKOFF_SECONDS) as failure:
                 current = [monitor for monitor in group if self._monitors.get(monitor.name) is monitor]
                 states = await self._check(current, failure) if current else []
                 for state in states or ():
-                    self._host_limits.note(group[0], state)
+                    self._host_limits.record_result(group[0], state)
                     self._on_checked(state, max(0.0, (state.checked_at or due) - state.seconds - due))
             is_done = states is not None
-            self._outage.note("checking", None)
+            self._outage.report("checking", None)
         except DatabaseError as error:
-            self._outage.note("checking", error)
+            self._outage.report("checking", error)
         except Exception:
             log.exception("Checking %s went wrong.", group[0].name)
             is_done = True
@@ -141,12 +148,12 @@ class Scheduler:
         for checked in group:
             self._busy.discard(checked.name)
             if (monitor := self._monitors.get(checked.name)) is checked:
-                self._plan(checked.name, next_due(checked, now) if is_done else now + _RETRY_SECONDS)
+                self._schedule(checked.name, next_due(checked, now) if is_done else now + _RETRY_SECONDS)
             elif monitor:
-                self._plan(monitor.name, now)
+                self._schedule(monitor.name, now)
 
-    def _plan(self, name: str, due: float) -> None:
+    def _schedule(self, name: str, due: float) -> None:
         self._due[name] = due
         heapq.heappush(self._queue, (due, name))
         if self._queue[0][1] == name:
-            self._woken.set()
+            self._wakeup.set()

@@ -22,9 +22,9 @@ async def check_all(
     """Calls `report` with each monitor's record as soon as its check has ended."""
 
     async def check_group(group: list[Monitor]) -> None:
-        async with host_limits.turn(group[0], 0, _MAX_BACKOFF_SECONDS) as failure:
+        async with host_limits.slot(group[0], 0, _MAX_BACKOFF_SECONDS) as failure:
             records = await checker.check(group, failure, accept)
-            host_limits.note(group[0], records[0].verdict.state)
+            host_limits.record_result(group[0], records[0].verdict.state)
         for record in records:
             report(record)
 

@@ -1,4 +1,4 @@
-"""One of many machines: takes checks from the queue, and does them as `run` does on its own."""
+"""A worker: takes checks from the queue, and does them the way `run` does on a single machine."""
 
 import asyncio
 import logging
@@ -15,20 +15,20 @@ from browserwatch.engines.reader import Reader
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.users import FILE, name_of, owner_of
 from browserwatch.scheduling import job_queue
-from browserwatch.scheduling.host_limits import FETCHES_AT_ONCE, for_reader
+from browserwatch.scheduling.host_limits import MAX_FETCHES, for_reader
 from browserwatch.storage.database import Database, DatabaseError
 from browserwatch.storage.outage import Outage
 
 log = logging.getLogger(__name__)
 
-# More pages are taken than are at work, since some only wait for a slow server.
-_TAKEN_PER_PAGE = 2
+# A worker takes more jobs than it renders at once, since some of them only wait for a slow server.
+_JOBS_PER_PAGE = 2
 _RECONNECT_SECONDS = 2
 _FILE_CATCHES_UP_SECONDS = 3
 
 
 class Declined(Exception):
-    """The worker doesn't have a monitor as `run` has it."""
+    """The worker's settings for a monitor differ from those of `run`."""
 
 
 class Worker:
@@ -36,28 +36,28 @@ class Worker:
         self._file, self._database, self._outage = file, database, Outage()
         self._checker = Checker(file.config, database, reader, clock, outage=self._outage, on_stored=log_check)
         self._host_limits = for_reader(reader, file.config.settings.browser)
-        self._at_once = {"browser": reader.pages_at_once * _TAKEN_PER_PAGE, "http": FETCHES_AT_ONCE}
+        self._concurrency = {"browser": reader.pages_at_once * _JOBS_PER_PAGE, "http": MAX_FETCHES}
         self._declined = set[str]()
 
     async def run(self) -> None:
-        """Until cancelled."""
+        """Runs jobs until cancelled, and reconnects when the database fails."""
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._reload())
             while True:
                 try:
-                    await job_queue.work(self._database, self._at_once, self._do)
+                    await job_queue.work(self._database, self._concurrency, self._run_job)
                 except DatabaseError as error:
-                    self._outage.note("working", error)
+                    self._outage.report("working", error)
                 await asyncio.sleep(_RECONNECT_SECONDS)
 
-    async def _do(self, versions: job_queue.Versions) -> None:
+    async def _run_job(self, versions: job_queue.Versions) -> None:
         try:
-            config, group = await self._find(versions)
-            async with self._host_limits.turn(group[0], due=0):
+            config, group = await self._matching_monitors(versions)
+            async with self._host_limits.slot(group[0], due=0):
                 await self._checker.check(group, config=config)
-            self._outage.note("working", None)
+            self._outage.report("working", None)
         except DatabaseError as error:
-            self._outage.note("working", error)
+            self._outage.report("working", error)
             raise
         except Declined:
             raise
@@ -65,8 +65,11 @@ class Worker:
             log.exception("Checking %s went wrong.", next(iter(versions)))
             raise
 
-    async def _find(self, versions: job_queue.Versions) -> tuple[Config, list[Monitor]]:
-        """Checking with older settings would start a new baseline each time, and so hide changes."""
+    async def _matching_monitors(self, versions: job_queue.Versions) -> tuple[Config, list[Monitor]]:
+        """Returns the configuration and the job's monitors, or raises Declined if they differ from those of `run`.
+
+        Checking with other settings would start a new baseline each time, and so hide changes.
+        """
         for pause in (0, _FILE_CATCHES_UP_SECONDS):
             await asyncio.sleep(pause)
             config = await self._config_with(list(versions))
@@ -79,7 +82,10 @@ class Worker:
         raise Declined
 
     async def _config_with(self, names: list[str]) -> Config:
-        """Users' monitors are read afresh for each check, as they may have been edited."""
+        """Returns a configuration with these monitors.
+
+        Users' monitors are loaded each time, as they may have been edited.
+        """
         file, catalog = self._file.config, Catalog(self._database)
         if not (owners := set(map(owner_of, names)) - {FILE}):
             return file
@@ -91,6 +97,6 @@ class Worker:
 
     async def _reload(self) -> None:
         while True:
-            await self._file.change()
+            await self._file.wait_for_change()
             await self._file.reload()
             self._declined.clear()

@@ -1,1 +1,1 @@
-"""Checks, schedules, delivers and reloads."""
+"""The long-running service, and the `doctor` checks of an installation."""

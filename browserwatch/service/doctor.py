@@ -1,4 +1,4 @@
-"""Looks over an installation. It opens no site and sends nothing."""
+"""Checks an installation: its browser, storage and receivers. It opens no site and sends nothing."""
 
 import os
 import shutil
@@ -20,12 +20,12 @@ from browserwatch.storage.database import Database
 
 Level = Literal["ok", "warning", "problem"]
 
-_LITTLE_ROOM = 200e6
+_LOW_DISK_BYTES = 200e6
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A warning's or a problem's message names the fix."""
+    """One line of the report. The message of a warning or a problem names the fix."""
 
     topic: str
     level: Level
@@ -33,13 +33,14 @@ class Finding:
 
 
 async def run_checks(config: Config, database: Database) -> list[Finding]:
-    """`database` is not yet open, and must not be one that gets created."""
+    """Returns all findings. `database` must not be open yet, and must have been made with `create=False`."""
     browser = await check_browser(config)
-    storage, statuses = await _storage(database)
-    return [*browser, *storage, *_receivers(config, statuses)]
+    storage, statuses = await _check_storage(database)
+    return [*browser, *storage, *_check_receivers(config, statuses)]
 
 
 async def check_browser(config: Config) -> list[Finding]:
+    """Starts Chromium, and returns findings about it, its fonts and its sandbox."""
     settings = config.settings.browser
     try:
         trial = await try_browser(settings)
@@ -59,6 +60,7 @@ async def check_browser(config: Config) -> list[Finding]:
 
 
 def sandbox(sandboxed: bool, is_root: bool) -> Finding:
+    """Returns the finding about Chromium's sandbox."""
     if sandboxed:
         return Finding("sandbox", "ok", "Pages run in Chromium's sandbox.")
     fix = (
@@ -69,15 +71,15 @@ def sandbox(sandboxed: bool, is_root: bool) -> Finding:
     return Finding("sandbox", "warning", f"Pages run without a sandbox. {fix}")
 
 
-async def _storage(database: Database) -> tuple[list[Finding], dict[str, outbox.ReceiverStatus]]:
+async def _check_storage(database: Database) -> tuple[list[Finding], dict[str, outbox.ReceiverStatus]]:
     path = database.location if isinstance(database.location, Path) else None
-    findings = [_folder(path.parent)] if path else []
+    findings = [_check_folder(path.parent)] if path else []
     try:
         async with database:
             if path is None:
                 findings.append(Finding("database", "ok", f"{database.name} answers. Checks need a `worker`."))
             elif path.exists():
-                findings.append(_database(path, await database.read(sqlite.first_damage)))
+                findings.append(_check_database_file(path, await database.read(sqlite.check_integrity)))
             else:
                 findings.append(Finding("database", "ok", "There is none yet. The first check creates it."))
             return findings, await database.read(outbox.receiver_statuses)
@@ -85,7 +87,7 @@ async def _storage(database: Database) -> tuple[list[Finding], dict[str, outbox.
         return [*findings, Finding("database", "problem", str(error))], {}
 
 
-def _folder(folder: Path) -> Finding:
+def _check_folder(folder: Path) -> Finding:
     nearest = next(one for one in (folder, *folder.absolute().parents) if one.exists())
     try:
         TemporaryFile(dir=nearest).close()
@@ -93,33 +95,33 @@ def _folder(folder: Path) -> Finding:
     except OSError as error:
         advice = "Give it to the user that runs browserwatch, or choose another with --data."
         return Finding("data folder", "problem", f"{nearest} can't be written: {error.strerror}. {advice}")
-    if free < _LITTLE_ROOM:
+    if free < _LOW_DISK_BYTES:
         advice = "Make room, or set `history.keep`."
         return Finding("data folder", "warning", f"{folder} has only {free / 1e6:.0f} MB free. {advice}")
     state = "can be written" if nearest == folder else "can be created"
     return Finding("data folder", "ok", f"{folder} {state}, with {free / 1e9:.1f} GB free.")
 
 
-def _database(path: Path, verdict: str) -> Finding:
-    if verdict != "ok":
+def _check_database_file(path: Path, integrity: str) -> Finding:
+    if integrity != "ok":
         advice = "Move it away, then restore a backup."
-        return Finding("database", "problem", f"{path} is damaged: {one_line(verdict, 200)}. {advice}")
+        return Finding("database", "problem", f"{path} is damaged: {one_line(integrity, 200)}. {advice}")
     if path.stat().st_mode & 0o007:
         return Finding("database", "warning", f"Every user can reach the sign-ins in it. Run `chmod 600 {path}`.")
     return Finding("database", "ok", f"{path} is sound, at {path.stat().st_size / 1e6:.1f} MB.")
 
 
-def _receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> Iterator[Finding]:
+def _check_receivers(config: Config, statuses: dict[str, outbox.ReceiverStatus]) -> Iterator[Finding]:
     settings = config.settings
     if not settings.receivers:
         yield Finding("receivers", "ok", "None. Alerts show in `check`, in history and as metrics.")
     in_use = {name for monitor in config.monitors.values() for name in config.receivers_of(monitor)}
     for name, receiver in settings.receivers.items():
-        faults = list[tuple[Level, str]](receiver.channel.diagnose(receiver.settings, config.target(name)))
+        problems = list[tuple[Level, str]](receiver.channel.diagnose(receiver.settings, config.target(name)))
         if (status := statuses.get(name)) and status.pending and status.last_error:
             stuck = f"It has yet to take {counted(status.pending, 'alert')}: {status.last_error}"
-            faults.append(("problem", f"{stuck} Try `browserwatch notify-test {name}`."))
+            problems.append(("problem", f"{stuck} Try `browserwatch notify-test {name}`."))
         if config.monitors and name not in in_use:
-            faults.append(("warning", "No monitor alerts it. Name it in a `notify`, or remove it."))
+            problems.append(("warning", "No monitor alerts it. Name it in a `notify`, or remove it."))
         fine: tuple[Level, str] = "ok", f"Its settings look right. To send to it: browserwatch notify-test {name}"
-        yield from (Finding(f"receiver {name}", *outcome) for outcome in faults or [fine])
+        yield from (Finding(f"receiver {name}", *outcome) for outcome in problems or [fine])

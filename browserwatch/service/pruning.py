@@ -1,4 +1,4 @@
-"""Applies `history.keep`."""
+"""Deletes history that is older than `history.keep`."""
 
 import asyncio
 import logging
@@ -14,15 +14,15 @@ _EVERY_SECONDS = 3600
 
 
 async def prune(database: Database, config: Config, now: float) -> None:
-    """In many short transactions, so that checks are stored in between."""
+    """Deletes expired history in many short transactions, so that checks can be stored in between."""
     keep = config.settings.history.keep
     after: int | None = 0
     while keep and after is not None:
         after = await database.write(history.prune, now - keep, after)
 
 
-async def keep_pruning(database: Database, config: Callable[[], Config], clock: Callable[[], float]) -> None:
-    """Until cancelled."""
+async def prune_hourly(database: Database, config: Callable[[], Config], clock: Callable[[], float]) -> None:
+    """Deletes expired history now and every hour, until cancelled."""
     while True:
         try:
             await prune(database, config(), clock())

@@ -1,4 +1,4 @@
-"""The long-running service: scheduler, deliverer, metrics and reloading, joined up."""
+"""Connects the parts of the long-running service: scheduler, alert delivery, metrics and reloading."""
 
 import asyncio
 import time
@@ -19,11 +19,11 @@ from browserwatch.model.monitor import Monitor
 from browserwatch.model.retry_after import MAX_HOLD
 from browserwatch.model.state import CheckRecord, State
 from browserwatch.notify.deliverer import Deliverer
-from browserwatch.scheduling.clock import WatchedClock
+from browserwatch.scheduling.clock import JumpDetectingClock
 from browserwatch.scheduling.host_limits import for_reader
 from browserwatch.scheduling.leader import Leadership
 from browserwatch.scheduling.scheduler import Scheduler
-from browserwatch.service.pruning import keep_pruning
+from browserwatch.service.pruning import prune_hourly
 from browserwatch.storage.database import Database, DatabaseError
 from browserwatch.storage.outage import Outage
 
@@ -32,11 +32,13 @@ _RETRY_SECONDS = 2
 
 
 class Service:
+    """What `browserwatch run` runs, apart from the web server."""
+
     def __init__(
         self, file: ConfigFile, database: Database, reader: Reader, clock: Callable[[], float] = time.time
     ) -> None:
         self.file, self.database, self.reader, self.clock = file, database, reader, clock
-        # The file's, with users' monitors and receivers beside its own.
+        # The file's configuration, plus the monitors and receivers that users made on the web.
         self.config = file.config
         self.catalog = Catalog(database)
         self.on_checked: list[Callable[[CheckRecord], None]] = [log_check]
@@ -46,7 +48,7 @@ class Service:
         self.metrics = Metrics()
         self._exporter = Exporter(database, self.metrics)
         self.deliverer = Deliverer(database, self.config.targets(), clock)
-        self.checker = Checker(self.config, database, reader, clock, outage=self._outage, on_stored=self._stored)
+        self.checker = Checker(self.config, database, reader, clock, outage=self._outage, on_stored=self._on_stored)
         self._dispatcher = None
         if database.is_shared:
             from browserwatch.scheduling.dispatcher import Dispatcher
@@ -55,18 +57,18 @@ class Service:
         # For pages that this process renders itself. With workers, those are only drafts.
         self.local_limits = for_reader(reader, self.config.settings.browser)
         self._host_limits = self._dispatcher.host_limits if self._dispatcher else self.local_limits
-        self._watched_clock = WatchedClock(clock)
-        self.scheduler = Scheduler(self._host_limits, self._check, self._checked, self._outage, self._watched_clock)
+        self._jump_clock = JumpDetectingClock(clock)
+        self.scheduler = Scheduler(self._host_limits, self._check, self._observe_check, self._outage, self._jump_clock)
 
     async def open(self) -> None:
-        """Call it before serving. Unless another `run` leads, it loads what users have made and plans the checks."""
+        """Loads users' monitors and schedules the checks, unless another `run` leads. Call it before serving."""
         await self.leadership.begin(self._take_over)
 
     async def run(self) -> None:
-        """Until cancelled."""
+        """Leads or stands by, and reloads the file when it changes, until cancelled."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._reload())
+                tasks.create_task(self._reload_on_change())
                 tasks.create_task(self._watch_database())
                 await self.leadership.run(self._take_over, self._lead)
         finally:
@@ -74,15 +76,16 @@ class Service:
 
     @asynccontextmanager
     async def editing(self) -> AsyncIterator[Config]:
-        """One edit at a time, of the file or of the catalog. It takes effect as the block ends."""
+        """Serialises edits of the file and of users' definitions. The edit takes effect when the block ends."""
         async with self._editing:
             checked_at = await self.database.read(store.check_times)
             yield self.config
             self.config = self.checker.config = self.catalog.merged_with(self.file.config)
-            self.scheduler.follow(self.config.monitors, checked_at)
+            self.scheduler.set_monitors(self.config.monitors, checked_at)
             self.deliverer.reconfigure(self.config.targets())
 
     async def reload(self) -> None:
+        """Reloads the file and applies it, retrying while the database fails."""
         await self.file.reload()
         old, new = self.config.settings, self.file.config.settings
         while self.file.is_current:
@@ -90,48 +93,51 @@ class Service:
                 async with self.editing():
                     if (old.timezone, old.server.allow_hosts) != (new.timezone, new.server.allow_hosts):
                         await self.catalog.load(new)
-                return await self._refresh()
+                return await self._refresh_metrics()
             await asyncio.sleep(_RETRY_SECONDS)
         return None
 
     async def scrape(self) -> bytes:
-        await self._refresh()
-        vitals = ServiceHealth(
+        """Returns the body of /metrics."""
+        await self._refresh_metrics()
+        health = ServiceHealth(
             config_last_reload_successful=self.file.is_current,
             browser_restarts_total=self.reader.browser_restarts,
-            database_up=not self._outage.is_on,
+            database_up=not self._outage.is_active,
             database_errors_total=self.database.errors,
-            clock_jumps_total=self._watched_clock.jumps,
-            hosts_held=self._host_limits.servers_on_hold,
+            clock_jumps_total=self._jump_clock.jumps,
+            hosts_held=self._host_limits.servers_backed_off,
             standby=self.leadership.is_standby,
-            workers=self._dispatcher.census.workers if self._dispatcher and self.leadership.is_leading else None,
+            workers=self._dispatcher.stats.workers if self._dispatcher and self.leadership.is_leading else None,
         )
-        return self.metrics.render(vitals)
+        return self.metrics.render(health)
 
     async def health_problem(self) -> str | None:
-        """What is wrong with the service itself. A watched page that is down is not."""
-        await self._probe()
-        if self._outage.is_on:
+        """Returns what is wrong with the service itself, or None. A watched page that is down doesn't count."""
+        await self._probe_database()
+        if self._outage.is_active:
             return "The database can't be written."
         return "The scheduler is stuck." if self.scheduler.is_stuck else None
 
     async def _take_over(self) -> None:
-        """Another `run` may have led meanwhile, so nothing that is in memory counts."""
+        """Reloads all state from the database, since another `run` may have been leading."""
         async with self.editing():
-            self.scheduler.follow({}, {})
+            self.scheduler.set_monitors({}, {})
             await self.catalog.load(self.file.config.settings)
             await self.catalog.purge_orphans()
         now = self.clock()
         for name, state in (await self.database.read(store.failing_since, now - MAX_HOLD)).items():
             if name in self.config.monitors:
-                self._host_limits.note(self.config.monitors[name], state, max(0.0, now - (state.checked_at or now)))
+                self._host_limits.record_result(
+                    self.config.monitors[name], state, max(0.0, now - (state.checked_at or now))
+                )
 
     async def _lead(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.scheduler.run())
             tasks.create_task(self.deliverer.run())
-            tasks.create_task(self._exporter.keep_ahead(self._refresh))
-            tasks.create_task(keep_pruning(self.database, lambda: self.config, self._watched_clock.at_least))
+            tasks.create_task(self._exporter.refresh_in_background(self._refresh_metrics))
+            tasks.create_task(prune_hourly(self.database, lambda: self.config, self._jump_clock.trusted_time))
             if self._dispatcher:
                 tasks.create_task(self._dispatcher.run())
 
@@ -143,41 +149,44 @@ class Service:
             self.deliverer.wake()  # it looks for other alerts by itself, a little later
         return states
 
-    def _stored(self, record: CheckRecord) -> None:
+    def _on_stored(self, record: CheckRecord) -> None:
         if record.notice and record.receivers:
             self.deliverer.wake()
         for listener in self.on_checked:
             listener(record)
 
-    def _checked(self, state: State, lag: float) -> None:
+    def _observe_check(self, state: State, lag: float) -> None:
         self.metrics.duration.observe(state.seconds)
         self.metrics.lag.observe(lag)
-        self._exporter.note_check()
+        self._exporter.count_check()
 
-    async def _reload(self) -> None:
+    async def _reload_on_change(self) -> None:
         while True:
-            await self.file.change()
+            await self.file.wait_for_change()
             await self.reload()
 
-    async def _refresh(self) -> None:
-        """In an outage the last figures stand. A standby has none, so that Prometheus sees each monitor once."""
+    async def _refresh_metrics(self) -> None:
+        """Updates the monitors' metrics, except in an outage.
+
+        A standby has none, so Prometheus sees each monitor once.
+        """
         if self.leadership.is_standby:
             await self._exporter.clear()
-        elif self.leadership.is_leading and not self._outage.is_on:
+        elif self.leadership.is_leading and not self._outage.is_active:
             with suppress(DatabaseError):
                 await self._exporter.refresh(self.config)
 
     async def _watch_database(self) -> None:
         while True:
             await asyncio.sleep(_PROBE_SECONDS)
-            await self._probe()
+            await self._probe_database()
 
-    async def _probe(self) -> None:
+    async def _probe_database(self) -> None:
         try:
             await asyncio.wait_for(self.database.write(lambda db: None), _PROBE_SECONDS)
         except TimeoutError:
-            self._outage.note("probing", DatabaseError(f"The database {self.database.name} is locked, or very slow."))
+            self._outage.report("probing", DatabaseError(f"The database {self.database.name} is locked, or very slow."))
         except DatabaseError as error:
-            self._outage.note("probing", error)
+            self._outage.report("probing", error)
         else:
-            self._outage.note("probing", None)
+            self._outage.report("probing", None)

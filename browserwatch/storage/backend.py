@@ -1,4 +1,4 @@
-"""What SQLite and PostgreSQL must each provide, beyond what peewee hides."""
+"""The interface that the SQLite and PostgreSQL backends implement, for what peewee doesn't cover."""
 
 from collections.abc import Generator, Iterable, Sequence
 from typing import Any, Protocol
@@ -11,31 +11,34 @@ from browserwatch.model.errors import UserError
 class DatabaseError(UserError):
     """The database can't be read or written."""
 
-    def __init__(self, message: str, may_pass: bool = False) -> None:
+    def __init__(self, message: str, is_transient: bool = False) -> None:
         super().__init__(message)
-        # As with a full disk or a server that is restarting, unlike damage.
-        self.may_pass = may_pass
+        # Whether trying again later may succeed: true of a full disk or a restarting server, false of a damaged file.
+        self.is_transient = is_transient
 
 
 class Backend(Protocol):
+    """One kind of database: its connection, its locks, its errors and its bulk copying."""
+
     db: peewee.Database
 
     async def try_lock(self, name: str) -> bool:
-        """A lock between processes. One that dies loses its locks."""
+        """Takes a lock between processes if it is free, and returns whether it did. A dead process loses its locks."""
 
     def unlock(self, name: str) -> None:
-        """Does nothing if this process doesn't hold it."""
+        """Releases a lock. Does nothing if this process doesn't hold it."""
 
-    async def locks_lost(self) -> DatabaseError:
-        """Returns why, once other processes may be able to take this one's locks."""
+    async def wait_for_lock_loss(self) -> DatabaseError:
+        """Waits until this process may have lost its locks, and returns the cause."""
 
-    def explain(self, error: Exception) -> DatabaseError | None:
-        """None if the error is not the database's."""
+    def translate_error(self, error: Exception) -> DatabaseError | None:
+        """Returns the error with its cause and fix in plain words, or None if it isn't a database error."""
 
     def all_rows(self, tables: Iterable[type[peewee.Model]]) -> Generator[Iterable[Sequence[Any]]]:
-        """Each table's in turn, as they all were at one moment, without holding them in memory."""
+        """Streams each table's rows, all from one consistent snapshot."""
 
     def insert_all(self, table: type[peewee.Model], rows: Iterable[Sequence[Any]]) -> None:
-        """Whole rows with their ids, in the order of the model's fields."""
+        """Inserts whole rows, ids included, whose values are in the order of the model's fields."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Closes what the backend opened for its locks."""

@@ -1,4 +1,4 @@
-"""Whole copies of a history: from either kind of database into a file, and from a file into either."""
+"""Backs up a SQLite or PostgreSQL database to a SQLite file, and restores such a file into either."""
 
 import asyncio
 import os
@@ -23,32 +23,32 @@ from browserwatch.storage.tables import (
     SignInRow,
 )
 
-# A `run` that has checked nothing leaves rows only in the others.
-_WORTH_KEEPING = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow)
-TABLES = (*_WORTH_KEEPING, CredentialRow, ReceiverRow, SignInRow)
+# A restore may overwrite the other tables, since even a `run` that has checked nothing writes to them.
+_HISTORY_TABLES = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow)
+TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow)
 
 
 async def back_up(database: Database, file: Path) -> None:
-    """The file appears whole or not at all. `database` is not yet open."""
+    """Copies `database`, which must not be open yet, to a new file. The file appears whole or not at all."""
     if file.exists():
         raise UserError(f"{file} exists, and was left as it is. Name a new file.")
     if isinstance(database.location, Path) and not database.location.exists():
         raise UserError(f"There is no history at {database.location}. Name its folder with --data.")
-    with _beside(file) as partial:
+    with _temporary_file_beside(file) as partial:
         if isinstance(database.location, Path):
-            await _snapshot(database.location, partial)  # as it is, in whatever version's format
+            await _snapshot(database.location, partial)  # not migrated, so any version can be backed up
         else:
             async with database, Database(partial) as copy:
-                with database.explained():
-                    await copy.write(_fill, copy, database)
-            sqlite.stop_journal(partial)
+                with database.translating_errors():
+                    await copy.write(_copy_tables, copy, database)
+            sqlite.disable_wal(partial)
         with partial.open("rb") as written:
             os.fsync(written.fileno())
         partial.rename(file)
 
 
 async def restore(file: Path, database: Database) -> dict[str, int]:
-    """In one transaction, into a database that holds no history. Returns each table's number of rows."""
+    """Copies a backup into a database with no history, in one transaction. Returns each table's number of rows."""
     if not file.is_file():
         raise UserError(f"There is no file {file}. Name one that `backup` wrote, or a history.db.")
     if sqlite.is_locked(file, locks.LEADER):
@@ -58,28 +58,28 @@ async def restore(file: Path, database: Database) -> dict[str, int]:
         raise UserError(f"`run` is using {database.name}. Stop it first.")
 
     with TemporaryDirectory() as folder:
-        # It is the copy that gets migrated, so the file stays as it is.
+        # Opening a database migrates it, so open a copy and leave the file unchanged.
         await _snapshot(file, copy := Path(folder, file.name))
         async with Database(copy) as source:
-            if not await source.read(_holds_history):
+            if not await source.read(_has_history):
                 raise UserError(f"{file} holds no history. Name a file that `backup` wrote, or a history.db.")
             async with database, database.lock(locks.LEADER, while_taken=refuse):
-                return await database.write(_fill, database, source)
+                return await database.write(_copy_tables, database, source)
 
 
-def _holds_history(db: Connection) -> bool:
-    return any(table.select().exists(db) for table in _WORTH_KEEPING)
+def _has_history(db: Connection) -> bool:
+    return any(table.select().exists(db) for table in _HISTORY_TABLES)
 
 
-def _fill(db: Connection, target: Database, source: Database) -> dict[str, int]:
-    if _holds_history(db):
+def _copy_tables(db: Connection, target: Database, source: Database) -> dict[str, int]:
+    if _has_history(db):
         raise UserError(
             f"{target.name} already holds a history, and was left as it is. Move it away, or use a new one."
         )
-    with closing(source.engine.db), closing(source.engine.all_rows(TABLES)) as contents:
+    with closing(source.backend.db), closing(source.backend.all_rows(TABLES)) as contents:
         for table, rows in zip(TABLES, contents, strict=True):
             table.delete().execute(db)
-            target.engine.insert_all(table, rows)
+            target.backend.insert_all(table, rows)
     return {table._meta.table_name: table.select().count(db) for table in TABLES}
 
 
@@ -92,7 +92,7 @@ async def _snapshot(source: Path, copy: Path) -> None:
 
 
 @contextmanager
-def _beside(file: Path) -> Iterator[Path]:
+def _temporary_file_beside(file: Path) -> Iterator[Path]:
     try:
         with TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as folder:
             yield Path(folder, file.name)

@@ -11,7 +11,10 @@ _MAX_BATCH = 500
 
 
 class Batcher(Generic[Item, Result]):
-    """A lone call goes at once. Those that arrive while a batch is under way make up the next."""
+    """Calls `handle` with batches of items.
+
+    A lone item goes at once; those that arrive meanwhile form the next batch.
+    """
 
     def __init__(self, handle: Callable[[list[Item]], Awaitable[list[Result]]]) -> None:
         self._handle = handle
@@ -19,11 +22,11 @@ class Batcher(Generic[Item, Result]):
         self._worker: asyncio.Task[None] | None = None
 
     async def __call__(self, item: Item) -> Result:
-        answer: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting.append((item, answer))
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append((item, future))
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._drain())
-        return await answer
+        return await future
 
     async def _drain(self) -> None:
         while self._waiting:
@@ -31,10 +34,10 @@ class Batcher(Generic[Item, Result]):
             try:
                 results = await self._handle([item for item, _ in batch])
             except Exception as error:
-                for _, answer in batch:
-                    if not answer.done():
-                        answer.set_exception(error)
+                for _, future in batch:
+                    if not future.done():
+                        future.set_exception(error)
             else:
-                for (_, answer), result in zip(batch, results, strict=True):
-                    if not answer.done():
-                        answer.set_result(result)
+                for (_, future), result in zip(batch, results, strict=True):
+                    if not future.done():
+                        future.set_result(result)

@@ -1,4 +1,4 @@
-"""History as rows for a spreadsheet, in which page text is never a formula."""
+"""Formats history as CSV rows, escaped so that a spreadsheet never runs page text as a formula."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -17,10 +17,10 @@ def header(label_names: Sequence[str]) -> list[str]:
 
 
 def rows(entry: HistoryEntry, label_cells: Sequence[str]) -> Iterator[list[str]]:
-    """One for each value, or for each key of its rows. A failure has one, with no value."""
+    """Yields a row for each value, or for each key of a value with rows. A failure yields one row with no value."""
     time = f"{datetime.fromtimestamp(entry.first_seen, UTC):%Y-%m-%dT%H:%M:%SZ}"
     for cells in _cells(entry):
-        yield [time, _inert(entry.monitor), *cells, entry.status, *map(_inert, label_cells)]
+        yield [time, _escape_cell(entry.monitor), *cells, entry.status, *map(_escape_cell, label_cells)]
 
 
 def _cells(entry: HistoryEntry) -> Iterator[tuple[str, str, str]]:
@@ -29,10 +29,10 @@ def _cells(entry: HistoryEntry) -> Iterator[tuple[str, str, str]]:
     for name, value in entry.values.items():
         for key, one in (entries(value) or {"": None}).items():
             cell = "" if one is None else show(one)
-            yield _inert(name), _inert(key), cell if isinstance(one, int | float) else _inert(cell)
+            yield _escape_cell(name), _escape_cell(key), cell if isinstance(one, int | float) else _escape_cell(cell)
 
 
-def _inert(text: str) -> str:
+def _escape_cell(text: str) -> str:
     if len(text.encode("utf-16-le")) > 2 * _MAX_CELL:
         text = text.encode("utf-16-le")[: 2 * _MAX_CELL].decode("utf-16-le", "ignore") + "… (cut)"
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

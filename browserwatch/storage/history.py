@@ -9,11 +9,11 @@ from browserwatch.model.errors import Failure
 from browserwatch.model.state import HistoryEntry
 from browserwatch.storage.tables import EntryRow, MonitorRow, PictureRow
 
-PAGE = 200
+PAGE_SIZE = 200
 _LAST_SEEN = Case(None, [(EntryRow.id == MonitorRow.baseline_id, MonitorRow.succeeded_at)], EntryRow.last_seen)
 
 
-def page(
+def list_entries(
     db: Database,
     monitor: str,
     *,
@@ -23,9 +23,9 @@ def page(
     before: int | None = None,
     newest_first: bool = False,
     failures: bool = True,
-    limit: int = PAGE,
+    limit: int = PAGE_SIZE,
 ) -> list[HistoryEntry]:
-    """Entries seen between two times, with ids between `after` and `before`."""
+    """Returns the entries seen between `since` and `until` whose ids lie between `after` and `before`."""
     query = (
         EntryRow.select(
             *(EntryRow.id, EntryRow.status, EntryRow.first_seen, _LAST_SEEN, EntryRow.url),
@@ -52,9 +52,9 @@ def _entry(monitor: str, row: tuple[Any, ...]) -> HistoryEntry:
 
 
 def prune(db: Database, older_than: float, after: int, step: int = 1000) -> int | None:
-    """Removes what has expired among the next `step` entries, sparing baselines and latest failures.
+    """Deletes the expired ones among the next `step` entries, except each monitor's baseline and latest failure.
 
-    Returns the id to go on from, or None once the entries are too young.
+    Returns the id to continue after, or None if all later entries are too recent to expire.
     """
     rows = list(
         db.execute(

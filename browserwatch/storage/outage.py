@@ -1,4 +1,4 @@
-"""Whether the database is failing the service. Many parts notice at once, and the log says it once."""
+"""Tracks database outages. Many parts of the service notice one at once, and it is logged only once."""
 
 import logging
 
@@ -8,18 +8,20 @@ log = logging.getLogger(__name__)
 
 
 class Outage:
+    """An outage lasts while the latest use of the database by any part of the service has failed."""
+
     def __init__(self) -> None:
-        self._troubled = set[str]()
+        self._failing_parts = set[str]()
 
     @property
-    def is_on(self) -> bool:
-        return bool(self._troubled)
+    def is_active(self) -> bool:
+        return bool(self._failing_parts)
 
-    def note(self, part: str, error: DatabaseError | None) -> None:
-        """How that part's latest use of the database went."""
-        was_on = self.is_on
-        (self._troubled.add if error else self._troubled.discard)(part)
+    def report(self, part: str, error: DatabaseError | None) -> None:
+        """Records the result of a part's latest use of the database: its error, or None for success."""
+        was_on = self.is_active
+        (self._failing_parts.add if error else self._failing_parts.discard)(part)
         if error and not was_on:
             log.error("%s Checks and alerts wait until it works again.", error)
-        elif was_on and not self.is_on:
+        elif was_on and not self.is_active:
             log.info("The database works again.")

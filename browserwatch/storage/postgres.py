@@ -1,4 +1,4 @@
-"""All that is particular to PostgreSQL."""
+"""The PostgreSQL backend."""
 
 import asyncio
 from collections.abc import Callable, Generator, Iterable, Sequence
@@ -14,7 +14,7 @@ from browserwatch.model.urls import bare
 from browserwatch.storage.backend import DatabaseError
 
 # A server that has vanished is noticed in seconds, where TCP would take a quarter of an hour.
-CONNECTING: dict[str, Any] = {
+CONNECTION_OPTIONS: dict[str, Any] = {
     "connect_timeout": 10,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
@@ -22,18 +22,22 @@ CONNECTING: dict[str, Any] = {
     "client_encoding": "UTF8",
     "fallback_application_name": "browserwatch",
 }
-_OLDEST_SERVER = 14
-# The server takes the locks from a process that is silent this long. A process that is merely cut off gives up sooner.
-_SILENCE_SECONDS = 20
-_PING_EVERY_SECONDS, _PING_SECONDS = 2, 12
+_MIN_SERVER_VERSION = 14
+# The server releases the locks of a process that is silent this long. A process that can't reach it stops sooner.
+_SESSION_TIMEOUT_SECONDS = 20
+_PING_INTERVAL_SECONDS, _PING_TIMEOUT_SECONDS = 2, 12
 
 
 class _Connection(peewee.PostgresqlDatabase):
     def _initialize_connection(self, connection: psycopg.Connection) -> None:
         encoding = connection.info.parameter_status("server_encoding")
-        if connection.info.server_version < _OLDEST_SERVER * 10_000 or encoding != "UTF8":
-            raise DatabaseError(f"The database must be PostgreSQL {_OLDEST_SERVER} or later, with the encoding UTF8.")
-        connection.execute(f"SET idle_in_transaction_session_timeout = '{_SILENCE_SECONDS}s'; SET lock_timeout = '30s'")
+        if connection.info.server_version < _MIN_SERVER_VERSION * 10_000 or encoding != "UTF8":
+            raise DatabaseError(
+                f"The database must be PostgreSQL {_MIN_SERVER_VERSION} or later, with the encoding UTF8."
+            )
+        connection.execute(
+            f"SET idle_in_transaction_session_timeout = '{_SESSION_TIMEOUT_SECONDS}s'; SET lock_timeout = '30s'"
+        )
 
     def execute_sql(self, sql: str, params: Any = None) -> Any:
         return self._reconnecting(super().execute_sql, sql, params and _without_nul(params))
@@ -42,7 +46,10 @@ class _Connection(peewee.PostgresqlDatabase):
         self._reconnecting(super().begin, isolation_level)
 
     def _reconnecting(self, send: Callable[..., Any], *arguments: Any) -> Any:
-        """The server may have closed an idle connection. Outside a transaction nothing is written, so it is safe."""
+        """Calls `send`, and calls it again on a new connection if the server had closed the idle one.
+
+        This is safe because it happens only outside a transaction, where nothing is written.
+        """
         try:
             return send(*arguments)
         except peewee.OperationalError:
@@ -55,44 +62,44 @@ class _Connection(peewee.PostgresqlDatabase):
 class _LockConnection(_Connection):
     def _initialize_connection(self, connection: psycopg.Connection) -> None:
         super()._initialize_connection(connection)
-        connection.execute(f"SET idle_session_timeout = '{_SILENCE_SECONDS}s'")
+        connection.execute(f"SET idle_session_timeout = '{_SESSION_TIMEOUT_SECONDS}s'")
 
     def _reconnecting(self, send: Callable[..., Any], *arguments: Any) -> Any:
-        """A new session would hide that the locks have gone."""
+        """Never reconnects, because a new session would hide that the locks were lost."""
         return send(*arguments)
 
 
 class Postgres:
-    """Its locks are advisory ones, on a connection and a thread of their own, which keeps their order."""
+    """Implements Backend. Its advisory locks have their own connection and thread, so they are taken in order."""
 
     def __init__(self, url: str) -> None:
         self._url = url
-        self.db: peewee.Database = _Connection(url, prefer_psycopg3=True, **CONNECTING)
-        self._locks = _LockConnection(url, prefer_psycopg3=True, **CONNECTING)
-        self._locker = ThreadPoolExecutor(1, "database-locks")
+        self.db: peewee.Database = _Connection(url, prefer_psycopg3=True, **CONNECTION_OPTIONS)
+        self._locks = _LockConnection(url, prefer_psycopg3=True, **CONNECTION_OPTIONS)
+        self._lock_thread = ThreadPoolExecutor(1, "database-locks")
 
     async def try_lock(self, name: str) -> bool:
-        return bool(await self._ask("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", name))
+        return bool(await self._query_lock_session("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", name))
 
     def unlock(self, name: str) -> None:
         def unlock() -> None:
             if not self._locks.is_closed():
                 self._locks.execute_sql("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", [name])
 
-        self._locker.submit(unlock)  # if it fails, the session has ended, and the lock with it
+        self._lock_thread.submit(unlock)  # if it fails, the session has ended, and the lock with it
 
-    async def locks_lost(self) -> DatabaseError:
+    async def wait_for_lock_loss(self) -> DatabaseError:
         try:
             while True:
-                await asyncio.sleep(_PING_EVERY_SECONDS)
-                await asyncio.wait_for(self._ask("SELECT %s", "alive"), _PING_SECONDS)
+                await asyncio.sleep(_PING_INTERVAL_SECONDS)
+                await asyncio.wait_for(self._query_lock_session("SELECT %s", "alive"), _PING_TIMEOUT_SECONDS)
         except (TimeoutError, DatabaseError, peewee.PeeweeException) as error:
-            self._locker.submit(self._locks.close)
-            return explain(self._url, error)
+            self._lock_thread.submit(self._locks.close)
+            return translate_error(self._url, error)
 
-    def explain(self, error: Exception) -> DatabaseError | None:
-        is_ours = isinstance(error, peewee.DatabaseError | peewee.InterfaceError | psycopg.Error)
-        return explain(self._url, error) if is_ours else None
+    def translate_error(self, error: Exception) -> DatabaseError | None:
+        is_database_error = isinstance(error, peewee.DatabaseError | peewee.InterfaceError | psycopg.Error)
+        return translate_error(self._url, error) if is_database_error else None
 
     def all_rows(self, tables: Iterable[type[peewee.Model]]) -> Generator[Iterable[Sequence[Any]]]:
         with self.db.atomic(isolation_level="REPEATABLE READ"):
@@ -112,24 +119,25 @@ class Postgres:
 
     async def close(self) -> None:
         with suppress(peewee.PeeweeException):
-            await asyncio.wrap_future(self._locker.submit(self._locks.close))
-        self._locker.shutdown()
+            await asyncio.wrap_future(self._lock_thread.submit(self._locks.close))
+        self._lock_thread.shutdown()
 
-    async def _ask(self, question: str, parameter: str) -> Any:
-        asking = self._locker.submit(lambda: self._locks.execute_sql(question, [parameter]).fetchone()[0])
-        return await asyncio.wrap_future(asking)
+    async def _query_lock_session(self, statement: str, parameter: str) -> Any:
+        result = self._lock_thread.submit(lambda: self._locks.execute_sql(statement, [parameter]).fetchone()[0])
+        return await asyncio.wrap_future(result)
 
 
-def explain(url: str, error: BaseException) -> DatabaseError:
-    said = one_line(str(error).partition("\n")[0], 300).rstrip(".") or "it doesn't answer"
-    passing = peewee.OperationalError, peewee.InterfaceError, psycopg.OperationalError, TimeoutError
+def translate_error(url: str, error: BaseException) -> DatabaseError:
+    """Returns a driver's error as a DatabaseError that names the server without its password."""
+    message = one_line(str(error).partition("\n")[0], 300).rstrip(".") or "it doesn't answer"
+    transient = peewee.OperationalError, peewee.InterfaceError, psycopg.OperationalError, TimeoutError
     return DatabaseError(
-        f"The database {bare(url)} can't be used: {said}. Check that the server is up and has room, and check "
+        f"The database {bare(url)} can't be used: {message}. Check that the server is up and has room, and check "
         "`database`.",
-        isinstance(error, passing),
+        isinstance(error, transient),
     )
 
 
 def _without_nul(values: Sequence[Any]) -> list[Any]:
-    """PostgreSQL's text can't hold that character. Readings are JSON, which escapes it, but a message may have one."""
+    """Replaces NUL, which PostgreSQL's text can't hold. Readings are JSON and escape it, but messages don't."""
     return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]

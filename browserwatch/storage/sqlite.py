@@ -1,4 +1,4 @@
-"""All that is particular to SQLite."""
+"""The SQLite backend."""
 
 import asyncio
 import fcntl
@@ -20,14 +20,16 @@ _BUSY_SECONDS = 10
 
 class _Connection(peewee.SqliteDatabase):
     def rollback(self) -> None:
-        """SQLite rolls back by itself on a full disk, and complaining about that would hide the cause."""
+        """Rolls back unless SQLite already has, as on a full disk, where a second error would hide the first."""
         if cast(Any, self).connection().in_transaction:
             super().rollback()
 
 
 class Sqlite:
+    """Implements Backend. Its locks are byte ranges of a second file beside the database."""
+
     def __init__(self, path: Path) -> None:
-        """The file holds sign-ins, so only its owner may read it. SQLite gives its journal the same mode."""
+        """Creates the file for its owner only, as it holds login sessions. SQLite gives its journal the same mode."""
         self._path = path
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,7 +38,7 @@ class Sqlite:
             # Each lock is one byte of this file.
             self._locks = os.open(f"{path}-locks", os.O_RDWR | os.O_CREAT, 0o600)
         except OSError as error:
-            raise explain(path, error) from error
+            raise translate_error(path, error) from error
         # A transaction takes the write lock at once: one that asks for it midway would fail instead of waiting.
         self.db: peewee.Database = _Connection(
             str(path), pragmas=_PRAGMAS, timeout=_BUSY_SECONDS, lock_type="IMMEDIATE"
@@ -44,20 +46,20 @@ class Sqlite:
 
     async def try_lock(self, name: str) -> bool:
         try:
-            fcntl.lockf(self._locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _offset(name))
+            fcntl.lockf(self._locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _lock_offset(name))
         except (BlockingIOError, PermissionError):
             return False
         return True
 
     def unlock(self, name: str) -> None:
-        fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, _offset(name))
+        fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, _lock_offset(name))
 
-    async def locks_lost(self) -> DatabaseError:
-        """The kernel keeps them for as long as the process lives."""
+    async def wait_for_lock_loss(self) -> DatabaseError:
+        """Never returns, because the kernel keeps a process's locks for as long as it lives."""
         return await asyncio.Future[DatabaseError]()
 
-    def explain(self, error: Exception) -> DatabaseError | None:
-        return explain(self._path, error) if isinstance(error, ERRORS) else None
+    def translate_error(self, error: Exception) -> DatabaseError | None:
+        return translate_error(self._path, error) if isinstance(error, ERRORS) else None
 
     def all_rows(self, tables: Iterable[type[peewee.Model]]) -> Generator[Iterable[Sequence[Any]]]:
         with self.db.atomic(lock_type="DEFERRED"):
@@ -76,48 +78,49 @@ class Sqlite:
 ERRORS = (peewee.DatabaseError, sqlite3.Error, OSError)
 
 
-def explain(path: Path, error: Exception) -> DatabaseError:
-    said = f"The database {path} can't be used: {getattr(error, 'strerror', None) or error}."
+def translate_error(path: Path, error: Exception) -> DatabaseError:
+    """Returns an error from SQLite or the file system as a DatabaseError that names the fix."""
+    message = f"The database {path} can't be used: {getattr(error, 'strerror', None) or error}."
     if "malformed" in str(error) or "not a database" in str(error):
         return DatabaseError(
-            f"{said} It is damaged, and was left as it is. Move its folder away, then restore a backup."
+            f"{message} It is damaged, and was left as it is. Move its folder away, then restore a backup."
         )
     fix = (
         "Another program holds it. End that program's transaction."
         if "locked" in str(error)
         else "Check that its folder can be written and has room, or choose another with --data."
     )
-    return DatabaseError(f"{said} {fix}", isinstance(error, peewee.OperationalError | sqlite3.OperationalError))
+    return DatabaseError(f"{message} {fix}", isinstance(error, peewee.OperationalError | sqlite3.OperationalError))
 
 
-def first_damage(db: peewee.Database) -> str:
-    """`ok` if there is none."""
+def check_integrity(db: peewee.Database) -> str:
+    """Returns SQLite's description of the first damage that it finds, or `ok`."""
     return str(db.execute_sql("PRAGMA quick_check(1)").fetchone()[0])
 
 
 def snapshot(source: Path, copy: Path) -> None:
-    """The database as it is at one moment, in a single file. Writers go on meanwhile. Damage stops it."""
+    """Writes a consistent copy of the database to one file, without blocking writers. Raises if it is damaged."""
     copy.touch(mode=0o600)
     with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as connection:
         connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # or damage here is blamed on the copy
         connection.execute("VACUUM INTO ?", [str(copy.absolute())])
 
 
-def stop_journal(path: Path) -> None:
-    """So that it can be read where nothing can be written."""
+def disable_wal(path: Path) -> None:
+    """Turns off the write-ahead log, so that the file can be read on a read-only disk."""
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("PRAGMA journal_mode = delete")
 
 
 def is_locked(path: Path, name: str) -> bool:
-    """By another process, without opening the database."""
+    """Returns whether another process holds the named lock, without opening the database."""
     try:
         with Path(f"{path}-locks").open("rb") as locks:
-            fcntl.lockf(locks, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, _offset(name))
+            fcntl.lockf(locks, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, _lock_offset(name))
     except OSError as error:
         return isinstance(error, BlockingIOError)
     return False
 
 
-def _offset(name: str) -> int:
+def _lock_offset(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())

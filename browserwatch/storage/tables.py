@@ -23,7 +23,7 @@ class MonitorRow(Model):
     state = TextField()
     checked_at = DoubleField()
     succeeded_at = DoubleField(null=True)
-    # Counts checks, so that a reader can tell what to fetch again, and a writer that another came first.
+    # The number of checks. Readers use it to see what has changed, and writers to detect a concurrent check.
     revision = BigIntegerField()
     baseline_id = BigIntegerField(null=True)
     failure_id = BigIntegerField(null=True)
@@ -52,6 +52,8 @@ class EntryRow(Model):
 
 
 class PictureRow(Model):
+    """The screenshot of a history entry."""
+
     entry_id = BigIntegerField(primary_key=True)
     monitor = TextField()
     size = IntegerField()
@@ -62,6 +64,8 @@ class PictureRow(Model):
 
 
 class SignInRow(Model):
+    """The saved browser session of one of the file's `logins`."""
+
     login = TextField(primary_key=True)
     state = TextField()
 
@@ -70,6 +74,8 @@ class SignInRow(Model):
 
 
 class DefinitionRow(Model):
+    """A monitor or receiver that a user made on the web."""
+
     owner = TextField()
     kind = TextField()
     name = TextField()
@@ -81,6 +87,8 @@ class DefinitionRow(Model):
 
 
 class AccountRow(Model):
+    """A user of the web pages and the API."""
+
     id = BigAutoField()
     name = TextField(unique=True)
     admin = BooleanField()
@@ -92,6 +100,8 @@ class AccountRow(Model):
 
 
 class CredentialRow(Model):
+    """The digest of a web session, an API token or a one-time link."""
+
     id = BigAutoField()
     digest = TextField(unique=True)
     kind = TextField()
@@ -125,6 +135,8 @@ class OutboxRow(Model):
 
 
 class ReceiverRow(Model):
+    """The delivery state and counters of one receiver."""
+
     name = TextField(primary_key=True)
     # A digest of its settings, by which an edit or a new name is recognised.
     fingerprint = TextField(null=True)

@@ -24,7 +24,7 @@ async def test_each_distinct_reading_is_kept_with_its_times(database):
         ("changed", "a", 7, 8),
         ("edited", "c", 9, 9),
     ]
-    first = (await database.read(history.page, "m"))[0]
+    first = (await database.read(history.list_entries, "m"))[0]
     assert (first.url, first.sha512) == ("http://a.example/end", hashlib.sha512(b'{"v":"a"}').hexdigest())
 
 
@@ -59,24 +59,8 @@ async def test_repeats_store_nothing_more(database, outcome):
 async def test_only_the_latest_failure_keeps_its_picture(database):
     for now, outcome in enumerate(["a", DOWN, "b", DOWN, DOWN], 1):
         await store(database, outcome, start=now, picture=b"picture %d" % now)
-    kept = [await database.read(pictures.picture, "m", one.id) for one in await database.read(history.page, "m")]
+    kept = [await database.read(pictures.load, "m", one.id) for one in await database.read(history.list_entries, "m")]
     assert kept == [b"picture 1", None, b"picture 3", b"picture 5"]
-
-
-async def test_the_oldest_pictures_make_room(database):
-    for entry_id in range(1, 6):
-        await database.write(pictures.keep, "m", entry_id, b"1234", most_bytes=10)
-    assert [n for n in range(1, 6) if await database.read(pictures.picture, "m", n)] == [4, 5]
-
-
-async def test_pruning_spares_baselines_and_what_was_seen_lately(database):
-    await store(database, "old", name="idle")
-    await store(database, "a", "b", "c", "c", "c", "d")
-    after = 0
-    while after is not None:
-        after = await database.write(history.prune, 5, after, step=2)
-    assert [value for _, value, *_ in await timeline(database)] == ["c", "d"]
-    assert (await database.read(check_store.load_prior_states, ["idle"]))[0].baseline == {"v": "old"}
 
 
 async def test_a_check_that_another_overtook_is_left_out_with_its_alert(database):
@@ -90,7 +74,7 @@ async def test_a_check_that_another_overtook_is_left_out_with_its_alert(database
 
 async def test_a_message_may_hold_anything(database):
     await store(database, Failure("not_found", "nul\0 and 100%s"))
-    assert (await database.read(history.page, "m"))[0].failure.message.endswith(" and 100%s")
+    assert (await database.read(history.list_entries, "m"))[0].failure.message.endswith(" and 100%s")
 
 
 async def test_recent_failures_are_found(database):

@@ -160,7 +160,7 @@ def crowd(folder: Path) -> str:
         price = ValueState(one.baseline_digests["price"], ConditionState(0), numbers, changes=1, changed_at=1000 + n)
         failure = None if n % 10 else Failure("timeout", "Too slow.")
         state = State({"price": price}, status="failed" if failure else "changed", succeeded_at=2000, failure=failure)
-        metrics.show([(one, state)], config.secrets_for)
+        metrics.update([(one, state)], config.secrets_for)
     return metrics.render().decode()
 
 

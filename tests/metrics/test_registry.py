@@ -25,7 +25,7 @@ def exported(*outcomes, spec=NUMBER, edited_to=None, **keys):
         failure, values = (outcome, {}) if isinstance(outcome, Failure) else (None, {"v": outcome})
         verdict = decide(monitor(spec), known, [Reading(WaitMode.PATIENT, "", 0.5, values, failure)], now)
         known = PriorState(verdict.state, values or known.baseline)
-    metrics.show([(monitor(edited_to or spec), known.state)], lambda _: Secrets())
+    metrics.update([(monitor(edited_to or spec), known.state)], lambda _: Secrets())
     return metrics
 
 

@@ -42,7 +42,7 @@ async def test_what_is_set_aside_leaves_the_line_until_it_is_due(database):
 
 
 async def test_a_picture_may_be_absent(database):
-    await database.write(pictures.keep, "espresso", 1, b"a jpeg")
+    await database.write(pictures.save, "espresso", 1, b"a jpeg")
     await queued(database, notice(), entry_id=1)
     batch = await queued(database, notice(), entry_id=2)
     assert await database.read(outbox.pictures_of, batch) == {batch[0].notice.id: b"a jpeg"}

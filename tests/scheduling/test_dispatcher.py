@@ -23,7 +23,7 @@ async def database(postgres):
 
 
 @asynccontextmanager
-async def beside(job):
+async def in_background(job):
     task = asyncio.create_task(job)
     try:
         yield
@@ -44,7 +44,7 @@ def dispatcher_for(database, clock):
 
 async def test_with_no_worker_a_check_waits_and_then_fails(database, caplog):
     dispatcher = dispatcher_for(database, clock := Clock())
-    async with beside(dispatcher.run()):
+    async with in_background(dispatcher.run()):
         waiting = asyncio.create_task(dispatcher.check(GROUP, None))
         await until(lambda: "No worker is running" in caplog.text)
         assert not waiting.done()
@@ -59,8 +59,11 @@ async def test_a_check_that_no_worker_finishes_is_tried_again_and_then_fails(dat
         raise ValueError
 
     dispatcher = dispatcher_for(database, clock := Clock())
-    async with beside(dispatcher.run()), beside(job_queue.work(database, {"browser": 1, "http": 1}, decline)):
-        await until(lambda: dispatcher.census.workers)
+    async with (
+        in_background(dispatcher.run()),
+        in_background(job_queue.work(database, {"browser": 1, "http": 1}, decline)),
+    ):
+        await until(lambda: dispatcher.stats.workers)
         assert [await dispatcher.check(GROUP, None), await dispatcher.check(GROUP, None)] == [None, None]
         clock.now += 121
         [state] = await dispatcher.check(GROUP, None)

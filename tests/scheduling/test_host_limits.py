@@ -12,7 +12,7 @@ def refusal(seconds):
 
 
 @pytest.mark.parametrize("engine", ["http", "browser"])
-def test_a_long_hold_spares_that_server_alone_and_its_monitors_say_why(watcher, site, engine):
+def test_a_long_backoff_spares_that_server_alone_and_its_monitors_say_why(watcher, site, engine):
     site["/busy"], site["/"] = refusal(3000), text("fine")
     watcher.configure(browser={"per_host": 1})
     urls = f"{site.url}/busy", site.url, site.other_url
@@ -22,7 +22,7 @@ def test_a_long_hold_spares_that_server_alone_and_its_monitors_say_why(watcher, 
     assert site.hits("/") == 1
 
 
-def test_a_short_hold_is_waited_out_while_other_servers_go_on(watcher, site):
+def test_a_short_backoff_is_waited_out_while_other_servers_go_on(watcher, site):
     site["/busy"], site["/held"], site["/free"] = refusal(2), text("fine"), text("fine")
     watcher.configure(browser={"per_host": 1})
     urls = [f"{site.url}/busy", f"{site.url}/held", *(f"{site.other_url}/free?{number}" for number in range(3))]
@@ -31,13 +31,13 @@ def test_a_short_hold_is_waited_out_while_other_servers_go_on(watcher, site):
     assert site.requests[-1].path == "/held"
 
 
-def test_a_refused_data_request_holds_the_server_too(watcher, site):
+def test_a_refused_data_request_starts_a_backoff_too(watcher, site):
     site["/"] = "<p></p><script>fetch('/api').then(r => r.text()).then(t => document.body.textContent = t)</script>"
     site["/api"] = [text("5"), refusal(40)]
     assert [watcher.check().status, watcher.check().state.retry_after] == ["first", 40]
 
 
-def test_the_service_keeps_a_hold_across_a_restart(site, project):
+def test_the_service_keeps_a_backoff_across_a_restart(site, project):
     site["/"] = refusal(3000)
     project.write({"a": {"url": site.url, "engine": "http", "every": "1s"}})
     with project.service() as service:

@@ -17,5 +17,5 @@ async def test_the_tables_of_an_older_procrastinate_are_upgraded_once(postgres):
         for _ in range(2):
             async with open_queue(database) as queue:
                 [job_id] = await queue.put([Job("http", {"m": "1"}, "slot")])
-                await queue.end_waiting()
-                assert (await queue.take_ended(), (await queue.census()).workers) == ({job_id: False}, 0)
+                await queue.cancel_waiting()
+                assert (await queue.pop_finished(), (await queue.worker_stats()).workers) == ({job_id: False}, 0)

@@ -20,7 +20,7 @@ from tests.site import text
 
 
 class Counters:
-    """Pages that all show one number. It notes how many were being asked for at once."""
+    """Pages that all show one number. It records how many requests were open at once."""
 
     def __init__(self, site):
         self.number, self.is_stalling, self.open, self.most_open, self.most_of_one = 1, False, {}, 0, 0
@@ -39,8 +39,8 @@ class Counters:
         finally:
             del self.open[port]
 
-    def caught_checking(self, workers):
-        """A worker whose request is being kept waiting, until `is_stalling` is cleared."""
+    def stall_a_worker(self, workers):
+        """Stalls all requests until `is_stalling` is cleared, and returns a worker that is waiting for one."""
         self.is_stalling = True
         eventually(lambda: len(self.open) == PER_HOST)
 
@@ -65,7 +65,7 @@ def workers_of(project, count, *arguments):
         yield [stack.enter_context(running(command, project.folder / "log", **options)) for _ in range(count)]
 
 
-def all_show(service, number, count):
+def wait_for_values(service, number, count):
     eventually(lambda: [sample.value for sample in samples(service, "value")] == [number] * count)
 
 
@@ -80,40 +80,40 @@ def test_each_change_is_recorded_once_and_alerted_whatever_dies(site, project):
         )
         with project.service() as first, workers_of(project, 3) as workers:
             eventually(lambda: figure(first, "workers") == 3)
-            all_show(first, 1, 12)
+            wait_for_values(first, 1, 12)
 
-            workers.remove(killed := counters.caught_checking(workers))
+            workers.remove(killed := counters.stall_a_worker(workers))
             killed.kill()
             counters.number, counters.is_stalling = 2, False
-            all_show(first, 2, 12)
+            wait_for_values(first, 2, 12)
             assert figure(first, "workers") == 2
 
-            counters.caught_checking(workers)
+            counters.stall_a_worker(workers)
             postgres.stop()
             eventually(lambda: figure(first, "database_up") == 0)
             counters.number, counters.is_stalling = 3, False
-            all_show(first, 2, 12)
+            wait_for_values(first, 2, 12)
             postgres.start()
-            all_show(first, 3, 12)
+            wait_for_values(first, 3, 12)
 
             with project.service() as second:
                 assert samples(second, "monitor_info") == []
-                counters.caught_checking(workers)
+                counters.stall_a_worker(workers)
                 first.kill()
                 eventually(lambda: figure(second, "workers") == 2)
                 counters.number, counters.is_stalling = 4, False
-                all_show(second, 4, 12)
+                wait_for_values(second, 4, 12)
                 eventually(lambda: figure(second, "alerts_sent_total") == 36)
         history = Counter((entry["monitor"], entry["values"].get("v")) for entry in project.json("history"))
 
     assert history == {(f"m{at}", number): 1 for at in range(12) for number in (1, 2, 3, 4)}
-    told = {
+    alerted = {
         (one["monitor"], alert["new"])
         for sent in hook.received
         for one in sent.json["notices"]
         for alert in one["alerts"]
     }
-    assert told == {(f"m{at}", number) for at in range(12) for number in (2, 3, 4)}
+    assert alerted == {(f"m{at}", number) for at in range(12) for number in (2, 3, 4)}
     assert (counters.most_open, counters.most_of_one) == (PER_HOST, 1)
     assert [worker.returncode for worker in workers] == [0, 0]
     assert "Traceback" not in project.log and PASSWORD not in project.log
@@ -124,14 +124,14 @@ def test_a_frozen_workers_checks_are_taken_over_and_it_stores_nothing_stale_when
     project.write(counter_monitors(site, PER_HOST), database=postgres.new_database())
     with project.service() as service, workers_of(project, 2) as workers:
         eventually(lambda: figure(service, "workers") == 2)
-        all_show(service, 1, PER_HOST)
-        frozen = counters.caught_checking(workers)
+        wait_for_values(service, 1, PER_HOST)
+        frozen = counters.stall_a_worker(workers)
         frozen.send_signal(signal.SIGSTOP)
         try:
             counters.is_stalling = False
             eventually(lambda: figure(service, "workers") == 1)
             counters.number = 2
-            all_show(service, 2, PER_HOST)
+            wait_for_values(service, 2, PER_HOST)
         finally:
             frozen.send_signal(signal.SIGCONT)
         eventually(lambda: figure(service, "workers") == 2)
@@ -156,7 +156,7 @@ def test_a_sign_in_and_a_screenshot_outlive_the_worker_and_no_secret_is_queued(s
 
 
 async def new_administrator(url):
-    """An API token."""
+    """Creates an administrator, and returns an API token for it."""
     async with Database(url) as database:
         accounts = Accounts(database, time.time)
         return (await accounts.add_token(await accounts.add("admin", "a long enough password", admin=True), "test"))[1]
@@ -173,11 +173,11 @@ def test_a_worker_declines_what_its_file_has_differently_and_follows_edits_on_th
         eventually(lambda: "a is not here as `run` has it" in project.log)
         assert site.requests == []
         outdated.write_text(project.file.read_text())
-        all_show(service, 5, 1)
+        wait_for_values(service, 5, 1)
 
         with httpx.Client(base_url=f"{service.url}/api/v1", headers={"Authorization": f"Bearer {token}"}) as api:
             api.post("/monitors", json={"name": "b", "settings": {"url": site.url, **keys}}).raise_for_status()
-            all_show(service, 5, 2)
+            wait_for_values(service, 5, 2)
             api.put("/monitors/admin/b", json={"settings": {"url": f"{site.url}/other", **keys}}).raise_for_status()
             eventually(lambda: figure(service, "value") == 11)
 

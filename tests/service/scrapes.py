@@ -11,5 +11,5 @@ def samples(service, name):
 
 
 def figure(service, name):
-    """The sum of its series."""
+    """Returns the sum of the metric's series."""
     return sum(sample.value for sample in samples(service, name))

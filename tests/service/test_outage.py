@@ -1,4 +1,4 @@
-"""The service, as a process, while its database fails it."""
+"""The service, as a process, while its database can't be written."""
 
 import asyncio
 import resource

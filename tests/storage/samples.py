@@ -35,5 +35,5 @@ async def store(database, *outcomes, start=1, **options):
 async def timeline(database):
     return [
         (one.status, one.values.get("v"), one.first_seen, one.last_seen)
-        for one in await database.read(history.page, "m")
+        for one in await database.read(history.list_entries, "m")
     ]

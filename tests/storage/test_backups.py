@@ -19,7 +19,7 @@ async def fill(database):
     await database.write(outbox.mark_failed, "team", "Revoked.", True)
 
 
-def everything(db):
+def all_rows(db):
     return {table: sorted(map(tuple, db.execute(table.select())), key=repr) for table in backups.TABLES}
 
 
@@ -36,9 +36,9 @@ async def test_a_backup_of_either_kind_restores_whole_into_either(database, into
     target = tmp_path / "restored" / "history.db" if into == "sqlite" else postgres.new_database()
     assert all((await backups.restore(backup, Database(target))).values())
     async with Database(target) as restored:
-        assert await restored.read(everything) == await database.read(everything)
+        assert await restored.read(all_rows) == await database.read(all_rows)
         await store(restored, "later", start=9)
-        assert [entry.id for entry in await restored.read(history.page, "m")] == [1, 2, 3, 4]
+        assert [entry.id for entry in await restored.read(history.list_entries, "m")] == [1, 2, 3, 4]
     assert (backup.read_bytes(), backup.stat().st_mode & 0o077) == (written, 0)
     assert [path.name for path in tmp_path.iterdir() if "backup" in path.name] == ["backup.db"]
 
@@ -47,12 +47,12 @@ async def test_nothing_is_overwritten(database, tmp_path):
     await fill(database)
     await backups.back_up(Database(database.location), backup := tmp_path / "backup.db")
     await store(database, "later", start=9)
-    before, written = await database.read(everything), backup.read_bytes()
+    before, written = await database.read(all_rows), backup.read_bytes()
     with pytest.raises(UserError, match="exists"):
         await backups.back_up(Database(database.location), backup)
     with pytest.raises(UserError, match="already holds a history"):
         await backups.restore(backup, Database(database.location))
-    assert (await database.read(everything), backup.read_bytes()) == (before, written)
+    assert (await database.read(all_rows), backup.read_bytes()) == (before, written)
 
 
 @pytest.mark.parametrize(("content", "said"), [(b"monitors: {}\n" * 50, "not a database"), (b"", "holds no history")])

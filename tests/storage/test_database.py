@@ -1,4 +1,4 @@
-"""Opening a database, and what is said when that can't be done."""
+"""Opening a database, and the errors when it can't be opened."""
 
 import sqlite3
 from contextlib import closing
@@ -29,15 +29,15 @@ async def test_a_damaged_file_is_reported_and_left_alone(tmp_path):
     (path := tmp_path / "history.db").write_bytes(b"not a database" * 100)
     with pytest.raises(DatabaseError, match="left as it is") as raised:
         await Database(path).__aenter__()
-    assert (path.read_bytes(), raised.value.may_pass) == (b"not a database" * 100, False)
+    assert (path.read_bytes(), raised.value.is_transient) == (b"not a database" * 100, False)
 
 
-async def test_a_full_disk_is_named_and_passes(tmp_path):
+async def test_a_full_disk_is_named_and_is_transient(tmp_path):
     async with Database(tmp_path / "history.db") as database:
         await database.write(lambda db: db.execute_sql("PRAGMA max_page_count = 1").close())
         with pytest.raises(DatabaseError, match="disk is full") as raised:
             await store(database, "long" * 100_000)
-        assert raised.value.may_pass
+        assert raised.value.is_transient
         await database.write(lambda db: db.execute_sql("PRAGMA max_page_count = 100000").close())
         await store(database, "a")
         assert await timeline(database) == [("first", "a", 1, 1)]

@@ -31,7 +31,7 @@ async def test_a_lock_holds_against_another_process_until_it_is_released(databas
     assert not await is_locked_for_others(database)
 
 
-async def test_tasks_take_turns_and_a_cancelled_one_leaves_nothing_locked(database):
+async def test_tasks_hold_a_lock_one_at_a_time_and_a_cancelled_one_leaves_nothing_locked(database):
     inside = []
 
     async def hold():

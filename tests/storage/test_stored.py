@@ -74,7 +74,7 @@ async def test_alerts_still_wait_with_their_pictures(opened):
         ("shop", "change"),
     ]
     assert (waiting[1].notice.alerts[0].old, waiting[1].notice.alerts[0].new) == (429, 389)
-    assert (await opened.read(pictures.picture, "shop", waiting[1].entry_id))[:2] == b"\xff\xd8"
+    assert (await opened.read(pictures.load, "shop", waiting[1].entry_id))[:2] == b"\xff\xd8"
     assert await opened.read(outbox.next_set_aside, "fussy", float("inf"))
 
 
