@@ -3,10 +3,13 @@ BIN := .venv/bin
 # Debian's is needed only where .ci/deploy-tools has no other source.
 COMPOSE = $(shell { docker compose version || command -v micromamba; } >/dev/null 2>&1 || echo docker-compose)
 
-.PHONY: demo test lint bench image install
+.PHONY: demo quick test lint bench image install
 
 demo: install
 	$(BIN)/browserwatch demo --for 30s
+
+quick: .venv/.dev
+	$(BIN)/pytest -q -n 2 -m "not slow"
 
 test: install .venv/.dev
 	.ci/system prometheus prometheus-alertmanager postgresql npm $(COMPOSE)

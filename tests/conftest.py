@@ -116,7 +116,7 @@ def project(tmp_path):
     return Project(tmp_path)
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def location(request, tmp_path):
     """A test that takes `location` or `database` runs on SQLite and on PostgreSQL."""
     is_file = request.param == "sqlite"
