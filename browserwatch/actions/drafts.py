@@ -15,13 +15,13 @@ from browserwatch.checks.logins import Logins
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.errors import Failure
-from browserwatch.model.monitor import Monitor
+from browserwatch.model.monitor import READING_KEYS, Monitor
 from browserwatch.model.readings import Reading, WaitMode
 from browserwatch.model.users import FILE, User, name_of, owner_of
 from browserwatch.service.service import Service
 
 # Every other key keeps the file's value, so that a draft can't send the file's credentials anywhere new.
-_EDITABLE_ON_FILE_MONITORS = ("values", "exclude", "ignore", "wait_for")
+_EDITABLE_ON_FILE_MONITORS = READING_KEYS
 
 
 class Drafts:

@@ -3,26 +3,23 @@
 import json
 from typing import Any
 
+from browserwatch.config.secret_keys import is_declared_secret
 from browserwatch.config.submitted import Written
-from browserwatch.model.secrets import MASK, SECRET_NAME, Secrets
+from browserwatch.model.secrets import MASK, Secrets
 from browserwatch.model.users import RequestError
 from browserwatch.notify.receivers import secret_format_at
 
 _Path = tuple[str, ...]
-_ALWAYS = (("basic_auth", "password"),)
-_OF_THE_FILE = (("password",), ("metrics_token",))
 
 
-def is_credential(path: _Path, siblings: Any) -> bool:
-    """`path` starts inside a monitor, a receiver or a section such as `smtp`. `siblings` is the mapping it ends in."""
-    match path:
-        case ("headers", name):
-            return bool(SECRET_NAME.search(name))
-        case ("cookies", _):
-            return True
-        case ("steps", "fill", "text"):
-            return bool(SECRET_NAME.search(str(siblings.get("select"))))
-    return path in _ALWAYS or path in _OF_THE_FILE or secret_format_at(path) is not None
+def is_credential(path: _Path, siblings: Any, section: _Path = ("monitors", "")) -> bool:
+    """Returns whether all of the text at `path`, inside an entry of `section`, is a secret.
+
+    `siblings` is the mapping that holds the text.
+    """
+    if secret_format_at(path) or (*section, *path) == ("smtp", "password"):
+        return True
+    return is_declared_secret((*section, *path), siblings)
 
 
 def masked(written: Written, secrets: Secrets) -> Written:

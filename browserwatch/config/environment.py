@@ -7,12 +7,17 @@ from typing import Any
 
 from browserwatch.config.document import Items, Mapping
 from browserwatch.config.problems import Invalid, Problem
+from browserwatch.config.secret_keys import declared_along, declared_at
+from browserwatch.model.keys import Secret
 from browserwatch.model.secrets import SECRET_NAME
 from browserwatch.notify.receivers import secret_format_at
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{(?:(?P<name>[A-Za-z_]\w*)(?::-(?P<fallback>[^}]*))?\})?")
 _WITHOUT_BRACES = re.compile(r"(?<!\S)\$([A-Za-z_]\w*)$")
-_CREDENTIAL_KEYS = {"headers", "cookies", "basic_auth", "password", "token", "metrics_token"}
+# These count wherever they are: under `smtp`, or misplaced, where an error message might quote them.
+_CREDENTIAL_NAMES = {"password", "token"}
+# Whatever comes from the environment into a key that declares one of these is taken for a secret.
+_CREDENTIALS = {Secret.WHOLE, Secret.BY_NAME, Secret.COOKIES, Secret.USER_AND_PASSWORD}
 
 
 class Environment:
@@ -66,7 +71,7 @@ class Environment:
                     Problem(line, f"${{{name}}} is not set. Set {name} or {name}_FILE, or write ${{{name}:-fallback}}.")
                 )
                 return ""
-            in_query = path[-1] in ("url", "goto") and "?" in text[: reference.start()]
+            in_query = "?" in text[: reference.start()] and _is_sent_as_url(path)
             if from_file or in_query or SECRET_NAME.search(name) or _holds_credentials(path):
                 self.secrets.add(value)
             return value
@@ -88,4 +93,16 @@ class Environment:
 def _holds_credentials(path: tuple[str | int, ...]) -> bool:
     if path[0] == "receivers" and (secret := secret_format_at(path[2:])) and secret.variables_are_secret:
         return True
-    return (path[0] == "logins" and "steps" in path) or not _CREDENTIAL_KEYS.isdisjoint(path)
+    if (path[0] == "logins" and "steps" in path) or not _CREDENTIAL_NAMES.isdisjoint(path):
+        return True
+    return not _CREDENTIALS.isdisjoint(declared_along(_keys(path)))
+
+
+def _is_sent_as_url(path: tuple[str | int, ...]) -> bool:
+    """Returns whether the path leads to a URL that a page or a receiver is asked for."""
+    is_about_pages = path[0] in ("monitors", "defaults", "logins")
+    return path[-1] == "url" or (is_about_pages and declared_at(_keys(path)) is Secret.IN_URL)
+
+
+def _keys(path: tuple[str | int, ...]) -> list[str]:
+    return [part for part in path if isinstance(part, str)]

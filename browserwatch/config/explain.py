@@ -1,14 +1,15 @@
 """Puts the models' complaints into plain words, on the line that they are about."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from browserwatch.config.document import Items, Mapping
 from browserwatch.config.problems import Problem
+from browserwatch.model.keys import models_in
 from browserwatch.model.monitor import INTERNAL_KEYS
 
 _MAPPING = "must be a mapping: `key: value` lines, indented under it, each with a space after the colon."
@@ -102,12 +103,5 @@ def _message(complaint: ErrorDetails, path: list[str], valid: list[str]) -> str:
 def _valid_keys(model: type[BaseModel], path: list[str]) -> list[str]:
     for key in path:
         if key in model.model_fields:
-            model = next(_models_in(model.model_fields[key].annotation), model)
+            model = next(models_in(model.model_fields[key].annotation), model)
     return [field.alias or name for name, field in model.model_fields.items() if name not in INTERNAL_KEYS]
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for part in get_args(annotation):
-        yield from _models_in(part)

@@ -8,12 +8,10 @@ from typing import Any
 from browserwatch.config import emitting, shown
 from browserwatch.config.defaults import with_defaults
 from browserwatch.config.document import Mapping
-from browserwatch.config.settings import Config, Settings
+from browserwatch.config.settings import NAMED_SECTIONS, Config, Settings
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_written, numbered
 from browserwatch.model.users import name_of
-
-_NAMED_SECTIONS = ("receivers", "logins", "monitors")
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Export:
 def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> Export:
     """`config` has the web's monitors beside the file's. With `chosen`, settings that those don't need are left out."""
     file = as_written(path)
-    in_file: dict[str, Entries] = {section: file.get(section) or {} for section in _NAMED_SECTIONS}
+    in_file: dict[str, Entries] = {section: file.get(section) or {} for section in NAMED_SECTIONS}
     monitors = [config.monitors[key] for key in (config.monitors if chosen is None else chosen)]
     alerted = {key for monitor in monitors for key in config.receivers_of(monitor)}
     receivers = [key for key in config.settings.receivers if chosen is None or key in alerted]
@@ -75,14 +73,14 @@ def _over(defaults: Mapping | None, own: dict[str, Any]) -> dict[str, Any]:
 
 
 def _hide(variables: Variables, section: str, part: Any) -> Any:
-    if section in _NAMED_SECTIONS:
+    if section in NAMED_SECTIONS:
         return {name: variables.hide(section, name, entry) for name, entry in part.items()}
     return variables.hide(section, "", part)
 
 
 def _text(document: dict[str, Any]) -> str:
     sections = (
-        emitting.section(key, part) if key in _NAMED_SECTIONS else emitting.pairs({key: part})
+        emitting.section(key, part) if key in NAMED_SECTIONS else emitting.pairs({key: part})
         for key, part in document.items()
     )
     return "\n\n".join("\n".join(lines) for lines in sections) + "\n"

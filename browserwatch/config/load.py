@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,12 +15,12 @@ from browserwatch.config.document import Mapping, parse
 from browserwatch.config.environment import Environment
 from browserwatch.config.explain import explain, nearest
 from browserwatch.config.problems import ConfigError, Invalid, Problem
+from browserwatch.config.secret_keys import secrets_in
 from browserwatch.config.settings import Config, Settings
 from browserwatch.model.errors import UserError
 from browserwatch.model.fields import Name, as_list
 from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
-from browserwatch.model.secrets import SECRET_NAME, Secrets
-from browserwatch.model.steps import Step
+from browserwatch.model.secrets import Secrets
 
 MAX_BYTES = 50_000_000
 _LARGE = 100_000
@@ -166,21 +165,7 @@ def _typed_secrets(settings: Settings, monitors: dict[str, Monitor]) -> Iterator
     """Credentials, known by where they stand."""
     for receiver in settings.receivers.values():
         yield from receiver.secrets()
-    yield from filter(None, (settings.smtp and settings.smtp.password, settings.server.metrics_token))
-    yield unquote(urlsplit(settings.database or "").password or "")
-    for login in settings.logins.values():
-        yield from (step.fill.text for step in login.steps if step.fill)
-    for monitor in monitors.values():
-        for name, value in (*monitor.headers.items(), *monitor.own_headers.items()):
-            if SECRET_NAME.search(name):
-                yield from (value, value.rpartition(" ")[2])
-        yield from (value for value in monitor.cookies.values() if len(value) >= 8)
-        yield from _typed_passwords(monitor.steps)
-        if monitor.basic_auth:
-            yield monitor.basic_auth.password
-        if monitor.proxy:
-            yield unquote(urlsplit(monitor.proxy).password or "")
-
-
-def _typed_passwords(steps: tuple[Step, ...]) -> Iterator[str]:
-    return (step.fill.text for step in steps if step.fill and SECRET_NAME.search(step.fill.select))
+    if settings.smtp and settings.smtp.password:
+        yield settings.smtp.password
+    yield from secrets_in(settings)
+    yield from secrets_in(monitors)

@@ -16,6 +16,7 @@ from browserwatch.config.settings import HistorySettings, Settings
 from browserwatch.model.conditions import PAIR_KINDS, WORD_KINDS, Condition
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import AnyCase, OneOrMore
+from browserwatch.model.keys import keys_of
 from browserwatch.model.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
 from browserwatch.model.value_spec import ValueSpec
 
@@ -77,7 +78,10 @@ def json_schema() -> Schema:
         "title": "browserwatch's monitors.yaml",
         **file,
         # A section whose entries are all commented out is null.
-        "properties": {key: _described("Settings", key, _any_of([_bare(one), _NULL])) for key, one in keys.items()},
+        "properties": {
+            key: _described("Settings", key, _any_of([_bare(one), _NULL]), one.get("description"))
+            for key, one in keys.items()
+        },
         "patternProperties": {"^x-": {"description": "Ignored. A place for anchors."}},
         "if": {"required": ["defaults"], "properties": {"defaults": {"type": "object", **needs_url}}},
         "else": {"properties": {"monitors": {"additionalProperties": needs_url}}},
@@ -93,7 +97,8 @@ def _mapping(model: type[BaseModel], definitions: dict[str, Schema]) -> Schema:
         key, schema = field.alias or name, _of(field.annotation, field.metadata, definitions)
         if also := _ALSO_TAKES.get((model, name)):
             schema = _any_of([schema, also])
-        properties[key] = _described(model.__name__, key, schema)
+        declared = keys_of(model).get(name)
+        properties[key] = _described(model.__name__, key, schema, declared.description if declared else None)
         required += [key] * field.is_required()
     closed = {"type": "object", "properties": properties, "additionalProperties": False}
     return closed | ({"required": required} if required else {})
@@ -150,8 +155,8 @@ def _any_of(schemas: list[Schema]) -> Schema:
     return flat[0] if len(flat) == 1 else {"anyOf": flat}
 
 
-def _described(model: str, key: str, schema: Schema) -> Schema:
-    description = DESCRIPTIONS.get(model, {}).get(key)
+def _described(model: str, key: str, schema: Schema, description: str | None = None) -> Schema:
+    description = description or DESCRIPTIONS.get(model, {}).get(key)
     # In this draft, whatever stands beside a reference is ignored.
     wrapped = {"anyOf": [schema]} if "$ref" in schema else schema
     return {"description": description, **wrapped} if description else schema

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.browser_settings import BrowserSettings
-from browserwatch.model.fields import Duration, HttpUrl, Model, Name, OneOrMore, Timezone, in_any_case
+from browserwatch.model.fields import Duration, HttpUrl, Name, OneOrMore, Timezone, in_any_case
+from browserwatch.model.keys import DeclaredModel, Key, Secret
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.steps import Login
@@ -17,6 +18,9 @@ from browserwatch.model.users import owner_of, qualified
 from browserwatch.notify.channels.email.settings import Smtp
 from browserwatch.notify.receivers import Receiver
 from browserwatch.notify.target import Target
+
+# The top-level keys whose entries have names that users choose.
+NAMED_SECTIONS = ("receivers", "logins", "monitors")
 
 _NO_SECRETS = Secrets()
 _POSTGRESQL = re.compile(r"([^@/?#\[\]\s]*@)?([\w.%:,-]*|\[[\w:.%]+\](:\d+)?)(/[^@?\s]*)?(\?[^@\s]*)?", re.ASCII)
@@ -54,39 +58,58 @@ def _database(url: str) -> str:
     return f"postgresql://{rest}"
 
 
-class HistorySettings(Model):
-    keep: Annotated[Duration | None, BeforeValidator(_forever_is_none)] = None
+class HistorySettings(DeclaredModel):
+    keep: Annotated[
+        Duration | None,
+        BeforeValidator(_forever_is_none),
+        Key("A duration like 90d, or forever (default). A baseline is always kept."),
+    ] = None
 
 
-class Limits(Model):
+class Limits(DeclaredModel):
     """For each user who is not an administrator."""
 
-    monitors: int = Field(default=100, ge=0)
-    every: Duration = 60.0
-    timeout: Duration = 60.0
-    recipients: int = Field(default=10, ge=0)
-    per_minute: int = Field(default=60, ge=1)
+    monitors: Annotated[int, Key("How many monitors. Default 100.")] = Field(default=100, ge=0)
+    every: Annotated[Duration, Key("The shortest time between checks. Default 1m.")] = 60.0
+    timeout: Annotated[Duration, Key("The longest `timeout`. Default 1m.")] = 60.0
+    recipients: Annotated[int, Key("How many recipients of alerts. Default 10.")] = Field(default=10, ge=0)
+    per_minute: Annotated[int, Key("How many actions a minute. Default 60.")] = Field(default=60, ge=1)
 
 
-class ServerSettings(Model):
-    listen: Annotated[str, AfterValidator(_listen)] = "127.0.0.1:9753"
-    public_url: HttpUrl | None = None
-    metrics_token: str | None = None
-    allow_hosts: Annotated[tuple[str, ...], OneOrMore] = ()
-    limits: Limits = Limits()
+class ServerSettings(DeclaredModel):
+    listen: Annotated[str, AfterValidator(_listen), Key("HOST:PORT. Default 127.0.0.1:9753.")] = "127.0.0.1:9753"
+    public_url: Annotated[
+        HttpUrl | None, Key("The address at which people reach it, for links in alerts.", secret=Secret.IN_URL)
+    ] = None
+    metrics_token: Annotated[str | None, Key("If set, /metrics needs it as a bearer token.", secret=Secret.WHOLE)] = (
+        None
+    )
+    allow_hosts: Annotated[
+        tuple[str, ...], OneOrMore, Key("Private hosts that monitors made on the web may reach.")
+    ] = ()
+    limits: Annotated[Limits, Key("For each user who is not an administrator.")] = Limits()
 
 
-class Settings(Model):
+class Settings(DeclaredModel):
     """The top-level keys, apart from `defaults` and `monitors`."""
 
-    receivers: dict[Name, Receiver] = {}
-    smtp: Smtp | None = None
-    logins: dict[Name, Login] = {}
-    timezone: Timezone = "UTC"
-    browser: BrowserSettings = BrowserSettings()
-    history: HistorySettings = HistorySettings()
-    server: ServerSettings = ServerSettings()
-    database: Annotated[str, AfterValidator(_database)] | None = None
+    receivers: Annotated[dict[Name, Receiver], Key("Where alerts go, by name.", secret=Secret.NESTED)] = {}
+    smtp: Annotated[Smtp | None, Key("The mail server for `email` receivers.", secret=Secret.NESTED)] = None
+    logins: Annotated[dict[Name, Login], Key("Sign-ins that monitors can share, by name.", secret=Secret.NESTED)] = {}
+    timezone: Annotated[
+        Timezone, Key("For cron schedules and the times that are shown, like Europe/Berlin. Default UTC.")
+    ] = "UTC"
+    browser: Annotated[
+        BrowserSettings, Key("Which Chromium is used, and how many pages it opens at once.", secret=Secret.NESTED)
+    ] = BrowserSettings()
+    history: Annotated[HistorySettings, Key("How long readings are kept.")] = HistorySettings()
+    server: Annotated[ServerSettings, Key("The web pages, the API and /metrics.", secret=Secret.NESTED)] = (
+        ServerSettings()
+    )
+    database: Annotated[
+        Annotated[str, AfterValidator(_database)] | None,
+        Key("A postgresql:// or sqlite:/// URL. Default: SQLite in the data folder.", secret=Secret.IN_URL),
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from urllib.parse import unquote
 
 from browserwatch.config.credentials import is_credential
 from browserwatch.config.emitting import Verbatim, escaped
+from browserwatch.config.secret_keys import MIN_COOKIE, declared_at
+from browserwatch.config.settings import NAMED_SECTIONS
+from browserwatch.model.keys import Secret
 from browserwatch.model.secrets import SECRET_NAME
 
 _REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(:-[^}]*)?\}")
@@ -19,7 +22,6 @@ _IN_ADDRESS = re.compile(
 _USER_AND_PASSWORD = re.compile(r"((?:\$\{[^}]*\}|[^:])*+:)(.*)", re.DOTALL)
 # Shorter texts are mostly ordinary words, which would be masked in page text once they came from the environment.
 _MIN_REPEAT = 8
-_ADDRESSES = ("url", "goto", "proxy", "endpoint", "public_url", "database")
 
 
 @dataclass(frozen=True)
@@ -67,15 +69,15 @@ class Variables:
         if not isinstance(node, str):
             return node
         within, key = path[2:], path[-1] or path[0]
-        if within == ("steps", "fill", "text") and (path[0] == "logins" or is_credential(within, siblings)):
-            return self._reference(node, (*path[:2], "typed text"))
-        if within == ("basic_auth",) and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
+        section = path[:2] if path[0] in NAMED_SECTIONS else path[:1]
+        declared = declared_at((*section, *within))
+        if declared is Secret.USER_AND_PASSWORD and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
             return Verbatim(parts[1] + self._reference(Verbatim(parts[2]), (*path, "password")))
-        is_preference = within[:1] == ("cookies",) and len(node) < _MIN_REPEAT and not SECRET_NAME.search(key)
-        if is_credential(within, siblings) and not is_preference:
-            return self._reference(node, path)
-        is_address = key in _ADDRESSES and within[:1] not in (("labels",), ("values",))
-        return self._address(node, path) if is_address or within[:1] == ("headers",) else node
+        is_preference = declared is Secret.COOKIES and len(node) < MIN_COOKIE and not SECRET_NAME.search(key)
+        if is_credential(within, siblings, section) and not is_preference:
+            return self._reference(node, (*path[:2], "typed text") if declared is Secret.TYPED else path)
+        # A header such as Referer may hold a URL.
+        return self._address(node, path) if declared in (Secret.IN_URL, Secret.BY_NAME) else node
 
     def _address(self, url: str, path: tuple[str, ...]) -> str:
         def replacement(found: re.Match[str]) -> str:

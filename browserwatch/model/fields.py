@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated, Any
@@ -25,9 +26,10 @@ class Model(BaseModel):
         hide_input_in_errors=True,
     )
 
-    def fingerprint(self, include: set[str] | None = None, exclude: set[str] | None = None) -> str:
+    def fingerprint(self, include: Iterable[str] | None = None, exclude: set[str] | None = None) -> str:
         """A digest of some keys. It leaves defaults out, so that it holds across releases that add keys."""
-        written = self.model_dump_json(include=include, exclude=exclude, exclude_defaults=True)
+        included = None if include is None else set(include)
+        written = self.model_dump_json(include=included, exclude=exclude, exclude_defaults=True)
         return hashlib.sha256(written.encode()).hexdigest()[:16]
 
 

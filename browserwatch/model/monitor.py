@@ -15,38 +15,31 @@ from browserwatch.model.fields import (
     Cron,
     Duration,
     HttpUrl,
-    Model,
     Name,
     OneOrMore,
     Regex,
     Selector,
     Timezone,
 )
+from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
 from browserwatch.model.steps import Step
 from browserwatch.model.value_spec import ValueSpec
 
-# Set by the program, never written by a user.
-INTERNAL_KEYS = frozenset({"name", "address_policy"})
-
 _RESERVED_LABELS = ("monitor", "title", "url", "job", "instance")
 _FIXED_HEADER = re.compile(r"host|content-length|te|trailer|upgrade|keep-alive|transfer-encoding|proxy-.*", re.I)
-_BROWSER_ONLY = ("steps", "login", "wait_for", "exclude")
-_WHAT_IS_READ = {"url", "steps", "login", "locale", "exclude", "ignore"}
-_NOT_LOADING = {"name", "title", "labels", "paused", "every", "cron", "timezone", "confirm", "fail_after", "notify"}
-_AFTER_LOADING = {"values", "exclude", "ignore", "wait_for"}
 
 
-class HtmlChunk(Model):
-    html: str = Field(pattern=r"^\s*<")
+class HtmlChunk(DeclaredModel):
+    html: Annotated[str, Key("Nodes that equal this HTML are left out.")] = Field(pattern=r"^\s*<")
 
 
-class IgnoredPattern(Model):
-    regex: Regex
+class IgnoredPattern(DeclaredModel):
+    regex: Annotated[Regex, Key("Text that matches is left out.")]
 
 
-class BasicAuth(Model):
-    username: str
-    password: str = ""
+class BasicAuth(DeclaredModel):
+    username: Annotated[str, Key("The user's name.")]
+    password: Annotated[str, Key("Best given as ${NAME}.", secret=Secret.WHOLE)] = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -60,9 +53,9 @@ class BasicAuth(Model):
         return b64encode(f"{self.username}:{self.password}".encode()).decode()
 
 
-class Viewport(Model):
-    width: int = Field(default=1280, ge=100, le=8000)
-    height: int = Field(default=720, ge=100, le=8000)
+class Viewport(DeclaredModel):
+    width: Annotated[int, Key("In pixels. Default 1280.")] = Field(default=1280, ge=100, le=8000)
+    height: Annotated[int, Key("In pixels. Default 720.")] = Field(default=720, ge=100, le=8000)
 
     @model_validator(mode="before")
     @classmethod
@@ -109,41 +102,209 @@ _Proxy = Annotated[
 ]
 
 
-class Monitor(Model):
-    name: str
-    url: HttpUrl
-    title: str | None = None
-    labels: dict[_Label, str] = {}
-    paused: bool = False
+class Monitor(DeclaredModel):
+    """One watched page. model/keys.py explains what each field declares."""
 
-    every: Annotated[Duration, Field(ge=1)] = 900.0
-    cron: Cron | None = None
-    timezone: Timezone = "UTC"
-    timeout: Annotated[Duration, Field(le=3600)] = 30.0
+    declared_as = (InfoKey, ReadingKey, LoadingKey)
 
-    wait_for: Annotated[tuple[Selector, ...], OneOrMore] = ()
-    steps: tuple[Step, ...] = ()
-    login: str | None = None
-    exclude: Annotated[tuple[Selector | HtmlChunk, ...], OneOrMore] = ()
-    ignore: Annotated[tuple[str | IgnoredPattern, ...], OneOrMore] = ()
-    values: dict[Name, ValueSpec] = Field(default_factory=lambda: {"text": ValueSpec()}, min_length=1)
+    name: Annotated[str, InfoKey("Its identifier in history, metrics and alerts.", internal=True)]
+    url: Annotated[
+        HttpUrl,
+        LoadingKey(
+            "The page's http or https address.",
+            resets_baseline=True,
+            needs_browser=False,
+            tab="any",
+            secret=Secret.IN_URL,
+        ),
+    ]
+    title: Annotated[str | None, InfoKey("Shown in alerts in place of the name.")] = None
+    labels: Annotated[dict[_Label, str], InfoKey("Added to browserwatch_monitor_info.")] = {}
+    paused: Annotated[bool, InfoKey("true: it is not checked.")] = False
 
-    confirm: bool = True
-    fail_after: int = Field(default=3, ge=1)
-    notify: Annotated[tuple[str, ...], OneOrMore] | None = None
+    every: Annotated[
+        Duration, Field(ge=1), InfoKey("The time between checks, like 90s, 15m or 1h30m. Default 15m.")
+    ] = 900.0
+    cron: Annotated[Cron | None, InfoKey('In place of `every`: five fields in quotes, like "0 8 * * *".')] = None
+    timezone: Annotated[Timezone, InfoKey("For `cron` and alerts. Default: the file's.")] = "UTC"
+    timeout: Annotated[
+        Duration,
+        Field(le=3600),
+        LoadingKey(
+            "The deadline for one reading. Default 30s.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="any",
+            secret=None,
+        ),
+    ] = 30.0
 
-    engine: Annotated[Literal["browser", "http"], AnyCase] = "browser"
-    headers: dict[_Token, _HeaderText] = {}
-    cookies: dict[_Token, _HeaderText] = {}
-    basic_auth: BasicAuth | None = None
-    user_agent: _HeaderText | None = None
-    locale: _Locale | None = None
-    viewport: Viewport = Viewport()
-    proxy: _Proxy | None = None
-    javascript: bool = True
-    accept_status: Annotated[tuple[Annotated[int, Field(ge=100, le=599)], ...], OneOrMore] = ()
-    verify_tls: bool = True
-    address_policy: AddressPolicy | None = None
+    wait_for: Annotated[
+        tuple[Selector, ...],
+        OneOrMore,
+        ReadingKey(
+            "Selectors that must be visible before the page is read.", resets_baseline=False, needs_browser=True
+        ),
+    ] = ()
+    steps: Annotated[
+        tuple[Step, ...],
+        LoadingKey(
+            "What is done on the page before it is read, in order.",
+            resets_baseline=True,
+            needs_browser=True,
+            tab="own",
+            secret=Secret.NESTED,
+        ),
+    ] = ()
+    login: Annotated[
+        str | None,
+        LoadingKey(
+            "The name of an entry under `logins`.", resets_baseline=True, needs_browser=True, tab="own", secret=None
+        ),
+    ] = None
+    exclude: Annotated[
+        tuple[Selector | HtmlChunk, ...],
+        OneOrMore,
+        ReadingKey("Nodes that are left out: selectors, or {html: CHUNK}.", resets_baseline=True, needs_browser=True),
+    ] = ()
+    ignore: Annotated[
+        tuple[str | IgnoredPattern, ...],
+        OneOrMore,
+        ReadingKey(
+            "Text that is left out: as it is written, or {regex: PATTERN}.", resets_baseline=True, needs_browser=False
+        ),
+    ] = ()
+    # Each value's own keys say whether they reset that value's baseline or need a browser.
+    values: Annotated[
+        dict[Name, ValueSpec],
+        ReadingKey(
+            "What is read, by name: a selector, or keys. Default: the page's visible text.",
+            resets_baseline=False,
+            needs_browser=False,
+        ),
+    ] = Field(default_factory=lambda: {"text": ValueSpec()}, min_length=1)
+
+    confirm: Annotated[bool, InfoKey("false: a change is believed without a second reading.")] = True
+    fail_after: Annotated[int, InfoKey("How many checks in a row must fail before an alert. Default 3.")] = Field(
+        default=3, ge=1
+    )
+    notify: Annotated[
+        Annotated[tuple[str, ...], OneOrMore] | None, InfoKey("Names under `receivers`. Default: all.")
+    ] = None
+
+    engine: Annotated[
+        Literal["browser", "http"],
+        AnyCase,
+        LoadingKey(
+            "`http` fetches with no browser, for `json`, `regex` or the whole body.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="any",
+            secret=None,
+        ),
+    ] = "browser"
+    headers: Annotated[
+        dict[_Token, _HeaderText],
+        LoadingKey(
+            "Sent to the monitor's own origin only.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="own",
+            secret=Secret.BY_NAME,
+        ),
+    ] = {}
+    cookies: Annotated[
+        dict[_Token, _HeaderText],
+        LoadingKey(
+            "Sent to the monitor's own origin only.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="own",
+            secret=Secret.COOKIES,
+        ),
+    ] = {}
+    basic_auth: Annotated[
+        BasicAuth | None,
+        LoadingKey(
+            "`username` and `password`, or USER:PASSWORD.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="own",
+            secret=Secret.USER_AND_PASSWORD,
+        ),
+    ] = None
+    user_agent: Annotated[
+        _HeaderText | None,
+        LoadingKey("The User-Agent header.", resets_baseline=False, needs_browser=False, tab="matching", secret=None),
+    ] = None
+    locale: Annotated[
+        _Locale | None,
+        LoadingKey(
+            "The language to ask for, like de or en-GB.",
+            resets_baseline=True,
+            needs_browser=False,
+            tab="matching",
+            secret=None,
+        ),
+    ] = None
+    viewport: Annotated[
+        Viewport,
+        LoadingKey(
+            "The window's size, like 1280x720.", resets_baseline=False, needs_browser=False, tab="matching", secret=None
+        ),
+    ] = Viewport()
+    proxy: Annotated[
+        _Proxy | None,
+        LoadingKey(
+            "Like http://host:3128 or socks5://host:1080.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="matching",
+            secret=Secret.IN_URL,
+        ),
+    ] = None
+    javascript: Annotated[
+        bool,
+        LoadingKey(
+            "false: the page's scripts don't run.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="matching",
+            secret=None,
+        ),
+    ] = True
+    accept_status: Annotated[
+        tuple[Annotated[int, Field(ge=100, le=599)], ...],
+        OneOrMore,
+        LoadingKey(
+            "Error statuses that count as a page, like 404.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="any",
+            secret=None,
+        ),
+    ] = ()
+    verify_tls: Annotated[
+        bool,
+        LoadingKey(
+            "false: any certificate is accepted.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="matching",
+            secret=None,
+        ),
+    ] = True
+    address_policy: Annotated[
+        AddressPolicy | None,
+        LoadingKey(
+            "Which addresses an ordinary user's monitor may connect to.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="own",
+            secret=None,
+            internal=True,
+        ),
+    ] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -165,7 +326,7 @@ class Monitor(Model):
         if self.engine == "browser" and (fixed := [name for name in self.headers if _FIXED_HEADER.fullmatch(name)]):
             raise ValueError(f"A browser won't let the header `{fixed[0]}` be set. Remove it, or use `engine: http`.")
         if self.engine == "http":
-            needing = [key for key in _BROWSER_ONLY if getattr(self, key)]
+            needing = [key for key in _BROWSER_KEYS if self.is_set(key)]
             needing += [spec.dom_key for spec in self.values.values() if spec.dom_key]
             if needing:
                 raise ValueError(f"`{needing[0]}` needs a browser. Remove `engine: http`, or use `regex` or `json`.")
@@ -196,15 +357,31 @@ class Monitor(Model):
     @cached_property
     def baseline_digests(self) -> dict[str, str]:
         """For each value, a digest of what it is read from and how. A new digest starts a new baseline."""
-        page = self.fingerprint(_WHAT_IS_READ)
-        return {name: page + spec.fingerprint(exclude={"alert"}) for name, spec in self.values.items()}
+        page = self.fingerprint(_BASELINE_KEYS)
+        return {name: page + spec.baseline_digest for name, spec in self.values.items()}
 
     @cached_property
     def load_digest(self) -> str:
-        """Equal for monitors that load the same page in the same way."""
-        return self.fingerprint(exclude=_NOT_LOADING | _AFTER_LOADING)
+        """A digest that is equal for monitors that load the same page in the same way, and so share a rendering."""
+        return self.fingerprint(_LOADING_KEYS)
 
     @cached_property
     def reading_digest(self) -> str:
-        """Changes with any key that bears on a reading, which outdates what was learnt about the page."""
-        return self.fingerprint(exclude=_NOT_LOADING)
+        """A digest of every key that affects a reading. A new digest outdates what was learnt about the page."""
+        return self.fingerprint(_LOADING_KEYS + READING_KEYS)
+
+    @property
+    def tab_kind(self) -> tuple[object, ...] | None:
+        """A value that is equal for monitors that can reuse each other's tabs, or None if it needs a new tab."""
+        if any(map(self.is_set, _OWN_TAB_KEYS)):
+            return None
+        return tuple(getattr(self, key) for key in _MATCHING_TAB_KEYS)
+
+
+INTERNAL_KEYS = frozenset(names_where(Monitor, internal=True))
+READING_KEYS = names_of(Monitor, ReadingKey)
+_LOADING_KEYS = names_of(Monitor, LoadingKey)
+_BASELINE_KEYS = names_where(Monitor, resets_baseline=True)
+_BROWSER_KEYS = names_where(Monitor, needs_browser=True)
+_OWN_TAB_KEYS = names_where(Monitor, tab="own")
+_MATCHING_TAB_KEYS = names_where(Monitor, tab="matching")

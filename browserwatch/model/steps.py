@@ -5,34 +5,35 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from browserwatch.model.fields import AnyCase, Duration, HttpUrl, Model, Selector
+from browserwatch.model.fields import AnyCase, Duration, HttpUrl, Selector
+from browserwatch.model.keys import DeclaredModel, Key, Secret
 
 _ACTIONS = ("click", "fill", "choose", "press", "hover", "goto", "wait_for", "scroll", "script")
 _WAITS = ("wait_for", "wait", "sleep", "delay", "pause")
 _A_TIME = re.compile(r"\d[\d.]* *[a-z]*")
 
 
-class Fill(Model):
-    select: Selector
-    text: str
+class Fill(DeclaredModel):
+    select: Annotated[Selector, Key("The field's selector.")]
+    text: Annotated[str, Key("What is typed.", secret=Secret.TYPED)]
 
 
-class Choose(Model):
-    select: Selector
-    option: str
+class Choose(DeclaredModel):
+    select: Annotated[Selector, Key("The list's selector.")]
+    option: Annotated[str, Key("The option to pick.")]
 
 
-class Step(Model):
-    click: Selector | None = None
-    fill: Fill | None = None
-    choose: Choose | None = None
-    press: str | None = None
-    hover: Selector | None = None
-    goto: str | None = None
-    wait_for: Selector | None = None
-    scroll: Annotated[Literal["bottom"], AnyCase] | None = None
-    script: str | None = None
-    optional: bool = False
+class Step(DeclaredModel):
+    click: Annotated[Selector | None, Key("The selector of a node to click.")] = None
+    fill: Annotated[Fill | None, Key("Types into a field.", secret=Secret.NESTED)] = None
+    choose: Annotated[Choose | None, Key("Picks from a drop-down list.")] = None
+    press: Annotated[str | None, Key("A key, like Enter or Control+A.")] = None
+    hover: Annotated[Selector | None, Key("The selector of a node to point at.")] = None
+    goto: Annotated[str | None, Key("An address to open.", secret=Secret.IN_URL)] = None
+    wait_for: Annotated[Selector | None, Key("The selector of a node to wait for.")] = None
+    scroll: Annotated[Annotated[Literal["bottom"], AnyCase] | None, Key("Scrolls until the page stops growing.")] = None
+    script: Annotated[str | None, Key("JavaScript to run in the page.")] = None
+    optional: Annotated[bool, Key("true: the step is skipped if its target isn't there.")] = False
 
     @model_validator(mode="before")
     @classmethod
@@ -63,8 +64,8 @@ class Step(Model):
         return field.select if field else self.click or self.hover or self.wait_for
 
 
-class Login(Model):
-    url: HttpUrl
-    steps: tuple[Step, ...] = Field(min_length=1)
-    signed_in: Selector
-    timeout: Duration = 30.0
+class Login(DeclaredModel):
+    url: Annotated[HttpUrl, Key("The sign-in page.", secret=Secret.IN_URL)]
+    steps: Annotated[tuple[Step, ...], Key("What signs in.", secret=Secret.NESTED)] = Field(min_length=1)
+    signed_in: Annotated[Selector, Key("The selector of a node that shows only while signed in.")]
+    timeout: Annotated[Duration, Key("The deadline for signing in. Default 30s.")] = 30.0

@@ -6,33 +6,121 @@ from pydantic import Field, model_validator
 
 from browserwatch.model.availability import must_name_an_availability
 from browserwatch.model.conditions import Condition, WrittenCondition
-from browserwatch.model.fields import AnyCase, JsonPath, Model, OneOrMore, Regex, Selector, in_any_case
+from browserwatch.model.fields import AnyCase, JsonPath, OneOrMore, Regex, Selector, in_any_case
+from browserwatch.model.keys import DeclaredModel, ReadingKey, names_where
 from browserwatch.model.patterns import compile_regex
 
-_NEEDS_DOM = ("select", "frame", "product", "attribute", "rows")
 _CLASHES = {
     "product": ("select", "attribute", "json_path", "rows", "source"),
     "attribute": ("source",),
 }
 
 
-class ValueSpec(Model):
-    select: Selector | None = None
-    frame: Selector | None = None
-    product: Annotated[Literal["price", "availability", "currency", "name"], AnyCase] | None = None
-    attribute: str | None = None
-    source: Annotated[Literal["text", "html", "response"], AnyCase] = "text"
-    json_path: JsonPath | None = Field(default=None, alias="json")
-    regex: Regex | None = None
-    group: Annotated[int | str, Field(union_mode="left_to_right")] | None = None
-    hidden: bool = False
-    nth: Annotated[int, Field(ge=1)] | None = None
-    type: Annotated[Literal["text", "number", "count", "exists", "list"], AnyCase] = "text"
-    rows: Selector | None = None
-    key: Selector | None = None
-    optional: bool = False
-    decimal: Literal[".", ","] | None = None
-    alert: Annotated[tuple[WrittenCondition, ...], OneOrMore] = (Condition("change"),)
+class ValueSpec(DeclaredModel):
+    """One entry of a monitor's `values`. model/keys.py explains what each field declares."""
+
+    declared_as = (ReadingKey,)
+
+    select: Annotated[
+        Selector | None,
+        ReadingKey(
+            "CSS, or XPath if it starts with /, ( or xpath:. Default: the whole page.",
+            resets_baseline=True,
+            needs_browser=True,
+        ),
+    ] = None
+    frame: Annotated[
+        Selector | None,
+        ReadingKey("The selector of the iframe that holds it.", resets_baseline=True, needs_browser=True),
+    ] = None
+    product: Annotated[
+        Annotated[Literal["price", "availability", "currency", "name"], AnyCase] | None,
+        ReadingKey(
+            "A fact from the page's JSON-LD, microdata or Open Graph. It needs no selector.",
+            resets_baseline=True,
+            needs_browser=True,
+        ),
+    ] = None
+    attribute: Annotated[
+        str | None, ReadingKey("Read this attribute, not the text.", resets_baseline=True, needs_browser=True)
+    ] = None
+    source: Annotated[
+        Literal["text", "html", "response"],
+        AnyCase,
+        ReadingKey(
+            "Read the visible text (default), the nodes' HTML, or the response as it was sent.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = "text"
+    json_path: Annotated[
+        JsonPath | None,
+        ReadingKey(
+            "A JSONPath into the selected text or the response, like $.items[0].price.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = Field(default=None, alias="json")
+    regex: Annotated[
+        Regex | None,
+        ReadingKey(
+            "Keeps the first group, or the whole match if there is none.", resets_baseline=True, needs_browser=False
+        ),
+    ] = None
+    group: Annotated[
+        Annotated[int | str, Field(union_mode="left_to_right")] | None,
+        ReadingKey("The number or name of the regex's group to keep.", resets_baseline=True, needs_browser=False),
+    ] = None
+    hidden: Annotated[bool, ReadingKey("true: hidden nodes count too.", resets_baseline=True, needs_browser=False)] = (
+        False
+    )
+    nth: Annotated[
+        Annotated[int, Field(ge=1)] | None,
+        ReadingKey(
+            "Take the Nth regex match or, with no regex, the Nth node. From 1.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = None
+    type: Annotated[
+        Literal["text", "number", "count", "exists", "list"],
+        AnyCase,
+        ReadingKey(
+            "What it is read as. Default text. In a list, order is no change.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = "text"
+    rows: Annotated[
+        Selector | None,
+        ReadingKey(
+            "The selector of each row. `key` and `select` are looked up inside it.",
+            resets_baseline=True,
+            needs_browser=True,
+        ),
+    ] = None
+    key: Annotated[
+        Selector | None, ReadingKey("The selector of a row's name.", resets_baseline=True, needs_browser=False)
+    ] = None
+    optional: Annotated[
+        bool,
+        ReadingKey(
+            "true: when it is missing it is null, and the check doesn't fail.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = False
+    decimal: Annotated[
+        Literal[".", ","] | None,
+        ReadingKey("The decimal mark, where the page leaves it open.", resets_baseline=True, needs_browser=False),
+    ] = None
+    alert: Annotated[
+        tuple[WrittenCondition, ...],
+        OneOrMore,
+        ReadingKey(
+            "One condition or a list, any of which alerts. Default change.", resets_baseline=False, needs_browser=False
+        ),
+    ] = (Condition("change"),)
 
     @model_validator(mode="before")
     @classmethod
@@ -74,7 +162,12 @@ class ValueSpec(Model):
     @property
     def dom_key(self) -> str | None:
         """The first of its keys that only a browser can serve."""
-        return next((key for key in _NEEDS_DOM if getattr(self, key)), None)
+        return next((key for key in _BROWSER_KEYS if self.is_set(key)), None)
+
+    @property
+    def baseline_digest(self) -> str:
+        """A digest of the keys that say what is read. It is one part of `Monitor.baseline_digests`."""
+        return self.fingerprint(_BASELINE_KEYS)
 
     @property
     def may_be_absent(self) -> bool:
@@ -83,3 +176,7 @@ class ValueSpec(Model):
     @property
     def reads_response(self) -> bool:
         return self.source == "response" or (self.json_path is not None and self.dom_key is None)
+
+
+_BASELINE_KEYS = names_where(ValueSpec, resets_baseline=True)
+_BROWSER_KEYS = names_where(ValueSpec, needs_browser=True)

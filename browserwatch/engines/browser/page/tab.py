@@ -31,13 +31,6 @@ _ABANDON_SECONDS, _FROZEN_SECONDS = 3, 2
 _STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,storage_buckets"
 
 
-def kind_of_tab(monitor: Monitor) -> tuple[object, ...] | None:
-    """Equal for monitors that can use the same tab in turn. None if the monitor needs a new one."""
-    if monitor.steps or monitor.login or monitor.cookies or monitor.own_headers or monitor.address_policy:
-        return None
-    return monitor.user_agent, monitor.locale, monitor.viewport, monitor.proxy, monitor.javascript, monitor.verify_tls
-
-
 class Tab:
     traffic: Traffic
     guard: GuardProxy | None

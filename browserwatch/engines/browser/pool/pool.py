@@ -14,7 +14,7 @@ from playwright.async_api import Error
 
 from browserwatch.engines.browser import browser_errors
 from browserwatch.engines.browser.browser_errors import BrowserError, Isolation
-from browserwatch.engines.browser.page.tab import Tab, kind_of_tab
+from browserwatch.engines.browser.page.tab import Tab
 from browserwatch.engines.browser.pool.capacity import release_memory
 from browserwatch.engines.browser.pool.instance import BrowserInstance
 from browserwatch.engines.browser.pool.launcher import Launcher, NoBrowser
@@ -72,7 +72,7 @@ class Pool:
 
         After a browser error it tries again, further from other pages each time, until only the page can be to blame.
         """
-        kind = None if fresh or not self.takes_shortcuts else kind_of_tab(monitor)
+        kind = None if fresh or not self.takes_shortcuts else monitor.tab_kind
         request = _VisitRequest(monitor, plan, act, (plan.lean, kind) if kind else None)
         retries = RetryPolicy(self._previous_errors.pop(monitor.load_digest, None))
         while True:
