@@ -56,7 +56,7 @@ async def fill(folder: Path) -> None:
         records = []
         for one in monitors:
             verdict = decide(
-                one, PriorState(), [Reading(WaitMode.PATIENT, one.url, 0.4, {"price": 100.0, "stock": "Low"})], now
+                one, PriorState(), [Reading(WaitMode.FULL, one.url, 0.4, {"price": 100.0, "stock": "Low"})], now
             )
             assert isinstance(verdict, Verdict)
             records.append(CheckRecord(one.name, PriorState().state, verdict))

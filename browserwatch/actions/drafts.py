@@ -47,7 +47,7 @@ class Drafts:
         """Returns what a check of the draft would read, with secrets masked."""
         async with self._visitor(user, draft) as visitor:
             outcome = await visitor.read([draft])
-        reading = Reading(WaitMode.PATIENT, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
+        reading = Reading(WaitMode.FULL, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
         return visitor.secrets.mask_reading(reading)
 
     async def page_map(self, user: User, draft: Monitor) -> PageMap | Failure:

@@ -55,7 +55,7 @@ class Visitor:
         """Calls `act` with the open tab, whatever it shows. It is called again if a sign-in had lapsed."""
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
-            return await self.reader.inspect(monitor, Plan(session=session), login, act)
+            return await self.reader.browser.inspect(monitor, Plan(session=session), login, act)
 
         return await self.sessions.signed_in(monitor, self.logins, self.secrets, read)
 

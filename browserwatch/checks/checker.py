@@ -75,7 +75,7 @@ class Checker:
                 unsettled = []
                 latest = failure or await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
                 if isinstance(latest, Failure):
-                    latest = [Reading(plan.pace, monitor.url, failure=latest) for monitor, _, plan, _ in asked]
+                    latest = [Reading(plan.wait_mode, monitor.url, failure=latest) for monitor, _, plan, _ in asked]
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
                     readings = [*earlier, config.secrets_for(monitor).mask_reading(reading)]
                     outcome = await self._decide(monitor, known, readings, accept)
@@ -89,7 +89,7 @@ class Checker:
 
     async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> CheckRecord:
         """Takes values from outside as a confirmed reading."""
-        config, reading = self.config, Reading(WaitMode.THOROUGH, monitor.url, values=values)
+        config, reading = self.config, Reading(WaitMode.SKIP_HANGING, monitor.url, values=values)
         async with self._database.lock(locks.of_monitor(monitor.name)):
             known = await self._load(monitor.name)
             believing = monitor.model_copy(update={"confirm": False})
@@ -98,7 +98,7 @@ class Checker:
             )
             assert isinstance(verdict, Verdict)
             # It says nothing about the page, so the next check looks at that afresh.
-            state = replace(verdict.state, profile=None)
+            state = replace(verdict.state, shortcuts=None)
             record = _record(
                 config, monitor, known, replace(verdict, state=state, alerts=verdict.alerts if alerts else ())
             )

@@ -3,29 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from browserwatch.checks import shortcuts
 from browserwatch.checks.conditions import evaluate
 from browserwatch.model.alerts import Alert
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import MISSES, Failure, ReadError, SlowDown
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import LoadProfile, Plan, Reading, WaitMode, is_shortcut
-from browserwatch.model.state import PageProfile, PriorState, State, Status, ValueState, Verdict
+from browserwatch.model.state import PriorState, Shortcuts, State, Status, ValueState, Verdict
 from browserwatch.model.urls import family
 from browserwatch.model.values import numbers, same
 
-FULL_RENDERING_EVERY = 3600
 # Failures that a shortcut could have caused.
 _CONTENT_FAILURES = (*MISSES, "step")
 
 
 def first_plan(monitor: Monitor, known: PriorState, now: float) -> Plan:
-    learnt = _still_valid(monitor, known.state, now)
-    if learnt is None:
+    allowed = shortcuts.allowed(monitor, known.state, now)
+    if allowed is None:
         return Plan(baseline=known.baseline, picture=not monitor.confirm)
     # Without confirming, nothing would catch a shortcut's mistake.
     if not monitor.confirm or known.state.failure:
-        return Plan(WaitMode.THOROUGH, learnt.habits, known.baseline, picture=not monitor.confirm)
-    return Plan(learnt.pace, learnt.habits, known.baseline, learnt.lean)
+        return Plan(WaitMode.SKIP_HANGING, allowed.profile, known.baseline, picture=not monitor.confirm)
+    return Plan(allowed.wait_mode, allowed.profile, known.baseline, allowed.lean)
 
 
 def decide(
@@ -33,11 +33,11 @@ def decide(
 ) -> Verdict | Plan:
     """A plan means: read again this way, and ask again with all the readings so far."""
     *earlier, reading = readings
-    learnt = known.state.profile
+    allowed = known.state.shortcuts
     differs = bool(reading.failure or _differences(monitor, known, reading))
     in_full = Plan(baseline=known.baseline, picture=True)
 
-    if differs and not accept and learnt and (broken := _broken_need(learnt.habits, reading)):
+    if differs and not accept and allowed and (broken := _broken_need(allowed.profile, reading)):
         is_symptom = reading.failure is None or reading.failure.reason in _CONTENT_FAILURES
         if is_symptom and _same_page(monitor, known):
             return _failed(monitor, known.state, readings, broken, now)
@@ -45,7 +45,7 @@ def decide(
         if is_shortcut(reading) and reading.failure.reason in _CONTENT_FAILURES:
             return in_full
         return _failed(monitor, known.state, readings, reading.failure, now)
-    if is_shortcut(reading) and learnt and not _missed_nothing(learnt.habits, reading):
+    if is_shortcut(reading) and allowed and not shortcuts.missed_nothing(allowed.profile, reading):
         return in_full
     seen_before = any(not one.failure and _differences(monitor, known, one) for one in earlier)
     if differs and monitor.confirm and not seen_before:
@@ -55,15 +55,6 @@ def decide(
     except ReadError as error:
         return _failed(monitor, known.state, readings, error.failure, now)
     return replace(verdict, overturned=seen_before and not differs)
-
-
-def _still_valid(monitor: Monitor, state: State, now: float) -> PageProfile | None:
-    learnt = state.profile
-    return (
-        learnt
-        if learnt and learnt.method == monitor.reading_digest and 0 <= now - learnt.at <= FULL_RENDERING_EVERY
-        else None
-    )
 
 
 def _continuing(monitor: Monitor, state: State) -> list[str]:
@@ -80,20 +71,14 @@ def _differences(monitor: Monitor, known: PriorState, reading: Reading) -> list[
     return [name for name in _continuing(monitor, known.state) if not same(baseline[name], reading.values[name])]
 
 
-def _broken_need(habits: LoadProfile, reading: Reading) -> Failure | None:
+def _broken_need(profile: LoadProfile, reading: Reading) -> Failure | None:
     """The failure of a request that the baseline relied on, even if its version or query has moved on."""
-    lost_families = set(map(family, habits.needs)) - set(map(family, reading.habits.needs))
+    lost_families = set(map(family, profile.needs)) - set(map(family, reading.profile.needs))
     for key, failure in reading.broken.items():
-        if key in habits.needs or family(key) in lost_families:
+        if key in profile.needs or family(key) in lost_families:
             advice = "The page is broken, not changed; `check --accept` takes it as it is."
             return replace(failure, message=f"{failure.message} {advice}")
     return None
-
-
-def _missed_nothing(habits: LoadProfile, reading: Reading) -> bool:
-    """Whether the page could not tell that images were off, and asked for all the data that it did in full."""
-    noticed = reading.lean and reading.heeds_images
-    return not noticed and habits.data <= reading.habits.data.union(reading.broken)
 
 
 def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure: Failure, now: float) -> Verdict:
@@ -140,7 +125,7 @@ def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading],
     after = replace(
         _counted(state, status, readings, now),
         values=values,
-        profile=_learn(monitor, known, readings, now),
+        shortcuts=_next_shortcuts(monitor, known, readings, now),
         succeeded_at=now,
         failure=None,
         failures=0,
@@ -157,21 +142,12 @@ def _counted(state: State, status: Status, readings: Sequence[Reading], now: flo
     return replace(state, status=status, checked_at=now, seconds=sum(one.seconds for one in readings), checks=checks)
 
 
-def _learn(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float) -> PageProfile:
+def _next_shortcuts(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float) -> Shortcuts:
     first, last = readings[0], readings[-1]
-    valid = _still_valid(monitor, known.state, now)
-    if valid and last.pace != WaitMode.PATIENT:
-        habits = replace(valid.habits, hanging=last.habits.hanging, validators=last.habits.validators)
-        return replace(valid, habits=habits)
-
-    habits = last.habits
-    if known.state.profile and _same_page(monitor, known) and not _differences(monitor, known, last):
+    is_unchanged = not _differences(monitor, known, last)
+    if known.state.shortcuts and _same_page(monitor, known) and is_unchanged:
         # The baseline stands, and so does its reliance on a request that happens to be failing.
-        habits = replace(habits, needs=habits.needs | known.state.profile.habits.needs.intersection(last.broken))
-    pace, lean = (valid.pace, valid.lean) if valid else (WaitMode.BRISK, True)
-    overturned = not first.failure and _differences(monitor, known, first) and not _differences(monitor, known, last)
-    if is_shortcut(first) and (first.failure or overturned or not _missed_nothing(habits, first)):
-        # One shortcut is given up at a time, the likelier cause first.
-        pace, lean = (pace, False) if first.lean and not last.lean else (WaitMode.THOROUGH, lean)
-    in_full_at = valid.at if valid and last.lean else now
-    return PageProfile(monitor.reading_digest, in_full_at, pace, lean and not last.heeds_images, habits)
+        needs = last.profile.needs | known.state.shortcuts.profile.needs.intersection(last.broken)
+        readings = [*readings[:-1], replace(last, profile=replace(last.profile, needs=needs))]
+    first_was_wrong = bool(first.failure or (is_unchanged and _differences(monitor, known, first)))
+    return shortcuts.after_check(monitor, known.state, readings, first_was_wrong, now)

@@ -78,7 +78,7 @@ class Logins:
             if (stored.session and stored.serial != expired.serial) or is_too_soon:
                 return stored
             log.info("Signing in to %s.", name)
-            outcome = await self._reader.sign_in(monitor, login)
+            outcome = await self._reader.browser.sign_in(monitor, login)
             if isinstance(outcome, Failure):
                 renewed = self._after_failure(stored, secrets.mask_failure(outcome))
             else:

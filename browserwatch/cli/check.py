@@ -77,7 +77,7 @@ async def _check(
 
     async with AsyncExitStack() as opened:
         async with Reader(config.settings.browser) as reader:
-            await reader.expect(monitors)
+            await reader.warm_up(monitors)
             from browserwatch.checks.checker import Checker
             from browserwatch.scheduling.host_limits import for_reader
             from browserwatch.scheduling.single_pass import check_all

@@ -1,15 +1,16 @@
-"""The way in to this package. Playwright and the HTTP client are each imported only if a monitor needs them."""
+"""Owns the engines, and gives each monitor to the one that it names.
+
+An engine is built on first use, since importing Playwright or the HTTP client takes longer than a small check does.
+"""
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
-from browserwatch.engines.browser.page.queries import frames_of
 from browserwatch.engines.browser.pool.capacity import page_limits
+from browserwatch.engines.engine import Engine
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
@@ -17,104 +18,58 @@ from browserwatch.model.readings import Plan, Reading
 from browserwatch.model.steps import Login
 
 if TYPE_CHECKING:
-    from browserwatch.engines.browser.page.tab import Tab
-    from browserwatch.engines.browser.page.visit import Visit
-    from browserwatch.engines.browser.pool.pool import Pool
-    from browserwatch.engines.documents import Document
-    from browserwatch.engines.http.client import HttpClient
-
-T = TypeVar("T")
+    from browserwatch.engines.browser.engine import BrowserEngine
+    from browserwatch.engines.http.engine import HttpEngine
 
 
 class Reader:
     def __init__(self, settings: BrowserSettings) -> None:
         self._settings = settings
         # A number that the operator sets is a firm limit.
-        self.pages_at_once, self._most_open = (settings.concurrency,) * 2 if settings.concurrency else page_limits()
+        self.pages_at_once, self._max_open = (settings.concurrency,) * 2 if settings.concurrency else page_limits()
+        self._engines: dict[str, Callable[[], Engine]] = {"browser": lambda: self.browser, "http": lambda: self.http}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for started in (self.__dict__.get("_pool"), self.__dict__.get("_client")):
-            if started:
-                await started.close()
+        for name, engine in self._engines.items():
+            if self._has_built(name):
+                await engine().close()
 
-    @property
-    def browser_restarts(self) -> int:
-        return self._pool.restarts if "_pool" in self.__dict__ else 0
-
-    def spare_turns(self) -> int:
-        """A page that waits for a slow server uses no processor, so another may open while memory allows."""
-        return min(self._pool.stalled(), self._most_open - self.pages_at_once) if "_pool" in self.__dict__ else 0
-
-    async def expect(self, monitors: list[Monitor]) -> None:
-        """Lets the browser's driver start while the caller is still getting ready."""
-        if any(monitor.engine == "browser" for monitor in monitors):
-            self._pool.warm_up()
-            await asyncio.sleep(0.005)
+    async def warm_up(self, monitors: list[Monitor]) -> None:
+        """Lets the monitors' engines start while the caller is still getting ready."""
+        for name in sorted({monitor.engine for monitor in monitors}):
+            await self._engines[name]().warm_up()
 
     async def read(
         self, monitors: list[Monitor], plans: list[Plan], login: Login | None = None
     ) -> list[Reading] | Failure:
-        """A reading for each monitor, or why there is no browser. The monitors share one loading of their page."""
-        if monitors[0].engine == "http":
-            from browserwatch.engines.http.engine import fetch_readings
+        """Reads monitors that load the same page in the same way. See `Engine.read`."""
+        return await self._engines[monitors[0].engine]().read(monitors, plans, login)
 
-            return await fetch_readings(self._client, monitors, plans)
-        from browserwatch.engines.browser.rendering import Rendering
+    @property
+    def browser_restarts(self) -> int:
+        return self.browser.pool.restarts if self._has_built("browser") else 0
 
-        async def render(visit: Visit) -> list[Reading]:
-            return await Rendering(visit, monitors, plans, login, self._download).run()
-
-        most_careful = replace(min(plans, key=lambda plan: plan.pace), lean=all(plan.lean for plan in plans))
-        return await self._visit(monitors, most_careful, render)
-
-    async def sign_in(self, monitor: Monitor, login: Login) -> str | Failure:
-        """In a browser set up as for that monitor."""
-        from browserwatch.engines.browser.sign_in import sign_in
-
-        as_login = monitor.model_copy(update={"steps": login.steps, "timeout": login.timeout})
-        return await self._visit([as_login], Plan(), lambda visit: sign_in(visit, login))
-
-    async def inspect(
-        self, monitor: Monitor, plan: Plan, login: Login | None, act: Callable[[Visit, Reading], Awaitable[T]]
-    ) -> T | Failure:
-        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`."""
-        from browserwatch.engines.browser.rendering import Rendering
-
-        async def render(visit: Visit) -> T:
-            [reading] = await Rendering(visit, [monitor], [plan], login, self._download).run()
-            return await act(visit, reading)
-
-        return await self._visit([monitor], plan, render, fresh=True)
-
-    async def _visit(
-        self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False
-    ) -> T | Failure:
-        from browserwatch.engines.browser.page.visit import Visit
-
-        monitor = monitors[0]
-        if not self._pool.takes_shortcuts:
-            plan = replace(plan, lean=False)
-
-        def in_tab(tab: Tab) -> Awaitable[T]:
-            tab.begin(monitor.url, any(map(frames_of, monitors)))
-            return act(Visit(tab, monitor, plan))
-
-        return await self._pool.visit(monitor, plan, fresh, in_tab)
-
-    async def _download(self, monitor: Monitor, url: str, cookies: Sequence[tuple[str, str]]) -> Document:
-        return await self._client.fetch(monitor, url, {}, cookies)
+    def spare_turns(self) -> int:
+        """Returns how many extra pages may open, because that many only wait for a slow server and use no CPU."""
+        stalled = self.browser.pool.stalled() if self._has_built("browser") else 0
+        return min(stalled, self._max_open - self.pages_at_once)
 
     @cached_property
-    def _pool(self) -> Pool:
+    def browser(self) -> BrowserEngine:
+        from browserwatch.engines.browser.engine import BrowserEngine
         from browserwatch.engines.browser.pool.pool import Pool
 
-        return Pool(self._settings, min(self._most_open, self.pages_at_once * 3 // 2))
+        pool = Pool(self._settings, min(self._max_open, self.pages_at_once * 3 // 2))
+        return BrowserEngine(pool, lambda monitor, url, cookies: self.http.client.fetch(monitor, url, {}, cookies))
 
     @cached_property
-    def _client(self) -> HttpClient:
-        from browserwatch.engines.http.client import HttpClient
+    def http(self) -> HttpEngine:
+        from browserwatch.engines.http.engine import HttpEngine
 
-        return HttpClient()
+        return HttpEngine()
+
+    def _has_built(self, engine: str) -> bool:
+        return engine in self.__dict__

@@ -1,4 +1,4 @@
-"""What is asked of a reader, and what it answers."""
+"""The plan that an engine is given for a page, and the reading that it returns."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -10,9 +10,9 @@ from browserwatch.model.values import Values
 class WaitMode(IntEnum):
     """How much a reading waits for."""
 
-    PATIENT = 0  # everything
-    THOROUGH = 1  # not for requests that never ended before
-    BRISK = 2  # nor for timers that did nothing, or for the repeats of what repeats for ever
+    FULL = 0  # everything
+    SKIP_HANGING = 1  # everything but requests that never ended before
+    QUICK = 2  # also skips timers that did nothing, and doesn't wait for a page that polls after its first poll
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class LoadProfile:
     # Same-site script and data requests that succeeded, and data requests to any site that did.
     needs: frozenset[str] = frozenset()
     data: frozenset[str] = frozenset()
-    # What was not worth waiting for.
+    # What was not worth waiting for: requests that never ended, timers that did nothing, and polls.
     hanging: frozenset[str] = frozenset()
     idle: frozenset[str] = frozenset()
     repeating: frozenset[str] = frozenset()
@@ -32,8 +32,8 @@ class LoadProfile:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    pace: WaitMode = WaitMode.PATIENT
-    habits: LoadProfile = LoadProfile()
+    wait_mode: WaitMode = WaitMode.FULL
+    profile: LoadProfile = LoadProfile()
     baseline: Values | None = None
     # Load no images or fonts.
     lean: bool = False
@@ -45,25 +45,25 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    pace: WaitMode
+    wait_mode: WaitMode
     url: str
     seconds: float = 0.0
     values: Values = field(default_factory=dict)
     failure: Failure | None = None
-    habits: LoadProfile = LoadProfile()
+    profile: LoadProfile = LoadProfile()
     # Same-site script and data requests that failed, by key.
     broken: dict[str, Failure] = field(default_factory=dict)
     lean: bool = False
     # The page's scripts would notice missing images; a picture of its values would.
-    heeds_images: bool = False
+    listens_for_images: bool = False
     shows_images: bool = False
     picture: bytes | None = None
     session: str | None = None
 
 
 def is_shortcut(way: Plan | Reading) -> bool:
-    """Whether it leaves out anything that a page could need."""
-    return way.lean or way.pace == WaitMode.BRISK
+    """Returns whether a plan or reading leaves out anything that a page could need."""
+    return way.lean or way.wait_mode == WaitMode.QUICK
 
 
 @dataclass(frozen=True, slots=True)

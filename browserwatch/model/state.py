@@ -1,4 +1,4 @@
-"""What is kept about a monitor from one check to the next, and what a check comes to."""
+"""What is kept about a monitor from one check to the next, and the result of a check."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -26,20 +26,20 @@ class ValueState:
 
 
 @dataclass(frozen=True, slots=True)
-class PageProfile:
-    """What the latest full rendering showed, and the shortcuts that have matched it since."""
+class Shortcuts:
+    """The shortcuts that a monitor's readings may take, and what its latest full reading showed of the page."""
 
-    method: str
-    at: float
-    pace: WaitMode
+    reading_digest: str
+    read_in_full_at: float
+    wait_mode: WaitMode
     lean: bool
-    habits: LoadProfile
+    profile: LoadProfile
 
 
 @dataclass(frozen=True, slots=True)
 class State:
     values: dict[str, ValueState] = field(default_factory=dict)
-    profile: PageProfile | None = None
+    shortcuts: Shortcuts | None = None
 
     status: Status | None = None
     checked_at: float | None = None
@@ -76,7 +76,7 @@ class Verdict:
     # Values that began a new baseline, or went, because the monitor was edited.
     edited: tuple[str, ...] = ()
     alerts: tuple[Alert, ...] = ()
-    # Whether an earlier reading in this check differed and was not borne out.
+    # Whether an earlier reading in this check differed, and a later one did not.
     overturned: bool = False
 
 

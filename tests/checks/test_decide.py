@@ -23,11 +23,11 @@ class Checks:
         self.now += 1
         outcome, readings, self.plans = first_plan(monitor, self.known, self.now), [], []
         while isinstance(outcome, Plan):
-            self.plans.append((outcome.pace, outcome.lean))
+            self.plans.append((outcome.wait_mode, outcome.lean))
             seen = outcomes[min(len(readings), len(outcomes) - 1)]
             failure, values = (seen, {}) if isinstance(seen, Failure) else (None, dict.fromkeys(monitor.values, seen))
-            habits = LoadProfile(data=frozenset(() if outcome.lean else data))
-            readings.append(Reading(outcome.pace, monitor.url, 1, values, failure, habits, lean=outcome.lean))
+            profile = LoadProfile(data=frozenset(() if outcome.lean else data))
+            readings.append(Reading(outcome.wait_mode, monitor.url, 1, values, failure, profile, lean=outcome.lean))
             outcome = decide(monitor, self.known, readings, self.now)
         self.known = PriorState(outcome.state, outcome.reading.values or self.known.baseline)
         return outcome
@@ -45,13 +45,13 @@ def kinds(verdict):
 
 def test_a_first_reading_is_patient_and_believed():
     check = Checks()
-    assert (check("a").status, check.plans) == ("first", [(WaitMode.PATIENT, False)])
+    assert (check("a").status, check.plans) == ("first", [(WaitMode.FULL, False)])
 
 
 def test_a_change_is_confirmed_patiently_and_the_second_reading_counts():
     check = started()
     verdict = check("b", "c")
-    assert [pace for pace, _ in check.plans] == [WaitMode.BRISK, WaitMode.PATIENT]
+    assert [pace for pace, _ in check.plans] == [WaitMode.QUICK, WaitMode.FULL]
     assert (verdict.status, verdict.alerts[0].old, verdict.alerts[0].new, verdict.state.seconds) == (
         "changed",
         "a",
@@ -65,7 +65,7 @@ def test_a_flicker_is_no_change_and_ends_a_shortcut():
     verdict = check("b", "a")
     assert (verdict.status, verdict.overturned, verdict.alerts) == ("unchanged", True, ())
     check("a")
-    assert check.plans[0][0] == WaitMode.THOROUGH
+    assert check.plans[0][0] == WaitMode.SKIP_HANGING
 
 
 def test_a_failed_confirmation_fails_the_check():
@@ -75,7 +75,7 @@ def test_a_failed_confirmation_fails_the_check():
 
 def test_without_confirming_the_first_sight_is_believed_and_takes_no_shortcut():
     check = started(confirm=False)
-    assert (check("b", "a", confirm=False).status, check.plans) == ("changed", [(WaitMode.THOROUGH, False)])
+    assert (check("b", "a", confirm=False).status, check.plans) == ("changed", [(WaitMode.SKIP_HANGING, False)])
 
 
 def test_a_miss_under_shortcuts_is_tried_in_full_and_a_change_there_is_still_confirmed():
@@ -87,7 +87,7 @@ def test_a_shortcut_that_loses_a_data_request_is_not_believed():
     check = started(data=["api"])
     assert check("a", "b", data=["api"]).status == "changed"
     check("b", data=["api"])
-    assert check.plans == [(WaitMode.BRISK, False)]
+    assert check.plans == [(WaitMode.QUICK, False)]
 
 
 def test_an_edit_starts_a_new_baseline_for_that_value_only():

@@ -16,7 +16,7 @@ async def record(database, outcome, now, picture=None, name="m", select="p"):
     keys = {"name": name, "url": "http://a.example/", "confirm": False, "values": {"v": select}}
     [known] = await database.read(check_store.load_prior_states, [name])
     failure, values = (outcome, {}) if isinstance(outcome, Failure) else (None, {"v": outcome})
-    reading = Reading(WaitMode.PATIENT, "http://a.example/end", 1, values, failure, picture=picture)
+    reading = Reading(WaitMode.FULL, "http://a.example/end", 1, values, failure, picture=picture)
     verdict = decide(Monitor.model_validate(keys), known, [reading], now)
     return CheckRecord(
         name,

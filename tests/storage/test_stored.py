@@ -59,7 +59,7 @@ async def test_checks_go_on_from_their_baselines_and_sign_ins(stored, opened):
     config = load(stored / "monitors.yaml")
     for name in ("shop", "balance", "feed"):
         [known] = await opened.read(store.load_prior_states, [name])
-        reading = Reading(WaitMode.PATIENT, "", values=known.baseline)
+        reading = Reading(WaitMode.FULL, "", values=known.baseline)
         verdict = decide(config.monitors[name], known, [reading], known.state.checked_at + 1)
         assert (verdict.status, verdict.alerts, verdict.edited) == ("unchanged", (), ())
         assert await opened.write(store.store, [CheckRecord(name, known.state, verdict)]) == [True]

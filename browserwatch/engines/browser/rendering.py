@@ -38,7 +38,7 @@ class Rendering:
         self.outcomes: dict[str, Values | Failure] = {}
 
     async def run(self) -> list[Reading]:
-        """A reading for each monitor, by the deadline."""
+        """Returns a reading for each monitor, by the deadline."""
         visit = self._visit
         try:
             async with asyncio.timeout(visit.deadline - monotonic()):
@@ -56,12 +56,12 @@ class Rendering:
         activity = visit.settler.latest.activity if visit.settler.latest else PageActivity()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
         shared = Reading(
-            visit.plan.pace,
+            visit.plan.wait_mode,
             visit.summary.url,
-            habits=visit.settler.habits(),
+            profile=visit.settler.profile(),
             broken=visit.tab.traffic.unanswered(),
             lean=visit.plan.lean,
-            heeds_images=activity.heeds_images,
+            listens_for_images=activity.listens_for_images,
             session=await visit.briefly(visit.session()) if self._signed_in and not failed else None,
         )
         readings = [await self._reading(shared, monitor, self._plans[monitor.name]) for monitor in self._monitors]
@@ -71,8 +71,8 @@ class Rendering:
     async def _reading(self, shared: Reading, monitor: Monitor, plan: Plan) -> Reading:
         visit, outcome = self._visit, self.outcomes[monitor.name]
         failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
-        is_news = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
-        screenful = await visit.screenful(selectors_of(monitor)) if is_news else None
+        differs = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
+        screenful = await visit.screenful(selectors_of(monitor)) if differs else None
         return replace(
             shared,
             values=values,
@@ -105,7 +105,7 @@ class Rendering:
                 outcome = await values_of(monitor, answers, body)
                 if seen.summary.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
                     outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
-                if not isinstance(outcome, Failure) or not _may_pass(outcome):
+                if not isinstance(outcome, Failure) or not _may_yet_appear(outcome):
                     self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):
                     self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
@@ -120,7 +120,7 @@ class Rendering:
         return questions
 
     def _is_signed_in(self, seen: Observation, since: float) -> bool:
-        """False while it is too early to tell."""
+        """Returns False while it is too early to tell, and raises if the session has expired."""
         if not self._signed_in or seen.answers[None][_SIGNED_IN].keys() == {"found"}:
             return True
         if seen.summary.asks_password or monotonic() - since > RESTLESS_SECONDS or not self._visit.worth_waiting(since):
@@ -182,5 +182,5 @@ def _found_nothing(monitor: Monitor, values: Values) -> bool:
     )
 
 
-def _may_pass(failure: Failure) -> bool:
+def _may_yet_appear(failure: Failure) -> bool:
     return failure.reason in MISSES and not isinstance(failure, BadSelector)

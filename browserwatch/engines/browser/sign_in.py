@@ -14,7 +14,7 @@ _SITE_TROUBLE = ("network", "tls", "timeout", "blocked")
 
 
 async def sign_in(visit: Visit, login: Login) -> str | Failure:
-    """A failure's reason is `login` if the attempt may have been seen and refused."""
+    """Returns the session, or a failure whose reason is `login` if the attempt may have been seen and refused."""
     try:
         async with asyncio.timeout(visit.deadline - monotonic()):
             await visit.go(login.url)

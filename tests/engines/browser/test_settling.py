@@ -96,10 +96,10 @@ def test_a_value_that_appears_late_settles_too(watcher):
 def test_what_never_ends_is_remembered_until_it_does(watcher):
     watcher.site["/"] = "<p>Steady</p><script>fetch('/wait')</script>"
     watcher.site["/wait"] = NEVER
-    assert len(watcher.check(timeout=5).state.profile.habits.hanging) == 1
+    assert len(watcher.check(timeout=5).state.shortcuts.profile.hanging) == 1
     assert watcher.check(timeout=5).status == "unchanged"
     watcher.site["/wait"] = text("ok")
-    assert watcher.check(timeout=5).state.profile.habits.hanging == frozenset()
+    assert watcher.check(timeout=5).state.shortcuts.profile.hanging == frozenset()
 
 
 def test_a_refresh_header_is_followed(watcher):

@@ -36,7 +36,11 @@ def test_a_page_that_starts_to_depend_on_an_image_is_read_in_full(watcher, html)
     watcher.check()
     watcher.site["/"] = f"<p id=p>Closed</p>{html}"
     verdict = watcher.check()
-    assert (verdict.status, verdict.reading.values, verdict.state.profile.lean) == ("changed", {"text": "Open"}, False)
+    assert (verdict.status, verdict.reading.values, verdict.state.shortcuts.lean) == (
+        "changed",
+        {"text": "Open"},
+        False,
+    )
 
 
 def test_a_change_is_pictured_with_its_images(watcher):

@@ -12,7 +12,7 @@
 
   const pending = table(); // by kind and id
   const rounds = table(); // how often work with each key has run
-  let busyAt = -1e9, mutatedAt = -1e9, serial = 0, lingers = false, heedsImages = false, ended = false;
+  let busyAt = -1e9, mutatedAt = -1e9, serial = 0, lingers = false, listensForImages = false, ended = false;
 
   const wrap = (owner, name, handler) => {
     if (owner?.[name]) owner[name] = new Proxy(owner[name], handler);
@@ -135,7 +135,7 @@
   }
 
   // Every way in which a script can learn whether an image or a font has loaded.
-  const heeding = { apply: (original, self, args) => ((heedsImages = true), apply(original, self, args)) };
+  const heeding = { apply: (original, self, args) => ((listensForImages = true), apply(original, self, args)) };
   const ownKey = (node, prefix) => {
     for (const key of keys(node)) if (apply(startsWith, key, [prefix])) return key;
   };
@@ -153,7 +153,7 @@
       if ((args[0] === "load" || args[0] === "error") && target instanceof Node) {
         const hearsImages = target.localName === "img" || args[2] === true || args[2]?.capture;
         // React listens on every image whether or not the application cares; its props tell.
-        if (hearsImages && !ownKey(target, "__react")) heedsImages = true;
+        if (hearsImages && !ownKey(target, "__react")) listensForImages = true;
       }
       return apply(original, target, args);
     },
@@ -188,8 +188,8 @@
       const times = `${delay / 1000},${age(at)},${age(firstRun)},${age(lastRun)}`;
       work += `${work && ","}["${kind}","${key}",${rounds[key] ?? 0},${runs},${times}]`;
     }
-    for (let i = 0, { images } = document; i < images.length; i++) heedsImages ||= hasHandler(images[i]);
-    const flags = `"lingers":${lingers},"heeds_images":${heedsImages}`;
+    for (let i = 0, { images } = document; i < images.length; i++) listensForImages ||= hasHandler(images[i]);
+    const flags = `"lingers":${lingers},"listens_for_images":${listensForImages}`;
     const detail = `{"work":[${work}],"busy_age":${age(busyAt)},"mutation_age":${age(mutatedAt)},${flags}}`;
     apply(dispatchEvent, window, [new CustomEvent(`${channel}-answer`, { detail })]);
   };

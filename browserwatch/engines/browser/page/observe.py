@@ -64,5 +64,5 @@ def _together(page: PageActivity, frame: PageActivity) -> PageActivity:
         busy_age=min(page.busy_age, frame.busy_age),
         mutation_age=min(page.mutation_age, frame.mutation_age),
         lingers=page.lingers or frame.lingers,
-        heeds_images=page.heeds_images or frame.heeds_images,
+        listens_for_images=page.listens_for_images or frame.listens_for_images,
     )

@@ -1,4 +1,8 @@
-"""Waits until a page has settled, and learns what on it never does."""
+"""Polls a page until it has settled, and notes what on it never does.
+
+The rules are elsewhere: `request_waits` for requests, `wait_policy` for timers and sockets, and `settle_rules` for
+when the page has been quiet for long enough.
+"""
 
 import asyncio
 from collections.abc import Callable
@@ -6,11 +10,11 @@ from time import monotonic
 
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.observe import Observation, PageQueries, QueryResults, observe
+from browserwatch.engines.browser.page.request_waits import GRACE_SECONDS, RequestWaits
+from browserwatch.engines.browser.page.settle_rules import POLL_SECONDS, Poll, QuietPeriod
 from browserwatch.engines.browser.page.tab import Tab
-from browserwatch.engines.browser.page.traffic import TrackedRequest
 from browserwatch.engines.browser.page.wait_policy import (
     QUIET_SECONDS,
-    RESTLESS_SECONDS,
     PendingWork,
     WaitPolicy,
     endless_animations,
@@ -18,65 +22,52 @@ from browserwatch.engines.browser.page.wait_policy import (
 )
 from browserwatch.model.readings import LoadProfile, Plan
 
-# After a new kind of answer from its own site, a page gets this long to use it, however late that is.
-_GRACE_SECONDS = 2.0
-_POLL_SECONDS = 0.25
-
 
 class Settler:
     def __init__(self, tab: Tab, plan: Plan) -> None:
         self._tab = tab
         self._traffic = tab.traffic
-        self._policy = WaitPolicy.at(plan.pace, plan.habits)
+        self._policy = WaitPolicy.at(plan.wait_mode, plan.profile)
         self._known_hanging = frozenset(self._policy.hanging)
-        self._answers: QueryResults | None = None
-        self._answers_moved_at = self._looked_at = 0.0
+        self._results: QueryResults | None = None
+        self._results_moved_at = self._polled_at = 0.0
+        # When each repeated request or callback last held up the present wait.
+        self._awaited_at: dict[str, float] = {}
         self.latest: Observation | None = None
 
-    async def settle(self, questions: PageQueries, until: float, is_hopeless: Callable[[], bool]) -> Observation:
-        """The answers once the page has settled, or as they are at `until`."""
-        began = monotonic()
-        awaited_at: dict[str, float] = {}
-        calm_since: float | None = None
-        ask = True
+    async def settle(self, queries: PageQueries, until: float, is_pointless: Callable[[], bool]) -> Observation:
+        """Returns the queries' results once the page has settled.
+
+        It gives up at `until`, once the page counts as restless, or when `is_pointless` says that nothing will come.
+        The results are then returned as they are.
+        """
+        requests, quiet = RequestWaits(self._traffic, self._policy, monotonic()), QuietPeriod()
+        self._awaited_at = {}
         while True:
-            await self._requests_done(began, until, is_hopeless, awaited_at)
-            asked_at = monotonic()
-            overdue = asked_at >= self._restless_at(began) and not self._awaited_requests(began)
-            last_chance = asked_at >= until or is_hopeless()
-            ask = ask or overdue or last_chance or any(questions.keys() - {None})
+            await self._wait_for_requests(requests, until, is_pointless)
+            now = monotonic()
+            is_restless = now >= requests.restless_at and not requests.awaited()
+            gives_up = now >= until or is_restless or is_pointless()
+            # A frame's activity is seen only when the frame is queried.
+            reads_values = quiet.wants_values or gives_up or any(queries.keys() - {None})
             try:
-                seen = self.latest = await observe(self._tab, questions if ask else {})
+                seen, poll = await self._poll(requests, queries if reads_values else None)
             except DocumentGone:
                 await asyncio.sleep(0.02)
                 continue
-            self._looked_at = asked_at
-            moved = ask and self._note(seen.answers)
-            work = self._policy.awaited(seen.activity, asked_at - self._traffic.data_at)
-            awaited_at |= dict.fromkeys((one.key for one in work), asked_at)
-            requests_calm = not self._awaited_requests(began) and self._last_answer_at() <= asked_at - QUIET_SECONDS / 2
-            if asked_at >= until or self._traffic.document_error or (seen.activity.parsed and (last_chance or overdue)):
-                self._learn(awaited_at, work)
+            if now >= until or self._traffic.document_error or (gives_up and poll.is_parsed):
+                self._note_endless(poll.awaited_work)
                 return seen
-            if not (seen.activity.parsed and requests_calm and not work):
-                calm_since, ask = None, _ends_soon(work)
-                await asyncio.sleep(_next_look(work))
-                continue
-            if calm_since is None or moved:
-                calm_since = asked_at
-            # Either nothing at all has happened for a moment, or the values have held through whatever did.
-            wait = QUIET_SECONDS - max(seen.activity.busy_age, asked_at - calm_since)
-            if ask and wait <= 0:
+            if (pause := quiet.pause_after(poll)) is None:
                 return seen
-            ask = True
-            await asyncio.sleep(max(wait, 0) + 0.002)
+            await asyncio.sleep(pause)
 
-    def habits(self) -> LoadProfile:
-        """What this visit has shown."""
-        now, traffic = self._looked_at, self._traffic
+    def profile(self) -> LoadProfile:
+        """Returns what this visit has shown of how the page loads."""
+        now, traffic = self._polled_at, self._traffic
         activity = self.latest.activity if self.latest else None
-        idle = idle_timers(activity, now - traffic.data_at, now - self._answers_moved_at) if activity else set()
-        ended = {exchange.key for exchange in traffic.ended} - {exchange.key for exchange in traffic.open.values()}
+        idle = idle_timers(activity, now - traffic.data_at, now - self._results_moved_at) if activity else set()
+        ended = {request.key for request in traffic.ended} - {request.key for request in traffic.open.values()}
         ended |= {work.key for work in activity.work if work.runs} if activity else set()
         return LoadProfile(
             needs=frozenset(traffic.needs),
@@ -87,69 +78,45 @@ class Settler:
         )
 
     def await_again(self) -> None:
-        """What was given up on so as to get on with the steps gets its full wait before the page is read."""
-        slow = {one.key for one in self._traffic.open.values() if one.vital and not one.answered}
+        """Gives a full wait to the essential requests that were given up on so as to get on with the steps."""
+        slow = {one.key for one in self._traffic.open.values() if one.is_essential and not one.answered}
         self._policy.hanging -= slow - self._known_hanging
 
-    def _note(self, answers: QueryResults) -> bool:
-        moved = answers != self._answers
-        if moved:
-            self._answers, self._answers_moved_at = answers, monotonic()
-        return moved
-
-    def _restless_at(self, began: float) -> float:
-        traffic = self._traffic
-        return max(max(began, traffic.arrived_at) + RESTLESS_SECONDS, traffic.progress_at + _GRACE_SECONDS)
-
-    def _awaited_requests(self, began: float) -> list[TrackedRequest]:
-        """Once the page counts as restless, only a slow first answer from its own site still holds it up."""
-        awaited = [one for one in self._traffic.open.values() if not self._policy.excuses(one.key, one.rounds)]
-        if monotonic() < (restless_at := self._restless_at(began)):
-            return awaited
-        return [
-            one
-            for one in awaited
-            if one.vital and one.began < restless_at and (one.kind == "document" or one.rounds == 0) and not one.streams
-        ]
-
-    def _last_answer_at(self) -> float:
-        for exchange in reversed(self._traffic.ended):
-            if exchange.has_content and not self._policy.excuses(exchange.key, exchange.rounds):
-                return exchange.ended or 0.0
-        return 0.0
-
-    async def _requests_done(
-        self, began: float, until: float, is_hopeless: Callable[[], bool], awaited_at: dict[str, float]
-    ) -> None:
-        while (now := monotonic()) < until and not is_hopeless():
-            if awaited := self._awaited_requests(began):
-                awaited_at |= dict.fromkeys((one.key for one in awaited if one.rounds), now)
-                await self._traffic.change(min(until - now, _POLL_SECONDS))
+    async def _wait_for_requests(self, requests: RequestWaits, until: float, is_pointless: Callable[[], bool]) -> None:
+        while (now := monotonic()) < until and not is_pointless():
+            if awaited := requests.awaited():
+                self._awaited_at |= dict.fromkeys((one.key for one in awaited if one.rounds), now)
+                await self._traffic.change(min(until - now, POLL_SECONDS))
                 continue
-            quiet_at = max(began, self._last_answer_at()) + QUIET_SECONDS
-            if now >= min(quiet_at, self._restless_at(began)):
+            quiet_at = max(requests.began, requests.last_answer_at()) + QUIET_SECONDS
+            if now >= min(quiet_at, requests.restless_at):
                 return
             await asyncio.sleep(quiet_at - now)
 
-    def _learn(self, awaited_at: dict[str, float], work: list[PendingWork]) -> None:
-        """The wait has run out, so what was lately in the way is taken never to end."""
+    async def _poll(self, requests: RequestWaits, queries: PageQueries | None) -> tuple[Observation, Poll]:
+        """Observes the page once. With no `queries`, its values are not read."""
         now = monotonic()
-        self._policy.repeating |= {key for key, at in awaited_at.items() if now - at < _GRACE_SECONDS}
+        seen = self.latest = await observe(self._tab, queries or {})
+        self._polled_at = now
+        if moved := queries is not None and seen.answers != self._results:
+            self._results, self._results_moved_at = seen.answers, monotonic()
+        work = self._policy.awaited(seen.activity, now - self._traffic.data_at)
+        self._awaited_at |= dict.fromkeys((one.key for one in work), now)
+        return seen, Poll(
+            at=now,
+            is_parsed=seen.activity.parsed,
+            is_network_quiet=not requests.awaited() and requests.last_answer_at() <= now - QUIET_SECONDS / 2,
+            awaited_work=work,
+            idle_seconds=seen.activity.busy_age,
+            has_values=queries is not None,
+            values_moved=moved,
+        )
+
+    def _note_endless(self, work: list[PendingWork]) -> None:
+        """Marks whatever held up the end of a wait that ran out, so that later waits skip it."""
+        now = monotonic()
+        self._policy.repeating |= {key for key, at in self._awaited_at.items() if now - at < GRACE_SECONDS}
         self._policy.hanging |= {one.key for one in work if one.kind in ("stream", "worker") and not one.runs}
-        for exchange in self._traffic.open.values():
-            if exchange.rounds == 0 and now - exchange.began > _GRACE_SECONDS:
-                self._policy.hanging.add(exchange.key)
-
-
-def _next_look(work: list[PendingWork]) -> float:
-    """Nothing can settle before the last of the awaited timers has fired."""
-    due_in = [
-        one.delay - min(one.age, one.last_run_age) for one in work if one.kind in ("timer", "animation", "interval")
-    ]
-    latest = max(due_in, default=0.0)
-    return min(max(latest, 0) + QUIET_SECONDS + 0.01, 2 * _POLL_SECONDS + QUIET_SECONDS)
-
-
-def _ends_soon(work: list[PendingWork]) -> bool:
-    """Whether the next look may well be the last, and so should read the values."""
-    return all(one.rounds == 0 and one.delay - one.age < 2 * _POLL_SECONDS for one in work)
+        for request in self._traffic.open.values():
+            if request.rounds == 0 and now - request.began > GRACE_SECONDS:
+                self._policy.hanging.add(request.key)

@@ -29,7 +29,7 @@ class TrackedRequest:
     # How many requests with the same key came before it.
     rounds: int
     # A document, script or data request to the page's own site.
-    vital: bool
+    is_essential: bool
     began: float
     ended: float | None = None
     answered: bool = False
@@ -79,8 +79,8 @@ class Traffic:
         if kind not in _AWAITED:
             return
         key = request_key(request.method, url)
-        vital = kind in (*_DATA, "document", "script") and self._is_own(request)
-        self.open[request] = TrackedRequest(key, url, kind, self._rounds[key], vital, time.monotonic())
+        is_essential = kind in (*_DATA, "document", "script") and self._is_own(request)
+        self.open[request] = TrackedRequest(key, url, kind, self._rounds[key], is_essential, time.monotonic())
         self._rounds[key] += 1
 
     def on_response(self, response: Response) -> None:
@@ -99,12 +99,12 @@ class Traffic:
             # A 404 or the like is often an application's way to say "none", which is news and no fault.
             if status >= 500 or status in (408, 429) or exchange.kind not in _DATA or status in (401, 403):
                 failure = Failure("http_status", f"answered {status_name(status)}")
-                self._note_broken(exchange, with_pause(failure, status, headers) if exchange.vital else failure)
+                self._note_broken(exchange, with_pause(failure, status, headers) if exchange.is_essential else failure)
         elif exchange.has_content and len(self.needs) + len(self.data) < _MAX_REMEMBERED:
             self.broken.pop(exchange.key, None)
-            if exchange.vital:
+            if exchange.is_essential:
                 self.needs.add(exchange.key)
-            if exchange.kind in _DATA and (exchange.vital or "json" in headers.get("content-type", "")):
+            if exchange.kind in _DATA and (exchange.is_essential or "json" in headers.get("content-type", "")):
                 self.data.add(exchange.key)
                 self.data_at = max(self.data_at, exchange.began)
         if exchange.kind == "eventsource":
@@ -129,7 +129,7 @@ class Traffic:
             return
         exchange.ended = time.monotonic()
         self.ended.append(exchange)
-        if exchange.vital and exchange.has_content and family(exchange.key) not in self._families:
+        if exchange.is_essential and exchange.has_content and family(exchange.key) not in self._families:
             self._families.add(family(exchange.key))
             self.progress_at = exchange.ended
         self._changed.set()
@@ -154,12 +154,14 @@ class Traffic:
     def is_stalled(self) -> bool:
         """Whether the page is only waiting for its server."""
         now = time.monotonic()
-        waiting = [one for one in self.open.values() if one.vital and not one.answered]
+        waiting = [one for one in self.open.values() if one.is_essential and not one.answered]
         return bool(waiting) and now - max(one.began for one in self.open.values()) > _STALLED_SECONDS
 
     def unanswered(self) -> dict[str, Failure]:
         """The failures so far, and the requests that are still without an answer."""
-        silent = (one for one in self.open.values() if one.vital and not one.answered and one.key not in self.needs)
+        silent = (
+            one for one in self.open.values() if one.is_essential and not one.answered and one.key not in self.needs
+        )
         return {one.key: _named(one, Failure("timeout", "got no answer")) for one in silent} | self.broken
 
     def _arrive(self, response: Response) -> None:
@@ -171,7 +173,7 @@ class Traffic:
             self.arrived_at = time.monotonic()
 
     def _note_broken(self, exchange: TrackedRequest, failure: Failure) -> None:
-        if (exchange.vital or exchange.kind in _DATA) and len(self.broken) < _MAX_REMEMBERED:
+        if (exchange.is_essential or exchange.kind in _DATA) and len(self.broken) < _MAX_REMEMBERED:
             self.broken[exchange.key] = _named(exchange, failure)
 
     def _is_own(self, request: Request) -> bool:

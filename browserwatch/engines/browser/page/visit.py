@@ -78,10 +78,10 @@ class Visit:
         if error and not (document and document.status >= 400):
             raise _network_error(error)
 
-    async def settle(self, questions: PageQueries | None = None, share: float = 1) -> Observation:
-        """Waits for at most a share of the time that is left. Raises if what has come is not the page."""
+    async def settle(self, queries: PageQueries | None = None, share: float = 1) -> Observation:
+        """Waits for the page to settle, for at most a share of the time left. Raises if it is an error or a wall."""
         until = monotonic() + max(0.0, self.read_by - monotonic()) * share
-        seen = await self.settler.settle(questions or {}, until, self._is_hopeless)
+        seen = await self.settler.settle(queries or {}, until, self._is_waiting_pointless)
         document, error = self.tab.traffic.document, self.tab.traffic.document_error
         if self.tab.guard and (failure := self.tab.guard.refusal):
             raise ReadError.of(failure)
@@ -98,7 +98,7 @@ class Visit:
         return seen
 
     def worth_waiting(self, since: float) -> bool:
-        """Whether something that has been missing since then may yet appear."""
+        """Returns whether something that has been missing since that time may yet appear."""
         now, latest = monotonic(), self.settler.latest
         if now >= self.read_by or (is_shortcut(self.plan) and now - since > RESTLESS_SECONDS):
             return False  # a shortcut may be the cause, and a full rendering will tell
@@ -120,7 +120,7 @@ class Visit:
         return with_evidence(failure, self.status, self.summary)
 
     async def screenful(self, selectors: list[str]) -> dict[str, Any] | None:
-        """The part of the page to picture: where the first of the selectors is."""
+        """Returns the part of the page to picture, which is where the first of the selectors is."""
         if self.tab.traffic.document and self.settler.latest:
             for tried in (selectors, []):  # a selector may not be valid
                 if where := await self.briefly(self.tab.world.call("screenful", tried)):
@@ -138,17 +138,17 @@ class Visit:
         return base64.b64decode(taken["data"]) if taken else None
 
     async def briefly(self, call: Awaitable[Any]) -> Any:
-        """None if it fails or takes long: a page that won't give its picture or its session is still read."""
+        """Awaits a call that the reading can do without. Returns None if it fails or takes long."""
         with suppress(TimeoutError, Error, DocumentGone, ReadError):
             return await asyncio.wait_for(call, min(_BRIEF_SECONDS, self.deadline - monotonic()))
         return None
 
     async def session(self) -> str:
-        """The cookies and storage that keep a visitor signed in."""
+        """Returns the cookies and storage that keep a visitor signed in."""
         return json.dumps(await self.tab.context.storage_state(indexed_db=True))
 
-    def _is_hopeless(self) -> bool:
-        """An error has come, or a document that runs no scripts, so there is nothing to wait for."""
+    def _is_waiting_pointless(self) -> bool:
+        """Returns whether an error has come, or a document that runs no scripts."""
         document = self.tab.traffic.document
         refused = document is not None and document.status >= 400 and document.status not in self.monitor.accept_status
         is_forbidden = bool(self.tab.guard and self.tab.guard.refusal)

@@ -1,4 +1,4 @@
-"""Which of a page's unfinished work is worth waiting for."""
+"""Decides which of a page's timers, animations, sockets and workers are worth waiting for."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -30,19 +30,21 @@ class PendingWork(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class PageActivity:
+    """What the hooks in a page report about its unfinished work."""
+
     work: list[PendingWork] = field(default_factory=list)
     parsed: bool = True
     busy_age: float = _NEVER
     mutation_age: float = _NEVER
     has_frames: bool = False
-    # It has opened a socket or a worker.
+    # Whether it has opened a socket or a worker, which may outlive the visit.
     lingers: bool = False
-    heeds_images: bool = False
+    listens_for_images: bool = False
 
 
 @dataclass(slots=True)
 class WaitPolicy:
-    """What a visit doesn't wait for: what earlier ones learnt, as far as its pace allows, and what it learns itself."""
+    """The keys of the work that a visit doesn't wait for: from earlier visits, if its mode allows, and its own."""
 
     hanging: set[str]
     idle: set[str]
@@ -51,23 +53,23 @@ class WaitPolicy:
     first_timer: float
 
     @classmethod
-    def at(cls, pace: WaitMode, habits: LoadProfile) -> "WaitPolicy":
-        hanging = set(habits.hanging if pace >= WaitMode.THOROUGH else ())
-        if pace >= WaitMode.BRISK:
-            return cls(hanging, set(habits.idle), set(habits.repeating), _SHORT_TIMER)
+    def at(cls, wait_mode: WaitMode, profile: LoadProfile) -> "WaitPolicy":
+        hanging = set(profile.hanging if wait_mode >= WaitMode.SKIP_HANGING else ())
+        if wait_mode >= WaitMode.QUICK:
+            return cls(hanging, set(profile.idle), set(profile.repeating), _SHORT_TIMER)
         return cls(hanging, set(), set(), _MAX_FIRST_TICK)
 
-    def excuses(self, key: str, rounds: int) -> bool:
+    def skips(self, key: str, rounds: int) -> bool:
         return key in self.hanging or key in self.idle or (rounds > 0 and key in self.repeating)
 
     def awaited(self, activity: PageActivity, data_age: float) -> list[PendingWork]:
-        """`data_age` is how long ago the page last asked for data."""
-        stir_age = min(activity.mutation_age, data_age)
-        feeding = (work for work in activity.work if _may_feed(work, stir_age, self.first_timer))
-        return [work for work in feeding if not self.excuses(work.key, work.rounds)]
+        """Returns the work that is worth waiting for. `data_age` is how long ago the page last asked for data."""
+        change_age = min(activity.mutation_age, data_age)
+        useful = (work for work in activity.work if _may_bring_values(work, change_age, self.first_timer))
+        return [work for work in useful if not self.skips(work.key, work.rounds)]
 
 
-def _may_feed(work: PendingWork, stir_age: float, first_timer: float) -> bool:
+def _may_bring_values(work: PendingWork, change_age: float, first_timer: float) -> bool:
     match work.kind:
         case "timer":
             return work.delay <= (_SHORT_TIMER if work.rounds else first_timer)
@@ -77,9 +79,9 @@ def _may_feed(work: PendingWork, stir_age: float, first_timer: float) -> bool:
             return work.delay <= _MAX_FIRST_TICK
         case "interval":
             is_young = work.age < _SHORT_TIMER and (work.runs + 1) * work.delay <= _SHORT_TIMER
-            return work.delay <= _SHORT_TIMER and (is_young or stir_age <= work.last_run_age)
+            return work.delay <= _SHORT_TIMER and (is_young or change_age <= work.last_run_age)
         case "frame":
-            return work.rounds < _FRAMES_A_SECOND or stir_age < 2 * QUIET_SECONDS
+            return work.rounds < _FRAMES_A_SECOND or change_age < 2 * QUIET_SECONDS
         case "slice":
             return work.last_run_age < QUIET_SECONDS / 2
     # The first message on a socket is often just a greeting.
@@ -87,7 +89,7 @@ def _may_feed(work: PendingWork, stir_age: float, first_timer: float) -> bool:
 
 
 def idle_timers(activity: PageActivity, data_age: float, values_age: float) -> set[str]:
-    """Repeating timers whose ticks have done nothing that matters. `values_age` is since the values last moved."""
+    """Returns the repeating timers that have done nothing. `values_age` is the time since the values last moved."""
     intervals = [work for work in activity.work if work.kind == "interval"]
 
     def did_nothing(work: PendingWork) -> bool:
@@ -103,6 +105,6 @@ def endless_animations(activity: PageActivity) -> set[str]:
 
 
 def could_still_change(activity: PageActivity, seconds_left: float) -> bool:
-    """Whether anything in the page might yet draw a missing value."""
+    """Returns whether anything in the page might yet draw a missing value."""
     upcoming = (work for work in activity.work if work.kind != "slice" and work.delay - work.age < seconds_left)
     return not activity.parsed or activity.has_frames or activity.lingers or activity.busy_age < 1 or any(upcoming)

@@ -1,0 +1,72 @@
+"""Reads monitors by rendering their page in a tab from the pool."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from browserwatch.engines.browser.page.queries import frames_of
+from browserwatch.engines.browser.page.tab import Tab
+from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.engines.browser.pool.pool import Pool
+from browserwatch.engines.browser.rendering import Fetch, Rendering
+from browserwatch.engines.browser.sign_in import sign_in
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.readings import Plan, Reading
+from browserwatch.model.steps import Login
+
+T = TypeVar("T")
+
+
+class BrowserEngine:
+    def __init__(self, pool: Pool, download: Fetch) -> None:
+        """`download` fetches a file that the browser won't show, such as a PDF."""
+        self.pool, self._download = pool, download
+
+    async def warm_up(self) -> None:
+        self.pool.warm_up()
+        await asyncio.sleep(0.005)  # lets the driver's process start
+
+    async def read(self, monitors: list[Monitor], plans: list[Plan], login: Login | None) -> list[Reading] | Failure:
+        async def render(visit: Visit) -> list[Reading]:
+            return await Rendering(visit, monitors, plans, login, self._download).run()
+
+        return await self._visit(monitors, _shared_plan(plans), render)
+
+    async def close(self) -> None:
+        await self.pool.close()
+
+    async def sign_in(self, monitor: Monitor, login: Login) -> str | Failure:
+        """Signs in with the monitor's browser settings, and returns the session."""
+        as_login = monitor.model_copy(update={"steps": login.steps, "timeout": login.timeout})
+        return await self._visit([as_login], Plan(), lambda visit: sign_in(visit, login))
+
+    async def inspect(
+        self, monitor: Monitor, plan: Plan, login: Login | None, act: Callable[[Visit, Reading], Awaitable[T]]
+    ) -> T | Failure:
+        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`."""
+
+        async def render(visit: Visit) -> T:
+            [reading] = await Rendering(visit, [monitor], [plan], login, self._download).run()
+            return await act(visit, reading)
+
+        return await self._visit([monitor], plan, render, fresh=True)
+
+    async def _visit(
+        self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False
+    ) -> T | Failure:
+        monitor = monitors[0]
+        if not self.pool.takes_shortcuts:
+            plan = replace(plan, lean=False)
+
+        def in_tab(tab: Tab) -> Awaitable[T]:
+            tab.begin(monitor.url, any(map(frames_of, monitors)))
+            return act(Visit(tab, monitor, plan))
+
+        return await self.pool.visit(monitor, plan, fresh, in_tab)
+
+
+def _shared_plan(plans: list[Plan]) -> Plan:
+    """Returns the plan for one page load that serves them all. It takes only the shortcuts that each allows."""
+    return replace(min(plans, key=lambda plan: plan.wait_mode), lean=all(plan.lean for plan in plans))

@@ -1,0 +1,43 @@
+"""Decides which of a page's open requests are worth waiting for."""
+
+from time import monotonic
+
+from browserwatch.engines.browser.page.traffic import TrackedRequest, Traffic
+from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, WaitPolicy
+
+# After a new kind of answer that it needs, a page gets this long to use it, however late that is.
+GRACE_SECONDS = 2.0
+
+
+class RequestWaits:
+    """The rules for one wait, which began at `began`."""
+
+    def __init__(self, traffic: Traffic, policy: WaitPolicy, began: float) -> None:
+        self._traffic, self._policy, self.began = traffic, policy, began
+
+    @property
+    def restless_at(self) -> float:
+        """The time from which the page is taken to poll, stream or tick for ever."""
+        traffic = self._traffic
+        return max(max(self.began, traffic.arrived_at) + RESTLESS_SECONDS, traffic.progress_at + GRACE_SECONDS)
+
+    def awaited(self) -> list[TrackedRequest]:
+        """Returns the open requests that hold the reading up. For a restless page, those are only essential ones."""
+        awaited = [one for one in self._traffic.open.values() if not self._policy.skips(one.key, one.rounds)]
+        if monotonic() < (restless_at := self.restless_at):
+            return awaited
+        return [
+            one
+            for one in awaited
+            if one.is_essential
+            and one.began < restless_at
+            and (one.kind == "document" or one.rounds == 0)
+            and not one.streams
+        ]
+
+    def last_answer_at(self) -> float:
+        """Returns when the latest request that was worth waiting for ended."""
+        for request in reversed(self._traffic.ended):
+            if request.has_content and not self._policy.skips(request.key, request.rounds):
+                return request.ended or 0.0
+        return 0.0
