@@ -1,6 +1,6 @@
 // The in-page half of steps. Clicks and keys themselves come from the browser, as a person's would.
 
-function pointAt(element) {
+function clickPoint(element) {
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const box = [...element.getClientRects()].find((one) => one.width && one.height);
   if (!box) return { obstacle: "has no size" };
@@ -15,7 +15,7 @@ function pointAt(element) {
   return { obstacle: top ? `is covered by ${describeNode(top)}. Add a step that closes that` : "is off the screen" };
 }
 
-function announce(field) {
+function dispatchChange(field) {
   for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
 }
 
@@ -31,7 +31,7 @@ function prepareField(element, text) {
   }
   field.value = text;
   if (field.value !== text) return { obstacle: `takes a ${field.type} in its standard form, such as 2030-12-31` };
-  announce(field);
+  dispatchChange(field);
   return {};
 }
 
@@ -43,11 +43,11 @@ function chooseOption(element, wanted) {
   const option = options.find((one) => label(one) === wanted) ?? options.find((one) => one.value === wanted);
   if (!option) return { obstacle: `has no such option, only: ${options.slice(0, 12).map(label).join(", ")}` };
   list.selectedIndex = option.index;
-  announce(list);
+  dispatchChange(list);
   return {};
 }
 
-// Gets a step's target ready. Answers `absent` or `obstacle` if that can't be done yet.
+// Gets a step's target ready. Returns `absent` or `obstacle` if that can't be done yet.
 function prepareStep(action, selector, text) {
   const sight = plainSight();
   const nodes = sight.finder.nodes(selector).map((node) => (node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node)));
@@ -59,10 +59,10 @@ function prepareStep(action, selector, text) {
   // What would open in a new window opens here, where it can be read.
   const opener = element.closest("a[target=_blank], form[target=_blank]");
   if (opener && action === "click") opener.setAttribute("target", "_self");
-  return action === "choose" ? chooseOption(element, text) : pointAt(element);
+  return action === "choose" ? chooseOption(element, text) : clickPoint(element);
 }
 
-// The page itself or, in an application that fills the window, its largest pane that scrolls.
+// Returns the page itself or, in an application that fills the window, its largest pane that scrolls.
 function scroller() {
   const page = document.scrollingElement;
   if (page.scrollHeight > page.clientHeight + 50) return page;
@@ -71,7 +71,7 @@ function scroller() {
   return descendants(document).filter(scrolls).sort((a, b) => area(b) - area(a))[0] ?? page;
 }
 
-// One screen further, so that everything on the way comes into view. Answers whether it moved.
+// Scrolls by one screen, so that everything on the way comes into view. Returns whether it moved.
 function scrollOnce() {
   const pane = scroller();
   const before = pane.scrollTop;

@@ -8,7 +8,7 @@ const own = (node, name) => (node instanceof HTMLFormElement ? Reflect.get(HTMLE
 const parentOf = (node) => own(node, "ownerElement") ?? own(node, "parentElement") ?? own(node, "parentNode")?.host ?? null;
 const shadowOf = (node) => own(node, "shadowRoot");
 
-// Every element below `scope`, those in shadow roots too, in document order.
+// Returns every element below `scope`, including those in shadow roots, in document order.
 function descendants(scope, found = []) {
   if (shadowOf(scope)) descendants(scope.shadowRoot, found);
   for (const element of scope.querySelectorAll("*")) {
@@ -55,7 +55,7 @@ function matchesAcrossRoots(element, parts, index, scope) {
   return false;
 }
 
-// One look at one document. It caches, so it must not outlive the task that made it.
+// Finds nodes in one document. It caches, so it must not outlive the task that made it.
 class Finder {
   constructor(doc) {
     this.doc = doc;
@@ -64,7 +64,7 @@ class Finder {
     this.compiled = new Map();
   }
 
-  // Nodes or, from XPath, a string, a number or a boolean.
+  // Returns nodes or, from XPath, a string, a number or a boolean.
   all(selector, scope = this.doc) {
     try {
       return isXPath(selector) ? this.#xpath(selector, scope) : this.#css(selector, scope);
@@ -108,7 +108,7 @@ class Finder {
     return Array.from({ length: ordered.snapshotLength }, (_, i) => ordered.snapshotItem(i));
   }
 
-  // Elements that equal a chunk of HTML (as a tree, from the reader), apart from white space and attribute order.
+  // Returns the elements that equal a chunk of HTML (given as a tree), apart from white space and attribute order.
   like(chunk) {
     const squeezed = (text) => text.replace(/\s+/g, "");
     const words = (text) => text.trim().split(/\s+/).sort().join(" ");

@@ -1,4 +1,4 @@
-// The text that a person sees.
+// Extracts the text that a person sees.
 
 class TooLarge extends Error {}
 
@@ -33,7 +33,7 @@ function isFolded(node) {
   return parent?.localName === "details" && !parent.open && node.localName !== "summary";
 }
 
-// How an element is drawn, given how its parent is.
+// Returns how an element is drawn, given how its parent is.
 function drawing(element, above) {
   const style = getComputedStyle(element);
   const { display } = style;
@@ -51,7 +51,7 @@ function drawing(element, above) {
   return { gone, style, display, clip, clips, struck, hidesContents: style.contentVisibility === "hidden" };
 }
 
-// Answers questions about one look at one document: what is excluded, what is visible, what does it say.
+// Tells which nodes of a document are excluded or visible, and what their text is. It caches, as Finder does.
 class Sight {
   constructor(finder, exclusions, { javascript, mostText }) {
     this.finder = finder;
@@ -178,7 +178,7 @@ class Sight {
   }
 }
 
-// What a form field shows, or null for any other element.
+// Returns what a form field shows, or null for any other element.
 function fieldText(element) {
   switch (element.localName) {
     case "input":

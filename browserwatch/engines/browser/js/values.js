@@ -1,4 +1,4 @@
-// Finds each value's nodes and reads them. The result has the shape of the reader's `Found`.
+// Finds each value's nodes and reads them. The result has the shape of `Matches` in extract/values.py.
 
 function textOf(sight, node, spec) {
   const writer = spec.type === "number" ? new AmountWriter(spec.decimal) : new PlainWriter();
@@ -66,7 +66,7 @@ function readRows(sight, spec, most) {
   return { rows, hidden, excluded };
 }
 
-// For one monitor: what each of its values found, and the first of its `wait_for` that isn't there yet.
+// Returns, for one monitor, what each of its values found, and the first of its `wait_for` that isn't there yet.
 function readMonitor(finder, { values, exclude, wait_for: waitFor, ...options }) {
   try {
     const sight = new Sight(finder, exclude, options);

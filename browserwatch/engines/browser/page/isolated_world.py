@@ -35,28 +35,31 @@ class DocumentGone(Exception):
 
 @cache
 def hooks() -> str:
+    """Returns the script that runs in the page's own world, before any of the page's scripts."""
     return f"({(_SCRIPTS / 'hooks.js').read_text(encoding='utf-8')})('{CHANNEL}')"
 
 
 @cache
 def _library(extras: frozenset[Script]) -> str:
-    """It is sent for every page, so indentation and comment lines are left out."""
+    """Returns the in-page code without indentation and comment lines, since it is sent for every page."""
     files = (one if isinstance(one, Path) else _SCRIPTS / f"{one}.js" for one in (*_LIBRARY, *sorted(extras, key=str)))
     lines = (line.strip() for file in files for line in file.read_text(encoding="utf-8").splitlines())
     return "(() => {" + "\n".join(line for line in lines if line and not line.startswith("//")) + "})();"
 
 
 class IsolatedWorld:
+    """A JavaScript context that shares a frame's DOM, but that the frame's own scripts can't reach."""
+
     def __init__(self, session: CDPSession, frame_id: str) -> None:
         self.session = session
         self.frame_id = frame_id
         self._context: int | None = None
         self._loaded: frozenset[Script] | None = None
-        # Since when calls have gone unanswered.
+        # When the oldest unanswered call was sent.
         self.asked_at: float | None = None
 
     def forget(self) -> None:
-        """Call when the frame has a new document. Context ids repeat between processes, so the old one may mislead."""
+        """Drops the context after a navigation. Context ids repeat between processes, so an old one may mislead."""
         self._context = self._loaded = None
 
     async def call(self, function: str, *arguments: Any, using: tuple[Script, ...] = ()) -> Any:
@@ -75,38 +78,40 @@ class IsolatedWorld:
 
     async def _evaluate(self, expression: str, using: tuple[Script, ...] = ()) -> dict[str, Any]:
         if (context := self._context) is None:
-            made = await self._send("Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"})
-            context = self._context = made["executionContextId"]
+            created = await self._send(
+                "Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"}
+            )
+            context = self._context = created["executionContextId"]
         if self._loaded is None or not self._loaded.issuperset(using):
             self._loaded = frozenset((*(self._loaded or ()), *using))
             expression = _library(self._loaded) + expression
-        answer = await self._send(
+        response = await self._send(
             "Runtime.evaluate", {"expression": expression, "contextId": context, "awaitPromise": True}
         )
-        if "exceptionDetails" not in answer:
-            return dict(answer["result"])
-        said = answer["result"].get("description", "").partition("\n")[0]
-        if "browserwatch is not defined" in said:
+        if "exceptionDetails" not in response:
+            return dict(response["result"])
+        message = response["result"].get("description", "").partition("\n")[0]
+        if "browserwatch is not defined" in message:
             self.forget()
             raise DocumentGone
-        if answer["result"].get("className") == "BadSelector":
-            raise bad_selector(said.partition(": ")[2])
-        if "call stack" in said:
+        if response["result"].get("className") == "BadSelector":
+            raise bad_selector(message.partition(": ")[2])
+        if "call stack" in message:
             raise ReadError("too_large", "The page is nested too deeply to read. Narrow the value with `select`.")
-        raise ReadError("browser", f"The page could not be read ({said}). Try `source: response` with a `regex`.")
+        raise ReadError("browser", f"The page could not be read ({message}). Try `source: response` with a `regex`.")
 
     async def _send(self, method: str, parameters: dict[str, Any]) -> Any:
         self.asked_at = self.asked_at or monotonic()
         try:
-            answer = await self.session.send(method, parameters)
+            response = await self.session.send(method, parameters)
         except Error as error:
             self.asked_at = None
-            if any(sign in error.message for sign in _DOCUMENT_GONE):
+            if any(fragment in error.message for fragment in _DOCUMENT_GONE):
                 self.forget()
                 raise DocumentGone from None
             raise
         self.asked_at = None
-        return answer
+        return response
 
 
 def _call(function: str, arguments: Any) -> str:

@@ -1,4 +1,4 @@
-"""One look at a tab: its unfinished work, its face, and the answers to some questions, across its frames."""
+"""Observes a tab and its frames once: the pending work, a summary of the page, and the results of queries."""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from browserwatch.engines.browser.page.wait_policy import PageActivity, PendingW
 from browserwatch.engines.walls import PageSummary, page_failure
 from browserwatch.model.errors import Failure
 
-# Questions and answers go by the selector of their iframe (None for the page itself), then by who asks.
+# Both are keyed by the selector of an iframe (None for the top document), then by the name of a monitor.
 PageQueries = dict[str | None, dict[str, PageQuery]]
 QueryResults = dict[str | None, dict[str, QueryResult]]
 
@@ -23,25 +23,25 @@ class Observation:
     answers: QueryResults
 
 
-async def observe(tab: Tab, questions: PageQueries) -> Observation:
-    on_page = questions.get(None, {})
+async def observe(tab: Tab, queries: PageQueries) -> Observation:
+    on_page = queries.get(None, {})
     seen = await tab.world.call("observe", CHANNEL, list(on_page.values()))
-    activity, answers = _activity(seen["activity"]), {None: dict(zip(on_page, seen["read"], strict=False))}
+    activity, answers = _parse_activity(seen["activity"]), {None: dict(zip(on_page, seen["read"], strict=False))}
     refresh = tab.traffic.document.headers.get("refresh") if tab.traffic.document else None
-    if moves_on := re.match(r"\s*(\d+(?:\.\d+)?)\s*[;,]\s*\S", refresh or seen["refresh"]):
-        activity.work.append(PendingWork("timer", "refresh", delay=float(moves_on[1])))
+    if redirect := re.match(r"\s*(\d+(?:\.\d+)?)\s*[;,]\s*\S", refresh or seen["refresh"]):
+        activity.work.append(PendingWork("timer", "refresh", delay=float(redirect[1])))
     in_frames: QueryResults = {}
-    for selector, asked in questions.items():
+    for selector, frame_queries in queries.items():
         if selector is None:
             continue
         if (world := await tab.frame_world(selector)) is None:
-            in_frames[selector] = {name: {"no_frame": selector} for name in asked}
+            in_frames[selector] = {name: {"no_frame": selector} for name in frame_queries}
             continue
-        inside = await world.call("observe", CHANNEL, list(asked.values()))
-        activity = _together(activity, _activity(inside["activity"]))
+        inside = await world.call("observe", CHANNEL, list(frame_queries.values()))
+        activity = _merge_activity(activity, _parse_activity(inside["activity"]))
         failure = _frame_failure(selector, inside["status"], PageSummary(**inside["summary"]))
-        read = [{"failure": failure}] * len(asked) if failure else inside["read"]
-        in_frames[selector] = dict(zip(asked, read, strict=True))
+        read = [{"failure": failure}] * len(frame_queries) if failure else inside["read"]
+        in_frames[selector] = dict(zip(frame_queries, read, strict=True))
     return Observation(activity, PageSummary(**seen["summary"]), in_frames | answers)
 
 
@@ -52,11 +52,11 @@ def _frame_failure(selector: str, status: int, summary: PageSummary) -> Failure 
     return failure and Failure(failure.reason, f"In the iframe {selector!r}: {failure.message}")
 
 
-def _activity(reported: dict[str, Any]) -> PageActivity:
+def _parse_activity(reported: dict[str, Any]) -> PageActivity:
     return PageActivity([PendingWork(*work) for work in reported.pop("work")], **reported)
 
 
-def _together(page: PageActivity, frame: PageActivity) -> PageActivity:
+def _merge_activity(page: PageActivity, frame: PageActivity) -> PageActivity:
     return replace(
         page,
         work=page.work + frame.work,

@@ -1,4 +1,4 @@
-"""What the in-page code is asked about a monitor, and what its answer means."""
+"""Builds the queries that the in-page code runs for a monitor, and interprets their results."""
 
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -17,23 +17,26 @@ _VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link"
 
 
 def frames_of(monitor: Monitor) -> list[str]:
+    """Returns the selectors of the iframes that the monitor's values name."""
     return list(dict.fromkeys(spec.frame for spec in monitor.values.values() if spec.frame))
 
 
 def selectors_of(monitor: Monitor) -> list[str]:
-    """For each value that has one, the selector that is looked up in the page itself."""
+    """Returns the selector that each value looks up in the top document, for those that have one."""
     return [found for spec in monitor.values.values() if (found := spec.frame or spec.rows or spec.select)]
 
 
 def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
-    """For the values that lie in one frame, or in the page itself."""
+    """Returns the query for the values in one iframe, or in the top document if `frame` is None."""
     return {
         "values": {
             name: spec.model_dump(exclude={"alert"}, exclude_defaults=True)
             for name, spec in monitor.values.items()
             if spec.frame == frame and not spec.reads_response
         },
-        "exclude": [part for one in monitor.exclude for part in (_trees(one) if isinstance(one, HtmlChunk) else [one])],
+        "exclude": [
+            part for one in monitor.exclude for part in (_parse_chunk(one) if isinstance(one, HtmlChunk) else [one])
+        ],
         "wait_for": [] if frame else list(monitor.wait_for),
         "javascript": monitor.javascript,
         "mostText": limits.TEXT_CHARACTERS,
@@ -42,43 +45,46 @@ def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
 
 
 def presence(selector: str) -> PageQuery:
-    """Asks only whether a selector is visible."""
+    """Returns a query that only asks whether a selector matches something visible."""
     return {"values": {}, "exclude": [], "wait_for": [selector]}
 
 
-def bad_selector(complaint: str) -> ReadError:
-    return ReadError.of(BadSelector("not_found", f"{complaint}. Correct the selector."))
+def bad_selector(message: str) -> ReadError:
+    return ReadError.of(BadSelector("not_found", f"{message}. Correct the selector."))
 
 
-def findings(answer: QueryResult) -> dict[str, Matches]:
-    if "bad_selector" in answer:
-        raise bad_selector(answer["bad_selector"])
-    if "too_large" in answer:
+def findings(result: QueryResult) -> dict[str, Matches]:
+    """Returns what each value matched, or raises the ReadError that the result reports."""
+    if "bad_selector" in result:
+        raise bad_selector(result["bad_selector"])
+    if "too_large" in result:
         raise ReadError(
             "too_large",
             f"The values hold over {limits.TEXT_CHARACTERS:,} characters or {limits.ROWS:,} nodes. "
             "Narrow them with `select`.",
         )
-    if "no_frame" in answer:
-        raise ReadError("not_found", f"`frame` {answer['no_frame']!r} matched 0 iframes. Correct the selector.")
-    if failure := answer.get("failure"):
+    if "no_frame" in result:
+        raise ReadError("not_found", f"`frame` {result['no_frame']!r} matched 0 iframes. Correct the selector.")
+    if failure := result.get("failure"):
         raise ReadError.of(failure)
-    if awaited := answer.get("awaited"):
+    if awaited := result.get("awaited"):
         seen = f"{awaited['hidden']} hidden" if awaited["hidden"] else "0"
-        said = f"`wait_for` {awaited['selector']!r} matched {seen} nodes. Compare it with a screenshot of the page."
-        failure = Failure("not_found", said) if awaited["hidden"] else Unmatched("not_found", said, awaited["selector"])
+        message = f"`wait_for` {awaited['selector']!r} matched {seen} nodes. Compare it with a screenshot of the page."
+        failure = (
+            Failure("not_found", message) if awaited["hidden"] else Unmatched("not_found", message, awaited["selector"])
+        )
         raise ReadError.of(failure)
-    return {name: _found(found) for name, found in answer["found"].items()}
+    return {name: _to_matches(found) for name, found in result["found"].items()}
 
 
-def _found(found: dict[str, Any]) -> Matches:
-    rows = [(key, _found(cells)) for key, cells in found.get("rows", ())]
+def _to_matches(found: dict[str, Any]) -> Matches:
+    rows = [(key, _to_matches(cells)) for key, cells in found.get("rows", ())]
     product = ProductData(**found["product"]) if "product" in found else None
     return replace(Matches(**found), rows=rows, product=product)
 
 
-class _Trees(HTMLParser):
-    """Parsed here, because a page's security policy can forbid parsing HTML inside it."""
+class _TreeBuilder(HTMLParser):
+    """Parses HTML into plain trees. A page's security policy can forbid doing that inside the page."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -99,8 +105,8 @@ class _Trees(HTMLParser):
             node["text"] += data
 
 
-def _trees(chunk: HtmlChunk) -> list[dict[str, Any]]:
-    parser = _Trees()
+def _parse_chunk(chunk: HtmlChunk) -> list[dict[str, Any]]:
+    parser = _TreeBuilder()
     parser.feed(chunk.html)
     parser.close()
     return list(parser.open[0]["children"])

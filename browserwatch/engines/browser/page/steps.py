@@ -1,4 +1,4 @@
-"""Does a monitor's steps."""
+"""Performs a monitor's steps in its tab."""
 
 from __future__ import annotations
 
@@ -19,39 +19,40 @@ if TYPE_CHECKING:
     from browserwatch.engines.browser.page.visit import Visit
 
 
-class _Stuck(Exception):
-    """Says why a step can't be done."""
+class _StepError(Exception):
+    """A step can't be performed, for the reason in the message."""
 
 
 async def perform(visit: Visit, steps: tuple[Step, ...]) -> None:
+    """Performs the steps in order, letting the page settle before each."""
     for number, step in enumerate(steps, 1):
         # A request that never ends must leave time for the steps to come.
         await visit.settle(share=1 / (len(steps) - number + 2))
         try:
-            await _perform(visit, step)
-        except _Stuck as stuck:
-            raise ReadError("step", f"Step {number} (`{step.action}`): {stuck}.") from None
+            await _perform_step(visit, step)
+        except _StepError as error:
+            raise ReadError("step", f"Step {number} (`{step.action}`): {error}.") from None
         visit.tab.traffic.start_over()
 
 
-async def _perform(visit: Visit, step: Step) -> None:
+async def _perform_step(visit: Visit, step: Step) -> None:
     page = visit.tab.page
     if step.goto is not None:
         if not (url := urljoin(page.url, step.goto)).startswith(("http://", "https://")):
-            raise _Stuck("it can go to http and https addresses only")
+            raise _StepError("it can go to http and https addresses only")
         await visit.go(url)
     elif step.scroll:
-        await _scroll(visit)
+        await _scroll_to_bottom(visit)
     elif step.script is not None:
-        await _run(visit, step.script, step.optional)
+        await _run_script(visit, step.script, step.optional)
     elif step.press is not None:
         try:
             await page.keyboard.press(step.press)
         except Error as error:
             if "Unknown key" not in error.message:
                 raise
-            raise _Stuck(f"{step.press!r} is not a key. Use a name such as Enter, Tab or Control+A") from None
-    elif (ready := await _prepared(visit, step)) is None:
+            raise _StepError(f"{step.press!r} is not a key. Use a name such as Enter, Tab or Control+A") from None
+    elif (ready := await _wait_for_target(visit, step)) is None:
         return
     elif step.click:
         await page.mouse.click(ready["x"], ready["y"])
@@ -61,8 +62,8 @@ async def _perform(visit: Visit, step: Step) -> None:
         await (page.keyboard.insert_text(step.fill.text) if step.fill.text else page.keyboard.press("Delete"))
 
 
-async def _prepared(visit: Visit, step: Step) -> dict[str, Any] | None:
-    """Waits until the step's target can be acted on. None if it is optional and isn't there."""
+async def _wait_for_target(visit: Visit, step: Step) -> dict[str, Any] | None:
+    """Waits until the step's target can be acted on. Returns None if it is optional and absent."""
     text = step.fill.text if step.fill else step.choose.option if step.choose else None
     since = monotonic()
     while True:
@@ -73,24 +74,24 @@ async def _prepared(visit: Visit, step: Step) -> dict[str, Any] | None:
         except DocumentGone:
             ready = {"absent": True, "hidden": 0}
         except ReadError as error:
-            raise _Stuck(error.failure.message.rstrip(".")) from None
+            raise _StepError(error.failure.message.rstrip(".")) from None
         if "absent" not in ready and "obstacle" not in ready:
             return ready
         if "absent" in ready and step.optional:
             return None
         if not visit.worth_waiting(since):
-            raise _Stuck(f"{step.target!r} {_trouble(ready)}")
+            raise _StepError(f"{step.target!r} {_describe_problem(ready)}")
         await visit.settle(share=0.5)
 
 
-def _trouble(ready: dict[str, Any]) -> str:
+def _describe_problem(ready: dict[str, Any]) -> str:
     if "obstacle" in ready:
         return one_line(ready["obstacle"], 300)
     seen = f"{counted(ready['hidden'], 'node')}, all hidden" if ready["hidden"] else "0 nodes"
     return f"matched {seen}. Correct the selector, or add `optional: true` if it isn't always there"
 
 
-async def _scroll(visit: Visit) -> None:
+async def _scroll_to_bottom(visit: Visit) -> None:
     for _ in range(limits.SCROLLS):
         try:
             if not await visit.tab.world.call("scrollDown", visit.monitor.javascript, using=("actions",)):
@@ -108,8 +109,8 @@ async def _scroll(visit: Visit) -> None:
     )
 
 
-async def _run(visit: Visit, script: str, optional: bool) -> None:
-    """Among the page's own scripts. It may use `await`, or be a function, which is then called."""
+async def _run_script(visit: Visit, script: str, optional: bool) -> None:
+    """Runs a script in the page's own world. It may use `await`, or be a function, which is then called."""
     session = visit.tab.session
     try:
         outcome = await session.send("Runtime.evaluate", {"expression": script, "replMode": True, "userGesture": True})
@@ -125,5 +126,5 @@ async def _run(visit: Visit, script: str, optional: bool) -> None:
         raise
     if (details := outcome.get("exceptionDetails")) and not optional:
         thrown = details.get("exception", {})
-        said = str(thrown.get("description") or thrown.get("value") or details["text"]).partition("\n")[0]
-        raise _Stuck(f"the script threw {one_line(said, 200)!r}. Correct it, or add `optional: true`")
+        message = str(thrown.get("description") or thrown.get("value") or details["text"]).partition("\n")[0]
+        raise _StepError(f"the script threw {one_line(message, 200)!r}. Correct it, or add `optional: true`")

@@ -32,6 +32,8 @@ _STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,s
 
 
 class Tab:
+    """One page in a browser context of its own, with limits on what a visit may make it do."""
+
     traffic: Traffic
     guard: GuardProxy | None
 
@@ -43,18 +45,18 @@ class Tab:
         self.on_browser_error: Callable[[BrowserError], None] = lambda _: None
         self.explain_crash = browser_errors.tab_crashed
         # True while the previous visit's document is still in it.
-        self._is_inherited = False
+        self._shows_previous_page = False
         # Set by a visit that ended in a state that `wipe` can clear.
         self.wipeable = False
         self.uses = 0
         self._counts = Counter[str]()
         self._origins = set[str]()
         self._frame_worlds: dict[str, IsolatedWorld] = {}
-        self._is_spoilt = False
+        self._is_unusable = False
 
     @classmethod
     async def open(cls, browser: Browser, monitor: Monitor, session: str | None, full_size: bool) -> Self:
-        """Unless `full_size`, the page is laid out at its proper size but hardly any of it is painted."""
+        """Opens a tab. Unless `full_size`, the page is laid out at its proper size but hardly any of it is painted."""
         width, height = monitor.viewport.width, monitor.viewport.height
         guard = GuardProxy(monitor.address_policy) if monitor.address_policy else None
         proxy = await guard.start() if guard else monitor.proxy
@@ -82,7 +84,7 @@ class Tab:
                 metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
                 emulation = {"deviceScaleFactor": 1, "mobile": False, "dontSetVisibleSize": True}
                 await devtools.send("Emulation.setDeviceMetricsOverride", metrics | emulation)
-            await tab._equip(monitor)
+            await tab._add_listeners(monitor)
         except BaseException:
             if guard:
                 guard.close()
@@ -92,7 +94,7 @@ class Tab:
             raise
         return tab
 
-    async def _equip(self, monitor: Monitor) -> None:
+    async def _add_listeners(self, monitor: Monitor) -> None:
         page = self.page
         self.traffic = Traffic(page.main_frame, monitor.url, False)
         page.on("request", self._on_request)
@@ -103,27 +105,27 @@ class Tab:
         page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
         page.on("framenavigated", self._on_navigated)
         page.on("popup", self._on_popup)
-        page.on("crash", lambda _: self._spoil(self.explain_crash()))
+        page.on("crash", lambda _: self._mark_unusable(self.explain_crash()))
         page.on("frameattached", lambda _: self._count("frames"))
         page.on("websocket", lambda _: self._count("sockets"))
         page.on("worker", lambda _: self._count("workers"))
         page.on("download", lambda _: self._count("downloads"))
         if monitor.steps:
-            page.on("dialog", lambda dialog: self._quietly(dialog.accept()))
+            page.on("dialog", lambda dialog: self._ignore_closed(dialog.accept()))
         if monitor.cookies or monitor.own_headers:
             await Credentials(self.context, self.session, monitor).install()
 
     def begin(self, url: str, reads_frames: bool) -> None:
-        """Makes ready for a visit."""
+        """Resets the tab's records for a new visit."""
         self.traffic = Traffic(self.page.main_frame, url, reads_frames)
         self.host, self.wipeable = urlsplit(url).hostname or "", False
-        self.began, self._is_inherited = monotonic(), self.uses > 0
+        self.began, self._shows_previous_page = monotonic(), self.uses > 0
         self.uses += 1
         self._counts.clear()
         self._origins.clear()
 
     async def navigate(self, url: str) -> dict[str, Any]:
-        """Returns once the answer has begun to arrive, or has failed to."""
+        """Starts loading an address, and returns once the response has begun to arrive or has failed."""
         try:
             outcome = await self.session.send("Page.navigate", {"url": url})
         except Error as error:
@@ -131,16 +133,16 @@ class Tab:
                 raise ReadError("network", "The browser can't make sense of the address. Check `url`.") from None
             raise
         self.world.forget()
-        self._is_inherited &= "errorText" not in outcome  # after a download, say, no document will come
+        self._shows_previous_page &= "errorText" not in outcome  # after a download, say, no document will come
         return outcome
 
     @property
     def is_held(self) -> bool:
-        """Whether the previous visit's page has yet to make way, though no server is being waited for."""
-        return self._is_inherited and all(one.answered for one in self.traffic.open.values())
+        """True if the previous visit's page is still in the tab, though no server is being waited for."""
+        return self._shows_previous_page and all(one.answered for one in self.traffic.open.values())
 
     def has_frozen(self, allowed: float) -> bool:
-        """Whether its process has stopped answering. The last question may come shortly before the deadline."""
+        """Returns whether the renderer has stopped responding. The last call may come just before the deadline."""
         asked_at = self.world.asked_at
         return asked_at is not None and monotonic() - asked_at > min(_FROZEN_SECONDS, allowed / 10)
 
@@ -152,7 +154,7 @@ class Tab:
         return self._frame_worlds[frame_id]
 
     async def _session_of(self, frame_id: str) -> CDPSession:
-        """A frame from another site may live in a process of its own, with a session of its own."""
+        """Returns a frame's DevTools session. A frame from another site may have a process and session of its own."""
         for frame in self.page.frames[1:]:
             with suppress(Error):
                 session = await self.context.new_cdp_session(frame)
@@ -161,8 +163,8 @@ class Tab:
         return self.session
 
     async def wipe(self) -> bool:
-        """Leaves the tab as a first-time visitor's, or answers False if that can't be made certain."""
-        is_simple = len(self._origins) == 1 and not self._is_spoilt and not self.traffic.in_flight
+        """Clears all that the visit left in the tab. Returns False if that can't be made certain."""
+        is_simple = len(self._origins) == 1 and not self._is_unusable and not self.traffic.in_flight
         if not (self.wipeable and is_simple and self.uses < _MAX_USES):
             return False
         try:
@@ -178,27 +180,29 @@ class Tab:
             )
         except (Error, DocumentGone, ReadError):
             return False
-        return not (self.traffic.in_flight or self._is_spoilt)
+        return not (self.traffic.in_flight or self._is_unusable)
 
     @property
     def is_bulky(self) -> bool:
-        """Whether its requests take up much of this process's memory."""
+        """True if its requests take up much of this process's memory."""
         return self._counts["requests"] > 1000 or self._counts["bytes of requests"] > 2_000_000
 
     async def close(self) -> None:
         if self.guard:
             self.guard.close()
-        await self._quietly(self.context.close())
+        await self._ignore_closed(self.context.close())
 
-    def _spoil(self, browser_error: BrowserError) -> None:
-        self._is_spoilt = True
+    def _mark_unusable(self, browser_error: BrowserError) -> None:
+        self._is_unusable = True
         self.on_browser_error(browser_error)
 
     def _count(self, what: str, amount: int = 1) -> None:
         self._counts[what] += amount
         if 0 < self._counts[what] - MAX_PER_VISIT[what] <= amount:
-            self._spoil(
-                browser_errors.tab_occupied() if self._is_inherited else browser_errors.flood(what, MAX_PER_VISIT[what])
+            self._mark_unusable(
+                browser_errors.tab_occupied()
+                if self._shows_previous_page
+                else browser_errors.flood(what, MAX_PER_VISIT[what])
             )
 
     def _on_request(self, request: Request) -> None:
@@ -206,7 +210,7 @@ class Tab:
         self._count("bytes of requests", len(request.url) + len(request.post_data_buffer or b""))
         self.traffic.on_request(request)
         if len(self.traffic.in_flight) == _MAX_OPEN_REQUESTS + 1:
-            self._spoil(browser_errors.flood("requests at once", _MAX_OPEN_REQUESTS))
+            self._mark_unusable(browser_errors.flood("requests at once", _MAX_OPEN_REQUESTS))
 
     def _on_navigated(self, frame: Frame) -> None:
         self._count("navigations")
@@ -214,17 +218,17 @@ class Tab:
             self._origins.add(origin(frame.url))
         if frame.parent_frame is None:
             self.world.forget()
-            self._is_inherited &= CHANNEL in frame.url
+            self._shows_previous_page &= CHANNEL in frame.url
         self._frame_worlds.clear()
 
     async def _on_popup(self, popup: Page) -> None:
-        self._is_spoilt = True
+        self._is_unusable = True
         self._count("windows")
-        await self._quietly(popup.close())
+        await self._ignore_closed(popup.close())
 
     @staticmethod
-    async def _quietly(call: Any) -> None:
-        """For calls that fail only when what they concern is already gone."""
+    async def _ignore_closed(call: Any) -> None:
+        """Awaits a call that fails only when its target is already closed, and ignores that failure."""
         with suppress(Error):
             await call
 
