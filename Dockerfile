@@ -7,10 +7,16 @@ RUN apt-get update \
 # pip stays in this stage, outside the environment that it fills.
 RUN python3 -m venv /opt/pip && python3 -m venv --without-pip /opt/browserwatch
 WORKDIR /source
+# Every package is installed at the version and with the hash that `make pins` recorded.
+COPY .ci/requirements requirements
+RUN /opt/pip/bin/pip install --no-cache-dir --require-hashes -r requirements/build.txt \
+    && /opt/pip/bin/pip --python /opt/browserwatch/bin/python install --no-cache-dir --no-compile \
+        --require-hashes -r requirements/image.txt
 COPY pyproject.toml README.md ./
 COPY browserwatch browserwatch
 # Bytecode is compiled now, as a read-only root can't keep it later. Hashes, unlike file times, survive any copy.
-RUN /opt/pip/bin/pip --python /opt/browserwatch/bin/python install --no-cache-dir --no-compile '.[apprise,postgresql]' \
+RUN /opt/pip/bin/pip wheel --no-index --no-deps --no-build-isolation --wheel-dir dist . \
+    && /opt/pip/bin/pip --python /opt/browserwatch/bin/python install --no-index --no-compile dist/*.whl \
     && python3 -m compileall -q -j 0 --invalidation-mode unchecked-hash /opt/browserwatch/lib
 
 FROM ${BASE}
