@@ -16,6 +16,7 @@ from browserwatch.accounts import definitions
 from browserwatch.accounts.auth import Accounts, new_secret
 from browserwatch.config.load import load
 from browserwatch.config.shown import monitor_settings
+from browserwatch.model.identity import Identity
 from browserwatch.storage.database import Database
 
 OWNED, REPEATS = 100, 10
@@ -42,7 +43,7 @@ async def add_users(folder: Path) -> dict[str, str]:
             user = await accounts.add(name, new_secret(), admin=name == "admin")
             _, tokens[name] = await accounts.add_token(user, "benchmark")
         for one in copied:
-            await database.write(definitions.save, "monitor", f"first/{one.name}", monitor_settings(one, "UTC"))
+            await database.write(definitions.save, "monitor", Identity("first", one.name), monitor_settings(one, "UTC"))
     with closing(sqlite3.connect(path)) as bulk, bulk:
         names, columns = [(one.name,) for one in copied], "status, first_seen, last_seen, url, sha512, changed, content"
         bulk.executemany(

@@ -9,8 +9,9 @@ from browserwatch.accounts.definitions import Definition, DefinitionKind
 from browserwatch.config import shown, submitted
 from browserwatch.config.settings import Config, Settings
 from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.users import RequestError, name_of, owner_of
+from browserwatch.model.users import RequestError
 from browserwatch.notify.receivers import Receiver
 from browserwatch.storage import locks
 from browserwatch.storage.database import Database, DatabaseError
@@ -31,18 +32,23 @@ class Catalog:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._monitors: dict[str, Monitor] = {}
-        self._receivers: dict[str, Receiver] = {}
-        self._confined_receivers = set[str]()
-        self._purges: dict[asyncio.Task[None], str] = {}
+        self._monitors: dict[Identity, Monitor] = {}
+        self._receivers: dict[Identity, Receiver] = {}
+        self._confined_receivers = set[Identity]()
+        self._purges: dict[asyncio.Task[None], Identity] = {}
 
     def merged_with(self, file: Config) -> Config:
         """Returns the file's configuration with users' monitors and receivers added."""
         if not self._monitors and not self._receivers:
             return file
-        settings = file.settings.model_copy(update={"receivers": file.settings.receivers | self._receivers})
-        confined = frozenset(self._confined_receivers & self._receivers.keys())
-        return replace(file, settings=settings, monitors=file.monitors | self._monitors, confined_receivers=confined)
+        receivers = {key.qualified: one for key, one in self._receivers.items()}
+        return replace(
+            file,
+            settings=file.settings.model_copy(update={"receivers": file.settings.receivers | receivers}),
+            monitors=file.monitors | {one.name: one for one in self._monitors.values()},
+            confined_receivers=frozenset(key.qualified for key in self._confined_receivers & self._receivers.keys()),
+            user_receivers={key.qualified: key for key in self._receivers},
+        )
 
     async def load(self, settings: Settings, owner: str | None = None, monitors: list[str] | None = None) -> None:
         """Loads all definitions, one owner's, or some of that owner's monitors.
@@ -52,14 +58,14 @@ class Catalog:
         stored = await self._database.read(definitions.load, owner, monitors)
         built = await asyncio.to_thread(lambda: [(one, _build(one, settings)) for one in stored])
         if owner is None:
-            keys = {(one.kind, one.key) for one in stored}
+            keys = {(one.kind, one.identity) for one in stored}
             self._monitors = {key: one for key, one in self._monitors.items() if ("monitor", key) in keys}
             self._receivers = {key: one for key, one in self._receivers.items() if ("receiver", key) in keys}
         for definition, item in built:
             if item:
-                self._cache(definition.key, item, definition.by_admin)
+                self._cache(definition.identity, item, definition.by_admin)
 
-    async def save(self, key: str, item: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
+    async def save(self, key: Identity, item: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
         if isinstance(item, Monitor):
             await self._database.write(
                 definitions.save, "monitor", key, shown.monitor_settings(item, settings.timezone)
@@ -68,17 +74,20 @@ class Catalog:
             await self._database.write(definitions.save, "receiver", key, shown.receiver_settings(item))
         self._cache(key, item, by_admin)
 
-    async def remove(self, kind: DefinitionKind, key: str) -> None:
+    async def remove(self, kind: DefinitionKind, key: Identity) -> None:
         """Deletes a definition, and purges its data in the background."""
         await self._database.write(definitions.remove, kind, key)
         self._evict(kind, key)
 
     def remove_all_of(self, owner: str) -> None:
         """Forgets a user's monitors and receivers and purges their data. Call it after deleting the definitions."""
-        cached: dict[DefinitionKind, list[str]] = {"monitor": list(self._monitors), "receiver": list(self._receivers)}
+        cached: dict[DefinitionKind, list[Identity]] = {
+            "monitor": list(self._monitors),
+            "receiver": list(self._receivers),
+        }
         for kind, keys in cached.items():
             for key in keys:
-                if owner_of(key) == owner:
+                if key.owner == owner:
                     self._evict(kind, key)
 
     async def purge_orphans(self) -> None:
@@ -86,41 +95,41 @@ class Catalog:
         for kind, key in await self._database.read(definitions.orphans):
             self._evict(kind, key)
 
-    async def wait_for_purge(self, owner: str, key: str | None = None) -> None:
+    async def wait_for_purge(self, owner: str, name: str | None = None) -> None:
         """Waits until the data of a deleted monitor or receiver, or of all that the owner deleted, is gone."""
         if purges := [
-            task for task, purged in self._purges.items() if owner_of(purged) == owner and key in (None, purged)
+            task for task, purged in self._purges.items() if purged.owner == owner and name in (None, purged.name)
         ]:
             await asyncio.wait(purges)
 
     def names_being_purged(self, owner: str) -> set[str]:
-        return {name_of(key) for key in self._purges.values() if owner_of(key) == owner}
+        return {key.name for key in self._purges.values() if key.owner == owner}
 
     async def close(self) -> None:
         for task in self._purges:
             task.cancel()
         await asyncio.gather(*self._purges, return_exceptions=True)
 
-    def _cache(self, key: str, item: Monitor | Receiver, by_admin: bool) -> None:
+    def _cache(self, key: Identity, item: Monitor | Receiver, by_admin: bool) -> None:
         if isinstance(item, Receiver):
             self._receivers[key] = item
             (self._confined_receivers.discard if by_admin else self._confined_receivers.add)(key)
         elif self._monitors.get(key) != item:
             self._monitors[key] = item
 
-    def _evict(self, kind: DefinitionKind, key: str) -> None:
+    def _evict(self, kind: DefinitionKind, key: Identity) -> None:
         (self._monitors if kind == "monitor" else self._receivers).pop(key, None)
         task = asyncio.create_task(self._purge(kind, key))
         self._purges[task] = key
         task.add_done_callback(self._purges.pop)
 
-    async def _purge(self, kind: DefinitionKind, key: str) -> None:
+    async def _purge(self, kind: DefinitionKind, key: Identity) -> None:
         """Deletes the stored data once any check or send under way has ended, which is why it runs as a task."""
         try:
-            async with self._database.lock(_LOCKS[kind](key)):
+            async with self._database.lock(_LOCKS[kind](key.qualified)):
                 await self._database.write(definitions.purge, kind, key)
         except DatabaseError as error:
-            log.error("What was stored for %s stays until the next start. %s", key, error)
+            log.error("What was stored for %s stays until the next start. %s", key.qualified, error)
 
 
 def _build(stored: Definition, settings: Settings) -> Monitor | Receiver | None:
@@ -131,8 +140,13 @@ def _build(stored: Definition, settings: Settings) -> Monitor | Receiver | None:
         # A proxy that was set before its owner was demoted would bypass the address policy.
         allowed = {key: value for key, value in stored.settings.items() if stored.by_admin or key != "proxy"}
         return submitted.monitor_from(
-            stored.key, allowed, settings.timezone, address_policy_of(stored.by_admin, settings)
+            stored.identity, allowed, settings.timezone, address_policy_of(stored.by_admin, settings)
         )
     except RequestError as error:
-        log.error("The %s %s is no longer valid, and is left out. Create it again. %s", stored.kind, stored.key, error)
+        log.error(
+            "The %s %s is no longer valid, and is left out. Create it again. %s",
+            stored.kind,
+            stored.identity.qualified,
+            error,
+        )
         return None

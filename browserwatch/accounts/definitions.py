@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from peewee import Database
 
-from browserwatch.model.users import name_of, owner_of, qualified
+from browserwatch.model.identity import Identity
 from browserwatch.storage.tables import (
     AccountRow,
     DefinitionRow,
@@ -31,7 +31,7 @@ class Definition:
     """The stored settings of one monitor or receiver, and whether its owner is an administrator."""
 
     kind: DefinitionKind
-    key: str
+    identity: Identity
     settings: dict[str, Any]
     by_admin: bool
 
@@ -47,53 +47,53 @@ def load(db: Database, owner: str | None = None, monitors: Sequence[str] | None 
     if monitors is not None:
         query = query.where((row.kind == "receiver") | ((row.kind == "monitor") & row.name.in_(monitors)))
     return [
-        Definition(kind, qualified(owner_name, name), json.loads(settings), bool(admin))
+        Definition(kind, Identity(owner_name, name), json.loads(settings), bool(admin))
         for kind, owner_name, name, settings, admin in db.execute(query)
     ]
 
 
-def save(db: Database, kind: DefinitionKind, key: str, settings: dict[str, Any]) -> None:
+def save(db: Database, kind: DefinitionKind, identity: Identity, settings: dict[str, Any]) -> None:
     """Inserts or updates a definition. A new one never inherits data that a crash left under the same name."""
-    purge(db, kind, key)
+    purge(db, kind, identity)
     row = DefinitionRow
-    row.insert(owner=owner_of(key), kind=kind, name=name_of(key), settings=json.dumps(settings)).on_conflict(
+    row.insert(owner=identity.owner, kind=kind, name=identity.name, settings=json.dumps(settings)).on_conflict(
         conflict_target=[row.owner, row.kind, row.name], preserve=[row.settings]
     ).execute(db)
 
 
-def remove(db: Database, kind: DefinitionKind, key: str) -> None:
-    DefinitionRow.delete().where(_matching(kind, key)).execute(db)
+def remove(db: Database, kind: DefinitionKind, identity: Identity) -> None:
+    DefinitionRow.delete().where(_matching(kind, identity)).execute(db)
 
 
 def remove_all(db: Database, owner: str) -> None:
     DefinitionRow.delete().where(DefinitionRow.owner == owner).execute(db)
 
 
-def purge(db: Database, kind: DefinitionKind, key: str) -> None:
+def purge(db: Database, kind: DefinitionKind, identity: Identity) -> None:
     """Deletes a monitor's history or a receiver's queue, unless it is still defined."""
-    if not DefinitionRow.select().where(_matching(kind, key)).exists(db):
+    if not DefinitionRow.select().where(_matching(kind, identity)).exists(db):
         for column in _NAME_COLUMNS[kind]:
-            column.model.delete().where(column == key).execute(db)
+            column.model.delete().where(column == identity.qualified).execute(db)
 
 
-def orphans(db: Database) -> list[tuple[DefinitionKind, str]]:
+def orphans(db: Database) -> list[tuple[DefinitionKind, Identity]]:
     """Returns the monitors and receivers that were deleted but whose data has not been purged."""
     row = DefinitionRow
     defined = {
-        (kind, qualified(owner, name)) for kind, owner, name in db.execute(row.select(row.kind, row.owner, row.name))
+        (kind, Identity(owner, name)) for kind, owner, name in db.execute(row.select(row.kind, row.owner, row.name))
     }
     stored: list[tuple[DefinitionKind, Any]] = [
         ("monitor", MonitorRow.name),
         *(("receiver", one) for one in _NAME_COLUMNS["receiver"]),
     ]
     found = {
-        (kind, key)
+        (kind, Identity.parse(key))
         for kind, column in stored
         for (key,) in db.execute(column.model.select(column).where(column.contains("/")).distinct())
     }
     return sorted(found - defined)
 
 
-def _matching(kind: DefinitionKind, key: str) -> Any:
+def _matching(kind: DefinitionKind, identity: Identity) -> Any:
     row = DefinitionRow
-    return (row.owner == owner_of(key)) & (row.kind == kind) & (row.name == name_of(key))
+    return (row.owner == identity.owner) & (row.kind == kind) & (row.name == identity.name)

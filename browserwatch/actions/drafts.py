@@ -15,9 +15,10 @@ from browserwatch.checks.logins import Logins
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.errors import Failure
+from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import READING_KEYS, Monitor
 from browserwatch.model.readings import Reading, WaitMode
-from browserwatch.model.users import FILE, User, name_of, owner_of
+from browserwatch.model.users import User
 from browserwatch.service.service import Service
 
 # Every other key keeps the file's value, so that a draft can't send the file's credentials anywhere new.
@@ -34,11 +35,11 @@ class Drafts:
         """Validates a draft. `base` is the monitor that is being edited, whose masked secrets the draft keeps."""
         if base is None:
             draft = await self._monitors.validated(user, "draft", written)
-        elif owner_of(base.name) == FILE:
+        elif base.owner == FILE:
             draft = self._draft_of_file_monitor(written, base)
         else:
-            owner = await self._service.database.read(queries.get_user, owner_of(base.name))
-            draft = await self._monitors.validated(owner, name_of(base.name), self._monitors.unmasked(written, base))
+            owner = await self._service.database.read(queries.get_user, base.owner)
+            draft = await self._monitors.validated(owner, base.own_name, self._monitors.unmasked(written, base))
         if not user.admin:
             quotas.check_timeout(draft, self._service.config.settings.server.limits)
         return draft
@@ -73,7 +74,7 @@ class Drafts:
         }
         # Submitted settings may not name a login, so the file's is put back after validation.
         kept.pop("login", None)
-        draft = submitted.monitor_from(base.name, kept | edited, base.timezone, None)
+        draft = submitted.monitor_from(base.identity, kept | edited, base.timezone, None)
         return draft.model_copy(update={"login": base.login})
 
     @asynccontextmanager

@@ -13,9 +13,10 @@ from browserwatch.authoring.naming import name_for
 from browserwatch.config import credentials, shown, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.submitted import Written
+from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.state import CheckRecord
-from browserwatch.model.users import RequestError, User, checked_name, must_be_editable, name_of, owner_of, qualified
+from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
 from browserwatch.service.service import Service
 
 
@@ -27,8 +28,10 @@ class Monitors:
 
     def find(self, user: User, owner: str, name: str) -> Monitor:
         """Returns the monitor if the user may see it, or raises RequestError. Every route looks monitors up here."""
-        monitors = self._service.config.monitors
-        return monitors[user.key_of("monitor", owner, name, monitors)]
+        asked, monitors = Identity(owner, name), self._service.config.monitors
+        found = monitors.get(asked.qualified)
+        user.must_see("monitor", asked, found.identity if found else None)
+        return monitors[asked.qualified]
 
     def masked_settings(self, monitor: Monitor) -> Written:
         """Returns the monitor's settings with secrets masked."""
@@ -47,10 +50,10 @@ class Monitors:
         """Creates a monitor. With no `name`, an unused one is made from its title or address."""
         self._throttle.spend(user)
         if name is not None:
-            await self._service.catalog.wait_for_purge(user.name, qualified(user.name, checked_name(name)))
+            await self._service.catalog.wait_for_purge(user.name, checked_name(name))
         async with self._service.editing() as config:
             owner = await self._service.database.read(queries.get_user, user.name)
-            taken = {name_of(key) for key in config.monitors if owner_of(key) == owner.name}
+            taken = {one.own_name for one in config.monitors.values() if one.owner == owner.name}
             if name in taken:
                 raise RequestError("conflict", f"You already have a monitor `{name}`. Choose another name.")
             if not owner.admin:
@@ -105,9 +108,9 @@ class Monitors:
 
     async def delete(self, monitor: Monitor) -> None:
         """Deletes the monitor and its history."""
-        must_be_editable(monitor.name)
+        must_be_editable(monitor.identity)
         async with self._service.editing():
-            await self._service.catalog.remove("monitor", monitor.name)
+            await self._service.catalog.remove("monitor", monitor.identity)
 
     def check_now(self, user: User, monitor: Monitor) -> None:
         if monitor.paused:
@@ -126,11 +129,11 @@ class Monitors:
     async def validated(self, owner: User, name: str, written: Written) -> Monitor:
         """Validates settings with the owner's rights, whoever asks. It uses a thread, as regexes can compile slowly."""
         settings = self._service.config.settings
-        key, address_policy = qualified(owner.name, name), address_policy_of(owner.admin, settings)
+        identity, address_policy = Identity(owner.name, name), address_policy_of(owner.admin, settings)
         monitor = await asyncio.to_thread(
-            submitted.monitor_from, key, submitted.checked_size(written), settings.timezone, address_policy
+            submitted.monitor_from, identity, submitted.checked_size(written), settings.timezone, address_policy
         )
-        own = [name_of(key) for key in settings.receivers if owner_of(key) == owner.name]
+        own = [one.name for one in self._service.config.receivers_owned_by(owner.name)]
         for receiver in monitor.notify or ():
             if receiver not in own:
                 raise RequestError("invalid", f"`notify`: there is no receiver `{receiver}`. {nearest(receiver, own)}")
@@ -138,10 +141,10 @@ class Monitors:
 
     async def _edit(self, user: User, monitor: Monitor, edit: Callable[[Monitor], Written]) -> Monitor:
         """Applies `edit` to the monitor as it is once the lock is held, so that no edit undoes another."""
-        must_be_editable(monitor.name)
+        must_be_editable(monitor.identity)
         self._throttle.spend(user)
         async with self._service.editing():
-            owner_name, name = owner_of(monitor.name), name_of(monitor.name)
+            owner_name, name = monitor.owner, monitor.own_name
             written = edit(self.find(user, owner_name, name))
             owner = await self._service.database.read(queries.get_user, owner_name)
             return await self._save(user, owner, await self.validated(owner, name, written))
@@ -151,7 +154,7 @@ class Monitors:
         # A monitor that is over a newly lowered limit can still be paused.
         if not user.admin and not monitor.paused:
             quotas.check_monitor(monitor, settings.server.limits)
-        await self._service.catalog.save(monitor.name, monitor, owner.admin, settings)
+        await self._service.catalog.save(monitor.identity, monitor, owner.admin, settings)
         return monitor
 
     def _masked(self, monitor: Monitor, exclusion: Exclusion) -> Exclusion:

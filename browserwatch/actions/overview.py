@@ -13,7 +13,7 @@ from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
-from browserwatch.model.users import User, name_of, owner_of
+from browserwatch.model.users import User
 from browserwatch.model.values import Values, numbers
 from browserwatch.service.service import Service
 from browserwatch.storage.database import Connection
@@ -82,7 +82,7 @@ class Overview:
     def visible(self, user: User, owner: str | None) -> dict[str, Monitor]:
         """Returns the monitors that the user may list, narrowed to `owner` if that is given."""
         owners, monitors = user.owners(owner), self._service.config.monitors
-        return monitors if owners is None else {key: one for key, one in monitors.items() if owner_of(key) in owners}
+        return monitors if owners is None else {key: one for key, one in monitors.items() if one.owner in owners}
 
     async def search(
         self, user: User, search: MonitorSearch, start: int, count: int, trends: bool = False
@@ -106,7 +106,7 @@ class Overview:
         statuses = {one.name: _status(one, check_summaries.get(one.name), now) for one in matching}
         if search.status:
             matching = [one for one in matching if statuses[one.name] == search.status]
-        matching.sort(key=lambda one: (one.title or name_of(one.name)).casefold())
+        matching.sort(key=lambda one: (one.title or one.own_name).casefold())
         if search.order == "changed":
             matching.sort(key=lambda one: -(((summary := check_summaries.get(one.name)) and summary.changed_at) or 0))
         pairs = sorted({pair for one in scope.values() for pair in one.labels.items()})[:_MAX_LABELS]
@@ -142,9 +142,9 @@ class Overview:
         secrets, state = self._service.config.secrets_for(monitor), prior.state
         baseline = prior.baseline or {}
         return MonitorView(
-            owner=owner_of(monitor.name),
-            name=name_of(monitor.name),
-            title=secrets.mask_page_text(monitor.title or name_of(monitor.name)),
+            owner=monitor.owner,
+            name=monitor.own_name,
+            title=secrets.mask_page_text(monitor.title or monitor.own_name),
             url=secrets.mask(monitor.url),
             labels={label: secrets.mask_page_text(value) for label, value in monitor.labels.items()},
             status=_status(monitor, summary, self._service.clock()),

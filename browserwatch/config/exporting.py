@@ -1,6 +1,6 @@
 """Writes monitors, with what they need around them, as a file that stands by itself and shows no secret."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from browserwatch.config.document import Mapping
 from browserwatch.config.settings import NAMED_SECTIONS, Config, Settings
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_written, numbered
-from browserwatch.model.users import name_of
+from browserwatch.model.identity import Identity
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> E
     monitors = [config.monitors[key] for key in (config.monitors if chosen is None else chosen)]
     alerted = {key for monitor in monitors for key in config.receivers_of(monitor)}
     receivers = [key for key in config.settings.receivers if chosen is None or key in alerted]
-    receiver_names = _names(receivers, in_file["receivers"])
-    monitor_names = _names([monitor.name for monitor in monitors], in_file["monitors"])
+    receiver_names = _names(map(config.receiver_identity, receivers), in_file["receivers"])
+    monitor_names = _names((monitor.identity for monitor in monitors), in_file["monitors"])
 
     needed = ["timezone", *["smtp"] * any(config.settings.receivers[key].channel.needs_smtp for key in receivers)]
     document: dict[str, Any] = {key: file.get(key) for key in Settings.model_fields if chosen is None or key in needed}
@@ -56,11 +56,11 @@ def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> E
     return Export(_text(variables.hide_repeats(hidden)), variables.needed, from_web)
 
 
-def _names(keys: list[str], in_file: Entries) -> dict[str, str]:
-    """A name from the web loses its owner's, unless it would then be another's."""
+def _names(identities: Iterable[Identity], in_file: Entries) -> dict[str, str]:
+    """Returns the name to write for each qualified name. A user's name is put in front only to avoid a clash."""
     names, taken = {}, set(in_file)
-    for key in keys:
-        stem = name_of(key) if name_of(key) not in taken else key.replace("/", "-")
+    for one in identities:
+        key, stem = one.qualified, one.name if one.name not in taken else f"{one.owner}-{one.name}"
         names[key] = key if key in in_file else next(name for name in numbered(stem) if name not in taken)
         taken.add(names[key])
     return names

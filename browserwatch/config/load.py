@@ -130,7 +130,8 @@ def _monitor(name: str, entry: Any, line: int, defaults: Mapping, document: Mapp
         )
     merged = with_defaults(defaults, entry)
     for key in INTERNAL_KEYS & merged.keys():
-        raise Invalid(Problem(merged.lines[key], f"`{key}` is not a key here. To name a monitor, use `title`."))
+        advice = "To name a monitor, use `title`." if key == "name" else "Remove it, or put it under `labels`."
+        raise Invalid(Problem(merged.lines[key], f"`{key}` is not a key here. {advice}"))
     problems = list(_unknown_references(merged, document))
     try:
         merged["name"] = _NAME.validate_python(name)

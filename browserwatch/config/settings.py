@@ -10,11 +10,11 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.fields import Duration, HttpUrl, Name, OneOrMore, Timezone, in_any_case
+from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, Key, Secret
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.steps import Login
-from browserwatch.model.users import owner_of, qualified
 from browserwatch.notify.channels.email.settings import Smtp
 from browserwatch.notify.receivers import Receiver
 from browserwatch.notify.target import Target
@@ -119,6 +119,8 @@ class Config:
     secrets: Secrets = field(default_factory=Secrets)
     # Those of ordinary users, which reach only public addresses and `allow_hosts`.
     confined_receivers: frozenset[str] = frozenset()
+    # The identities of users' receivers, by qualified name. Every other receiver is the file's.
+    user_receivers: dict[str, Identity] = field(default_factory=dict)
 
     def secrets_for(self, subject: Monitor | str) -> Secrets:
         """For a monitor, or a receiver's name. Masks in an ordinary user's own text would confirm their guesses."""
@@ -151,9 +153,16 @@ class Config:
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
+    def receiver_identity(self, name: str) -> Identity:
+        """Returns the identity of the receiver that `settings.receivers` holds under this qualified name."""
+        return self.user_receivers.get(name) or Identity(FILE, name)
+
+    def receivers_owned_by(self, owner: str) -> list[Identity]:
+        """Returns the receivers of a user, or of the file."""
+        return [one for one in map(self.receiver_identity, self.settings.receivers) if one.owner == owner]
+
     def receivers_of(self, monitor: Monitor) -> tuple[str, ...]:
-        """Only ever those of the monitor's own owner: a user, or the file."""
-        owner = owner_of(monitor.name)
+        """Returns the qualified names of the receivers that a monitor alerts. They are always its owner's."""
         if monitor.notify is None:
-            return tuple(key for key in self.settings.receivers if owner_of(key) == owner)
-        return tuple(qualified(owner, name) for name in dict.fromkeys(monitor.notify))
+            return tuple(one.qualified for one in self.receivers_owned_by(monitor.owner))
+        return tuple(Identity(monitor.owner, name).qualified for name in dict.fromkeys(monitor.notify))

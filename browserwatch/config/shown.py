@@ -3,14 +3,14 @@
 from browserwatch.config import emitting
 from browserwatch.config.submitted import Written
 from browserwatch.model.durations import format_duration, parse_duration
-from browserwatch.model.monitor import Monitor
+from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
 from browserwatch.notify.receivers import Receiver
 
 
 def monitor_settings(monitor: Monitor, timezone: str) -> Written:
     """The keys that were given, each in its long form. `timezone` is the one that goes without saying."""
     written = monitor.model_dump(
-        mode="json", by_alias=True, exclude_unset=True, exclude_none=True, exclude={"name", "address_policy"}
+        mode="json", by_alias=True, exclude_unset=True, exclude_none=True, exclude=set(INTERNAL_KEYS)
     )
     if written.get("timezone") == timezone:
         del written["timezone"]

@@ -10,7 +10,8 @@ from browserwatch.config.document import MAX_NESTING, Items, Mapping, parse
 from browserwatch.config.explain import explain
 from browserwatch.config.problems import Invalid
 from browserwatch.model.address_policy import AddressPolicy
-from browserwatch.model.monitor import Monitor
+from browserwatch.model.identity import Identity
+from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
 from browserwatch.model.users import RequestError
 from browserwatch.notify.receivers import Receiver
 
@@ -20,8 +21,8 @@ Written = dict[str, Any]
 MAX_CHARACTERS = 100_000
 _MAX_PARTS, _MAX_PROBLEMS = 5_000, 20
 _NOT_FOR_THE_WEB = {
+    **{key: f"`{key}` is not a key here. Remove it." for key in sorted(INTERNAL_KEYS)},
     "name": "`name` is not a key here. Did you mean `title`?",
-    "address_policy": "`reach` is not a key here. Remove it.",
     "login": "`login` names a sign-in in monitors.yaml, which only its monitors may use. Sign in with `steps`.",
 }
 
@@ -41,12 +42,13 @@ class _Room:
             raise RequestError("too_large", f"The settings have over {limits}. Trim them.")
 
 
-def monitor_from(key: str, written: Written, timezone: str, address_policy: AddressPolicy | None) -> Monitor:
+def monitor_from(identity: Identity, written: Written, timezone: str, address_policy: AddressPolicy | None) -> Monitor:
     if problems := [problem for name, problem in _NOT_FOR_THE_WEB.items() if name in written]:
         raise RequestError("invalid", *problems)
     if address_policy and written.get("proxy"):
         raise RequestError("forbidden", "Only an administrator's monitor may have a `proxy`. Remove it.")
-    return _validated(Monitor, {"timezone": timezone, **written, "name": key, "address_policy": address_policy})
+    internal = {"name": identity.qualified, "owner": identity.owner, "address_policy": address_policy}
+    return _validated(Monitor, {"timezone": timezone, **written, **internal})
 
 
 def receiver_from(written: Written) -> Receiver:

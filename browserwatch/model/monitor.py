@@ -21,6 +21,7 @@ from browserwatch.model.fields import (
     Selector,
     Timezone,
 )
+from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
 from browserwatch.model.steps import Step
 from browserwatch.model.value_spec import ValueSpec
@@ -107,7 +108,10 @@ class Monitor(DeclaredModel):
 
     declared_as = (InfoKey, ReadingKey, LoadingKey)
 
-    name: Annotated[str, InfoKey("Its identifier in history, metrics and alerts.", internal=True)]
+    name: Annotated[
+        str, InfoKey("Its qualified name, which identifies it in history, metrics and alerts.", internal=True)
+    ]
+    owner: Annotated[str, InfoKey("The name of the user whose monitor it is, or FILE.", internal=True)] = FILE
     url: Annotated[
         HttpUrl,
         LoadingKey(
@@ -339,6 +343,15 @@ class Monitor(DeclaredModel):
         for digest in ("baseline_digests", "load_digest", "reading_digest"):
             copy.__dict__.pop(digest, None)  # they describe the original
         return copy
+
+    @property
+    def own_name(self) -> str:
+        """The name that its owner gave it."""
+        return self.name if self.owner == FILE else self.name.removeprefix(f"{self.owner}/")
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.owner, self.own_name)
 
     @property
     def host(self) -> str:

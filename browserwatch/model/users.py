@@ -1,14 +1,15 @@
 """Users, what is theirs, and why a request of theirs is turned down."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from browserwatch.model.errors import UserError
+from browserwatch.model.identity import FILE, Identity
 
-# These stand where a user's name would: the owner of what monitors.yaml defines, and every owner at once.
-FILE, EVERYONE = "file", "all"
+# In place of an owner's name, this asks for every owner. No user may have this name.
+EVERYONE = "all"
 MIN_PASSWORD, MAX_PASSWORD = 10, 200
 
 Code = Literal["invalid", "unauthorized", "forbidden", "not_found", "conflict", "too_large", "rate_limited"]
@@ -41,12 +42,13 @@ class User:
             self.must_be_admin()
         return None if asked == EVERYONE else (asked,)
 
-    def key_of(self, noun: str, owner: str, name: str, existing: Container[str]) -> str:
-        """What is another's gets the same answer as what doesn't exist."""
-        key = qualified(owner, name)
-        if not (self.admin or owner == self.name) or owner_of(key) != owner or key not in existing:
+    def must_see(self, noun: str, asked: Identity, found: Identity | None) -> None:
+        """Raises RequestError unless what was asked for was found and the user may see it.
+
+        Another user's monitor or receiver gets the same answer as one that doesn't exist.
+        """
+        if found != asked or not (self.admin or asked.owner == self.name):
             raise RequestError("not_found", f"There is no such {noun}. It may have been deleted.")
-        return key
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,22 +61,9 @@ class Token:
     used_at: float | None
 
 
-def qualified(owner: str, name: str) -> str:
-    """The name in history, metrics and alerts. Names in the file hold no slash, so none can clash with a user's."""
-    return name if owner == FILE else f"{owner}/{name}"
-
-
-def owner_of(key: str) -> str:
-    owner, slash, _ = key.partition("/")
-    return owner if slash else FILE
-
-
-def name_of(key: str) -> str:
-    return key.rpartition("/")[2]
-
-
-def must_be_editable(key: str) -> None:
-    if owner_of(key) == FILE:
+def must_be_editable(identity: Identity) -> None:
+    """Raises RequestError for a monitor or receiver that monitors.yaml defines."""
+    if identity.owner == FILE:
         raise RequestError("conflict", "This comes from monitors.yaml and is read-only here. Edit the file instead.")
 
 

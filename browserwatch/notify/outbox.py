@@ -16,7 +16,7 @@ from peewee import (
 )
 
 from browserwatch.model.alerts import Notice
-from browserwatch.model.users import FILE, owner_of
+from browserwatch.model.identity import FILE, Identity
 from browserwatch.storage import pictures
 from browserwatch.storage.documents import NOTICE
 from browserwatch.storage.tables import OutboxRow, ReceiverRow
@@ -164,9 +164,9 @@ def claim(db: Database, fingerprints: Mapping[str, str], now: float) -> Claims:
             OutboxRow.update(aside_until=0).where(aside).execute(db)
 
     claims = Claims()
-    names = {fingerprint: name for name, fingerprint in fingerprints.items() if owner_of(name) == FILE}
+    names = {fingerprint: name for name, fingerprint in fingerprints.items() if Identity.parse(name).owner == FILE}
     for name, count in _pending(db).items():
-        if name in fingerprints or owner_of(name) != FILE:
+        if name in fingerprints or Identity.parse(name).owner != FILE:
             continue
         fingerprint, missing_since = known.get(name, (None, None))
         if fingerprint in names:

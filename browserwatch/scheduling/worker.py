@@ -12,8 +12,8 @@ from browserwatch.checks.log import log_check
 from browserwatch.config.reload import ConfigFile
 from browserwatch.config.settings import Config
 from browserwatch.engines.reader import Reader
+from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.users import FILE, name_of, owner_of
 from browserwatch.scheduling import job_queue
 from browserwatch.scheduling.host_limits import MAX_FETCHES, for_reader
 from browserwatch.storage.database import Database, DatabaseError
@@ -87,10 +87,11 @@ class Worker:
         Users' monitors are loaded each time, as they may have been edited.
         """
         file, catalog = self._file.config, Catalog(self._database)
-        if not (owners := set(map(owner_of, names)) - {FILE}):
+        identities = list(map(Identity.parse, names))  # a queued job holds only qualified names
+        if not (owners := {one.owner for one in identities} - {FILE}):
             return file
         for owner in owners:
-            await catalog.load(file.settings, owner, [name_of(name) for name in names if owner_of(name) == owner])
+            await catalog.load(file.settings, owner, [one.name for one in identities if one.owner == owner])
         return catalog.merged_with(
             replace(file, monitors={name: file.monitors[name] for name in names if name in file.monitors})
         )

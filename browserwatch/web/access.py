@@ -10,6 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from browserwatch.accounts.auth import SESSION_SECONDS
 from browserwatch.actions import Actions
+from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.users import RequestError, User
 
@@ -92,9 +93,9 @@ async def _monitor(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> 
     return actions.monitors.find(user, owner, name)
 
 
-async def _receiver(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> str:
+async def _receiver(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> Identity:
     return actions.receivers.find(user, owner, name)
 
 
 TheMonitor = Annotated[Monitor, Depends(_monitor)]
-TheReceiver = Annotated[str, Depends(_receiver)]
+TheReceiver = Annotated[Identity, Depends(_receiver)]

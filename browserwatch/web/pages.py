@@ -7,7 +7,8 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from browserwatch.actions.overview import MAX_CHARTS, MonitorSearch, MonitorStatus, MonitorView, SortOrder
 from browserwatch.config import shown
-from browserwatch.model.users import EVERYONE, FILE, name_of, owner_of
+from browserwatch.model.identity import FILE
+from browserwatch.model.users import EVERYONE
 from browserwatch.notify.channels import CHANNELS
 from browserwatch.web import charts
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
@@ -53,7 +54,7 @@ async def watched_pages(
 
 @router.get("/new")
 async def new_monitor(request: Request, user: Caller, actions: TheDesk, url: str = "") -> Response:
-    receivers = list(map(name_of, actions.receivers.visible(user, user.name)))
+    receivers = [one.name for one in actions.receivers.visible(user, user.name)]
     return page(request, "editor.html", watched=None, settings={"url": url}, receivers=receivers)
 
 
@@ -61,7 +62,7 @@ async def new_monitor(request: Request, user: Caller, actions: TheDesk, url: str
 async def edit_monitor(
     request: Request, monitor: TheMonitor, watched: _Watched, user: Caller, actions: TheDesk
 ) -> Response:
-    receivers = list(map(name_of, actions.receivers.visible(user, watched.owner)))
+    receivers = [one.name for one in actions.receivers.visible(user, watched.owner)]
     return page(
         request, "editor.html", watched=watched, settings=actions.monitors.masked_settings(monitor), receivers=receivers
     )
@@ -93,7 +94,7 @@ async def one_monitor(
         before=before,
         every=monitor.every,
         cron=monitor.cron,
-        receivers=list(map(name_of, config.receivers_of(monitor))),
+        receivers=[config.receiver_identity(key).name for key in config.receivers_of(monitor)],
         exclusions=actions.monitors.exclusions(monitor),
         yaml=shown.yaml_to_paste(watched.name, settings),
     )
@@ -124,7 +125,7 @@ async def snapshot(
 @router.get("/receivers")
 async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
     keys = actions.receivers.visible(user, EVERYONE if user.admin else None)
-    keys.sort(key=lambda key: (owner_of(key) != user.name, owner_of(key) != FILE))
+    keys.sort(key=lambda key: (key.owner != user.name, key.owner != FILE))
     listed, can_mail = await actions.receivers.describe(paging.cut(keys)), bool(actions.service.config.settings.smtp)
     return page(
         request,
@@ -139,7 +140,10 @@ async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _P
 
 @router.get("/users")
 async def users(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
-    everyone, counts = await actions.users.list_all(user), Counter(map(owner_of, actions.service.config.monitors))
+    everyone, counts = (
+        await actions.users.list_all(user),
+        Counter(one.owner for one in actions.service.config.monitors.values()),
+    )
     return page(request, "users.html", users=paging.cut(everyone), total=len(everyone), paging=paging, counts=counts)
 
 

@@ -10,8 +10,9 @@ from jinja2 import Environment, PackageLoader
 
 from browserwatch import __version__
 from browserwatch.model.durations import format_duration
+from browserwatch.model.identity import FILE
 from browserwatch.model.text import counted
-from browserwatch.model.users import FILE, MIN_PASSWORD
+from browserwatch.model.users import MIN_PASSWORD
 from browserwatch.model.values import show
 from browserwatch.web import charts, links, phrases
 from browserwatch.web.access import csrf_token, session_of

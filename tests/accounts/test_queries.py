@@ -4,6 +4,7 @@ import pytest
 
 from browserwatch.accounts import definitions, queries
 from browserwatch.checks import store as check_store
+from browserwatch.model.identity import Identity
 from browserwatch.model.users import RequestError
 from tests.storage.samples import store
 
@@ -34,10 +35,12 @@ async def test_a_name_that_no_database_could_hold_is_just_unknown(database):
 async def test_a_deleted_monitors_history_is_found_and_swept(database):
     await database.write(queries.add, "shopper", "hash", False, 1)
     for key in ("shopper/kept", "shopper/gone"):
-        await database.write(definitions.save, "monitor", key, {"url": "http://a.example/"})
+        await database.write(definitions.save, "monitor", Identity.parse(key), {"url": "http://a.example/"})
         await store(database, "a", name=key)
-    assert [one.key for one in await database.read(definitions.load, "shopper", ["gone"])] == ["shopper/gone"]
-    await database.write(definitions.remove, "monitor", "shopper/gone")
-    assert await database.read(definitions.orphans) == [("monitor", "shopper/gone")]
-    await database.write(definitions.purge, "monitor", "shopper/gone")
+    assert [one.identity.qualified for one in await database.read(definitions.load, "shopper", ["gone"])] == [
+        "shopper/gone"
+    ]
+    await database.write(definitions.remove, "monitor", Identity("shopper", "gone"))
+    assert await database.read(definitions.orphans) == [("monitor", Identity("shopper", "gone"))]
+    await database.write(definitions.purge, "monitor", Identity("shopper", "gone"))
     assert await database.read(check_store.revisions) == {"shopper/kept": 1}

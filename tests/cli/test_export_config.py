@@ -8,6 +8,7 @@ from browserwatch.config.load import load, load_text
 from browserwatch.config.settings import Settings
 from browserwatch.config.submitted import monitor_from, receiver_from
 from browserwatch.config.variables import Variables
+from browserwatch.model.identity import Identity
 from browserwatch.storage.database import Database
 
 FILE = """
@@ -79,19 +80,21 @@ def test_monitors_from_the_web_are_included_and_alert_whom_they_did(project, exp
         "cookies": {"session": "secret-ten"},
         "values": {"n": {"json": "$.n", "type": "number", "alert": [{"below": 4}, "increase"]}},
     }
-    made = monitor_from("ann/terms", written, settings.timezone, None)
+    made = monitor_from(Identity("ann", "terms"), written, settings.timezone, None)
 
     async def make_on_the_web():
         async with Database(project.folder / ".browserwatch/history.db") as database:
             await database.write(queries.add, "ann", "hash", False, 0)
             catalog = Catalog(database)
-            await catalog.save(made.name, made, False, settings)
+            await catalog.save(made.identity, made, False, settings)
             receiver = receiver_from({"webhook": {"url": "https://example.com/secret-eleven"}})
-            await catalog.save("ann/hook", receiver, False, settings)
+            await catalog.save(Identity("ann", "hook"), receiver, False, settings)
 
     wait(make_on_the_web())
     done, again = exported()
-    assert again.monitors["ann-terms"] == made.model_copy(update={"name": "ann-terms", "notify": ("hook",)})
+    assert again.monitors["ann-terms"] == made.model_copy(
+        update={"name": "ann-terms", "owner": "file", "notify": ("hook",)}
+    )
     assert again.receivers_of(again.monitors["espresso"]) == ("team", "mail")
     assert "ann/terms → ann-terms" in done.stderr and "private addresses" in done.stderr
 

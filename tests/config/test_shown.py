@@ -3,6 +3,7 @@
 import pytest
 
 from browserwatch.config import credentials, shown, submitted
+from browserwatch.model.identity import Identity
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.users import RequestError
 
@@ -27,10 +28,10 @@ def test_a_mask_is_never_stored_in_place_of_a_secret():
 def test_stored_settings_give_the_same_monitor_again(every):
     values = {"a": {"product": "price", "type": "text"}, "b": {"json": "$.b", "alert": {"equals": "No"}}}
     monitor = submitted.monitor_from(
-        "first/a", {"url": "http://a:b@127.0.0.1/", "every": every, "values": values}, "UTC", None
+        Identity("first", "a"), {"url": "http://a:b@127.0.0.1/", "every": every, "values": values}, "UTC", None
     )
     written = submitted.from_yaml(shown.as_yaml(shown.monitor_settings(monitor, "UTC")))
-    assert submitted.monitor_from("first/a", written, "UTC", None) == monitor
+    assert submitted.monitor_from(Identity("first", "a"), written, "UTC", None) == monitor
 
 
 def test_yaml_aliases_cant_make_settings_huge():

@@ -3,6 +3,7 @@ import pytest
 from browserwatch.accounts import definitions, queries
 from browserwatch.checks import login_sessions
 from browserwatch.model.errors import UserError
+from browserwatch.model.identity import Identity
 from browserwatch.model.readings import SignIn
 from browserwatch.notify import outbox
 from browserwatch.storage import backups, history
@@ -14,7 +15,7 @@ async def fill(database):
     await store(database, "nul\0 😀\t\\N", 0.1 + 0.2, DOWN, picture=b"\xff\0\\x")
     user = await database.write(queries.add, "admin", "hash", True, 1)
     await database.write(queries.grant, user, "token", "digest", 3, None)
-    await database.write(definitions.save, "monitor", "admin/page", {"url": "http://a.example/"})
+    await database.write(definitions.save, "monitor", Identity("admin", "page"), {"url": "http://a.example/"})
     await database.write(login_sessions.store, "club", SignIn("recipe", "{}"))
     await database.write(outbox.mark_failed, "team", "Revoked.", True)
 

@@ -9,6 +9,7 @@ import pytest
 
 from browserwatch.accounts import definitions
 from browserwatch.checks import store
+from browserwatch.model.identity import Identity
 from tests.programs import eventually
 from tests.web.harness import PRICE, ok, refused
 
@@ -38,6 +39,7 @@ def test_bad_settings_are_refused_with_cause_and_fix(app):
         ({"url": url, "evry": "1h"}, 422, "Did you mean `every`?"),
         ({"url": url, "values": {"a": {"regex": "("}}}, 422, "The regex is not valid"),
         ({"url": url, "address_policy": None}, 422, "`address_policy` is not a key"),
+        ({"url": url, "owner": "admin"}, 422, "`owner` is not a key"),
         ({"url": url, "name": "admin/other"}, 422, "`name` is not a key"),
         ({"url": url, "login": "shop"}, 422, "only its monitors may use"),
         ({"url": url, "notify": "team"}, 422, "no receiver `team`"),
@@ -251,7 +253,7 @@ def test_what_a_crash_left_of_a_deleted_monitor_goes_at_the_next_start(app):
     first = app.user("first")
     for name in ("kept", "gone"):
         app.post(first, app.watch(first, name), text="read")
-    app.wait(app.database.write(definitions.remove, "monitor", "first/gone"))
+    app.wait(app.database.write(definitions.remove, "monitor", Identity("first", "gone")))
     app.stop()
     app.start().wait(app.service.catalog.wait_for_purge("first"))
     assert list(app.wait(app.database.read(store.revisions))) == ["first/kept"]

@@ -5,7 +5,6 @@ from uuid import NAMESPACE_URL, uuid5
 from fastapi import APIRouter, Request, Response
 
 from browserwatch.model.text import one_line
-from browserwatch.model.users import name_of, owner_of
 from browserwatch.web.access import Subscriber, TheDesk
 from browserwatch.web.api.shapes import OwnerFilter
 from browserwatch.web.links import API, absolute, item_path
@@ -28,7 +27,8 @@ async def read_feed(request: Request, user: Subscriber, actions: TheDesk, owner:
     changes = await actions.snapshots.latest_changes(monitors)
     entries = []
     for entry, headlines in changes:
-        whose, name, monitor = owner_of(entry.monitor), name_of(entry.monitor), monitors[entry.monitor]
+        monitor = monitors[entry.monitor]
+        whose, name = monitor.owner, monitor.own_name
         title = actions.service.config.secrets_for(monitor).mask_page_text(monitor.title or name)
         news = "; ".join(headlines) or f"{', '.join(entry.changed)} changed"
         entries.append(

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from browserwatch.actions import Actions
 from browserwatch.actions.receivers import ReceiverTestResult, ReceiverView
+from browserwatch.model.identity import Identity
 from browserwatch.model.users import RequestError
 from browserwatch.web.access import Caller, TheDesk, TheReceiver
 from browserwatch.web.api.shapes import Body, CountedPage, OwnerFilter, Paged, Settings
@@ -22,7 +23,7 @@ class NewReceiver(ReceiverEdit):
     name: str = Field(examples=["buyers"])
 
 
-async def _one(actions: Actions, key: str) -> ReceiverView:
+async def _one(actions: Actions, key: Identity) -> ReceiverView:
     if not (found := await actions.receivers.describe([key])):
         raise RequestError("not_found", "The receiver has just been deleted.")
     return found[0]

@@ -11,7 +11,6 @@ from browserwatch.actions import snapshots
 from browserwatch.actions.snapshots import MAX_DIFF_LINES, MAX_ID
 from browserwatch.model import diffs, state
 from browserwatch.model.errors import Failure
-from browserwatch.model.users import name_of
 from browserwatch.model.values import Value, Values
 from browserwatch.web.access import Caller, TheDesk, TheMonitor
 from browserwatch.web.api.shapes import Body, Page, PerPage, ResponseModel, Time
@@ -124,5 +123,5 @@ async def diff_snapshots(monitor: TheMonitor, actions: TheDesk, old_id: From = N
 @router.get("/history.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
 async def download_history(monitor: TheMonitor, actions: TheDesk) -> Response:
     """As `browserwatch history --csv` writes it."""
-    saved_as = f"attachment; filename*=UTF-8''{quote(name_of(monitor.name), safe='')}.csv"
+    saved_as = f"attachment; filename*=UTF-8''{quote(monitor.own_name, safe='')}.csv"
     return StreamingResponse(actions.snapshots.as_csv(monitor), 200, {"Content-Disposition": saved_as}, "text/csv")
