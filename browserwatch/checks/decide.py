@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from browserwatch.checks import shortcuts
 from browserwatch.checks.conditions import evaluate
+from browserwatch.checks.reading_version import READING_VERSION, is_outdated, without_outdated_baselines
 from browserwatch.model.alerts import Alert
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import MISSES, Failure, ReadError, SlowDown
@@ -20,7 +21,7 @@ _CONTENT_FAILURES = (*MISSES, "step")
 
 def first_plan(monitor: Monitor, known: PriorState, now: float) -> Plan:
     allowed = shortcuts.allowed(monitor, known.state, now)
-    if allowed is None:
+    if allowed is None or is_outdated(known.state):
         return Plan(baseline=known.baseline, picture=not monitor.confirm)
     # Without confirming, nothing would catch a shortcut's mistake.
     if not monitor.confirm or known.state.failure:
@@ -33,6 +34,7 @@ def decide(
 ) -> Verdict | Plan:
     """A plan means: read again this way, and ask again with all the readings so far."""
     *earlier, reading = readings
+    known = without_outdated_baselines(monitor, known, reading)
     allowed = known.state.shortcuts
     differs = bool(reading.failure or _differences(monitor, known, reading))
     in_full = Plan(baseline=known.baseline, picture=True)
@@ -118,7 +120,14 @@ def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading],
         changes, changed_at = (kept.changes + 1, now) if name in changed else (kept.changes, kept.changed_at)
         alerted_at = now if result.fired and name in changed else kept.alerted_at
         values[name] = ValueState(
-            monitor.baseline_digests[name], result.state, numbers(new), changes, changed_at, new is None, alerted_at
+            monitor.baseline_digests[name],
+            result.state,
+            numbers(new),
+            changes,
+            changed_at,
+            new is None,
+            alerted_at,
+            reading_version=READING_VERSION,
         )
 
     status: Status = "changed" if changed else "first" if len(continuing) < len(values) else "unchanged"

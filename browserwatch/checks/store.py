@@ -6,6 +6,7 @@ from typing import Any
 
 from peewee import EXCLUDED, JOIN, Database, chunked
 
+from browserwatch.checks.reading_version import restart_cause
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
@@ -110,10 +111,11 @@ def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -
         # Unchanged checks update only the monitor's row, so the old baseline gets its `last_seen` now.
         EntryRow.update(last_seen=record.before.succeeded_at).where(EntryRow.id == previous_id).execute(db)
     content = _to_json(verdict.reading.values)
+    cause = restart_cause(record.before, verdict.state, verdict.edited)
     entry_id = _insert_entry(
         db,
         record,
-        status="changed" if verdict.changed else "edited" if verdict.edited else "first",
+        status="changed" if verdict.changed else cause if verdict.edited else "first",
         changed=json.dumps([*verdict.changed, *verdict.edited]),
         content=content,
         sha512=hashlib.sha512(content.encode()).hexdigest(),

@@ -13,7 +13,14 @@ from browserwatch.cli.common import out
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.values import Value, Values, show
 
-_COLOURS = {"first": "cyan", "edited": "cyan", "changed": "bold yellow", "unchanged": "green", "failed": "bold red"}
+_COLOURS = {
+    "first": "cyan",
+    "edited": "cyan",
+    "upgraded": "cyan",
+    "changed": "bold yellow",
+    "unchanged": "green",
+    "failed": "bold red",
+}
 # Past this, laying out a table takes longer than anyone would look at it.
 _MAX_WRAPPED_ROWS = 300
 

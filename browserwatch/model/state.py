@@ -23,6 +23,8 @@ class ValueState:
     is_null: bool = False
     # The latest change that met one of the value's conditions.
     alerted_at: float | None = None
+    # The version of the rules that the baseline was read by. See checks/reading_version.py.
+    reading_version: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,7 @@ class Verdict:
     state: State
     reading: Reading
     changed: tuple[str, ...] = ()
-    # Values that began a new baseline, or went, because the monitor was edited.
+    # Values that began a new baseline, or went, because the monitor was edited or browserwatch was upgraded.
     edited: tuple[str, ...] = ()
     alerts: tuple[Alert, ...] = ()
     # Whether an earlier reading in this check differed, and a later one did not.
@@ -97,7 +99,7 @@ class HistoryEntry:
 
     id: int
     monitor: str
-    status: Literal["first", "changed", "edited", "failed"]
+    status: Literal["first", "changed", "edited", "upgraded", "failed"]
     first_seen: float
     last_seen: float
     url: str

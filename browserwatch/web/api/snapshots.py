@@ -26,7 +26,7 @@ To = Annotated[int | None, Query(alias="to", ge=1, le=MAX_ID, description="By de
 
 class Snapshot(ResponseModel):
     id: int
-    status: Literal["first", "changed", "edited", "failed"]
+    status: Literal["first", "changed", "edited", "upgraded", "failed"]
     first_seen: Time
     last_seen: Time
     url: str
