@@ -1,4 +1,4 @@
-"""`export-config`: the monitors as YAML, those made on the web included."""
+"""The `export-config` command, which prints monitors as YAML, including those made on the web."""
 
 from __future__ import annotations
 
@@ -42,23 +42,23 @@ def export_config(
 
     file = load_config(config)
 
-    async def with_those_from_the_web() -> Config:
+    async def load_with_web_monitors() -> Config:
         async with open_database(file, config, data, create=False) as database:
             catalog = Catalog(database)
             await catalog.load(file.settings)
             return catalog.merged_with(file)
 
-    whole = run(with_those_from_the_web())
-    result = export(config, whole, select(names, whole.monitors) if names else None)
+    merged = run(load_with_web_monitors())
+    result = export(config, merged, select(names, merged.monitors) if names else None)
     needed = {name: one for name, one in result.variables.items() if not (one.is_fallback and os.environ.get(name))}
     variables.save(needed, secrets)
     typer.echo(result.text.encode(), nl=False)  # UTF-8 in any locale
     if result.from_web:
-        _warn_about_moving(result.from_web, whole)
-    variables.tell(needed, secrets, "To save their values, export again with --secrets FILE.")
+        _warn_about_web_monitors(result.from_web, merged)
+    variables.print_needed(needed, secrets, "To save their values, export again with --secrets FILE.")
 
 
-def _warn_about_moving(from_web: dict[str, str], config: Config) -> None:
+def _warn_about_web_monitors(from_web: dict[str, str], config: Config) -> None:
     lines = [
         "Made on the web. In a file they start a new history and take its `defaults`; delete them on the web then:"
     ]

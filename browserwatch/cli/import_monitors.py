@@ -1,4 +1,4 @@
-"""`import`: monitors from another tool's file."""
+"""The `import` command, which turns another tool's file into monitors."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
     from browserwatch.config.settings import Config
-    from browserwatch.importers.assembly import Import
+    from browserwatch.importers.assemble import ImportResult
     from browserwatch.storage.database import Database
 
 
@@ -34,10 +34,10 @@ def import_monitors(
     """
     from browserwatch.config.writing import as_written, to_yaml
     from browserwatch.importers import formats
-    from browserwatch.importers.assembly import assemble
+    from browserwatch.importers.assemble import assemble
 
     result = assemble(formats.read(file), as_written(config) if write else None)
-    if not result.monitors and not result.already_there:
+    if not result.monitors and not result.already_present:
         raise UserError("\n".join([f"Nothing in {file} could be imported.", *result.notes]))
     variables.save(result.variables, secrets)
     if not write:
@@ -50,10 +50,12 @@ def import_monitors(
                 secrets.unlink()  # so that the same command can be run again
             raise
     _report(result, config if write else None)
-    variables.tell(result.variables, secrets, f"Their values are in {file}. With --secrets FILE, an import saves them.")
+    variables.print_needed(
+        result.variables, secrets, f"Their values are in {file}. With --secrets FILE, an import saves them."
+    )
 
 
-def _write(result: Import, path: Path, data: Path | None) -> None:
+def _write(result: ImportResult, path: Path, data: Path | None) -> None:
     from browserwatch.config.load import load, load_text
     from browserwatch.config.writing import append_monitors, as_written
 
@@ -62,16 +64,16 @@ def _write(result: Import, path: Path, data: Path | None) -> None:
     environment = dict(os.environ) | {name: variable.value for name, variable in result.variables.items()}
     before = load(path, environment) if as_written(path) else load_text("monitors:")
 
-    async def write_and_remember() -> None:
+    async def write_with_baselines() -> None:
         # The database is opened first, so that if it can't be, the file stays as it was.
         async with open_database(before, path, data) as database:
             append_monitors(path, result.monitors, result.receivers)
-            await _remember(result, load(path, environment), database)
+            await _store_baselines(result, load(path, environment), database)
 
-    return run(write_and_remember())
+    return run(write_with_baselines())
 
 
-async def _remember(result: Import, config: Config, database: Database) -> None:
+async def _store_baselines(result: ImportResult, config: Config, database: Database) -> None:
     from browserwatch.checks.checker import Checker
     from browserwatch.engines.reader import Reader
 
@@ -81,17 +83,17 @@ async def _remember(result: Import, config: Config, database: Database) -> None:
             await checker.submit(config.monitors[name], values, alerts=False)
 
 
-def _report(result: Import, written_to: Path | None) -> None:
+def _report(result: ImportResult, written_to: Path | None) -> None:
     from browserwatch.model.text import counted, one_line
 
     made = counted(len(result.monitors), "monitor")
     made += f" and {counted(len(result.receivers), 'receiver')}" if result.receivers else ""
     lines = [f"Added {made} to {written_to}, from {result.tool}." if written_to else f"{made} from {result.tool}."]
-    if result.refused:
-        lines.append(f"{result.refused:,} more could not be imported.")
-    if result.already_there:
-        names = one_line(", ".join(result.already_there), 300)
-        lines.append(f"{len(result.already_there):,} are there already, by name and address, and were left: {names}")
+    if result.skipped:
+        lines.append(f"{result.skipped:,} more could not be imported.")
+    if result.already_present:
+        names = one_line(", ".join(result.already_present), 300)
+        lines.append(f"{len(result.already_present):,} are there already, by name and address, and were left: {names}")
     if result.baselines:
         baselines = counted(len(result.baselines), "last value")
         lines.append(f"Kept {baselines} as baselines." if written_to else f"--write would also keep {baselines}.")

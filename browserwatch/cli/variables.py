@@ -1,4 +1,4 @@
-"""For the commands that put `${NAME}` in place of secrets: tells which to set, or saves them where asked."""
+"""Lists or saves the variables that `import` and `export-config` put in place of secrets."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ SecretsOption = Annotated[
 
 
 def save(variables: dict[str, Variable], path: Path | None) -> None:
+    """Writes the variables to a new file that only its owner can read."""
     if not variables or path is None:
         return
     try:
@@ -31,7 +32,8 @@ def save(variables: dict[str, Variable], path: Path | None) -> None:
         raise UserError(f"{path} can't be created: {error.strerror}. Name a new file with --secrets.") from None
 
 
-def tell(variables: dict[str, Variable], path: Path | None, otherwise: str) -> None:
+def print_needed(variables: dict[str, Variable], path: Path | None, otherwise: str) -> None:
+    """Lists the variables that must be set, then how to load `path`, or else the advice in `otherwise`."""
     if not variables:
         return
     err.print("\nSecrets became variables, and the file won't load until they are set:")

@@ -1,16 +1,19 @@
-"""changedetection.io's restock watches, which follow the product data in a page."""
+"""Imports changedetection.io's restock watches, which follow the product data in a page."""
 
 from typing import Any
 
-from browserwatch.importers.drafts import Draft
-from browserwatch.importers.fields import Fields
+from browserwatch.importers.drafts import MonitorDraft
+from browserwatch.importers.fields import FieldReader
 
 _COUNTS_AS_IN_STOCK = "InStock|InStoreOnly|LimitedAvailability|OnlineOnly|PreSale"
 _SWITCHES = ("filter_text_added", "filter_text_removed", "filter_text_replaced", "track_ldjson_price_data")
 
 
-def fill(draft: Draft, watch: Fields, own: Any, tags: list[dict[str, Any]], in_browser: bool) -> None:
-    """Over the releases, its settings have moved from the watch to `restock_settings`, and then to a file."""
+def fill(draft: MonitorDraft, watch: FieldReader, own: Any, tags: list[dict[str, Any]], in_browser: bool) -> None:
+    """Sets the draft's price and stock values.
+
+    Depending on the release, the settings are in the watch, in its `restock_settings`, or in a file (`own`).
+    """
     oldest = {
         "in_stock_processing": "in_stock_only" if watch.flag("in_stock_only", True) else "all_changes",
         "follow_price_changes": watch.flag("follow_price_changes", True),
@@ -18,8 +21,8 @@ def fill(draft: Draft, watch: Fields, own: Any, tags: list[dict[str, Any]], in_b
     overriding = [tag for tag in tags if tag.get("overrides_watch")]
     from_tags = (tag.get("processor_config_restock_diff") or tag.get("restock_settings") for tag in overriding)
     given = next(from_tags, None) or own or watch.take("restock_settings") or oldest
-    settings = Fields(given, draft.notes, "restock_settings")
-    stock, seen = settings.word("in_stock_processing"), watch.nested("restock")
+    settings = FieldReader(given, draft.notes, "restock_settings")
+    stock, seen = settings.keyword("in_stock_processing"), watch.nested("restock")
 
     values: dict[str, Any] = {}
     follows_price = settings.flag("follow_price_changes")
@@ -41,7 +44,7 @@ def fill(draft: Draft, watch: Fields, own: Any, tags: list[dict[str, Any]], in_b
     settings.finish()
 
 
-def _price_conditions(draft: Draft, settings: Fields) -> list[Any]:
+def _price_conditions(draft: MonitorDraft, settings: FieldReader) -> list[Any]:
     limits = {"below": settings.number("price_change_min"), "above": settings.number("price_change_max")}
     percent = settings.number("price_change_threshold_percent")
     if bounds := [{kind: limit} for kind, limit in limits.items() if limit]:

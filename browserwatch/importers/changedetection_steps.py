@@ -1,11 +1,11 @@
-"""changedetection.io's browser steps."""
+"""Translates changedetection.io's browser steps."""
 
 import re
 from typing import Any
 
 from browserwatch.importers import selectors
-from browserwatch.importers.drafts import Draft, Untranslatable
-from browserwatch.importers.fields import Fields
+from browserwatch.importers.drafts import MonitorDraft, Unsupported
+from browserwatch.importers.fields import FieldReader
 from browserwatch.model.fields import as_list
 
 _KEYS = {"press enter": "Enter", "press page up": "PageUp", "press page down": "PageDown"}
@@ -18,10 +18,10 @@ _ON_EACH_NODE = {
 }
 
 
-def fill(draft: Draft, watch: Fields, in_browser: bool) -> bool:
-    """Whether the watch runs in a browser, which steps alone are enough for."""
-    given = (Fields(step, draft.notes, "browser_steps") for step in as_list(watch.take("browser_steps")))
-    steps = [(step.word("operation"), step.text("selector"), step.text("optional_value")) for step in given]
+def fill(draft: MonitorDraft, watch: FieldReader, in_browser: bool) -> bool:
+    """Adds the watch's steps to the draft, and returns whether it needs a browser. Any step makes it need one."""
+    given = (FieldReader(step, draft.notes, "browser_steps") for step in as_list(watch.take("browser_steps")))
+    steps = [(step.keyword("operation"), step.text("selector"), step.text("optional_value")) for step in given]
     steps = [step for step in steps if step[0] not in ("", "choose one")]
     if steps and steps[0][0] == "goto site":
         del steps[0]
@@ -31,26 +31,27 @@ def fill(draft: Draft, watch: Fields, in_browser: bool) -> bool:
     if script.strip():
         draft.add("steps", {"script": script})
     if delay:
-        draft.pause(delay)
+        draft.add_wait(delay)
     for number, (operation, selector, value) in enumerate(steps, 1):
-        with draft.part(f"Step {number} ({operation})"):
+        with draft.optional(f"Step {number} ({operation})"):
             if operation != "wait for seconds":
-                draft.add("steps", _step(draft, operation, untemplated(selector).strip(), untemplated(value)))
+                draft.add("steps", _step(draft, operation, reject_template(selector).strip(), reject_template(value)))
             else:
-                draft.pause(Fields({operation: value}, draft.notes).number(operation) or 1)
+                draft.add_wait(FieldReader({operation: value}, draft.notes).number(operation) or 1)
     return True
 
 
-def untemplated(text: str) -> str:
+def reject_template(text: str) -> str:
+    """Returns the text, or raises Unsupported if it is a Jinja template."""
     if re.search(r"\{[{%]", text):
-        raise Untranslatable("it is a Jinja template.")
+        raise Unsupported("it is a Jinja template.")
     return text
 
 
-def _step(draft: Draft, operation: str, selector: str, value: str) -> dict[str, Any]:
+def _step(draft: MonitorDraft, operation: str, selector: str, value: str) -> dict[str, Any]:
     def target() -> str:
         if not selector:
-            raise Untranslatable("it has no selector.")
+            raise Unsupported("it has no selector.")
         return selectors.from_playwright(selector)
 
     match operation:
@@ -59,7 +60,7 @@ def _step(draft: Draft, operation: str, selector: str, value: str) -> dict[str, 
         case "click element if exists":
             return {"click": target(), "optional": True}
         case "click element containing text" | "click element containing text if exists" if value.strip():
-            return {"click": selectors.showing(value), "optional": True}
+            return {"click": selectors.by_text(value), "optional": True}
         case "click x,y" if point := re.fullmatch(r"\s*([0-9]+)\s*,\s*([0-9]+)\s*", value):
             return {"script": f"document.elementFromPoint({point[1]}, {point[2]}).click()"}
         case "enter text in field":
@@ -75,11 +76,11 @@ def _step(draft: Draft, operation: str, selector: str, value: str) -> dict[str, 
         case "scroll down":
             return {"script": "scrollBy(0, 600)"}
         case "wait for text" if value.strip():
-            return {"wait_for": selectors.showing(value)}
+            return {"wait_for": selectors.by_text(value)}
         case "wait for text in element" if value.strip():
-            return {"wait_for": selectors.showing(value, target())}
+            return {"wait_for": selectors.by_text(value, target())}
     if operation in _KEYS:
         return {"press": _KEYS[operation]}
     if operation in _ON_EACH_NODE:
         return {"script": f"for (const node of {selectors.as_script(target())}) {_ON_EACH_NODE[operation]}"}
-    raise Untranslatable("it is unfinished, or has no counterpart.")
+    raise Unsupported("it is unfinished, or has no counterpart.")

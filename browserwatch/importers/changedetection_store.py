@@ -1,4 +1,4 @@
-"""The files of a changedetection.io data folder, or of its backup, which is a ZIP of one. Nothing is unpacked."""
+"""Reads a changedetection.io data folder, or its backup ZIP without unpacking it."""
 
 import zipfile
 import zlib
@@ -7,19 +7,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from browserwatch.importers.files import bounded, decoded, parse_json
+from browserwatch.importers.files import decode, parse_json, read_limited
 from browserwatch.model.errors import UserError
 
 # The newer first, since an upgraded folder keeps the older file, which goes stale.
 SETTINGS_FILES = ("changedetection.json", "url-watches.json")
-MAX_BYTES_IN_ALL = 500_000_000
+MAX_TOTAL_BYTES = 500_000_000
 
 
-class Unusable(UserError):
-    """One file of the store can't be read."""
+class UnreadableFile(UserError):
+    """One file of the data folder can't be read."""
 
 
-class Store:
+class DataFolder:
+    """The files of a data folder, by their names relative to its settings file."""
+
     def __init__(self, origin: Path, names: Iterable[str], open_file: Callable[[str], IO[bytes]]) -> None:
         self.origin, self._open, self._bytes_read = origin, open_file, 0
         by_depth = sorted(names, key=lambda name: (name.count("/"), name))
@@ -40,22 +42,22 @@ class Store:
         return [folder for folder, _, rest in (name.partition("/") for name in self._names) if rest == file]
 
     def text(self, name: str) -> str:
-        """Empty if there is no such file."""
+        """Returns a file's text, or an empty string if there is no such file."""
         if name not in self._names:
             return ""
         try:
             with self._open(self._root + name) as file:
-                content = bounded(file, f"{self.origin}/{name}")
+                content = read_limited(file, f"{self.origin}/{name}")
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             why = getattr(error, "strerror", None) or "it is damaged or encrypted"
-            raise Unusable(f"{self.origin}/{name} can't be read: {why}. Make a new backup.") from None
+            raise UnreadableFile(f"{self.origin}/{name} can't be read: {why}. Make a new backup.") from None
         self._bytes_read += len(content)
-        if self._bytes_read > MAX_BYTES_IN_ALL:
-            raise UserError(f"{self.origin} has over {MAX_BYTES_IN_ALL // 10**6} MB of settings. Split it.")
+        if self._bytes_read > MAX_TOTAL_BYTES:
+            raise UserError(f"{self.origin} has over {MAX_TOTAL_BYTES // 10**6} MB of settings. Split it.")
         try:
-            return decoded(content, f"{self.origin}/{name}")
+            return decode(content, f"{self.origin}/{name}")
         except UserError as error:
-            raise Unusable(str(error)) from None
+            raise UnreadableFile(str(error)) from None
 
     def json(self, name: str) -> dict[str, Any]:
         if name not in self._names:
@@ -64,23 +66,26 @@ class Store:
         try:
             parsed = parse_json(text, f"{self.origin}/{name}")
         except UserError as error:
-            raise Unusable(str(error)) from None
+            raise UnreadableFile(str(error)) from None
         if not isinstance(parsed, dict):
-            raise Unusable(f"{self.origin}/{name} doesn't hold a JSON object. Make a new backup.")
+            raise UnreadableFile(f"{self.origin}/{name} doesn't hold a JSON object. Make a new backup.")
         return parsed
 
 
-def in_folder(folder: Path, settings_file: Path | None = None) -> Store:
-    """With `settings_file`, that file holds the settings, whatever its name and whatever lies beside it."""
+def in_folder(folder: Path, settings_file: Path | None = None) -> DataFolder:
+    """Opens a folder. If `settings_file` is given, the settings are read from it, whatever its name."""
     patterns = ("*.json", "*.txt", "*/*.json", "*/headers.txt")
     files = {str(file.relative_to(folder)): file for pattern in patterns for file in folder.glob(pattern)}
     if settings_file:
         files[SETTINGS_FILES[0]] = settings_file
-    return Store(folder, [name for name, file in files.items() if file.is_file()], lambda name: files[name].open("rb"))
+    return DataFolder(
+        folder, [name for name, file in files.items() if file.is_file()], lambda name: files[name].open("rb")
+    )
 
 
 @contextmanager
-def in_zip(path: Path) -> Iterator[Store]:
+def in_zip(path: Path) -> Iterator[DataFolder]:
+    """Opens a backup."""
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
@@ -93,4 +98,4 @@ def in_zip(path: Path) -> Iterator[Store]:
         return archive.open(name)
 
     with archive:
-        yield Store(path, archive.namelist(), open_member)
+        yield DataFolder(path, archive.namelist(), open_member)

@@ -11,14 +11,16 @@ from browserwatch.model.values import Values
 _DEFAULT_TIMEOUT, _MAX_TIMEOUT = 30, 3600
 
 
-class Untranslatable(Exception):
-    """Says why something has no counterpart here."""
+class Unsupported(Exception):
+    """A setting has no counterpart in browserwatch. The message says why."""
 
 
 @dataclass
-class Draft:
-    # How the file calls it, for notes: "line 4", or its name.
-    origin: str
+class MonitorDraft:
+    """A monitor's keys as an importer collects them, with notes on what was left out."""
+
+    # What notes call it: "line 4", or its name.
+    label: str
     name: str = ""
     keys: dict[str, Any] = field(default_factory=dict)
     # The entries of `receivers` that it alerts, or None if the file doesn't say.
@@ -26,30 +28,31 @@ class Draft:
     baseline: Values | None = None
     notes: list[str] = field(default_factory=list)
     # Why it is not imported at all.
-    refusal: str | None = None
+    skip_reason: str | None = None
 
     @contextmanager
-    def whole(self) -> Iterator[None]:
-        """Around what the monitor would be wrong without."""
+    def required(self) -> Iterator[None]:
+        """Wraps what the monitor would be wrong without. Unsupported then skips the whole monitor."""
         try:
             yield
-        except Untranslatable as reason:
-            self.refusal = str(reason)
+        except Unsupported as reason:
+            self.skip_reason = str(reason)
 
     @contextmanager
-    def part(self, what: str) -> Iterator[None]:
-        """Around what the monitor can do without."""
+    def optional(self, what: str) -> Iterator[None]:
+        """Wraps what the monitor can do without. Unsupported then only adds a note."""
         try:
             yield
-        except Untranslatable as reason:
+        except Unsupported as reason:
             self.notes.append(f"{what} was left out: {reason}")
 
     def add(self, key: str, *items: Any) -> None:
+        """Appends items to the list under `key`."""
         if items:
             self.keys.setdefault(key, []).extend(items)
 
     def set_headers(self, headers: dict[str, str]) -> None:
-        """Two headers have keys of their own, which a browser heeds on every request."""
+        """Adds headers. User-Agent and Cookie go into their own keys, which a browser applies to every request."""
         for name, value in headers.items():
             if name.lower() == "user-agent":
                 self.keys["user_agent"] = value
@@ -59,23 +62,25 @@ class Draft:
             else:
                 self.keys.setdefault("headers", {})[name] = value
 
-    def pause(self, seconds: float) -> None:
-        """A fixed wait, which the deadline must leave room for."""
+    def add_wait(self, seconds: float) -> None:
+        """Adds a step that waits a fixed time, and extends `timeout` by as much."""
         self.add("steps", {"script": f"await new Promise((done) => setTimeout(done, {seconds * 1000:.0f}))"})
         needed = seconds + parse_duration(self.keys.get("timeout", _DEFAULT_TIMEOUT))
         self.keys["timeout"] = duration(min(needed, _MAX_TIMEOUT))
 
 
 @dataclass
-class Source:
+class ParsedFile:
+    """The drafts that were read from one tool's file."""
+
     tool: str
-    drafts: list[Draft]
-    # About the file as a whole.
+    drafts: list[MonitorDraft]
+    # Notes about the file as a whole.
     notes: list[str] = field(default_factory=list)
 
 
 def duration(seconds: float) -> str:
-    """To the millisecond, and in one unit."""
+    """Formats seconds in a single unit, to the millisecond."""
     for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
         if seconds % length == 0:
             return f"{seconds // length:.0f}{unit}"

@@ -20,14 +20,15 @@ _ADVICE = {
 }
 
 
-def bounded(file: IO[bytes], name: str) -> bytes:
+def read_limited(file: IO[bytes], name: str) -> bytes:
     content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise UserError(f"{name} is over {MAX_BYTES // 10**6} MB, which is more than can be imported. Split it.")
     return content
 
 
-def decoded(content: bytes, name: str) -> str:
+def decode(content: bytes, name: str) -> str:
+    """Decodes UTF-8, and normalises line endings."""
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -41,20 +42,20 @@ def decoded(content: bytes, name: str) -> str:
 
 
 def parse_json(text: str, name: str) -> Any:
-    """As people leave it after editing: with comments, and commas before closing brackets."""
+    """Parses JSON as people leave it after editing, with comments and trailing commas. Repeated keys are refused."""
 
-    def blanked(found: re.Match[str]) -> str:
+    def blank_out(found: re.Match[str]) -> str:
         return found[1] or re.sub(".", " ", found[0])
 
-    def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def reject_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(mapping := dict(pairs)) < len(pairs):
             [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
             raise UserError(f"{name}: `{key}` is repeated, so one would be lost. Remove or rename one.")
         return mapping
 
     try:
-        strict = _LAST_COMMA.sub(blanked, _COMMENT.sub(blanked, text))
-        return json.loads(strict, strict=False, object_pairs_hook=unrepeated)
+        strict = _LAST_COMMA.sub(blank_out, _COMMENT.sub(blank_out, text))
+        return json.loads(strict, strict=False, object_pairs_hook=reject_duplicates)
     except json.JSONDecodeError as error:
         advice = next((advice for clue, advice in _ADVICE.items() if clue in error.msg), "Check quotes and brackets.")
         raise UserError(

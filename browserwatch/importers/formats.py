@@ -1,12 +1,12 @@
-"""Tells a file's format from what it holds, whatever it is called."""
+"""Detects a file's format from its content, whatever its name."""
 
 import re
 from pathlib import Path
 
 from browserwatch.importers import changedetection, sitemon, spreadsheet, url_list, urlwatch
 from browserwatch.importers.changedetection_store import in_folder, in_zip
-from browserwatch.importers.drafts import Source
-from browserwatch.importers.files import bounded, decoded, parse_json
+from browserwatch.importers.drafts import ParsedFile
+from browserwatch.importers.files import decode, parse_json, read_limited
 from browserwatch.model.errors import UserError
 
 _FORMATS = (
@@ -17,7 +17,8 @@ _JOB = re.compile(r"""(?:^[ \t-]*|[{,][ ]*)["']?(?:url|navigate|command)["']?[ ]
 _JSON_OBJECT = re.compile(r"(?:\s++|//.*+|/\*(?s:.*?)\*/)*+\{")
 
 
-def read(path: Path) -> Source:
+def read(path: Path) -> ParsedFile:
+    """Reads a file, ZIP or folder with the importer for its format. Raises UserError if it has nothing to watch."""
     try:
         source = _read(path)
     except OSError as error:
@@ -27,14 +28,14 @@ def read(path: Path) -> Source:
     return source
 
 
-def _read(path: Path) -> Source:
+def _read(path: Path) -> ParsedFile:
     if path.is_dir():
         return changedetection.read(in_folder(path))
     with path.open("rb") as file:
         if file.peek(4).startswith(b"PK\x03\x04"):
             with in_zip(path) as store:
                 return changedetection.read(store)
-        text = decoded(bounded(file, str(path)), str(path))
+        text = decode(read_limited(file, str(path)), str(path))
 
     if _JSON_OBJECT.match(text):
         document = parse_json(text, str(path))
@@ -50,6 +51,6 @@ def _read(path: Path) -> Source:
     if table := spreadsheet.read(text, str(path)):
         return table
     listed = url_list.read(text)
-    if listed.drafts and all(draft.refusal for draft in listed.drafts):
+    if listed.drafts and all(draft.skip_reason for draft in listed.drafts):
         raise UserError(f"{path} is in no format that can be imported. It should be {_FORMATS}.")
     return listed

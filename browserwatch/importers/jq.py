@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from browserwatch.importers.drafts import Untranslatable
+from browserwatch.importers.drafts import Unsupported
 from browserwatch.model.patterns import compile_json_path
 
 _NAME = r"[A-Za-z_]\w*"
@@ -21,18 +21,18 @@ _PART = re.compile(
     )""",
     re.VERBOSE,
 )
-_TOO_MUCH = "only jq that picks parts of the JSON has a counterpart. Write it as JSONPath in `json`."
+_UNSUPPORTED_JQ = "only jq that picks parts of the JSON has a counterpart. Write it as JSONPath in `json`."
 
 
 def value_keys(program: str) -> dict[str, Any]:
-    """The keys of a value that reads what the program does."""
+    """Returns the keys of a value that reads what the jq program does."""
     program = program.strip()
     if program.startswith("[") and program.endswith("]"):
         program = program[1:-1].strip()  # it only gathers the results
     keys, at = {"json": "$"}, 0
     while at < len(program):
         if not (part := _PART.match(program, at)):
-            raise Untranslatable(_TOO_MUCH)
+            raise Unsupported(_UNSUPPORTED_JQ)
         at = part.end()
         if part["name"]:
             keys["json"] += f".{part['name']}"
@@ -48,7 +48,7 @@ def value_keys(program: str) -> dict[str, Any]:
 
 
 def json_path(path: str) -> str:
-    """Also from the looser JSONPath that came before the standard."""
+    """Returns standard JSONPath, also for the looser dialect that came before the standard."""
     path = path.strip()
     path = path if path.startswith("$") else "$" + "." * (not path.startswith((".", "["))) + path
     loose = re.compile(rf"""'[^']*'|{_STRING}|(?<!\.)\.(?=\[)|(\.?)\.({_NAME}(?:-\w+)+|@\w+)""")
@@ -56,5 +56,5 @@ def json_path(path: str) -> str:
     try:
         compile_json_path(path)
     except ValueError as error:
-        raise Untranslatable(str(error)) from None
+        raise Unsupported(str(error)) from None
     return path

@@ -1,8 +1,8 @@
-"""Rewrites other tools' regexes for text as it is here: lines trimmed, single spaces, and ^ and $ on every line."""
+"""Rewrites other tools' regexes for browserwatch's text: trimmed lines, single spaces, and ^ and $ on every line."""
 
 import re
 
-from browserwatch.importers.drafts import Untranslatable
+from browserwatch.importers.drafts import Unsupported
 from browserwatch.model.patterns import compile_regex
 
 _ESCAPE = r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|.)"
@@ -17,19 +17,21 @@ _MAY_BE_NOTHING = re.compile(rf"(?:{_SPACE}(?:[*?]|\{{0(?:,\d*)?\}})[?+]?)+")
 
 
 def literal(text: str) -> str:
-    """Matches the text, and stays readable."""
+    """Returns a regex that matches the text, escaping only what it must."""
     return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", " ".join(text.split()))
 
 
 def over_text(pattern: str) -> str:
-    """For a Python regex that ran over a whole text."""
+    """Rewrites a Python regex that ran over a whole text."""
     flags, body = _split_flags(pattern)
     anchors = {} if "m" in flags else {"^": r"\A", "$": r"\Z"}
-    return _flagged(flags, "".join(anchors.get(token, token) for token in _TOKEN.findall(_loosened(flags, body))))
+    return _with_flags(
+        flags, "".join(anchors.get(token, token) for token in _TOKEN.findall(_relax_whitespace(flags, body)))
+    )
 
 
 def within_line(pattern: str) -> str:
-    """For a Python regex that ran on one line at a time, and so must not reach into the next."""
+    """Rewrites a Python regex that ran on one line at a time, so that it can't reach into the next."""
 
     def confined(token: str) -> str:
         if token in (r"\s", r"\A", r"\Z"):
@@ -38,27 +40,29 @@ def within_line(pattern: str) -> str:
         return rf"(?:(?!\n){token})" if takes_line_end else token
 
     flags, body = _split_flags(pattern)
-    return _flagged(flags.replace("s", ""), "".join(map(confined, _TOKEN.findall(_loosened(flags, body)))))
+    return _with_flags(flags.replace("s", ""), "".join(map(confined, _TOKEN.findall(_relax_whitespace(flags, body)))))
 
 
 def lines_with(pattern: str) -> dict[str, str]:
-    """An item of `ignore` that drops each line that the pattern is found in."""
+    """Returns an `ignore` rule that drops each line in which the pattern is found."""
     return {"regex": f"^.*{_grouped(pattern)}.*"}
 
 
 def lines_without(pattern: str) -> dict[str, str]:
+    """Returns an `ignore` rule that drops each line in which the pattern is not found."""
     return {"regex": f"^(?!.*{_grouped(pattern)}).+"}
 
 
 def groups_in(pattern: str) -> int:
+    """Returns the number of groups. Raises Unsupported if the regex isn't valid."""
     try:
         return compile_regex(pattern).groups
     except ValueError as error:
-        raise Untranslatable(str(error)) from None
+        raise Unsupported(str(error)) from None
 
 
 def from_javascript(pattern: str, flags: str = "") -> str:
-    """The Python regex that matches the same."""
+    """Returns the Python regex that matches what a JavaScript one does."""
     tokens = _JAVASCRIPT_TOKEN.findall(pattern)
     only_ascii = re.search(r"\\[wWbB]", pattern)
     kept = "a" * bool(only_ascii) + "".join(flag for flag in "ims" if flag in flags)
@@ -69,8 +73,8 @@ def _python_token(token: str, in_class: bool = False) -> str:
     if token in ("[]", "[^]"):
         return "(?!)" if token == "[]" else r"[\s\S]"
     if token[0] == "[" and len(token) > 1:
-        inside = re.findall(rf"\\c[A-Za-z]|{_ESCAPE}|.", token[1:-1], re.DOTALL)
-        return f"[{''.join(_python_token(one, in_class=True) for one in inside)}]"
+        members = re.findall(rf"\\c[A-Za-z]|{_ESCAPE}|.", token[1:-1], re.DOTALL)
+        return f"[{''.join(_python_token(one, in_class=True) for one in members)}]"
     if token == ("[" if in_class else "{"):
         return "\\" + token
     if token.startswith(r"\k<"):
@@ -87,8 +91,8 @@ def _split_flags(pattern: str) -> tuple[str, str]:
     return (leading[1], pattern[leading.end() :]) if leading else ("", pattern)
 
 
-def _flagged(flags: str, body: str) -> str:
-    """With the flags held to this pattern, so that it can be part of another."""
+def _with_flags(flags: str, body: str) -> str:
+    """Scopes the flags to this pattern, so that it can be part of another."""
     flags = flags.replace("m", "").replace("u", "")
     closing = "\n)" if "x" in flags else ")"  # a comment runs to the end of its line
     return f"(?{flags}:{body}{closing}" if flags else body
@@ -103,8 +107,8 @@ def _grouped(pattern: str) -> str:
     return pattern
 
 
-def _loosened(flags: str, body: str) -> str:
-    """Indentation, tabs and double spaces are gone from the text, so any white space must do in their place."""
+def _relax_whitespace(flags: str, body: str) -> str:
+    """Lets any white space match, since indentation, tabs and double spaces are gone from the text."""
 
     def replacement(found: re.Match[str]) -> str:
         if not (run := found["run"]):

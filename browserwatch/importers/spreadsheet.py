@@ -1,4 +1,4 @@
-"""A CSV file as a spreadsheet saves it, with a header row that has a `url` column."""
+"""Imports a CSV file as a spreadsheet saves it, with a header row that has a `url` column."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
-from browserwatch.importers.drafts import Draft, Source, Untranslatable, duration
+from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported, duration
 from browserwatch.importers.fields import keyword
 from browserwatch.importers.url_list import address
 from browserwatch.model.durations import parse_duration
@@ -21,25 +21,25 @@ _COLUMNS = {
     "type": ("type",),
     "every": ("every", "interval", "frequency"),
 }
-_IN_WORDS = {"hourly": "1h", "daily": "1d", "weekly": "7d"}
+_NAMED_INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "7d"}
 
 
-def read(text: str, file: str) -> Source | None:
-    """None if there is no header."""
+def read(text: str, file: str) -> ParsedFile | None:
+    """Returns a draft for each row, or None if there is no header."""
     if not (found := _header(text)):
         return None
     header_line, separator, headings = found
     columns = _columns(headings, f"{file}:{header_line}")
-    source, unused = Source("a spreadsheet", []), dict[str, None]()
+    source, unused = ParsedFile("a spreadsheet", []), dict[str, None]()
     for line, cells in _rows(text, separator, file):
         if line < header_line and not cells[0].lower().startswith("sep="):
             source.notes.append(f"Line {line} was left out: it is above the header.")
         if line <= header_line or cells == headings:
             continue
-        source.drafts.append(draft := Draft(f"line {line}"))
-        with draft.whole():
+        source.drafts.append(draft := MonitorDraft(f"line {line}"))
+        with draft.required():
             if any(cells[len(headings) :]):
-                raise Untranslatable(f"it has more cells than the header. Put quotes around a cell with {separator!r}.")
+                raise Unsupported(f"it has more cells than the header. Put quotes around a cell with {separator!r}.")
             row = dict(zip_longest(range(len(headings)), cells[: len(headings)], fillvalue=""))
             _fill(draft, {key: row.pop(index) for key, index in columns.items()})
             unused |= dict.fromkeys(headings[int(index)] or str(int(index) + 1) for index, cell in row.items() if cell)
@@ -48,7 +48,10 @@ def read(text: str, file: str) -> Source | None:
 
 
 def _header(text: str) -> tuple[int, str, list[str]] | None:
-    """The first row with a `url` cell. The right separator is the one that splits it into the most known names."""
+    """Returns the line number, separator and cells of the first row with a `url` cell.
+
+    The right separator is the one that splits that row into the most known names.
+    """
     candidates = []
     for separator in _SEPARATORS:
         for line, cells in islice(_rows(text[:100_000], separator), _MAX_ROWS_ABOVE):
@@ -62,7 +65,10 @@ def _header(text: str) -> tuple[int, str, list[str]] | None:
 
 
 def _rows(text: str, separator: str, file: str | None = None) -> Iterator[tuple[int, list[str]]]:
-    """Those that aren't empty. Without `file`, it just stops at a fault, as a wrong separator brings them about."""
+    """Yields each row that isn't empty, with its line number.
+
+    Without `file` it stops quietly at a malformed row, since trying a wrong separator causes those.
+    """
     reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
         for cells in reader:
@@ -81,7 +87,7 @@ def _key(heading: str) -> str | None:
 
 
 def _columns(headings: list[str], where: str) -> dict[str, int]:
-    """A column with the very name wins over one with another word for it."""
+    """Returns each key's column. A heading that is the key itself wins over a synonym."""
     columns: dict[str, int] = {}
     for index, heading in sorted(enumerate(headings), key=lambda column: column[1].lower() not in _COLUMNS):
         if key := _key(heading):
@@ -91,26 +97,26 @@ def _columns(headings: list[str], where: str) -> dict[str, int]:
     return columns
 
 
-def _fill(draft: Draft, row: dict[str, str]) -> None:
+def _fill(draft: MonitorDraft, row: dict[str, str]) -> None:
     if not row["url"]:
-        raise Untranslatable("its `url` is empty.")
+        raise Unsupported("its `url` is empty.")
     draft.name = row.get("name", "")
     draft.keys = {"url": address(draft, row["url"]), "title": draft.name}
     if typed := row.get("every"):
-        with draft.part("`every`"):
+        with draft.optional("`every`"):
             draft.keys["every"] = _interval(draft, typed)
     value = {"select": row.get("selector"), "type": keyword(row.get("type", ""))}
     if value := {key: given for key, given in value.items() if given}:
         draft.keys["values"] = {"value": value}
 
 
-def _interval(draft: Draft, typed: str) -> str:
+def _interval(draft: MonitorDraft, typed: str) -> str:
     # A spreadsheet writes a length of time as 0:15:00.
-    typed = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", _IN_WORDS.get(keyword(typed), typed))
+    typed = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", _NAMED_INTERVALS.get(keyword(typed), typed))
     try:
         seconds = parse_duration(typed)
     except ValueError as error:
-        raise Untranslatable(str(error)) from None
+        raise Unsupported(str(error)) from None
     if not re.search("[a-zA-Z]", typed):
         draft.notes.append(f"`every` is a bare {typed}, which means seconds. For minutes, write {typed}m.")
     return duration(seconds)

@@ -1,26 +1,26 @@
-"""One address on each line."""
+"""Imports a list with one address on each line."""
 
 import re
 
-from browserwatch.importers.drafts import Draft, Source, Untranslatable
+from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported
 
 _WITH_SCHEME = re.compile(r"[A-Za-z][\w+.-]*://")
 _BARE = re.compile(r"(?:[\w-]+\.)+[^\W\d_]{2,}(?::\d+)?(?:[/?#]\S*)?")
 
 
-def read(text: str) -> Source:
+def read(text: str) -> ParsedFile:
     drafts = []
     for number, line in enumerate(text.split("\n"), 1):
         # A spreadsheet pads its rows with separators, and quotes a cell that holds one.
         line = line.strip().strip(",;\t").strip()
         if line.strip('",; \t') and not line.startswith("#"):
-            drafts.append(draft := Draft(f"line {number}"))
-            with draft.whole():
+            drafts.append(draft := MonitorDraft(f"line {number}"))
+            with draft.required():
                 _fill(draft, line)
-    return Source("a list of addresses", drafts)
+    return ParsedFile("a list of addresses", drafts)
 
 
-def _fill(draft: Draft, line: str) -> None:
+def _fill(draft: MonitorDraft, line: str) -> None:
     parts = re.fullmatch(
         r"""(?:[-*•]\s+|\d+[.)]\s+)?(?:["'<](?P<quoted>[^\s"<>]+)["'>]|(?P<bare>\S+))(?P<rest>.*)""", line, re.DOTALL
     )
@@ -33,10 +33,11 @@ def _fill(draft: Draft, line: str) -> None:
         draft.notes.append(f"A comma or semicolon was taken as part of the address. {header}")
 
 
-def address(draft: Draft, typed: str) -> str:
+def address(draft: MonitorDraft, typed: str) -> str:
+    """Returns the address, adding https:// if it has no scheme."""
     if _WITH_SCHEME.match(typed):
         return typed
     if not _BARE.fullmatch(typed):
-        raise Untranslatable("it is not a web address, like https://example.com/page.")
+        raise Unsupported("it is not a web address, like https://example.com/page.")
     draft.notes.append("The address has no scheme, so https:// was put before it.")
     return f"https://{typed}"

@@ -1,4 +1,4 @@
-"""The job files of urlwatch and of webchanges, which grew out of it: one YAML document for each job."""
+"""Imports the job files of urlwatch and of its fork webchanges, which hold one YAML document for each job."""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +8,13 @@ from urllib.parse import urlencode
 from browserwatch.config.document import parse
 from browserwatch.config.problems import ConfigError, Invalid, Problem
 from browserwatch.importers import selectors
-from browserwatch.importers.drafts import Draft, Source, Untranslatable, duration
-from browserwatch.importers.fields import Fields, is_blank
-from browserwatch.importers.urlwatch_filters import Chain
+from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported, duration
+from browserwatch.importers.fields import FieldReader, is_blank
+from browserwatch.importers.urlwatch_filters import FilterChain
 from browserwatch.model.fields import as_list
 
 # How a report looks, how a page is asked for, and when it counts as loaded: none decides what is a change here.
-_BESIDE_THE_POINT = (
+_IRRELEVANT_KEYS = (
     *("wait_until", "ignore_cached", "no_conditional_request", "http_client", "index_number", "guid"),
     *("contextlines", "monospace", "is_markdown", "markdown_padded_tables"),
 )
@@ -32,22 +32,23 @@ _ADVICE = {
 }
 
 
-def read(text: str, file: str) -> Source:
+def read(text: str, file: str) -> ParsedFile:
     drafts, jobs = [], list(_jobs(text, file))
     is_webchanges = any(key.lower() in _ONLY_IN_WEBCHANGES for _, job in jobs if isinstance(job, dict) for key in job)
     for line, job in jobs:
-        drafts.append(draft := Draft(f"line {line}"))
-        with draft.whole():
+        drafts.append(draft := MonitorDraft(f"line {line}"))
+        with draft.required():
             if not isinstance(job, dict):
-                raise Untranslatable("it is not a job, which is `key: value` lines.")
-            _fill(draft, Fields(job, draft.notes), is_webchanges)
+                raise Unsupported("it is not a job, which is `key: value` lines.")
+            _fill(draft, FieldReader(job, draft.notes), is_webchanges)
     notes = ["Job files hold no schedule and no reporters. Set `every` (default 15m) and `receivers`."]
     if not is_webchanges and "html2text" in text.lower():
         notes.append("`html2text` is read as in urlwatch, so where links lead is not watched, as it is in webchanges.")
-    return Source("webchanges" if is_webchanges else "urlwatch", drafts, notes)
+    return ParsedFile("webchanges" if is_webchanges else "urlwatch", drafts, notes)
 
 
 def _jobs(text: str, file: str) -> Iterator[tuple[int, Any]]:
+    """Yields each job with its line number."""
     lines_above = 0
     for document in re.split(r"(?m)^(?=---(?:\s|$))", text):
         try:
@@ -64,44 +65,44 @@ def _for_jobs(message: str) -> str:
     return re.sub(r"is repeated;.*", "is repeated. Put a line of --- between jobs, or remove one.", message)
 
 
-def _fill(draft: Draft, job: Fields, is_webchanges: bool) -> None:
+def _fill(draft: MonitorDraft, job: FieldReader, is_webchanges: bool) -> None:
     draft.name = job.text("name")
-    kind, navigate = job.word("kind"), job.text("navigate")
+    kind, navigate = job.keyword("kind"), job.text("navigate")
     if "command" in job or kind in ("shell", "command"):
-        raise Untranslatable(_COMMAND)
+        raise Unsupported(_COMMAND)
     if kind not in ("", "url", "browser"):
-        raise Untranslatable(f"jobs of the kind `{kind}` come from a hooks file.")
-    if job.word("method") not in ("", "get") or "data" in job:
-        raise Untranslatable("only GET requests are made. To send a form, use `steps` on the page that has it.")
+        raise Unsupported(f"jobs of the kind `{kind}` come from a hooks file.")
+    if job.keyword("method") not in ("", "get") or "data" in job:
+        raise Unsupported("only GET requests are made. To send a form, use `steps` on the page that has it.")
     if not (url := job.text("url") or navigate):
-        raise Untranslatable("it has no `url` or `navigate`.")
+        raise Unsupported("it has no `url` or `navigate`.")
     in_browser = not is_blank(job.take("use_browser")) or bool(navigate) or kind == "browser"
     draft.keys = {"url": _with_parameters(url, job), "title": draft.name, "paused": not job.flag("enabled", True)}
     if tags := job.texts("tags"):
         draft.keys["labels"] = {"tags": ",".join(tags)}
     _request(draft, job)
     if in_browser:
-        _browsing(draft, job)
+        _browser_waits(draft, job)
 
-    chain = Chain(draft, in_browser, is_webchanges)
-    chain.follow(job.take("filters") if "filters" in job else job.take("filter"))
+    chain = FilterChain(draft, in_browser, is_webchanges)
+    chain.apply_all(job.take("filters") if "filters" in job else job.take("filter"))
     additions, deletions = not is_blank(job.take("additions_only")), job.flag("deletions_only")
     chain.finish("added" if additions else "removed" if deletions else None)
-    job.discard(_BESIDE_THE_POINT)
+    job.discard(_IRRELEVANT_KEYS)
     job.finish(_ADVICE)
 
 
-def _with_parameters(url: str, job: Fields) -> str:
+def _with_parameters(url: str, job: FieldReader) -> str:
     given = job.take("params")
     if isinstance(given, dict) and all(isinstance(value, str) for value in given.values()):
         given = urlencode(given)
     if given and not isinstance(given, str):
-        raise Untranslatable("its `params` are not plain text. Write them into `url`.")
+        raise Unsupported("its `params` are not plain text. Write them into `url`.")
     address, mark, fragment = url.partition("#")
     return f"{address}{'&' if '?' in address else '?'}{given}{mark}{fragment}" if given else url
 
 
-def _request(draft: Draft, job: Fields) -> None:
+def _request(draft: MonitorDraft, job: FieldReader) -> None:
     keys = draft.keys
     keys["cookies"] = job.mapping("cookies")
     keys["user_agent"] = job.text("useragent")
@@ -117,22 +118,22 @@ def _request(draft: Draft, job: Fields) -> None:
         keys["fail_after"] = int(tries)
 
 
-def _browsing(draft: Draft, job: Fields) -> None:
+def _browser_waits(draft: MonitorDraft, job: FieldReader) -> None:
     for key in ("wait_for", "wait_for_selector"):
         for awaited in filter(None, as_list(job.take(key))):
-            with draft.part(f"`{key}`"):
-                draft.add("wait_for", _awaited(draft, key, awaited))
+            with draft.optional(f"`{key}`"):
+                draft.add("wait_for", _wait_selector(draft, key, awaited))
     if condition := job.text("wait_for_function"):
         is_met = f"await (async (it) => (typeof it === 'function' ? it() : it))({condition.strip().rstrip(';')})"
         draft.add("steps", {"script": f"while (!({is_met})) await new Promise((done) => setTimeout(done, 100))"})
     if seconds := job.number("wait_for_timeout"):
-        draft.pause(seconds)
+        draft.add_wait(seconds)
 
 
-def _awaited(draft: Draft, key: str, awaited: Any) -> str:
-    options = Fields(awaited if isinstance(awaited, dict) else {"selector": awaited}, draft.notes, key)
-    selector, state = options.text("selector"), options.word("state")
+def _wait_selector(draft: MonitorDraft, key: str, awaited: Any) -> str:
+    options = FieldReader(awaited if isinstance(awaited, dict) else {"selector": awaited}, draft.notes, key)
+    selector, state = options.text("selector"), options.keyword("state")
     if not selector or selector.isdigit() or state not in ("", "visible"):
-        raise Untranslatable("only a node that becomes visible can be waited for. The page is read once it settles.")
+        raise Unsupported("only a node that becomes visible can be waited for. The page is read once it settles.")
     options.finish()
     return selectors.from_playwright(selector)

@@ -5,10 +5,10 @@ import pytest
 from browserwatch.config.load import load_text
 from browserwatch.config.writing import to_yaml
 from browserwatch.importers import formats
-from browserwatch.importers.assembly import assemble
+from browserwatch.importers.assemble import assemble
 
 
-class Imported:
+class ImportedFile:
     """An import, and what its YAML loads as."""
 
     def __init__(self, path):
@@ -32,15 +32,15 @@ def imported(tmp_path):
         if isinstance(content, dict):
             content = json.dumps(content)
         if not isinstance(content, str | bytes):
-            return Imported(content)
+            return ImportedFile(content)
         (tmp_path / "input").write_bytes(content.encode() if isinstance(content, str) else content)
-        return Imported(tmp_path / "input")
+        return ImportedFile(tmp_path / "input")
 
     return read
 
 
 @pytest.fixture
-def alerting(watcher):
+def names_that_alert(watcher):
     """Checks monitors along the real path, and gives the names of those that alert."""
 
     def check(monitors):

@@ -50,7 +50,7 @@ def test_an_upgraded_folder_is_read_in_the_new_layout_and_a_damaged_watch_is_nam
     assert done.monitors["Grinder"].proxy == "http://proxy.example:3128"
 
 
-def test_imported_watches_notice_what_the_originals_do(imported, alerting, site):
+def test_imported_watches_notice_what_the_originals_do(imported, names_that_alert, site):
     def publish(price=429, clock=1, stock="OutOfStock"):
         offer = {"@type": "Product", "offers": {"@type": "Offer", "price": price, "availability": stock}}
         site["/"] = (
@@ -76,13 +76,13 @@ def test_imported_watches_notice_what_the_originals_do(imported, alerting, site)
     }
     monitors = imported(store({name: {"url": site.url} | watch for name, watch in watches.items()})).monitors
     publish()
-    assert alerting(monitors) == set()
+    assert names_that_alert(monitors) == set()
     publish(clock=2)
-    assert alerting(monitors) == {"whole"}
+    assert names_that_alert(monitors) == {"whole"}
     publish(stock="InStock")
-    assert alerting(monitors) == {"whole", "ignoring", "removing", "triggered", "blocked", "restock"}
+    assert names_that_alert(monitors) == {"whole", "ignoring", "removing", "triggered", "blocked", "restock"}
     publish(price=389)
-    assert alerting(monitors) == monitors.keys() - {"triggered", "blocked", "restock"}
+    assert names_that_alert(monitors) == monitors.keys() - {"triggered", "blocked", "restock"}
 
 
 def test_steps_are_done(imported, watcher, site):
@@ -134,7 +134,7 @@ def test_a_watch_alerts_its_own_receivers_or_else_the_general_ones(imported):
         ({"a_later_feature": True}, "`a_later_feature` was left out"),
     ],
 )
-def test_what_is_left_out_is_said(imported, watch, said):
+def test_what_is_left_out_gets_a_note(imported, watch, said):
     assert said in imported(store({"a": watch})).notes
 
 
@@ -155,6 +155,6 @@ def test_other_zips_are_refused(imported, tmp_path, monkeypatch, member, method,
         imported(tmp_path / "a.zip")
 
 
-def test_a_torn_zip_is_refused(imported):
+def test_a_truncated_zip_is_refused(imported):
     with pytest.raises(UserError, match="damaged or unfinished ZIP"):
         imported(b"PK\x03\x04" + b"\0" * 100)

@@ -47,7 +47,7 @@ entries = st.dictionaries(keys, anything, max_size=5)
 
 
 def is_accounted_for(done):
-    return len(done.monitors) + done.result.refused == 1
+    return len(done.monitors) + done.result.skipped == 1
 
 
 @quickly
@@ -75,7 +75,7 @@ def test_changedetection(imported, watch, application):
 def test_any_text(imported, pieces):
     with suppress(UserError):
         done = imported("".join(pieces))
-        assert done.monitors or done.result.refused
+        assert done.monitors or done.result.skipped
 
 
 @settings(max_examples=300)

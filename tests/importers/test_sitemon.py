@@ -78,7 +78,7 @@ def test_the_current_value_is_the_baseline(imported, keys, baseline):
         ({"uri": "file:///etc/hosts"}, "a: Not imported: `url`: This is not a web address"),
     ],
 )
-def test_what_is_left_out_is_said(imported, keys, said):
+def test_what_is_left_out_gets_a_note(imported, keys, said):
     done = imported({"a": ENTRY | keys, "b": ENTRY})
     assert said in done.notes and "b" in done.monitors
 

@@ -49,7 +49,7 @@ def test_a_sheet_as_people_save_it_reads_like_a_clean_one(imported, saved):
         ("https://a.example/x,Shop", "put a header"),
     ],
 )
-def test_what_is_left_out_is_said(imported, text, said):
+def test_what_is_left_out_gets_a_note(imported, text, said):
     assert said in imported(text).notes
 
 

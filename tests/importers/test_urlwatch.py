@@ -47,7 +47,7 @@ def test_filters_on_text(imported, filters, body, value):
     assert extract(monitor.values["text"], monitor.ignore, Matches([body])) == value
 
 
-def test_imported_jobs_notice_what_the_originals_do(imported, alerting, site):
+def test_imported_jobs_notice_what_the_originals_do(imported, names_that_alert, site):
     def publish(price=429, clock=1, items="ab", link=1):
         listed = "".join(f"<li>{item}</li>" for item in items)
         site["/"] = (
@@ -73,13 +73,13 @@ def test_imported_jobs_notice_what_the_originals_do(imported, alerting, site):
         )
     ).monitors
     publish()
-    assert alerting(monitors) == set()
+    assert names_that_alert(monitors) == set()
     publish(clock=2, items="ba")
-    assert alerting(monitors) == {"quiet", "second", "feed"}
+    assert names_that_alert(monitors) == {"quiet", "second", "feed"}
     publish(items="ba", link=2)
-    assert alerting(monitors) == {"quiet"}
+    assert names_that_alert(monitors) == {"quiet"}
     publish(price=389, items="bac", link=2)
-    assert alerting(monitors) == monitors.keys() - {"second"}
+    assert names_that_alert(monitors) == monitors.keys() - {"second"}
 
 
 def test_a_jobs_settings_are_carried_over_and_its_secrets_are_not_shown(imported):
@@ -134,7 +134,7 @@ def test_commands_are_neither_run_nor_shown(imported, tmp_path):
         ({"filter": [{"xpath": "//a[re:test(., 'x')]"}]}, "XPath 1.0"),
     ],
 )
-def test_what_is_left_out_is_said(imported, keys, said):
+def test_what_is_left_out_gets_a_note(imported, keys, said):
     assert said in imported(jobs({"url": URL} | keys)).notes
 
 

@@ -1,4 +1,4 @@
-"""Names the drafts, takes their secrets out, and keeps those that make valid monitors."""
+"""Turns drafts into monitors: names them, moves their secrets into variables, and skips those that aren't valid."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from browserwatch.authoring.naming import name_for
 from browserwatch.config.explain import explain
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, alerting_everyone, as_read, numbered
-from browserwatch.importers.drafts import Draft, Source, Untranslatable
+from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported
 from browserwatch.model.errors import UserError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
@@ -22,12 +22,14 @@ from browserwatch.notify.receivers import Receiver
 
 _MAX_NAME = 60
 # A monitor that has one of these wrong still watches the right thing without it.
-_DISPENSABLE = ("every", "timeout", "fail_after", "labels", "user_agent", "headers", "cookies")
+_OPTIONAL_KEYS = ("every", "timeout", "fail_after", "labels", "user_agent", "headers", "cookies")
 _ORDER = list(Monitor.model_fields)
 
 
 @dataclass
-class Import:
+class ImportResult:
+    """The monitors and receivers that an import gives, with notes on everything else."""
+
     tool: str
     monitors: Entries = field(default_factory=dict)
     receivers: Entries = field(default_factory=dict)
@@ -35,18 +37,18 @@ class Import:
     baselines: dict[str, Values] = field(default_factory=dict)
     # All that was left out or works differently, as lines that are safe to show.
     notes: list[str] = field(default_factory=list)
-    refused: int = 0
-    already_there: list[str] = field(default_factory=list)
+    skipped: int = 0
+    already_present: list[str] = field(default_factory=list)
 
 
-def assemble(source: Source, existing: dict[str, Any] | None = None) -> Import:
-    """`existing` is what the file that it is meant for already holds."""
-    return _Assembly(source, existing or {}).result()
+def assemble(source: ParsedFile, existing: dict[str, Any] | None = None) -> ImportResult:
+    """Builds the import. `existing` is the content of the monitors.yaml that it will be added to."""
+    return _Assembler(source, existing or {}).result()
 
 
-class _Assembly:
-    def __init__(self, source: Source, existing: dict[str, Any]) -> None:
-        self._source, self._import = source, Import(source.tool)
+class _Assembler:
+    def __init__(self, source: ParsedFile, existing: dict[str, Any]) -> None:
+        self._source, self._import = source, ImportResult(source.tool)
         self._monitors: Entries = existing.get("monitors") or {}
         self._receivers: Entries = existing.get("receivers") or {}
         self._alerting_everyone = alerting_everyone(existing)
@@ -55,19 +57,19 @@ class _Assembly:
         self._used: set[str] = set()
         self._names: dict[str, Iterator[str]] = {}
 
-    def result(self) -> Import:
+    def result(self) -> ImportResult:
         result, notes = self._import, list(self._source.notes)
         has_receivers = any(draft.receivers for draft in self._source.drafts)
         for draft in self._source.drafts:
             if draft.receivers is None and has_receivers:
-                draft.receivers = []  # or it would alert those of all the others
-            if not draft.refusal:
-                with draft.whole():
+                draft.receivers = []  # without `notify` it would alert every other monitor's receivers
+            if not draft.skip_reason:
+                with draft.required():
                     name = self._add(draft)
                     notes += [f"{name}: {note}" for note in dict.fromkeys(draft.notes) if name in result.monitors]
-            if draft.refusal:
-                result.refused += 1
-                notes.append(f"{draft.origin}: Not imported: {draft.refusal}")
+            if draft.skip_reason:
+                result.skipped += 1
+                notes.append(f"{draft.label}: Not imported: {draft.skip_reason}")
         if result.receivers and self._alerting_everyone:
             monitors = counted(len(self._alerting_everyone), "monitor")
             notes.append(f"{monitors} in the file got a `notify`, so as not to alert the new receivers.")
@@ -77,14 +79,15 @@ class _Assembly:
         result.notes = [one_line(mask(note), 600) for note in notes]
         return result
 
-    def _add(self, draft: Draft) -> str:
+    def _add(self, draft: MonitorDraft) -> str:
+        """Validates and names a draft, adds it unless the file already has it, and returns its name."""
         draft.keys["title"] = one_line(draft.keys.get("title", ""))
         keys = {key: draft.keys[key] for key in sorted(draft.keys, key=_ORDER.index) if _is_set(key, draft.keys[key])}
         keys["url"] = re.sub(r"^\w+(?=://)", lambda scheme: scheme[0].lower(), keys["url"].strip())
         _validate(draft, keys)
         name = self._free_name(_name_for(one_line(draft.name), keys["url"]), keys["url"])
         if name in self._monitors:
-            self._import.already_there.append(name)
+            self._import.already_present.append(name)
             return name
         if keys.get("title") == name:
             del keys["title"]
@@ -96,15 +99,15 @@ class _Assembly:
         return name
 
     def _free_name(self, stem: str, url: str) -> str:
-        """One that is new, or that a monitor of the same page has in the file, as after an earlier import."""
+        """Returns an unused name, or that of the file's monitor for the same page, as after an earlier import."""
         for name in self._names.setdefault(stem, numbered(stem)):
             present = self._monitors.get(name)
-            if name not in self._used and (present is None or _page(present.get("url", "")) == _page(url)):
+            if name not in self._used and (present is None or _masked_url(present.get("url", "")) == _masked_url(url)):
                 self._used.add(name)
                 return name
         raise AssertionError("numbers don't run out")
 
-    def _receiver_names_of(self, draft: Draft) -> Iterator[str]:
+    def _receiver_names_of(self, draft: MonitorDraft) -> Iterator[str]:
         for receiver in draft.receivers or ():
             try:
                 Receiver.model_validate(receiver)
@@ -123,19 +126,19 @@ def _is_set(key: str, value: Any) -> bool:
     return bool(value) or key in ("javascript", "verify_tls")
 
 
-def _validate(draft: Draft, keys: dict[str, Any]) -> None:
-    """By the rules of monitors.yaml, with its messages. It drops from `keys` what is wrong but can be spared."""
+def _validate(draft: MonitorDraft, keys: dict[str, Any]) -> None:
+    """Validates `keys` as monitors.yaml would, dropping optional keys that are wrong. Raises Unsupported for others."""
     try:
         given = as_read(keys)
     except UserError:
-        raise Untranslatable("it holds characters that YAML can't.") from None
+        raise Unsupported("it holds characters that YAML can't.") from None
     try:
         Monitor.model_validate(given | {"name": ""})
     except ValidationError as error:
-        wrong = {str(complaint["loc"][0]) if complaint["loc"] else "" for complaint in error.errors()}
+        wrong = {str(detail["loc"][0]) if detail["loc"] else "" for detail in error.errors()}
         why = " ".join(problem.message for problem in explain(error, Monitor, given, 1))
-        if not wrong.issubset(_DISPENSABLE):
-            raise Untranslatable(why) from None
+        if not wrong.issubset(_OPTIONAL_KEYS):
+            raise Unsupported(why) from None
         draft.notes.append(f"{' and '.join(f'`{key}`' for key in sorted(wrong))} had to be left out. {why}")
         for key in wrong:
             del keys[key]
@@ -143,7 +146,7 @@ def _validate(draft: Draft, keys: dict[str, Any]) -> None:
 
 
 def _name_for(given: str, url: str) -> str:
-    """One that is easy to type in a shell."""
+    """Returns a name that is easy to type in a shell."""
     if re.fullmatch(rf"\w[\w.-]{{0,{_MAX_NAME}}}", given):
         return given
     if name := _slug("" if "://" in given else given):
@@ -156,6 +159,6 @@ def _slug(text: str) -> str:
     return "-".join("".join(letters).lower().split())[:_MAX_NAME].rstrip("-")
 
 
-def _page(url: str) -> str:
-    """The same whether or not its secrets have become `${NAME}`."""
+def _masked_url(url: str) -> str:
+    """Returns a form of the address that is the same whether or not its secrets have become `${NAME}`."""
     return Secrets().mask(url)
