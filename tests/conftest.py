@@ -26,6 +26,8 @@ settings.load_profile("seeded")
 
 
 class Clock:
+    """A clock that stands still until a test sets `now`."""
+
     def __init__(self, now=1_900_000_000.0):
         self.now = now
 
@@ -47,7 +49,7 @@ class Watcher:
         self.config = replace(self.config, settings=Settings.model_validate(keys))
 
     def check_all(self, monitors, accept=False):
-        """The records, in the monitors' order."""
+        """Checks the monitors, and returns their records in the same order."""
         records = {}
         checker = Checker(self.config, self.database, self.reader, self.clock)
         limits = for_reader(self.reader, self.config.settings.browser)
@@ -56,11 +58,11 @@ class Watcher:
         return [records[monitor.name] for monitor in monitors]
 
     def check(self, accept=False, **keys):
-        """The verdict of one check of the site's front page."""
+        """Checks the site's front page once, and returns the verdict."""
         return self.check_all([self.monitor(**keys)], accept)[0].verdict
 
     def read(self, page=None, **keys):
-        """One patient reading, which stores nothing."""
+        """Returns one reading with no shortcuts. Nothing is stored."""
         if page is not None:
             self.site["/"] = page
         readings = self.wait(self.reader.read([self.monitor(**keys)], [Plan()]))
@@ -68,7 +70,7 @@ class Watcher:
         return readings[0]
 
     def value(self, page=None, spec=None, **keys):
-        """What one value reads as, or the Failure."""
+        """Returns what one value reads as, or the Failure."""
         reading = self.read(page, values={"v": spec or {}}, **keys)
         return reading.failure or reading.values["v"]
 
@@ -86,7 +88,7 @@ def wait():
 
 @pytest.fixture(scope="session")
 def reader(wait):
-    """Use it through `wait`."""
+    """Gives the Reader, and so the browser, that all tests share. Use it through `wait`."""
     shared = Reader(BrowserSettings())
     yield shared
     wait(shared.__aexit__())

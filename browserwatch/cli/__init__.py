@@ -88,4 +88,4 @@ def main() -> None:
         # As after `| head`. Python would complain again when it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
-        gc.freeze()  # nor is there any point in collecting on the way out
+        gc.freeze()  # collecting garbage at exit would only waste time

@@ -1,4 +1,4 @@
-"""`add`: from an address to a working monitor."""
+"""The `add` command, which writes a working monitor for an address."""
 
 from __future__ import annotations
 
@@ -70,19 +70,19 @@ def add(
     start: MonitorKeys = {"url": url} | ({"login": login} if login else {})
     if str((written.get("defaults") or {}).get("engine")).lower() == "http":
         start["engine"] = "browser"
-    loaded = _configured(written, name or "page", start)
+    loaded = _config_with(written, name or "page", start)
     name = name or name_for(loaded.monitors["page"].url, taken)
     logs.mask_with(loaded.secrets)
 
     database = common.open_database(loaded, config, data, create=False)
-    proposal = common.run(_proposed(loaded, database, written, start, guesses, pick))
+    proposal = common.run(_propose(loaded, database, written, start, guesses, pick))
     if not dry_run:
         writing.append_monitors(config, {name: proposal.entry})
     _report(name, proposal, None if dry_run else config, loaded.secrets)
 
 
-def _configured(written: dict[str, Any], name: str, entry: MonitorKeys) -> Config:
-    """The file as it would be with this for its only monitor."""
+def _config_with(written: dict[str, Any], name: str, entry: MonitorKeys) -> Config:
+    """Returns the configuration that the file would give with this entry as its only monitor."""
     from browserwatch.config import emitting
     from browserwatch.config.load import load_text
     from browserwatch.config.problems import ConfigError
@@ -93,7 +93,7 @@ def _configured(written: dict[str, Any], name: str, entry: MonitorKeys) -> Confi
         raise UserError("\n".join(dict.fromkeys(problem.message for problem in error.problems))) from None
 
 
-async def _proposed(
+async def _propose(
     config: Config,
     database: Database,
     written: dict[str, Any],
@@ -105,11 +105,11 @@ async def _proposed(
     from browserwatch.authoring.visitor import visitor_for
 
     async with visitor_for(config, database) as visitor:
-        proposer = Proposer(visitor, start, lambda entry: _configured(written, "new", entry).monitors["new"])
+        proposer = Proposer(visitor, start, lambda entry: _config_with(written, "new", entry).monitors["new"])
         if isinstance(sighting := await proposer.look(guesses), Failure):
             _fail(f"The page can't be read ({sighting.reason}): {sighting.message}")
         if guesses:
-            proposal = await proposer.for_candidate(sighting, _chosen(sighting, guesses[0], pick))
+            proposal = await proposer.for_candidate(sighting, _choose(sighting, guesses[0], pick))
         else:
             proposal = await proposer.for_page(sighting)
     if isinstance(proposal, Failure):
@@ -117,7 +117,8 @@ async def _proposed(
     return proposal
 
 
-def _chosen(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
+def _choose(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
+    """Returns the only candidate, or the one that --pick names. Otherwise it lists them and stops."""
     from browserwatch.cli import display
     from browserwatch.model.text import counted, one_line
 
@@ -149,7 +150,7 @@ def _fail(message: str) -> NoReturn:
 
 
 def _report(name: str, proposal: Proposal, path: Path | None, secrets: Secrets) -> None:
-    """Only the YAML goes to standard output, and only one monitor of it unless as comments."""
+    """Prints the monitor's YAML to standard output, any alternative as comments, and the rest to standard error."""
     from browserwatch.cli import display
     from browserwatch.config.writing import to_yaml
 

@@ -1,4 +1,4 @@
-"""`backup` and `restore`: the whole history, as one file."""
+"""The `backup` and `restore` commands, which move the whole history as one file."""
 
 from pathlib import Path
 from typing import Annotated

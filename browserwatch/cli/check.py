@@ -1,4 +1,4 @@
-"""`check`: one pass, now."""
+"""The `check` command, which checks monitors once."""
 
 from __future__ import annotations
 

@@ -51,7 +51,7 @@ err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap
 
 
 def load_config(path: Path, only: Sequence[str] | None = None) -> Config:
-    """With `only`, a large file's other monitors may be left out."""
+    """Loads the file, and masks its secrets in the log. With `only`, a large file's other monitors may be left out."""
     from browserwatch.config.load import load
 
     config = load(path, only=only)
@@ -60,7 +60,7 @@ def load_config(path: Path, only: Sequence[str] | None = None) -> Config:
 
 
 def run(job: Coroutine[Any, Any, T], until_stopped: bool = False) -> T:
-    """SIGTERM and Ctrl-C cancel the job, so that it closes its browser. For a service, that is a normal end."""
+    """Runs a job. SIGTERM and Ctrl-C cancel it, so that it closes its browser. For a service, that exits with 0."""
     import asyncio
 
     received: list[int] = []
@@ -82,8 +82,8 @@ def run(job: Coroutine[Any, Any, T], until_stopped: bool = False) -> T:
         raise typer.Exit(0 if until_stopped else 128 + received[0]) from None
 
 
-def parse_moment(typed: str, timezone: str) -> float:
-    """A time, in the file's time zone unless it names its own, or a duration ago."""
+def parse_time(typed: str, timezone: str) -> float:
+    """Returns the Unix time for a duration ago, or for a time, which is in `timezone` unless it names its own."""
     from browserwatch.model.durations import parse_duration
 
     with suppress(ValueError):
@@ -98,7 +98,7 @@ def parse_moment(typed: str, timezone: str) -> float:
 
 
 def open_database(config: Config, config_path: Path, data: Path | None, create: bool = True) -> Database:
-    """Without `create`, a history that doesn't exist yet reads as empty and leaves no file behind."""
+    """Returns the configured database. Without `create`, one that doesn't exist reads as empty and leaves no file."""
     from browserwatch.storage.database import Database
 
     url = config.settings.database
@@ -109,7 +109,7 @@ def open_database(config: Config, config_path: Path, data: Path | None, create: 
 
 
 def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:
-    """The names that match, in the order of `known`. Each pattern must match something."""
+    """Returns the names that match, in the order of `known`. Each pattern must match something."""
     names = list(known)
     if not patterns:
         return names
@@ -125,13 +125,14 @@ def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:
 
 
 async def select_stored(patterns: Iterable[str] | None, config: Config, database: Database) -> list[str]:
-    """Among the file's monitors and those that were removed from it."""
+    """Selects among the file's monitors and those that were removed from it but have a history."""
     from browserwatch.checks import store
 
     return select(patterns, [*{**config.monitors, **await database.read(store.revisions)}])
 
 
 def select_one(pattern: str, known: Iterable[str]) -> str:
+    """Returns the only name that matches. Raises UserError if there are none or several."""
     first, *others = select([pattern], known)
     if others:
         raise UserError(f"{pattern!r} matches {len(others) + 1} monitors. Name one, such as {first}.")

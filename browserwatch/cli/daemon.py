@@ -1,4 +1,4 @@
-"""What `run` and `worker` share: a log, and a file that is reloaded."""
+"""What `run` and `worker` share: logging, signals and reloading the configuration."""
 
 from __future__ import annotations
 
@@ -27,12 +27,12 @@ LogFormatOption = Annotated[LogFormat, typer.Option(envvar="BROWSERWATCH_LOG_FOR
 
 def run_until_stopped(job: Coroutine[Any, Any, None], log_format: LogFormat) -> None:
     logs.start(logging.INFO, as_json=log_format is LogFormat.json)
-    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until the job can heed it
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # until the job installs its own handler
     common.run(job, until_stopped=True)
 
 
-def followed(path: Path) -> ConfigFile:
-    """Loaded, with SIGHUP counting as a change, and its secrets masked in the log."""
+def watch_config(path: Path) -> ConfigFile:
+    """Loads the file, reloads it on SIGHUP, and masks its secrets in the log."""
     import asyncio
 
     from browserwatch.config.reload import ConfigFile

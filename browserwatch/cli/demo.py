@@ -1,4 +1,4 @@
-"""`demo`: the service, against a shop of its own."""
+"""The `demo` command, which runs the service against a built-in shop."""
 
 from __future__ import annotations
 

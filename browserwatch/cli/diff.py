@@ -1,4 +1,4 @@
-"""`diff`: what changed between two readings."""
+"""The `diff` command, which shows what changed between two readings."""
 
 from __future__ import annotations
 
@@ -65,12 +65,13 @@ def diff(
         when = f"{display.local_time(entry.first_seen, zone)} {zone}"
         _print(typer.style(f"{sign} {entry.monitor} {entry.id}, {when} ({entry.status})", bold=True))
     for value, (before, after) in changes.items():
-        _print("\n".join([typer.style(f"@@ {value}", fg="cyan"), *map(_painted, diffs.diff(before, after))]))
+        _print("\n".join([typer.style(f"@@ {value}", fg="cyan"), *map(_coloured, diffs.diff(before, after))]))
 
 
 async def _reading(
     database: Database, monitor: str, which: str | None, zone: str, before: int | None = None
 ) -> HistoryEntry | None:
+    """Returns the reading that an id or a time names, or the latest one."""
     from browserwatch.storage import history
 
     if which and which.isdecimal() and len(which) < 18:
@@ -80,7 +81,7 @@ async def _reading(
         if not found:
             raise UserError(f"{monitor} has no reading {which}. See `browserwatch history {monitor}` for its ids.")
         return found[0]
-    until = common.parse_moment(which, zone) if which else None
+    until = common.parse_time(which, zone) if which else None
     latest = await database.read(
         history.list_entries, monitor, before=before, until=until, failures=False, newest_first=True, limit=1
     )
@@ -91,7 +92,7 @@ async def _reading(
     return latest[0] if latest else None
 
 
-def _painted(line: Line) -> str:
+def _coloured(line: Line) -> str:
     if line.kind == "gap":
         return typer.style("  …", dim=True)
     if not (colour := _COLOURS.get(line.kind)):

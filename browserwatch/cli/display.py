@@ -1,4 +1,4 @@
-"""How values, times and statuses look in a terminal."""
+"""Formats values, times and statuses for a terminal."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ def status(word: str) -> Text:
 
 
 def brief(value: Value) -> str:
+    """Returns a value shortened to one line."""
     if isinstance(value, list | dict):
         size = counted(len(value), "item" if isinstance(value, list) else "row")
         return f"{size}: {one_line(show(value)[:200].replace(chr(10), ', '), 50)}" if value else size
@@ -55,7 +56,7 @@ def iso_time(moment: float | None) -> str | None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
-    """The last column wraps in a terminal. In a pipe, each row stays on one line."""
+    """Prints a table. Its last column wraps in a terminal; in a pipe, each row stays on one line."""
     cells = [[cell if isinstance(cell, Text) else Text(cell) for cell in row] for row in rows]
     if out.is_terminal and len(cells) <= _MAX_WRAPPED_ROWS:
         from rich.table import Table

@@ -1,4 +1,4 @@
-"""`doctor`: is the installation right?"""
+"""The `doctor` command, which checks the installation."""
 
 import typer
 from rich.text import Text

@@ -1,4 +1,4 @@
-"""`history`: every distinct reading, and every run of failures."""
+"""The `history` command, which lists every distinct reading and every run of failures."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def history(
     if as_json and as_csv:
         raise UserError("--json and --csv can't go together. Choose one.")
     loaded = common.load_config(config, only=names)
-    start = common.parse_moment(since, loaded.settings.timezone) if since else 0.0
+    start = common.parse_time(since, loaded.settings.timezone) if since else 0.0
 
     async def show() -> None:
         async with common.open_database(loaded, config, data, create=False) as database:

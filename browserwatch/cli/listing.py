@@ -1,4 +1,4 @@
-"""`list`: how each monitor and receiver stands."""
+"""The `list` command, which shows the status of each monitor and receiver."""
 
 from __future__ import annotations
 
@@ -39,8 +39,8 @@ def list_monitors(
         async with common.open_database(loaded, config, data, create=False) as database:
             return await database.read(store.load_prior_states, chosen), await database.read(outbox.receiver_statuses)
 
-    known, statuses = common.run(fetch())
-    pairs = [(loaded.monitors[name], one) for name, one in zip(chosen, known, strict=True)]
+    prior, statuses = common.run(fetch())
+    pairs = [(loaded.monitors[name], one) for name, one in zip(chosen, prior, strict=True)]
     receivers = {name: outbox.ReceiverStatus() for name in loaded.settings.receivers}
     receivers |= {name: status for name, status in statuses.items() if name in receivers or status.pending}
     if as_json:
@@ -54,32 +54,32 @@ def list_monitors(
         display.print_table(("Receiver", "Sent", "Pending", "Delivery"), rows)
 
 
-def _changed_at(known: PriorState) -> float | None:
-    return max((kept.changed_at for kept in known.state.values.values() if kept.changed_at), default=None)
+def _changed_at(prior: PriorState) -> float | None:
+    return max((kept.changed_at for kept in prior.state.values.values() if kept.changed_at), default=None)
 
 
-def _status(monitor: Monitor, known: PriorState) -> str:
-    return "paused" if monitor.paused else known.state.status or "new"
+def _status(monitor: Monitor, prior: PriorState) -> str:
+    return "paused" if monitor.paused else prior.state.status or "new"
 
 
-def _row(monitor: Monitor, known: PriorState) -> tuple[str | Text, ...]:
+def _row(monitor: Monitor, prior: PriorState) -> tuple[str | Text, ...]:
     from browserwatch.cli import display
     from browserwatch.model.durations import format_duration
 
     def ago(moment: float | None) -> str:
         return "never" if moment is None else f"{format_duration(round(max(0, time.time() - moment)))} ago"
 
-    state, failure = known.state, known.state.failure
+    state, failure = prior.state, prior.state.failure
     outcome = (
         f"{failure.reason}, {state.failures} in a row: {failure.message}"
         if failure
-        else display.summary(known.baseline or {})
+        else display.summary(prior.baseline or {})
     )
     return (
         monitor.name,
-        display.status(_status(monitor, known)),
+        display.status(_status(monitor, prior)),
         ago(state.checked_at),
-        ago(_changed_at(known)),
+        ago(_changed_at(prior)),
         outcome,
     )
 
@@ -90,22 +90,22 @@ def _delivery(status: ReceiverStatus) -> str:
     return f"{'permanent error' if status.permanent else 'retrying'}: {status.last_error}"
 
 
-def _as_json(config: Config, monitor: Monitor, known: PriorState, receivers: dict[str, ReceiverStatus]) -> str:
+def _as_json(config: Config, monitor: Monitor, prior: PriorState, receivers: dict[str, ReceiverStatus]) -> str:
     from dataclasses import asdict
 
     from browserwatch.cli.display import iso_time
 
-    state = known.state
+    state = prior.state
     return json.dumps(
         {
             "monitor": monitor.name,
             "title": config.secrets.mask_page_text(monitor.title or monitor.name),
             "url": config.secrets.mask(monitor.url),
-            "status": _status(monitor, known),
-            "values": known.baseline or {},
+            "status": _status(monitor, prior),
+            "values": prior.baseline or {},
             "checked": iso_time(state.checked_at),
             "succeeded": iso_time(state.succeeded_at),
-            "changed": iso_time(_changed_at(known)),
+            "changed": iso_time(_changed_at(prior)),
             "error": state.failure and asdict(state.failure) | {"in_a_row": state.failures},
             "receivers": {name: asdict(receivers[name]) for name in config.receivers_of(monitor)},
         }

@@ -1,4 +1,4 @@
-"""Log lines on standard error, as text or JSON, with secrets masked."""
+"""Writes log lines to standard error, as text or JSON, with secrets masked."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`noise`: what moves on a page by itself, and the rules that silence it."""
+"""The `noise` command, which suggests rules that silence what moves by itself."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def noise(
     loaded = common.load_config(config)
     name = common.select_one(name, loaded.monitors)
     database = common.open_database(loaded, config, data, create=False)
-    found = common.run(_studied(loaded, database, loaded.monitors[name], renderings, pause))
+    found = common.run(_find_noise(loaded, database, loaded.monitors[name], renderings, pause))
     if isinstance(found, Failure):
         common.err.print(f"{name} can't be read ({found.reason}): {found.message}")
         raise typer.Exit(1)
@@ -66,7 +66,7 @@ def noise(
         common.err.print(f"Nothing in {name} moved in {renderings} renderings. For slower noise, try --over 70s.")
 
 
-async def _studied(
+async def _find_noise(
     config: Config, database: Database, monitor: Monitor, renderings: int, pause: float
 ) -> Noise | Failure:
     from browserwatch.authoring.noise.detect import study_noise
@@ -77,7 +77,7 @@ async def _studied(
 
 
 def _print_rules(suggestions: list[Suggestion]) -> None:
-    """As YAML to paste under the monitor."""
+    """Prints the rules as YAML to paste under the monitor."""
     from browserwatch.config.emitting import inline
 
     for key in dict.fromkeys(one.key for one in suggestions):

@@ -40,13 +40,13 @@ def notify_test(
         raise UserError(f"There is no receiver {receiver!r}. {nearest(receiver, names)}")
 
     async def try_all() -> list[bool]:
-        return await asyncio.gather(*(_try(name, loaded) for name in names if receiver in (None, name)))
+        return await asyncio.gather(*(_send_sample(name, loaded) for name in names if receiver in (None, name)))
 
     if not all(asyncio.run(try_all())):
         raise typer.Exit(1)
 
 
-async def _try(name: str, config: Config) -> bool:
+async def _send_sample(name: str, config: Config) -> bool:
     from browserwatch.notify.message import SendError
     from browserwatch.notify.sample import sample
     from browserwatch.notify.sending import send

@@ -1,4 +1,4 @@
-"""`run`: the service."""
+"""The `run` command, which starts the service."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import typer
 from browserwatch import __version__
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
-from browserwatch.cli.daemon import LogFormat, LogFormatOption, followed, run_until_stopped
+from browserwatch.cli.daemon import LogFormat, LogFormatOption, run_until_stopped, watch_config
 
 if TYPE_CHECKING:
     from browserwatch.actions import Actions
@@ -42,10 +42,10 @@ def run(
 
     Example: browserwatch run --listen 0.0.0.0:9753
     """
-    run_until_stopped(serve(config, data, listen, _announce), log_format)
+    run_until_stopped(serve(config, data, listen, _log_start), log_format)
 
 
-async def _announce(actions: Actions, url: str) -> None:
+async def _log_start(actions: Actions, url: str) -> None:
     from browserwatch.model.text import counted
     from browserwatch.storage.database import DatabaseError
 
@@ -64,14 +64,14 @@ async def _announce(actions: Actions, url: str) -> None:
 async def serve(
     config_path: Path, data: Path | None, listen: str | None, started: Callable[[Actions, str], Awaitable[None]]
 ) -> None:
-    """Until cancelled."""
+    """Runs the service and its web server until cancelled. `started` is called once they answer."""
     from browserwatch.actions import Actions
     from browserwatch.engines.reader import Reader
     from browserwatch.service.service import Service
     from browserwatch.web.app import create_app
     from browserwatch.web.server import bind, serving, url_of
 
-    file = followed(config_path)
+    file = watch_config(config_path)
     with bind(listen or file.config.settings.server.listen) as listener:
         async with (
             common.open_database(file.config, config_path, data) as database,

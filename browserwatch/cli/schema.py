@@ -1,4 +1,4 @@
-"""`schema`: the JSON Schema of monitors.yaml."""
+"""The `schema` command, which prints the JSON Schema of monitors.yaml."""
 
 import json
 

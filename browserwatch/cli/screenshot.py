@@ -1,4 +1,4 @@
-"""`screenshot`: the page as a monitor sees it."""
+"""The `screenshot` command, which pictures a page as a monitor sees it."""
 
 from __future__ import annotations
 
@@ -44,10 +44,10 @@ def screenshot(
     database = common.open_database(loaded, config, data, create=False)
     failure = None
     if stored:
-        name, picture = common.run(_stored(loaded, database, name, stored))
+        name, picture = common.run(_load_picture(loaded, database, name, stored))
     else:
         name = common.select_one(name, loaded.monitors)
-        picture, failure = common.run(_taken(loaded, database, loaded.monitors[name]))
+        picture, failure = common.run(_take_picture(loaded, database, loaded.monitors[name]))
     output = output or Path(name + suffix)
     try:
         output.write_bytes(picture)
@@ -61,7 +61,7 @@ def screenshot(
         raise typer.Exit(1)
 
 
-async def _stored(config: Config, database: Database, pattern: str, which: str) -> tuple[str, bytes]:
+async def _load_picture(config: Config, database: Database, pattern: str, which: str) -> tuple[str, bytes]:
     from browserwatch.storage import pictures
 
     if which != "latest" and not (which.isdecimal() and len(which) < 18):
@@ -74,7 +74,7 @@ async def _stored(config: Config, database: Database, pattern: str, which: str) 
     return name, picture
 
 
-async def _taken(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
+async def _take_picture(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
     from browserwatch.authoring.annotation import annotate
     from browserwatch.authoring.visitor import visitor_for
     from browserwatch.engines.browser.page.visit import Visit

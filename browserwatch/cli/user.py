@@ -1,4 +1,4 @@
-"""`user`: accounts for the web pages and the API. It works beside a running service."""
+"""The `user` commands, which manage accounts, also while the service runs."""
 
 from __future__ import annotations
 
@@ -42,9 +42,9 @@ def add(
     from browserwatch.model.users import checked_user_name
 
     checked_user_name(name)
-    password, told = _password(from_stdin)
+    password, remark = _password(from_stdin)
     _with_database(config, data, lambda database: Accounts(database).add(name, password, admin))
-    print(f"Added the {'administrator' if admin else 'user'} {name}.{told}")
+    print(f"Added the {'administrator' if admin else 'user'} {name}.{remark}")
 
 
 @user.command()
@@ -59,9 +59,9 @@ def reset(
     """
     from browserwatch.accounts.auth import Accounts
 
-    password, told = _password(from_stdin)
+    password, remark = _password(from_stdin)
     _with_database(config, data, lambda database: Accounts(database).reset_password(name, password), create=False)
-    print(f"Reset {name}, whose sessions and tokens have ended.{told}")
+    print(f"Reset {name}, whose sessions and tokens have ended.{remark}")
 
 
 @user.command("list")
@@ -84,7 +84,7 @@ def list_users(config: ConfigOption = DEFAULT_CONFIG, data: DataOption = None) -
 
 
 def _password(from_stdin: bool) -> tuple[str, str]:
-    """With what to say about it. It is never an argument, which other processes could see."""
+    """Returns the password, and a remark to print. It is never an argument, which other processes could see."""
     import secrets
 
     if from_stdin:

@@ -1,4 +1,4 @@
-"""`validate`: is the file right?"""
+"""The `validate` command, which checks monitors.yaml."""
 
 import os
 from typing import Annotated

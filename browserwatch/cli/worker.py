@@ -1,4 +1,4 @@
-"""`worker`: one of many machines."""
+"""The `worker` command, which runs checks from PostgreSQL's queue."""
 
 import logging
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from browserwatch import __version__
 from browserwatch.cli import common
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
-from browserwatch.cli.daemon import LogFormat, LogFormatOption, followed, run_until_stopped
+from browserwatch.cli.daemon import LogFormat, LogFormatOption, run_until_stopped, watch_config
 from browserwatch.model.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ async def _work(path: Path, data: Path | None) -> None:
     from browserwatch.engines.reader import Reader
     from browserwatch.model.text import counted
 
-    file = followed(path)
+    file = watch_config(path)
     database = common.open_database(file.config, path, data)
     if not database.is_shared:
         raise UserError(f"A worker needs `database: postgresql://…` in {path}. With SQLite, `run` does the checks.")

@@ -19,6 +19,7 @@ _PRODUCTS = {
 
 
 def product(slug: str, now: float) -> dict[str, Any]:
+    """Returns a product as it is at that time."""
     name, usual, lasts = _PRODUCTS[slug]
     price = usual * random.Random(f"price {slug} {now // lasts}").uniform(0.85, 1.1)
     left = random.Random(f"stock {slug} {now // (2 * lasts)}").choice([0, 2, 5, 9])
@@ -26,12 +27,13 @@ def product(slug: str, now: float) -> dict[str, Any]:
 
 
 def monitors_for(shop_url: str) -> str:
+    """Returns the demo's monitors.yaml for a shop at that address."""
     return (_HERE / "monitors.yaml").read_text(encoding="utf-8").replace("http://shop.example", shop_url)
 
 
 @asynccontextmanager
 async def open_shop(clock: Callable[[], float] = time.time) -> AsyncIterator[str]:
-    """Yields its address."""
+    """Serves the shop until the context ends, and yields its address."""
 
     async def page(_: web.Request) -> web.FileResponse:
         return web.FileResponse(_HERE / "shop.html", headers={"Content-Type": "text/html; charset=utf-8"})

@@ -56,7 +56,7 @@ def test_first_use_then_reuse_after_a_restart(site, project):
 
 
 @pytest.mark.parametrize("refusal", [redirect("/login"), Page(FORM), Page("Welcome, guest"), text("No", status=401)])
-def test_a_lapsed_session_is_renewed_once_for_all(watcher, members, refusal):
+def test_an_expired_session_is_renewed_once_for_all(watcher, members, refusal):
     monitors = [watcher.monitor(f"m{n}", url=f"{watcher.site.url}/?{n}", login="club") for n in range(3)]
     watcher.check_all(monitors)
     members.sessions.clear()
@@ -81,7 +81,7 @@ def test_a_wrong_password_backs_off_until_it_is_corrected(watcher, members):
     assert watcher.check(login="club").status == "first"
 
 
-def test_a_page_that_never_shows_the_sign_is_not_stored_and_causes_no_storm(watcher, members):
+def test_a_page_that_never_shows_signed_in_is_not_stored_and_causes_no_repeated_sign_ins(watcher, members):
     watcher.site["/other"] = Page(FORM)
     for _ in range(3):
         assert watcher.check(url=watcher.site.url + "/other", login="club").state.failure.reason == "login"

@@ -12,7 +12,7 @@ def levels(done):
     return {topic: level for level, topic in re.findall(r"(?m)^(\w+) +([^:]+):", done.stdout)}
 
 
-def test_a_sound_installation_passes_and_is_left_untouched(project, site):
+def test_a_working_installation_passes_and_is_left_untouched(project, site):
     project.write({"a": {"url": site.url}}, receivers={"team": {"webhook": {"url": site.url}}})
     found = levels(project.run("doctor"))
     assert found.pop("sandbox") in ("ok", "warning")
