@@ -18,15 +18,17 @@ from aiosmtpd.smtp import AuthResult
 from tests.programs import free_port
 
 T = TypeVar("T")
-PATIENCE = 30
+WAIT_SECONDS = 30
 
 
 class Recorder(Generic[T]):
+    """Collects what a server receives, for a test on another thread."""
+
     def __init__(self) -> None:
         self.received: list[T] = []
         self._arrival = threading.Condition()
 
-    def wait_for(self, count: int, timeout: float = PATIENCE) -> list[T]:
+    def wait_for(self, count: int, timeout: float = WAIT_SECONDS) -> list[T]:
         """Blocks until that many have arrived, and returns all so far."""
         with self._arrival:
             arrived = self._arrival.wait_for(lambda: len(self.received) >= count, timeout)
@@ -41,6 +43,8 @@ class Recorder(Generic[T]):
 
 @dataclass(frozen=True)
 class Answer:
+    """A response that a HookServer is to give."""
+
     status: int = 200
     body: str | dict[str, Any] = "ok"
     headers: dict[str, str] = field(default_factory=dict)
@@ -76,7 +80,7 @@ class HookServer(Recorder[Request]):
                 answer = hook.script.popleft() if hook.script else hook.answer(request)
                 hook._record(request)
                 if answer.after:
-                    answer.after.wait(PATIENCE)
+                    answer.after.wait(WAIT_SECONDS)
                 is_json = isinstance(answer.body, dict)
                 content = (json.dumps(answer.body) if is_json else answer.body).encode()
                 headers = {"Content-Type": "application/json" if is_json else "text/plain", **answer.headers}

@@ -105,7 +105,7 @@ class Receivers:
             receipt = await sending.send(message, config.target(key.qualified))
         except SendError as error:
             return ReceiverTestResult(False, str(error))
-        return ReceiverTestResult(not receipt.error, str(receipt.error or receipt.warning or receipt.answer))
+        return ReceiverTestResult(not receipt.error, str(receipt.error or receipt.warning or receipt.response))
 
     async def _save(self, user: User, key: Identity, receiver: Receiver) -> None:
         config, settings = self._service.config, self._service.config.settings

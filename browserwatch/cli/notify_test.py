@@ -64,5 +64,5 @@ async def _send_sample(name: str, config: Config) -> bool:
     if receipt.error or receipt.warning:
         report("partly sent.", "yellow", receipt.error or receipt.warning)
     else:
-        report("sent.", "green", f"Answer: {receipt.answer}")
+        report("sent.", "green", f"Answer: {receipt.response}")
     return not receipt.error

@@ -16,13 +16,15 @@ log = logging.getLogger(__name__)
 
 # How soon what another process queued is noticed.
 _POLL_SECONDS = 2.0
-_PAUSE_AFTER_TROUBLE_SECONDS = 5.0
-_CLAIM_EVERY_SECONDS = 3600
+_PAUSE_AFTER_ERROR_SECONDS = 5.0
+_RECONCILE_EVERY_SECONDS = 3600
 # How long a stop waits for messages under way. One that is cut off may be repeated after the restart.
 _GRACE_SECONDS = 3.0
 
 
 class Deliverer:
+    """Sends the outbox to the given receivers, through one `Sender` for each."""
+
     def __init__(
         self, database: Database, targets: Mapping[str, Target], clock: Callable[[], float] = time.time
     ) -> None:
@@ -33,11 +35,11 @@ class Deliverer:
         self.reconfigure(targets)
 
     def wake(self) -> None:
-        """Call after a commit that queued notices."""
+        """Makes `run` look at the outbox now. Call it after a commit that queued notices."""
         self._woken.set()
 
     def reconfigure(self, targets: Mapping[str, Target]) -> None:
-        """A receiver that was edited is tried at once. The others keep their pace."""
+        """Switches to these receivers. One that was edited is tried at once; the others keep their back-off."""
         before, self._senders = self._senders, {}
         for name, target in targets.items():
             kept = name in before and before[name].target == target
@@ -46,13 +48,13 @@ class Deliverer:
             self._senders[name] = sender
         for replaced in self._busy.keys() & before.values():
             asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._busy[replaced].cancel)
-        self._claimed_at: float | None = None
-        self._unclaimed: set[str] = set()
+        self._reconciled_at: float | None = None
+        self._orphaned: set[str] = set()
         self.wake()
 
     async def run(self) -> None:
-        """Until cancelled."""
-        preparing = asyncio.create_task(self._prepare())
+        """Sends queued alerts until cancelled."""
+        preloading = asyncio.create_task(self._preload_transports())
         try:
             while True:
                 self._woken.clear()
@@ -60,17 +62,17 @@ class Deliverer:
                     pause = await self._start_what_is_due()
                 except DatabaseError as error:
                     log.error("Alerts are waiting for the database. %s", error)
-                    await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
+                    await asyncio.sleep(_PAUSE_AFTER_ERROR_SECONDS)
                     continue
                 await until_set(self._woken, pause)
         finally:
-            preparing.cancel()
-            await self._finish([preparing, *self._busy.values()])
+            preloading.cancel()
+            await self._finish([preloading, *self._busy.values()])
 
     async def flush(self) -> None:
         """Sends what is pending, and digests that are due. What fails is logged, and stays queued."""
         if await self._database.read(outbox.queues):
-            await self._claim()
+            await self._reconcile()
             waiting = await self._database.read(outbox.queues)
             senders = [sender for name, sender in self._senders.items() if name in waiting]
             for outcome in await asyncio.gather(*(one.send_all() for one in senders), return_exceptions=True):
@@ -78,12 +80,12 @@ class Deliverer:
                     raise outcome
 
     async def _start_what_is_due(self) -> float:
-        """Returns the seconds until it should look again."""
+        """Starts a task for each receiver with a message due, and returns the seconds until it should look again."""
         queues = await self._database.read(outbox.queues)
-        unclaimed = queues.keys() - self._senders.keys()
-        if self._must_claim(unclaimed):
-            await self._claim()
-            self._unclaimed = unclaimed
+        orphaned = queues.keys() - self._senders.keys()
+        if self._must_reconcile(orphaned):
+            await self._reconcile()
+            self._orphaned = orphaned
             return 0
         pause = _POLL_SECONDS
         for name, queue in queues.items():
@@ -101,35 +103,36 @@ class Deliverer:
         except Exception as error:
             unexpected = not isinstance(error, DatabaseError)
             log.error("Alerts to %s are held up. %s", sender.name, error, exc_info=unexpected)
-            await asyncio.sleep(_PAUSE_AFTER_TROUBLE_SECONDS)
+            await asyncio.sleep(_PAUSE_AFTER_ERROR_SECONDS)
         finally:
             del self._busy[sender]
             self.wake()
 
-    def _must_claim(self, unclaimed: set[str]) -> bool:
-        if self._claimed_at is None or unclaimed - self._unclaimed:
+    def _must_reconcile(self, orphaned: set[str]) -> bool:
+        if self._reconciled_at is None or orphaned - self._orphaned:
             return True
-        return bool(unclaimed) and abs(self._clock() - self._claimed_at) > _CLAIM_EVERY_SECONDS
+        return bool(orphaned) and abs(self._clock() - self._reconciled_at) > _RECONCILE_EVERY_SECONDS
 
-    async def _claim(self) -> None:
+    async def _reconcile(self) -> None:
         senders, now = self._senders, self._clock()
         fingerprints = {name: sender.target.fingerprint() for name, sender in senders.items()}
-        claims = await self._database.write(outbox.claim, fingerprints, now)
+        result = await self._database.write(outbox.reconcile, fingerprints, now)
         if senders is self._senders:  # or else a reload came meanwhile, which needs its own
-            self._claimed_at = now
-        for old, new in claims.renamed.items():
+            self._reconciled_at = now
+        for old, new in result.renamed.items():
             log.info("The alerts that waited for %s now go to %s, which has the same settings.", old, new)
-        for name, count in claims.unclaimed.items():
+        for name, count in result.orphaned.items():
             log.warning("%s is no longer a receiver. Keeping %s for a week.", name, counted(count, "message"))
-        for name, count in claims.dropped.items():
+        for name, count in result.dropped.items():
             log.warning("Dropped %s for %s, which has not been a receiver for a week.", counted(count, "message"), name)
 
-    async def _prepare(self) -> None:
+    async def _preload_transports(self) -> None:
         for target in {one.target.receiver.kind: one.target for one in self._senders.values()}.values():
-            await sending.prepare(target)
+            await sending.preload(target)
 
     @staticmethod
     async def _finish(tasks: Collection[asyncio.Task[None]]) -> None:
+        """Gives the tasks a short time to end, and then cancels them."""
         try:
             await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
         finally:

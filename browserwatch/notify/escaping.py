@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from browserwatch.model.diffs import Line
 
-BREAK = "\u200b"
-_WEAK_SPOT = re.compile(
+ZERO_WIDTH_SPACE = "\u200b"
+_BREAK_POINT = re.compile(
     r"""
       (?<=@)(?=\S)                                # @everyone, someone@example.com
     | (?<=<)(?=[!\#])                             # <!channel>, <#123>
@@ -26,17 +26,20 @@ _WEAK_SPOT = re.compile(
 )
 
 
-def inert(text: str) -> str:
-    return _WEAK_SPOT.sub(BREAK, text)
+def break_links(text: str) -> str:
+    """Returns the text with a zero-width space inside each link and mention."""
+    return _BREAK_POINT.sub(ZERO_WIDTH_SPACE, text)
 
 
-def inert_line(line: Line) -> Line:
-    """A link may run across parts, so the line is searched as a whole."""
-    spots = [spot.start() for spot in _WEAK_SPOT.finditer(line.text)]
+def break_links_in_line(line: Line) -> Line:
+    """Does the same for a line of a diff. A link may run across parts, so the line is searched as a whole."""
+    points = [point.start() for point in _BREAK_POINT.finditer(line.text)]
     parts, start = [], 0
     for text, changed in line.parts:
         end = start + len(text)
-        cuts = [spot - start for spot in spots[bisect_right(spots, start) : bisect_right(spots, end)]]
-        parts.append((BREAK.join(text[one:other] for one, other in pairwise([0, *cuts, len(text)])), changed))
+        cuts = [point - start for point in points[bisect_right(points, start) : bisect_right(points, end)]]
+        parts.append(
+            (ZERO_WIDTH_SPACE.join(text[one:other] for one, other in pairwise([0, *cuts, len(text)])), changed)
+        )
         start = end
     return Line(line.kind, tuple(parts))

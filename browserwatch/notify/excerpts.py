@@ -6,13 +6,15 @@ from itertools import groupby
 from browserwatch.model.diffs import Line, diff
 from browserwatch.model.text import counted
 from browserwatch.model.values import Value
-from browserwatch.notify.escaping import inert_line
+from browserwatch.notify.escaping import break_links_in_line
 
 _SIGNS = {"same": "  ", "removed": "- ", "added": "+ ", "gap": "  …"}
 
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
+    """The lines of a diff that a message shows."""
+
     lines: tuple[Line, ...] = ()
     # Says what was left out, if anything was.
     cut: str = ""
@@ -22,36 +24,37 @@ class Excerpt:
         return "\n".join(_SIGNS[line.kind] + line.text for line in self.lines)
 
 
-def excerpt(old: Value, new: Value, most_lines: int, width: int, context: int) -> Excerpt:
+def excerpt(old: Value, new: Value, max_lines: int, width: int, context: int) -> Excerpt:
+    """Returns the diff of two values, cut to `max_lines` lines of `width` characters, with links broken."""
     whole = diff(old, new, context)
-    chosen = whole if len(whole) <= most_lines else _first_of_each_run(whole, most_lines)
+    chosen = whole if len(whole) <= max_lines else _first_of_each_run(whole, max_lines)
     chosen = chosen[1:] if chosen and chosen[0].kind == "gap" else chosen
     chosen = chosen[:-1] if chosen and chosen[-1].kind == "gap" else chosen
-    if left_out := _changed(whole) - _changed(chosen):
+    if left_out := _count_changed(whole) - _count_changed(chosen):
         cut = f"Cut here: {counted(left_out, 'more changed line')}."
     else:
         cut = "Long lines are cut at “…”." if any(len(line.text) > width for line in chosen) else ""
-    return Excerpt(tuple(inert_line(_narrowed(line, width)) for line in chosen), cut)
+    return Excerpt(tuple(break_links_in_line(_shorten(line, width)) for line in chosen), cut)
 
 
-def _changed(lines: list[Line]) -> int:
+def _count_changed(lines: list[Line]) -> int:
     return sum(line.kind in ("removed", "added") for line in lines)
 
 
-def _first_of_each_run(lines: list[Line], most: int) -> list[Line]:
-    """A long removal leaves room for what replaced it."""
+def _first_of_each_run(lines: list[Line], limit: int) -> list[Line]:
+    """Returns the start of each run of lines, so that a long removal leaves room for what replaced it."""
     chosen = list[Line]()
-    longest = most // 2 if {"removed", "added"} <= {line.kind for line in lines} else most
+    longest = limit // 2 if {"removed", "added"} <= {line.kind for line in lines} else limit
     for _, group in groupby(lines, lambda line: line.kind):
         run = list(group)
         chosen += run if len(run) <= longest else [*run[: longest - 1], Line("gap")]
-        if len(chosen) >= most:
+        if len(chosen) >= limit:
             break
-    return chosen[:most]
+    return chosen[:limit]
 
 
-def _narrowed(line: Line, width: int) -> Line:
-    """Unchanged text gives way first."""
+def _shorten(line: Line, width: int) -> Line:
+    """Cuts a line to the width, taking out unchanged text first."""
     if len(line.text) <= width:
         return line
     parts, room, margin = list[tuple[str, bool]](), width - 1, width // 6

@@ -14,26 +14,27 @@ from browserwatch.net.connector import GuardedConnector
 from browserwatch.net.guard import ForbiddenAddress
 from browserwatch.net.proxies import system_proxy
 from browserwatch.notify import http_statuses
-from browserwatch.notify.message import ANSWER_SECONDS, SendError
+from browserwatch.notify.message import TIMEOUT_SECONDS, SendError
 
-_MAX_ANSWER_BYTES = 4000
+_MAX_RESPONSE_BYTES = 4000
 
 
 @dataclass(frozen=True, slots=True)
 class HttpResponse:
     # The status, and the start of the body unless that is a web page.
     text: str
-    is_page: bool
+    is_html: bool
 
 
 @asynccontextmanager
 async def session(address_policy: AddressPolicy | None) -> AsyncIterator[aiohttp.ClientSession]:
+    """Yields a client that keeps to the address policy, if there is one, and whose failures raise SendError."""
     try:
         async with aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=ANSWER_SECONDS),
+            timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS),
             headers={"User-Agent": f"browserwatch/{__version__}"},
             connector=GuardedConnector(address_policy) if address_policy else None,
-            middlewares=(_insist_on_success,),
+            middlewares=(_raise_unless_successful,),
         ) as client:
             yield client
     except aiohttp.ClientConnectorCertificateError as error:
@@ -52,26 +53,29 @@ def proxy_for(url: str, address_policy: AddressPolicy | None) -> str | None:
 
 
 async def post(url: str, payload: object, address_policy: AddressPolicy | None) -> HttpResponse:
+    """Posts the payload as JSON."""
     body = await asyncio.to_thread(lambda: json.dumps(payload, ensure_ascii=False).encode())
     headers, proxy = {"Content-Type": "application/json"}, proxy_for(url, address_policy)
     async with session(address_policy) as client, client.post(url, data=body, headers=headers, proxy=proxy) as response:
-        return await _answer(response)
+        return await _read_response(response)
 
 
-async def _answer(response: aiohttp.ClientResponse) -> HttpResponse:
-    body = (await response.content.read(_MAX_ANSWER_BYTES)).decode(errors="replace").strip()
-    is_page = body.startswith("<")
-    return HttpResponse(f"{response.status} {response.reason if is_page or not body else body}", is_page)
+async def _read_response(response: aiohttp.ClientResponse) -> HttpResponse:
+    body = (await response.content.read(_MAX_RESPONSE_BYTES)).decode(errors="replace").strip()
+    is_html = body.startswith("<")
+    return HttpResponse(f"{response.status} {response.reason if is_html or not body else body}", is_html)
 
 
-async def _insist_on_success(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """Redirects too are errors: following one would turn the POST into a GET that succeeds and delivers nothing."""
+async def _raise_unless_successful(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """Raises SendError unless the status is 2xx. A followed redirect would become a GET that delivers nothing."""
     response = await send(request)
     if response.status < 300:
         return response
     async with response:
-        trouble, said = http_statuses.trouble(response.status), (await _answer(response)).text
-    advice = " Check the receiver's address and credentials." if trouble == "permanent" else ""
+        kind, detail = http_statuses.error_kind(response.status), (await _read_response(response)).text
+    advice = " Check the receiver's address and credentials." if kind == "permanent" else ""
     raise SendError(
-        f"The server answered {said.rstrip('.')}.{advice}", trouble, http_statuses.retry_after(response.headers)
+        f"The server answered {detail.rstrip('.')}.{advice}", kind, http_statuses.retry_after(response.headers)
     )

@@ -1,4 +1,4 @@
-"""What every kind of receiver is given, and how it answers."""
+"""The message that a transport is given, and the two ways in which sending ends."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,40 +7,42 @@ from typing import Literal
 from browserwatch.model.alerts import Notice
 
 MAX_PICTURES = 3
-ANSWER_SECONDS = 30
+TIMEOUT_SECONDS = 30
 
-# passing: it may work soon. permanent: not until someone acts. rejected: this message won't, though others may.
-ErrorKind = Literal["passing", "permanent", "rejected"]
+# temporary: a retry may work. permanent: nothing will until someone acts. rejected: only this message is at fault.
+ErrorKind = Literal["temporary", "permanent", "rejected"]
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """The notices that go to a receiver at one time."""
+
     notices: tuple[Notice, ...]
     # JPEGs, by notice id.
     pictures: Mapping[str, bytes] = field(default_factory=dict)
     digest: bool = False
-    # With nothing from the page in it, for a receiver that rejected the whole.
+    # Leave out all page text, as the receiver rejected the full message.
     brief: bool = False
-    # Those who still lack it, when some of the receiver's recipients have it.
-    only_to: tuple[str, ...] | None = None
+    # Send to these alone, as the other recipients already have it. None means all.
+    recipients: tuple[str, ...] | None = None
 
 
 class SendError(Exception):
-    """Says what went wrong, for people."""
+    """A message was not accepted. The text is for people, and `retry_after` is the server's own wait in seconds."""
 
-    def __init__(self, text: str, trouble: ErrorKind = "passing", retry_after: float = 0) -> None:
+    def __init__(self, text: str, kind: ErrorKind = "temporary", retry_after: float = 0) -> None:
         super().__init__(text)
-        self.trouble = trouble
+        self.kind = kind
         self.retry_after = retry_after
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    """The server's answer to a message that it took, if perhaps not for everyone."""
+    """The server accepted a message, though perhaps not for every recipient."""
 
-    answer: str
+    response: str
     # The recipients that were refused, and why.
-    missed: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
     error: SendError | None = None
-    # What went missing from a message that did arrive.
+    # Says what was left out of a message that did arrive.
     warning: str | None = None

@@ -1,7 +1,7 @@
-"""Alerts that wait to be sent, and how sending has gone for each receiver.
+"""Stores the alerts that wait to be sent, and how sending has gone for each receiver.
 
-A row goes only once its receiver has taken it. One that is refused while others get through is set aside, to be
-tried again without holding them up.
+A row is deleted only once its receiver has accepted it. Rows wait "in line", and go in order. One that is refused
+while others get through is "set aside", to be tried again without holding them up.
 """
 
 import json
@@ -21,14 +21,14 @@ from browserwatch.storage import pictures
 from browserwatch.storage.documents import NOTICE
 from browserwatch.storage.tables import OutboxRow, ReceiverRow
 
-KEEP_UNCLAIMED_SECONDS = 7 * 86400
+KEEP_ORPHANED_SECONDS = 7 * 86400
 MAX_PER_BATCH = 5000
 _MAX_BYTES_PER_BATCH = 50_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class ReceiverStatus:
-    """`pending` and `sent` count notices; `errors` counts failed attempts."""
+    """How sending to a receiver has gone. `pending` and `sent` count notices; `errors` counts failed attempts."""
 
     pending: int = 0
     sent: int = 0
@@ -48,25 +48,27 @@ class QueueSummary:
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
+class QueuedNotice:
+    """A notice that one receiver has yet to accept."""
+
     id: int
     notice: Notice
     entry_id: int | None
-    # None means all of the receiver's.
+    # The recipients who still need it. None means all.
     recipients: tuple[str, ...] | None
 
 
 @dataclass(frozen=True, slots=True)
-class Claims:
+class Reconciliation:
     """What became of notices whose receivers are no longer configured, by those receivers' names."""
 
     renamed: dict[str, str] = field(default_factory=dict)
-    unclaimed: dict[str, int] = field(default_factory=dict)
+    orphaned: dict[str, int] = field(default_factory=dict)
     dropped: dict[str, int] = field(default_factory=dict)
 
 
 def enqueue(db: Database, notice: Notice, receivers: Iterable[str], entry_id: int | None) -> None:
-    """Call inside the transaction that stores the reading. `entry_id` leads to the picture, if there is one."""
+    """Queues a notice. Call it in the transaction that stores the reading, whose picture `entry_id` leads to."""
     written = NOTICE.dump(notice)
     changes = sum(alert.kind == "change" for alert in notice.alerts)
     columns = {"created_at": notice.at, "entry_id": entry_id, "changes": changes, "size": len(written)}
@@ -75,7 +77,7 @@ def enqueue(db: Database, notice: Notice, receivers: Iterable[str], entry_id: in
 
 
 def receiver_statuses(db: Database) -> dict[str, ReceiverStatus]:
-    """A receiver that no process has yet seen, or queued for, is left out."""
+    """Returns the status of each receiver that any process has seen or queued for."""
     pending = _pending(db)
     row = ReceiverRow
     query = row.select(row.name, row.sent, row.errors, row.last_error, row.permanent)
@@ -86,7 +88,7 @@ def receiver_statuses(db: Database) -> dict[str, ReceiverStatus]:
 
 
 def queues(db: Database, receiver: str | None = None) -> dict[str, QueueSummary]:
-    """For that receiver or all, if anything waits. Read from an index alone."""
+    """Returns a summary of each queue that isn't empty, or of that receiver's. It reads only an index."""
     row, in_line = OutboxRow, OutboxRow.aside_until.is_null()
     query = row.select(
         row.receiver,
@@ -103,13 +105,13 @@ def queues(db: Database, receiver: str | None = None) -> dict[str, QueueSummary]
     }
 
 
-def next_in_line(db: Database, receiver: str) -> list[Waiting]:
-    """The oldest notices, as many as one message may hold."""
+def next_in_line(db: Database, receiver: str) -> list[QueuedNotice]:
+    """Returns the oldest notices, as many as one message may hold."""
     return _load(db, (OutboxRow.receiver == receiver) & OutboxRow.aside_until.is_null(), MAX_PER_BATCH)
 
 
-def next_set_aside(db: Database, receiver: str, now: float) -> list[Waiting]:
-    """Those that are due and that the same recipients lack; or else one that was refused for what it says."""
+def next_set_aside(db: Database, receiver: str, now: float) -> list[QueuedNotice]:
+    """Returns set-aside notices that are due: all that wait for the same recipients, or else a single one."""
     due = (OutboxRow.receiver == receiver) & (OutboxRow.aside_until <= now)
     recipients = OutboxRow.select(OutboxRow.recipients).where(due).order_by(OutboxRow.id).limit(1).scalar(db)
     if recipients is None:
@@ -117,8 +119,8 @@ def next_set_aside(db: Database, receiver: str, now: float) -> list[Waiting]:
     return _load(db, due & (OutboxRow.recipients == recipients), MAX_PER_BATCH)
 
 
-def pictures_of(db: Database, batch: Sequence[Waiting]) -> dict[str, bytes]:
-    """By notice id, for those that have one."""
+def pictures_of(db: Database, batch: Sequence[QueuedNotice]) -> dict[str, bytes]:
+    """Returns the screenshots of those notices that have one, by notice id."""
     return {
         one.notice.id: jpeg
         for one in batch
@@ -131,7 +133,7 @@ def mark_sent(db: Database, receiver: str, ids: Sequence[int]) -> None:
 
 
 def discard(db: Database, receiver: str, ids: Sequence[int]) -> int:
-    """The last error stays for as long as anything that it set aside does."""
+    """Deletes notices, and returns how many. The last error is cleared once nothing is set aside."""
     count = int(OutboxRow.delete().where(OutboxRow.id.in_(ids)).execute(db))
     aside = OutboxRow.select().where((OutboxRow.receiver == receiver) & OutboxRow.aside_until.is_null(False))
     if not aside.exists(db):
@@ -144,26 +146,30 @@ def mark_failed(db: Database, receiver: str, error: str, permanent: bool, not_be
 
 
 def set_aside(db: Database, ids: Sequence[int], until: float, recipients: Sequence[str] | None) -> None:
-    lacking = json.dumps(sorted(recipients)) if recipients else None
-    OutboxRow.update(aside_until=until, recipients=lacking).where(OutboxRow.id.in_(ids)).execute(db)
+    """Takes notices out of the line until that time. `recipients` are those who still need them; None means all."""
+    recipients_left = json.dumps(sorted(recipients)) if recipients else None
+    OutboxRow.update(aside_until=until, recipients=recipients_left).where(OutboxRow.id.in_(ids)).execute(db)
 
 
-def claim(db: Database, fingerprints: Mapping[str, str], now: float) -> Claims:
-    """Squares the queue with the receivers that are configured now.
+def reconcile(db: Database, fingerprints: Mapping[str, str], now: float) -> Reconciliation:
+    """Brings the queues into line with the receivers that are configured now.
 
-    An edited receiver starts afresh. A renamed one keeps its notices. Those of a removed one wait a week for it.
-    Users' queues are left alone: `check` doesn't know their receivers, and a queue is deleted with its receiver.
+    1. An edited receiver loses its error and its waits, so that everything is tried at once.
+    2. A renamed receiver, known by its fingerprint, keeps its notices.
+    3. The notices of a removed receiver are orphans. They are kept for a week, in case it comes back.
+
+    Users' queues skip 2 and 3: `check` doesn't know their receivers, and a queue is deleted with its receiver.
     """
     query = ReceiverRow.select(ReceiverRow.name, ReceiverRow.fingerprint, ReceiverRow.missing_since)
     known = {name: (fingerprint, missing_since) for name, fingerprint, missing_since in db.execute(query)}
     for name, fingerprint in fingerprints.items():
         if known.get(name) != (fingerprint, None):
-            afresh = {"last_error": None, "permanent": False, "not_before": 0, "missing_since": None}
-            _update(db, name, fingerprint=fingerprint, **afresh)
+            reset = {"last_error": None, "permanent": False, "not_before": 0, "missing_since": None}
+            _update(db, name, fingerprint=fingerprint, **reset)
             aside = (OutboxRow.receiver == name) & OutboxRow.aside_until.is_null(False)
             OutboxRow.update(aside_until=0).where(aside).execute(db)
 
-    claims = Claims()
+    result = Reconciliation()
     names = {fingerprint: name for name, fingerprint in fingerprints.items() if Identity.parse(name).owner == FILE}
     for name, count in _pending(db).items():
         if name in fingerprints or Identity.parse(name).owner != FILE:
@@ -171,30 +177,30 @@ def claim(db: Database, fingerprints: Mapping[str, str], now: float) -> Claims:
         fingerprint, missing_since = known.get(name, (None, None))
         if fingerprint in names:
             OutboxRow.update(receiver=names[fingerprint]).where(OutboxRow.receiver == name).execute(db)
-            claims.renamed[name] = names[fingerprint]
+            result.renamed[name] = names[fingerprint]
         elif missing_since is None:
             _update(db, name, missing_since=now)
-            claims.unclaimed[name] = count
-        elif now - missing_since > KEEP_UNCLAIMED_SECONDS:
+            result.orphaned[name] = count
+        elif now - missing_since > KEEP_ORPHANED_SECONDS:
             OutboxRow.delete().where(OutboxRow.receiver == name).execute(db)
-            claims.dropped[name] = count
-    return claims
+            result.dropped[name] = count
+    return result
 
 
 def _pending(db: Database) -> dict[str, int]:
     return dict(db.execute(OutboxRow.select(OutboxRow.receiver, fn.COUNT(OutboxRow.id)).group_by(OutboxRow.receiver)))
 
 
-def _load(db: Database, wanted: Any, most: int) -> list[Waiting]:
+def _load(db: Database, condition: Any, limit: int) -> list[QueuedNotice]:
     row, ids, total = OutboxRow, list[int](), 0
-    for row_id, size in list(db.execute(row.select(row.id, row.size).where(wanted).order_by(row.id).limit(most))):
+    for row_id, size in list(db.execute(row.select(row.id, row.size).where(condition).order_by(row.id).limit(limit))):
         total += size
         if ids and total > _MAX_BYTES_PER_BATCH:
             break
         ids.append(row_id)
     query = row.select(row.id, row.notice, row.entry_id, row.recipients).where(row.id.in_(ids)).order_by(row.id)
     return [
-        Waiting(row_id, NOTICE.load(notice), entry_id, tuple(json.loads(recipients)) if recipients else None)
+        QueuedNotice(row_id, NOTICE.load(notice), entry_id, tuple(json.loads(recipients)) if recipients else None)
         for row_id, notice, entry_id, recipients in db.execute(query)
     ]
 

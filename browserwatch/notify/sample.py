@@ -11,6 +11,7 @@ _DETAILS = "Dual-boiler espresso machine\nBrushed steel, 2.5 l tank\n{}\nTwo-yea
 
 
 def sample(now: float, timezone: str) -> Message:
+    """Returns a message with a price drop, a text change and a screenshot."""
     old, new = _DETAILS.format("Ships in 3 weeks from Milan"), _DETAILS.format("Ships tomorrow from Milan")
     alerts = (
         Alert("change", "price", (Condition("below", "400"),), 429.0, 389.0),

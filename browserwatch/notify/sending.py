@@ -12,43 +12,43 @@ from browserwatch.notify.target import Target
 
 # A server can keep a conversation going for ever, whatever each step's timeout. This outlasts email's, the longest.
 _DEADLINE_SECONDS = 720
-_MAX_ANSWER = 500
+_MAX_RESPONSE = 500
 
 
 async def send(message: Message, target: Target) -> Receipt:
-    """Raises nothing but SendError. What it returns and raises is masked, and on one line."""
+    """Sends the message, and raises nothing but SendError. Any text in the result is masked, and on one line."""
     receiver = target.receiver
     if receiver.channel.admin_only and target.address_policy:
         raise SendError(f"forbidden: {admin_only_message(receiver.channel)}", "permanent")
     password = target.smtp and target.smtp.password
-    own = Secrets([*receiver.secrets(), password or ""])
+    own_secrets = Secrets([*receiver.secrets(), password or ""])
 
-    def clean(text: str) -> str:
-        return one_line(own.mask(target.secrets.mask(text)), _MAX_ANSWER)
+    def mask(text: str) -> str:
+        return one_line(own_secrets.mask(target.secrets.mask(text)), _MAX_RESPONSE)
 
-    def cleaned(error: SendError) -> SendError:
-        return SendError(clean(str(error)), error.trouble, error.retry_after)
+    def masked_error(error: SendError) -> SendError:
+        return SendError(mask(str(error)), error.kind, error.retry_after)
 
     try:
         async with asyncio.timeout(_DEADLINE_SECONDS):
             transport = await asyncio.to_thread(receiver.channel.load_transport)
             receipt = await transport(message, receiver.settings, target)
     except SendError as error:
-        raise cleaned(error) from None
+        raise masked_error(error) from None
     except TimeoutError:
         raise SendError("The server did not answer in time.") from None
     except Exception as error:
         # Most likely something in this message, which must not hold up the others.
-        raise cleaned(SendError(f"Sending failed: {type(error).__name__}: {error}", "rejected")) from None
+        raise masked_error(SendError(f"Sending failed: {type(error).__name__}: {error}", "rejected")) from None
     return replace(
         receipt,
-        answer=clean(receipt.answer),
-        error=receipt.error and cleaned(receipt.error),
-        warning=receipt.warning and clean(receipt.warning),
+        response=mask(receipt.response),
+        error=receipt.error and masked_error(receipt.error),
+        warning=receipt.warning and mask(receipt.warning),
     )
 
 
-async def prepare(target: Target) -> None:
+async def preload(target: Target) -> None:
     """Loads the receiver's libraries, so that its first alert doesn't wait for them."""
     with suppress(SendError):
         await asyncio.to_thread(target.receiver.channel.load_transport)

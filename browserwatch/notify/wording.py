@@ -1,4 +1,4 @@
-"""The news in an alert, as one line. Every receiver, the log and the terminal use these words."""
+"""Puts the news in an alert into one line. Every receiver, the log and the terminal use these words."""
 
 from collections import Counter
 
@@ -22,7 +22,7 @@ _CONDITIONS = {
 
 
 def describe(notice: Notice) -> list[str]:
-    """One headline per alert, such as "Espresso: price 429 → 389 (−9.3%)"."""
+    """Returns one headline per alert, such as "Espresso: price 429 → 389 (−9.3%)"."""
     return [f"{title(notice)}: {news(alert, notice.at)}" for alert in notice.alerts]
 
 
@@ -31,7 +31,7 @@ def title(notice: Notice) -> str:
 
 
 def news(alert: Alert, at: float, quoting: bool = True) -> str:
-    """A headline without the title. Without `quoting`, it holds nothing that came from the page."""
+    """Returns a headline without the title. Without `quoting`, it holds nothing that came from the page."""
     if alert.kind == "failing":
         why = f". {one_line(alert.failure.message, _MAX_ERROR)}" if alert.failure and quoting else ""
         return f"can't be read ({counted(alert.failures, 'failed check')}){why}"
@@ -42,17 +42,17 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
     if not quoting:
         what = "met its condition" if unchanged else "changed"
     else:
-        what = _state(alert.new) if unchanged else _change(alert.old, alert.new)
-    return ", ".join([f"{name} {what}", *filter(None, (_reason(one, alert) for one in alert.conditions))])
+        what = _describe_state(alert.new) if unchanged else _describe_change(alert.old, alert.new)
+    return ", ".join([f"{name} {what}", *filter(None, (_describe_condition(one, alert) for one in alert.conditions))])
 
 
 def needs_diff(alert: Alert) -> bool:
-    """Whether there is more to the change than its headline says."""
-    return not same(alert.old, alert.new) and not (_fits(alert.old) and _fits(alert.new))
+    """Returns whether there is more to the change than its headline says."""
+    return not same(alert.old, alert.new) and not (_is_short(alert.old) and _is_short(alert.new))
 
 
 def percent(old: Value, new: Value) -> float | None:
-    """How far a number moved. A move from 0 has no percentage."""
+    """Returns how far a number moved, in percent, or None if it was 0 or is not a number."""
     if isinstance(old, bool) or isinstance(new, bool):
         return None
     if isinstance(old, int | float) and isinstance(new, int | float) and old:
@@ -60,7 +60,7 @@ def percent(old: Value, new: Value) -> float | None:
     return None
 
 
-def _fits(value: Value) -> bool:
+def _is_short(value: Value) -> bool:
     if isinstance(value, str):
         return len(value) <= _MAX_QUOTE and "\n" not in value
     return not isinstance(value, list | dict)
@@ -74,31 +74,31 @@ def _unit(value: Value) -> str:
     return "row" if isinstance(value, dict) else "item" if isinstance(value, list) else "line"
 
 
-def _state(value: Value) -> str:
-    return f"is {_quote(value)}" if _fits(value) else f"has {counted(len(lines(value)), _unit(value))}"
+def _describe_state(value: Value) -> str:
+    return f"is {_quote(value)}" if _is_short(value) else f"has {counted(len(lines(value)), _unit(value))}"
 
 
-def _change(old: Value, new: Value) -> str:
-    if _fits(old) and _fits(new):
-        return _move(old, new)
+def _describe_change(old: Value, new: Value) -> str:
+    if _is_short(old) and _is_short(new):
+        return _describe_move(old, new)
     if isinstance(old, dict) and isinstance(new, dict):
-        return _changed_rows(old, new)
+        return _describe_rows(old, new)
     before, after = Counter(lines(old)), Counter(lines(new))
     added, removed = list((after - before).elements()), list((before - after).elements())
-    if len(added) == len(removed) == 1 and _fits(removed[0]) and _fits(added[0]):
-        return _move(removed[0], added[0])
-    return _tally(_unit(new), added, removed, [])
+    if len(added) == len(removed) == 1 and _is_short(removed[0]) and _is_short(added[0]):
+        return _describe_move(removed[0], added[0])
+    return _describe_counts(_unit(new), added, removed, [])
 
 
-def _changed_rows(old: dict[str, Scalar], new: dict[str, Scalar]) -> str:
+def _describe_rows(old: dict[str, Scalar], new: dict[str, Scalar]) -> str:
     added, removed = [key for key in new if key not in old], [key for key in old if key not in new]
     edited = [key for key in new if key in old and old[key] != new[key]]
-    if len(edited) == 1 and not added and not removed and _fits(old[key := edited[0]]) and _fits(new[key]):
-        return f"{_quote(key)} {_move(old[key], new[key])}"
-    return _tally("row", added, removed, edited)
+    if len(edited) == 1 and not added and not removed and _is_short(old[key := edited[0]]) and _is_short(new[key]):
+        return f"{_quote(key)} {_describe_move(old[key], new[key])}"
+    return _describe_counts("row", added, removed, edited)
 
 
-def _tally(unit: str, added: list[str], removed: list[str], edited: list[str]) -> str:
+def _describe_counts(unit: str, added: list[str], removed: list[str], edited: list[str]) -> str:
     if len(added) + len(removed) == 1 and not edited:
         return f"gained {_quote(added[0])}" if added else f"lost {_quote(removed[0])}"
     groups = {"edited": edited, "added": added, "removed": removed}
@@ -106,20 +106,20 @@ def _tally(unit: str, added: list[str], removed: list[str], edited: list[str]) -
     return f"changed ({', '.join(counts) or 'in a new order'})"
 
 
-def _move(old: Value, new: Value) -> str:
+def _describe_move(old: Value, new: Value) -> str:
     share = _signed_percent(old, new)
     return f"{_quote(old)} → {_quote(new)}" + (f" ({share})" if share else "")
 
 
 def _signed_percent(old: Value, new: Value) -> str:
-    """Empty for a move so small that it would read as 0%."""
+    """Returns a text such as "+5%", or "" for a move so small that it would read as 0%."""
     share = percent(old, new) or 0
     digits = f"{abs(share):,.{1 if abs(share) >= 0.1 else 2}f}".rstrip("0").removesuffix(".")
     return "" if digits == "0" else f"{'−' if share < 0 else '+'}{digits}%"
 
 
-def _reason(condition: Condition, alert: Alert) -> str:
-    """Empty for a condition that the change itself makes plain."""
+def _describe_condition(condition: Condition, alert: Alert) -> str:
+    """Returns why the alert fired, or "" if the change itself makes that plain."""
     if condition.kind == "moves_by" and alert.moved_from is not None and alert.moved_from != alert.old:
         return f"{_signed_percent(alert.moved_from, alert.new) or 'moved'} since {show(alert.moved_from)}"
     return _CONDITIONS.get(condition.kind, "").format(one_line(condition.shown_operand, _MAX_QUOTE))

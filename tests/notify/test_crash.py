@@ -8,7 +8,7 @@ from browserwatch.notify import outbox
 from browserwatch.storage.database import Database
 from tests.notify.samples import notice
 from tests.programs import COMMAND, free_address
-from tests.receivers import PATIENCE, Answer, HookServer, MailServer
+from tests.receivers import WAIT_SECONDS, Answer, HookServer, MailServer
 
 
 @contextmanager
@@ -21,7 +21,7 @@ def service_until_killed(folder):
 
 
 async def until_sent(database, receiver):
-    async with asyncio.timeout(PATIENCE):
+    async with asyncio.timeout(WAIT_SECONDS):
         while not (await database.read(outbox.receiver_statuses))[receiver].sent:
             await asyncio.sleep(0.02)
 

@@ -14,13 +14,13 @@ from browserwatch.notify.deliverer import Deliverer
 from browserwatch.notify.outbox import ReceiverStatus
 from browserwatch.storage.database import Database, DatabaseError
 from tests.notify.samples import FAILING, START, change, notice
-from tests.receivers import PATIENCE, Answer, HookServer, MailServer
+from tests.receivers import WAIT_SECONDS, Answer, HookServer, MailServer
 
 HOUR = 3600
 A_AND_B = {"email": {"to": ["a@example.com", "b@example.com"]}}
 
 
-class Office:
+class Harness:
     """A database, a clock that the test moves, and deliverers that use both."""
 
     def __init__(self, database):
@@ -38,7 +38,7 @@ class Office:
         return (await self.database.read(outbox.receiver_statuses))[name]
 
     async def until(self, name="team", **expected):
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(WAIT_SECONDS):
             while any([getattr(await self.status(name), key) != value for key, value in expected.items()]):
                 await asyncio.sleep(0.005)
 
@@ -67,9 +67,9 @@ async def running(deliverer):
 
 
 @pytest.fixture
-async def office(tmp_path):
+async def harness(tmp_path):
     async with Database(tmp_path / "history.db") as database:
-        yield Office(database)
+        yield Harness(database)
 
 
 @pytest.fixture
@@ -84,210 +84,210 @@ def mail():
         yield server
 
 
-async def test_flush_sends_one_message_per_receiver_in_order_and_once(office, hook, mail):
-    queued = [await office.queue(FAILING, to=("team", "buyers"), monitor=f"m{number}") for number in range(200)]
+async def test_flush_sends_one_message_per_receiver_in_order_and_once(harness, hook, mail):
+    queued = [await harness.queue(FAILING, to=("team", "buyers"), monitor=f"m{number}") for number in range(200)]
     receivers = {"team": hook_at(hook), "buyers": A_AND_B}
-    await asyncio.gather(*(office.deliverer(receivers, smtp=mail.settings).flush() for _ in range(2)))
+    await asyncio.gather(*(harness.deliverer(receivers, smtp=mail.settings).flush() for _ in range(2)))
     assert [ids(request) for request in hook.received] == [queued]
     assert [one.subject for one in mail.received] == ["200 monitors failing: Espresso"]
-    assert await office.status() == ReceiverStatus(sent=200)
+    assert await harness.status() == ReceiverStatus(sent=200)
 
 
-async def test_a_failure_stays_queued_and_is_logged_without_secrets(office, hook, caplog):
+async def test_a_failure_stays_queued_and_is_logged_without_secrets(harness, hook, caplog):
     hook.answer = lambda request: Answer(404, f"no {request.path}")
-    await office.queue()
+    await harness.queue()
     with caplog.at_level(logging.DEBUG, "browserwatch"):
-        await office.deliverer({"team": hook_at(hook)}).flush()
-    status = await office.status()
+        await harness.deliverer({"team": hook_at(hook)}).flush()
+    status = await harness.status()
     assert (status.pending, status.errors, status.permanent) == (1, 1, True)
     assert "404" in status.last_error
     assert status.last_error in caplog.text
     assert hook.token not in caplog.text
 
 
-async def test_retry_after_holds_across_a_restart(office, hook):
+async def test_retry_after_holds_across_a_restart(harness, hook):
     hook.script.append(Answer(429, "slow down", {"Retry-After": "120"}))
-    await office.queue()
+    await harness.queue()
     for seconds, requests in ((0, 1), (119, 1), (120, 2)):
-        office.now = START + seconds
-        await office.deliverer({"team": hook_at(hook)}).flush()
+        harness.now = START + seconds
+        await harness.deliverer({"team": hook_at(hook)}).flush()
         assert len(hook.received) == requests
-    assert await office.status() == ReceiverStatus(sent=1, errors=1)
+    assert await harness.status() == ReceiverStatus(sent=1, errors=1)
 
 
-async def test_a_retry_takes_later_notices_along_in_order(office, hook):
+async def test_a_retry_takes_later_notices_along_in_order(harness, hook):
     hook.script.append(Answer(500))
-    first = await office.queue()
-    async with running(office.deliverer({"team": hook_at(hook)})) as deliverer:
-        await office.until(errors=1)
-        second = await office.queue()
-        office.now += 1
+    first = await harness.queue()
+    async with running(harness.deliverer({"team": hook_at(hook)})) as deliverer:
+        await harness.until(errors=1)
+        second = await harness.queue()
+        harness.now += 1
         deliverer.wake()
-        await office.until(pending=0)
+        await harness.until(pending=0)
     assert [ids(request) for request in hook.received] == [[first], [first, second]]
 
 
-async def test_a_receiver_that_hangs_delays_no_other(office, hook):
+async def test_a_receiver_that_hangs_delays_no_other(harness, hook):
     answer = threading.Event()
     with HookServer(Answer(after=answer)) as stuck:
-        async with running(office.deliverer({"stuck": hook_at(stuck), "team": hook_at(hook)})) as deliverer:
+        async with running(harness.deliverer({"stuck": hook_at(stuck), "team": hook_at(hook)})) as deliverer:
             for sent in (1, 2):
-                await office.queue(to=("stuck", "team"))
+                await harness.queue(to=("stuck", "team"))
                 deliverer.wake()
-                await office.until(sent=sent)
-            assert (await office.status("stuck")).pending == 2
+                await harness.until(sent=sent)
+            assert (await harness.status("stuck")).pending == 2
             answer.set()
 
 
-async def test_what_another_process_queued_is_found_without_a_wake(office, hook, monkeypatch):
+async def test_what_another_process_queued_is_found_without_a_wake(harness, hook, monkeypatch):
     monkeypatch.setattr(deliverer_module, "_POLL_SECONDS", 0.01)
-    await office.queue()
-    async with running(office.deliverer({"team": hook_at(hook)})):
-        await office.until(sent=1)
-        await office.queue()
-        await office.until(sent=2)
+    await harness.queue()
+    async with running(harness.deliverer({"team": hook_at(hook)})):
+        await harness.until(sent=1)
+        await harness.queue()
+        await harness.until(sent=2)
     assert len(hook.received) == 2
 
 
-async def test_a_stop_waits_for_the_message_under_way(office, hook):
+async def test_a_stop_waits_for_the_message_under_way(harness, hook):
     answer = threading.Event()
     hook.script.append(Answer(after=answer))
-    await office.queue()
-    async with running(office.deliverer({"team": hook_at(hook)})):
+    await harness.queue()
+    async with running(harness.deliverer({"team": hook_at(hook)})):
         await asyncio.to_thread(hook.wait_for, 1)
         asyncio.get_running_loop().call_soon(answer.set)
-    assert await office.status() == ReceiverStatus(sent=1)
+    assert await harness.status() == ReceiverStatus(sent=1)
 
 
-async def test_a_change_is_not_held_back_with_an_outage(office, hook):
-    async with running(office.deliverer({"team": hook_at(hook)})) as deliverer:
+async def test_a_change_is_not_held_back_with_an_outage(harness, hook):
+    async with running(harness.deliverer({"team": hook_at(hook)})) as deliverer:
         for sent in range(1, 5):
-            await office.queue(FAILING)
+            await harness.queue(FAILING)
             deliverer.wake()
-            await office.until(sent=sent)
+            await harness.until(sent=sent)
         held = []
         for _ in range(20):
-            office.now += 5
-            held.append(await office.queue(FAILING))
+            harness.now += 5
+            held.append(await harness.queue(FAILING))
             deliverer.wake()
-        held.append(await office.queue())
+        held.append(await harness.queue())
         deliverer.wake()
-        await office.until(pending=0)
+        await harness.until(pending=0)
     assert [ids(request) for request in hook.received[4:]] == [held]
 
 
-async def test_a_full_disk_neither_stops_delivery_nor_repeats_an_alert(office, hook, monkeypatch):
-    monkeypatch.setattr(deliverer_module, "_PAUSE_AFTER_TROUBLE_SECONDS", 0)
-    await office.queue()
-    write, works = office.database.write, iter([False, True, False, False])
+async def test_a_full_disk_neither_stops_delivery_nor_repeats_an_alert(harness, hook, monkeypatch):
+    monkeypatch.setattr(deliverer_module, "_PAUSE_AFTER_ERROR_SECONDS", 0)
+    await harness.queue()
+    write, works = harness.database.write, iter([False, True, False, False])
 
     async def unreliable(*arguments):
         if not next(works, True):
             raise DatabaseError("The disk is full.")
         return await write(*arguments)
 
-    monkeypatch.setattr(office.database, "write", unreliable)
-    async with running(office.deliverer({"team": hook_at(hook)})):
-        await office.until(sent=1)
+    monkeypatch.setattr(harness.database, "write", unreliable)
+    async with running(harness.deliverer({"team": hook_at(hook)})):
+        await harness.until(sent=1)
     assert len(hook.received) == 1
 
 
-async def test_a_corrected_receiver_is_tried_at_once(office, hook):
-    await office.queue()
+async def test_a_corrected_receiver_is_tried_at_once(harness, hook):
+    await harness.queue()
     with HookServer(Answer(410, "gone", {"Retry-After": "600"})) as revoked:
-        async with running(office.deliverer({"team": hook_at(revoked)})) as deliverer:
-            await office.until(permanent=True)
+        async with running(harness.deliverer({"team": hook_at(revoked)})) as deliverer:
+            await harness.until(permanent=True)
             deliverer.reconfigure(targets({"team": hook_at(hook)}))
-            await office.until(sent=1, last_error=None)
+            await harness.until(sent=1, last_error=None)
     assert len(revoked.received) == len(hook.received) == 1
 
 
-async def test_a_renamed_receiver_keeps_its_notices(office, hook):
+async def test_a_renamed_receiver_keeps_its_notices(harness, hook):
     hook.script.append(Answer(503))
-    await office.queue()
-    await office.deliverer({"team": hook_at(hook)}).flush()
-    await office.deliverer({"crew": hook_at(hook)}).flush()
-    assert await office.status("crew") == ReceiverStatus(sent=1)
+    await harness.queue()
+    await harness.deliverer({"team": hook_at(hook)}).flush()
+    await harness.deliverer({"crew": hook_at(hook)}).flush()
+    assert await harness.status("crew") == ReceiverStatus(sent=1)
 
 
-async def test_a_removed_receivers_notices_go_to_nobody_else(office, hook, caplog):
-    await office.queue()
-    await office.deliverer({"other": hook_at(hook)}).flush()
-    assert ((await office.status()).pending, hook.received) == (1, [])
+async def test_a_removed_receivers_notices_go_to_nobody_else(harness, hook, caplog):
+    await harness.queue()
+    await harness.deliverer({"other": hook_at(hook)}).flush()
+    assert ((await harness.status()).pending, hook.received) == (1, [])
     assert "team is no longer a receiver" in caplog.text
 
 
 @pytest.mark.parametrize(("digest", "wait"), [("6h", 6 * HOUR), ("0 8 * * *", 5 * HOUR)])
-async def test_a_digest_goes_once_when_due_across_restarts(office, hook, digest, wait):
+async def test_a_digest_goes_once_when_due_across_restarts(harness, hook, digest, wait):
     async def restart_at(seconds):
-        office.now = START + seconds
-        await office.deliverer({"team": hook_at(hook, digest=digest)}, timezone="America/New_York").flush()
+        harness.now = START + seconds
+        await harness.deliverer({"team": hook_at(hook, digest=digest)}, timezone="America/New_York").flush()
         return [ids(request) for request in hook.received]
 
-    first = await office.queue()
+    first = await harness.queue()
     assert await restart_at(wait - 1) == []
-    second = await office.queue()
+    second = await harness.queue()
     assert await restart_at(wait) == [[first, second]]
     assert await restart_at(wait + 48 * HOUR) == [[first, second]]
 
 
-async def test_nothing_waits_for_a_time_that_a_wrong_clock_stored(office, hook):
-    office.now += 9000 * HOUR
-    deliverer = office.deliverer({"team": hook_at(hook, digest="1d")})
-    aside, in_line = await office.queue(), await office.queue()
+async def test_nothing_waits_for_a_time_that_a_wrong_clock_stored(harness, hook):
+    harness.now += 9000 * HOUR
+    deliverer = harness.deliverer({"team": hook_at(hook, digest="1d")})
+    aside, in_line = await harness.queue(), await harness.queue()
     await deliverer.flush()
-    await office.database.write(outbox.set_aside, [1], office.now + HOUR, None)
+    await harness.database.write(outbox.set_aside, [1], harness.now + HOUR, None)
     assert hook.received == []
-    office.now = START
+    harness.now = START
     await deliverer.flush()
     assert sorted(one for request in hook.received for one in ids(request)) == sorted([aside, in_line])
 
 
-async def test_a_rejected_notice_goes_in_brief(office, mail):
+async def test_a_rejected_notice_goes_in_brief(harness, mail):
     mail.script.append("554 Looks like spam")
-    await office.queue(change("", "cheap pills"))
-    await office.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
+    await harness.queue(change("", "cheap pills"))
+    await harness.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
     assert [one.subject for one in mail.received] == ["Espresso: text changed"]
-    assert await office.status() == ReceiverStatus(sent=1)
+    assert await harness.status() == ReceiverStatus(sent=1)
 
 
-async def test_a_notice_that_is_never_accepted_is_kept_and_blocks_nothing(office, hook):
+async def test_a_notice_that_is_never_accepted_is_kept_and_blocks_nothing(harness, hook):
     hook.answer = lambda request: Answer(400, "no") if b"poison" in request.body else Answer()
     for monitor in ("a", "b", "poison", "c", "d"):
-        await office.queue(monitor=monitor)
-    deliverer = office.deliverer({"team": hook_at(hook)})
+        await harness.queue(monitor=monitor)
+    deliverer = harness.deliverer({"team": hook_at(hook)})
     await deliverer.flush()
-    assert await office.status() == ReceiverStatus(1, 4, 1, "The server answered 400 no.", True)
+    assert await harness.status() == ReceiverStatus(1, 4, 1, "The server answered 400 no.", True)
     hook.answer = lambda request: Answer()
-    office.now += HOUR
+    harness.now += HOUR
     await deliverer.flush()
-    assert await office.status() == ReceiverStatus(sent=5, errors=1)
+    assert await harness.status() == ReceiverStatus(sent=5, errors=1)
 
 
-async def test_a_refused_recipient_catches_up_later_and_the_other_gets_no_repeat(office, mail):
+async def test_a_refused_recipient_catches_up_later_and_the_other_gets_no_repeat(harness, mail):
     mail.refuse["b@example.com"] = "550 No such user"
-    deliverer = office.deliverer({"team": A_AND_B}, smtp=mail.settings)
+    deliverer = harness.deliverer({"team": A_AND_B}, smtp=mail.settings)
     for _ in range(2):
-        await office.queue()
+        await harness.queue()
         await deliverer.flush()
-        office.now += HOUR
+        harness.now += HOUR
         await deliverer.flush()
-    status = await office.status()
+    status = await harness.status()
     assert (status.pending, status.permanent) == (2, True)
     assert "b@example.com (550 No such user)" in status.last_error
     mail.refuse.clear()
-    office.now += HOUR
+    harness.now += HOUR
     await deliverer.flush()
     assert [one.recipients for one in mail.received] == [["a@example.com"], ["a@example.com"], ["b@example.com"]]
     assert mail.received[-1].subject == "2 changes: Espresso"
 
 
-async def test_removing_a_refused_recipient_clears_what_waited_for_it(office, mail):
+async def test_removing_a_refused_recipient_clears_what_waited_for_it(harness, mail):
     mail.refuse["b@example.com"] = "550 No such user"
-    await office.queue()
-    await office.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
-    await office.deliverer({"team": {"email": {"to": "a@example.com"}}}, smtp=mail.settings).flush()
-    assert (await office.status(), len(mail.received)) == (ReceiverStatus(errors=1), 1)
+    await harness.queue()
+    await harness.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
+    await harness.deliverer({"team": {"email": {"to": "a@example.com"}}}, smtp=mail.settings).flush()
+    assert (await harness.status(), len(mail.received)) == (ReceiverStatus(errors=1), 1)
 
 
 def test_with_nothing_to_send_no_heavy_library_is_loaded(tmp_path):

@@ -1,5 +1,5 @@
 from browserwatch.notify import outbox
-from browserwatch.notify.outbox import KEEP_UNCLAIMED_SECONDS, QueueSummary, ReceiverStatus
+from browserwatch.notify.outbox import KEEP_ORPHANED_SECONDS, QueueSummary, ReceiverStatus
 from browserwatch.storage import pictures
 from browserwatch.storage.database import Database
 from tests.notify.samples import FAILING, START, change, notice
@@ -50,7 +50,7 @@ async def test_a_picture_may_be_absent(database):
 
 async def test_a_removed_receivers_notices_wait_a_week_from_its_removal(database):
     await queued(database, notice(at=0))
-    assert (await database.write(outbox.claim, {}, START)).unclaimed == {"team": 1}
-    assert (await database.write(outbox.claim, {}, START + KEEP_UNCLAIMED_SECONDS)).dropped == {}
-    assert (await database.write(outbox.claim, {}, START + KEEP_UNCLAIMED_SECONDS + 1)).dropped == {"team": 1}
+    assert (await database.write(outbox.reconcile, {}, START)).orphaned == {"team": 1}
+    assert (await database.write(outbox.reconcile, {}, START + KEEP_ORPHANED_SECONDS)).dropped == {}
+    assert (await database.write(outbox.reconcile, {}, START + KEEP_ORPHANED_SECONDS + 1)).dropped == {"team": 1}
     assert await database.read(outbox.queues) == {}

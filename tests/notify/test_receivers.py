@@ -27,7 +27,7 @@ SMTP = {"host": "mail.example.com", "from": "Watch <watch@example.com>"}
         (HOOK | {"digest": "0 25 * * *"}, "not a cron schedule"),
     ],
 )
-def test_a_bad_receiver_is_told_how_to_be_put_right(given, advice):
+def test_a_bad_receiver_gets_an_error_that_names_the_fix(given, advice):
     with pytest.raises(ValidationError, match=advice):
         Receiver.model_validate(given)
 
@@ -41,7 +41,7 @@ def test_a_bad_receiver_is_told_how_to_be_put_right(given, advice):
         ({"from": "watch"}, "not one email address"),
     ],
 )
-def test_a_bad_server_is_told_how_to_be_put_right(given, advice):
+def test_a_bad_server_gets_an_error_that_names_the_fix(given, advice):
     with pytest.raises(ValidationError, match=advice):
         Smtp.model_validate(SMTP | given)
 

@@ -5,37 +5,37 @@ from browserwatch.notify.timing import SendRate, digest_at
 START = 1_800_000_000
 
 
-def waits(trouble, count):
-    pace, found = SendRate(), []
+def waits(kind, count):
+    rate, found = SendRate(), []
     for _ in range(count):
-        pace.failed(trouble, START)
-        found.append(pace.next_at(True, START) - START)
+        rate.record_failure(kind, START)
+        found.append(rate.next_at(True, START) - START)
     return found
 
 
 def test_waits_double_up_to_a_limit():
-    assert waits("passing", 11) == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]
+    assert waits("temporary", 11) == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]
     assert waits("permanent", 2000)[::1999] == [60, 900]
 
 
 def test_a_success_ends_the_back_off():
-    pace = SendRate()
-    pace.failed("permanent", START)
-    pace.sent(True, START)
-    assert pace.next_at(True, START) <= START
+    rate = SendRate()
+    rate.record_failure("permanent", START)
+    rate.record_sent(True, START)
+    assert rate.next_at(True, START) <= START
 
 
 def test_a_clock_that_is_put_back_holds_nothing_up():
-    pace = SendRate()
-    pace.failed("passing", START)
-    assert pace.next_at(True, START - 86400) <= START - 86400
+    rate = SendRate()
+    rate.record_failure("temporary", START)
+    assert rate.next_at(True, START - 86400) <= START - 86400
 
 
 def test_200_monitors_that_fail_over_a_quarter_of_an_hour_make_a_few_messages():
-    pace, messages = SendRate(), 0
+    rate, messages = SendRate(), 0
     for now in (START + number * 4.5 for number in range(200)):
-        if pace.next_at(False, now) <= now:
-            pace.sent(False, now)
+        if rate.next_at(False, now) <= now:
+            rate.record_sent(False, now)
             messages += 1
     assert messages == 6
 

@@ -49,11 +49,11 @@ def test_check_beside_run_leaves_users_queues_alone(app, hook):
     first = app.user("first")
     ok(add(first, **same))
     change(app, first, app.watch(first))
-    app.wait(app.database.write(outbox.claim, {"first/own": "digest"}, app.clock()))
+    app.wait(app.database.write(outbox.reconcile, {"first/own": "digest"}, app.clock()))
     for _ in range(2):
-        app.wait(app.database.write(outbox.claim, {"team": "digest"}, app.clock()))
+        app.wait(app.database.write(outbox.reconcile, {"team": "digest"}, app.clock()))
         app.wait(Deliverer(app.database, load(app.file).targets(), app.clock).flush())
-        app.clock.now += outbox.KEEP_UNCLAIMED_SECONDS + 1
+        app.clock.now += outbox.KEEP_ORPHANED_SECONDS + 1
     assert hook.received == [] and ok(first.get("/receivers/first/own"))["status"]["pending"] == 1
 
 

@@ -47,18 +47,18 @@ async def test_two_urls_in_one_receiver_are_refused():
     assert not server.received
 
 
-@pytest.mark.parametrize(("status", "trouble"), [(503, "passing"), (403, "permanent")])
-async def test_errors_are_told_apart_and_hold_no_secret(status, trouble, caplog):
+@pytest.mark.parametrize(("status", "kind"), [(503, "temporary"), (403, "permanent")])
+async def test_errors_are_told_apart_and_hold_no_secret(status, kind, caplog):
     with HookServer(Answer(status)) as server, pytest.raises(SendError, match=str(status)) as raised:
         await send(receiver(server))
-    assert raised.value.trouble == trouble
+    assert raised.value.kind == kind
     assert server.token not in str(raised.value) + caplog.text
 
 
-async def test_an_unknown_service_is_permanent_trouble():
+async def test_an_unknown_service_is_a_permanent_error():
     with pytest.raises(SendError, match="doesn't accept") as raised:
         await send({"apprise": "nosuchservice://127.0.0.1"})
-    assert raised.value.trouble == "permanent"
+    assert raised.value.kind == "permanent"
 
 
 async def test_without_the_extra_it_says_what_to_install(monkeypatch):

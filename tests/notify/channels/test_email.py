@@ -46,7 +46,7 @@ async def test_each_kind_of_security_delivers(security, authority, trusting):
     with MailServer(security, certificate(authority)) as server:
         receipt = await send(BUYERS, smtp=server.settings | trusting)
     [mail] = server.received
-    assert receipt.answer == "250 Queued"
+    assert receipt.response == "250 Queued"
     assert mail.encrypted == (security != "none")
     assert mail.recipients == ["a@example.com", "b@example.com"]
     assert mail.subject == "Espresso: price 429 → 389 (−9.3%)"
@@ -58,14 +58,14 @@ async def test_a_bad_certificate_gets_nothing(security, fault, authority, trusti
     bad = certificate(trustme.CA()) if fault == "authority" else certificate(authority, "other.example")
     with MailServer(security, bad) as server, pytest.raises(SendError, match="not trusted") as raised:
         await send(BUYERS, smtp=server.settings | trusting)
-    assert (raised.value.trouble, server.received) == ("permanent", [])
+    assert (raised.value.kind, server.received) == ("permanent", [])
 
 
 @pytest.mark.parametrize("security", ["starttls", "tls"])
 async def test_it_never_falls_back_to_plain_text(security):
     with MailServer() as server, pytest.raises(SendError, match="`security`") as raised:
         await send(BUYERS, smtp=server.settings | {"security": security})
-    assert (raised.value.trouble, server.received) == ("permanent", [])
+    assert (raised.value.kind, server.received) == ("permanent", [])
 
 
 async def test_signing_in(authority, trusting):
@@ -77,12 +77,12 @@ async def test_signing_in(authority, trusting):
     assert len(server.received) == 1
 
 
-@pytest.mark.parametrize(("reply", "trouble"), [("451 Later", "passing"), ("554 Spam", "rejected")])
-async def test_replies_to_the_message_are_told_apart(reply, trouble):
+@pytest.mark.parametrize(("reply", "kind"), [("451 Later", "temporary"), ("554 Spam", "rejected")])
+async def test_replies_to_the_message_are_told_apart(reply, kind):
     with MailServer() as server, pytest.raises(SendError, match=reply) as raised:
         server.script.append(reply)
         await send(BUYERS, smtp=server.settings)
-    assert raised.value.trouble == trouble
+    assert raised.value.kind == kind
 
 
 async def test_a_server_may_take_longer_to_accept_a_message_than_to_answer(monkeypatch):
@@ -91,15 +91,15 @@ async def test_a_server_may_take_longer_to_accept_a_message_than_to_answer(monke
             await asyncio.sleep(2.2)
             return await super().handle_DATA(*given)
 
-    monkeypatch.setattr("browserwatch.notify.channels.email.transport.ANSWER_SECONDS", 2)
+    monkeypatch.setattr("browserwatch.notify.channels.email.transport.TIMEOUT_SECONDS", 2)
     with Scanning() as server:
-        assert (await send(BUYERS, smtp=server.settings)).answer == "250 Queued"
+        assert (await send(BUYERS, smtp=server.settings)).response == "250 Queued"
 
 
-async def test_a_server_that_is_down_is_passing_trouble():
+async def test_a_server_that_is_down_is_a_temporary_error():
     with pytest.raises(SendError, match="can't be reached") as raised:
         await send(BUYERS, smtp=SMTP | {"port": free_port()})
-    assert raised.value.trouble == "passing"
+    assert raised.value.kind == "temporary"
 
 
 async def test_a_missing_ca_file_is_named():
@@ -144,7 +144,9 @@ def test_page_text_stays_text(old, new):
 
 @pytest.mark.parametrize("count", [1, 300])
 def test_large_changes_make_a_valid_mail_that_says_it_was_cut(count):
-    old, new = ("\n".join(f"Item {number} of the list costs {price}" for number in range(2000)) for price in (5, 6))
+    old, new = (
+        "\n".join(f"AlertView {number} of the list costs {price}" for number in range(2000)) for price in (5, 6)
+    )
     mail = composed(Message((notice(change(old, new)), *(notice() for _ in range(count - 1)))))
     assert max(map(len, mail.raw.splitlines())) <= 998
     assert len(mail.html.encode()) < 102_000

@@ -85,9 +85,9 @@ def test_its_secrets_are_masked_on_the_web_in_logs_and_in_exports(written, tmp_p
 @every_example
 def test_doctor_asks_its_channel(written, tmp_path, monkeypatch):
     config = load(file_with(tmp_path, written))
-    assert [finding.level for finding in doctor._receivers(config, {})] == ["ok"]
+    assert [finding.level for finding in doctor._check_receivers(config, {})] == ["ok"]
     monkeypatch.setattr(config.settings.receivers["team"].channel, "diagnose", lambda *_: [("problem", "Mend it.")])
-    assert [finding.message for finding in doctor._receivers(config, {})] == ["Mend it."]
+    assert [finding.message for finding in doctor._check_receivers(config, {})] == ["Mend it."]
 
 
 @every_example

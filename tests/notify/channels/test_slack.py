@@ -41,7 +41,7 @@ async def test_a_webhook_gets_the_linked_title_and_the_news():
     with HookServer() as slack:
         receipt = await send({"slack": {"webhook_url": slack.url}})
     body = slack.received[0].json
-    assert receipt.answer == "200 ok"
+    assert receipt.response == "200 ok"
     assert body["text"] == "Espresso: price 429 → 389 (−9.3%)"
     assert [one["text"] for one in texts(body)] == [f"*{LINK}*  ·  15 Jan 2027, 08:00 UTC", "price 429 → 389 (−9.3%)"]
 
@@ -70,9 +70,9 @@ def test_a_title_or_address_cannot_break_out_of_its_link():
 
 
 @pytest.mark.parametrize(
-    ("answer", "trouble"),
+    ("answer", "kind"),
     [
-        (Answer(500, "rollup_error"), "passing"),
+        (Answer(500, "rollup_error"), "temporary"),
         (Answer(404, "no_service"), "permanent"),
         (Answer(400, "invalid_token"), "permanent"),
         (Answer(400, "invalid_blocks"), "rejected"),
@@ -80,10 +80,10 @@ def test_a_title_or_address_cannot_break_out_of_its_link():
         (Answer(200, "<html>Sign in</html>"), "permanent"),
     ],
 )
-async def test_webhook_errors_are_told_apart_and_not_retried_here(answer, trouble):
+async def test_webhook_errors_are_told_apart_and_not_retried_here(answer, kind):
     with HookServer(answer) as slack, pytest.raises(SendError) as raised:
         await send({"slack": {"webhook_url": slack.url}})
-    assert (raised.value.trouble, len(slack.received)) == (trouble, 1)
+    assert (raised.value.kind, len(slack.received)) == (kind, 1)
 
 
 async def test_a_bot_posts_the_screenshot_under_its_message():
@@ -111,10 +111,10 @@ async def test_a_refused_screenshot_does_not_fail_the_alert():
 
 
 @pytest.mark.parametrize(
-    ("code", "trouble"),
-    [("token_revoked", "permanent"), ("internal_error", "passing"), ("msg_blocks_too_long", "rejected")],
+    ("code", "kind"),
+    [("token_revoked", "permanent"), ("internal_error", "temporary"), ("msg_blocks_too_long", "rejected")],
 )
-async def test_api_errors_are_told_apart(code, trouble):
+async def test_api_errors_are_told_apart(code, kind):
     with HookServer(Answer(body={"ok": False, "error": code})) as slack, pytest.raises(SendError, match=code) as raised:
         await send(bot(slack))
-    assert raised.value.trouble == trouble
+    assert raised.value.kind == kind

@@ -48,10 +48,10 @@ async def test_credentials_in_the_address_are_sent_as_basic_auth():
     assert hook.received[0].headers["Authorization"] == "Basic bWU6cGFzcw=="
 
 
-async def test_a_server_that_is_down_is_passing_trouble():
+async def test_a_server_that_is_down_is_a_temporary_error():
     with pytest.raises(SendError, match="can't be reached") as raised:
         await send({"webhook": {"url": f"http://127.0.0.1:{free_port()}/"}})
-    assert raised.value.trouble == "passing"
+    assert raised.value.kind == "temporary"
 
 
 async def test_the_proxy_from_the_environment_is_used(monkeypatch):

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 
 from browserwatch.notify import http_statuses
-from browserwatch.notify.layout import Room, as_text, lay_out
-from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError
+from browserwatch.notify.layout import LayoutLimits, as_text, lay_out
+from browserwatch.notify.message import TIMEOUT_SECONDS, Message, Receipt, SendError
 from browserwatch.notify.target import Target
 
-_ROOM = Room(in_full=3, headlines=10, diff_lines=8, width=120)
+_LIMITS = LayoutLimits(in_full=3, headlines=10, diff_lines=8, width=120)
 _CUT = "… (cut here)"
 _TYPES = {"failing": NotifyType.FAILURE, "recovered": NotifyType.SUCCESS}
 # Apprise blocks. On the loop's few shared threads, dead services would hold up every other receiver.
@@ -30,33 +30,35 @@ def _send(message: Message, url: str) -> Receipt:
     if len(services) > 1:
         # A retry for one of them would repeat the message to the others.
         raise SendError("This is several Apprise URLs. Give each a receiver of its own.", "permanent")
-    [service], layout = services, lay_out(message, _ROOM)
+    [service], layout = services, lay_out(message, _LIMITS)
     if service.overflow_mode == OverflowMode.UPSTREAM:  # the default, which leaves the service to refuse what is long
         service.overflow_mode = OverflowMode.TRUNCATE
     # Where a title takes the body's room it is left out, as the body tells the same news.
     has_title = service.title_maxlen > 0 and not service.overflow_amalgamate_title
     kinds = {alert.kind for notice in message.notices for alert in notice.alerts}
     result = services.notify(
-        _fitted(as_text(layout), service),
+        _truncate(as_text(layout), service),
         layout.subject if has_title else "",
         _TYPES.get(kinds.pop(), NotifyType.INFO) if len(kinds) == 1 else NotifyType.INFO,
         body_format=NotifyFormat.TEXT,
         interpret_escapes=False,
-        timeout=ANSWER_SECONDS,
+        timeout=TIMEOUT_SECONDS,
         log_level=logging.WARNING,
     )
     if result:
         return Receipt(f"sent to {service.service_name}")
-    said = " ".join(entry.message for entry in result.logs()) or "It gave no reason."
+    detail = " ".join(entry.message for entry in result.logs()) or "It gave no reason."
     # The status is only to be had from the wording that its plug-ins share.
-    status = re.search(r"error=(\d{3})\b", said)
-    raise SendError(f"Apprise could not send. {said}", http_statuses.trouble(int(status[1])) if status else "passing")
+    status = re.search(r"error=(\d{3})\b", detail)
+    raise SendError(
+        f"Apprise could not send. {detail}", http_statuses.error_kind(int(status[1])) if status else "temporary"
+    )
 
 
-def _fitted(body: str, service: NotifyBase) -> str:
-    """Apprise's own cut leaves no mark, and half a number could be taken for the whole."""
-    most = service.body_maxlen
+def _truncate(body: str, service: NotifyBase) -> str:
+    """Cuts the body and says so. Apprise's own cut leaves no mark, so half a number could pass for the whole."""
+    limit = service.body_maxlen
     if not service.maxlen_in_bytes:
-        return body if len(body) <= most else body[: most - len(_CUT)] + _CUT
+        return body if len(body) <= limit else body[: limit - len(_CUT)] + _CUT
     encoded = body.encode()
-    return body if len(encoded) <= most else encoded[: most - len(_CUT.encode())].decode(errors="ignore") + _CUT
+    return body if len(encoded) <= limit else encoded[: limit - len(_CUT.encode())].decode(errors="ignore") + _CUT

@@ -1,4 +1,4 @@
-"""A message as an email: text, HTML and inline screenshots."""
+"""Formats a message as an email: text, HTML and inline screenshots."""
 
 import hashlib
 from email.headerregistry import Address
@@ -9,12 +9,12 @@ from email.utils import formatdate
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox
-from browserwatch.notify.layout import Room, as_text, lay_out
+from browserwatch.notify.layout import LayoutLimits, as_text, lay_out
 from browserwatch.notify.message import Message
 
 # Gmail hides whatever follows the first 102 kB of HTML, so several checks share the room that one would have.
-_ROOM_FOR_ONE = Room(in_full=20, headlines=200, diff_lines=120, width=600, context=2)
-_ROOM_FOR_MANY = Room(in_full=12, headlines=200, diff_lines=16, width=300)
+_LIMITS_FOR_ONE = LayoutLimits(in_full=20, headlines=200, diff_lines=120, width=600, context=2)
+_LIMITS_FOR_MANY = LayoutLimits(in_full=12, headlines=200, diff_lines=16, width=300)
 _TEMPLATE = Environment(
     loader=PackageLoader("browserwatch.notify.channels.email", "."),
     autoescape=True,
@@ -25,7 +25,7 @@ _TEMPLATE = Environment(
 
 
 def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
-    layout = lay_out(message, _ROOM_FOR_ONE if len(message.notices) == 1 else _ROOM_FOR_MANY)
+    layout = lay_out(message, _LIMITS_FOR_ONE if len(message.notices) == 1 else _LIMITS_FOR_MANY)
     sender = _address(smtp.sender, default_name="browserwatch")
     domain = sender.domain.encode("idna").decode()
 
@@ -46,7 +46,7 @@ def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
         # Replies to one message that was never sent make one thread.
         mail["In-Reply-To"] = mail["References"] = f"<{identifier('monitor', *monitors)}>"
 
-    pictures = {story.id: identifier("picture", story.id) for story in layout.stories if story.id in message.pictures}
+    pictures = {view.id: identifier("picture", view.id) for view in layout.notices if view.id in message.pictures}
     html = _TEMPLATE.render(layout=layout, pictures=pictures, with_heading=len(message.notices) > 1 or message.digest)
     mail.set_content(as_text(layout))
     mail.add_alternative(html, subtype="html")

@@ -9,7 +9,7 @@ from aiosmtplib import SMTPResponse
 
 from browserwatch.notify.channels.email.body import compose
 from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox
-from browserwatch.notify.message import ANSWER_SECONDS, Message, Receipt, SendError
+from browserwatch.notify.message import TIMEOUT_SECONDS, Message, Receipt, SendError
 from browserwatch.notify.target import Target
 
 _TOO_LARGE = 552
@@ -28,32 +28,33 @@ async def send(message: Message, email: Email, target: Target) -> Receipt:
         username=smtp.username or None,
         password=smtp.password or None,
         use_tls=smtp.security == "tls",
-        # Left open, it would go on in clear with a server that doesn't offer STARTTLS.
+        # Left unset, it would go on in clear with a server that doesn't offer STARTTLS.
         start_tls=smtp.security == "starttls",
-        tls_context=None if smtp.security == "none" else await asyncio.to_thread(_trust, smtp),
-        timeout=ANSWER_SECONDS,
+        tls_context=None if smtp.security == "none" else await asyncio.to_thread(_tls_context, smtp),
+        timeout=TIMEOUT_SECONDS,
     )
     try:
         async with client:
-            refused, answer = await client.send_message(
+            refused, response = await client.send_message(
                 mail,
                 sender=split_mailbox(smtp.sender)[1],
-                recipients=message.only_to or email.addresses,
+                recipients=message.recipients or email.addresses,
                 timeout=_ACCEPT_SECONDS,
             )
     except (aiosmtplib.SMTPException, OSError) as error:
-        raise _explained(error, smtp) from None
-    return Receipt(f"250 {answer}", tuple(refused), _refusal(refused) if refused else None)
+        raise _send_error(error, smtp) from None
+    return Receipt(f"250 {response}", tuple(refused), _refusal_error(refused) if refused else None)
 
 
-def _trust(smtp: Smtp) -> ssl.SSLContext:
+def _tls_context(smtp: Smtp) -> ssl.SSLContext:
     try:
         return ssl.create_default_context(cafile=smtp.ca_file)
     except OSError as error:
         raise SendError(f"`ca_file` {smtp.ca_file} can't be used: {error}. Name a PEM file.", "permanent") from None
 
 
-def _explained(error: Exception, smtp: Smtp) -> SendError:
+def _send_error(error: Exception, smtp: Smtp) -> SendError:
+    """Returns a SendError that says what went wrong and how to fix it."""
     server = f"The mail server {smtp.host}:{smtp.chosen_port}"
     cause = error if isinstance(error, ssl.SSLError) else error.__cause__
     if isinstance(cause, ssl.SSLCertVerificationError):
@@ -65,20 +66,20 @@ def _explained(error: Exception, smtp: Smtp) -> SendError:
     if isinstance(error, OSError):
         return SendError(f"{server} can't be reached: {error}")
     if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
-        return _refusal({one.recipient: SMTPResponse(one.code, one.message) for one in error.recipients})
+        return _refusal_error({one.recipient: SMTPResponse(one.code, one.message) for one in error.recipients})
     if not isinstance(error, aiosmtplib.SMTPResponseException):
         return SendError(f"{server} lacks something: {error} Check `security`, `port` and `username`.", "permanent")
-    said = f"{server} answered {error.code} {error.message.rstrip('.')}."
+    detail = f"{server} answered {error.code} {error.message.rstrip('.')}."
     if error.code < 500:
-        return SendError(said)
+        return SendError(detail)
     if isinstance(error, aiosmtplib.SMTPDataError) or error.code == _TOO_LARGE:
-        return SendError(said, "rejected")
+        return SendError(detail, "rejected")
     keys = "`username` and `password`" if isinstance(error, aiosmtplib.SMTPAuthenticationError) else "`smtp`"
-    return SendError(f"{said} Check {keys}.", "permanent")
+    return SendError(f"{detail} Check {keys}.", "permanent")
 
 
-def _refusal(refused: Mapping[str, SMTPResponse]) -> SendError:
-    said = ", ".join(f"{address} ({reply.code} {reply.message})" for address, reply in refused.items())
+def _refusal_error(refused: Mapping[str, SMTPResponse]) -> SendError:
+    detail = ", ".join(f"{address} ({reply.code} {reply.message})" for address, reply in refused.items())
     if all(reply.code >= 500 for reply in refused.values()):
-        return SendError(f"The mail server refused {said}. Check `to`.", "permanent")
-    return SendError(f"The mail server refused {said}.")
+        return SendError(f"The mail server refused {detail}. Check `to`.", "permanent")
+    return SendError(f"The mail server refused {detail}.")

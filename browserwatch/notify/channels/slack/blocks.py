@@ -1,11 +1,11 @@
-"""A message as Block Kit, within Slack's limits."""
+"""Formats a message as Block Kit, within Slack's limits."""
 
 import json
 from html import escape
 from itertools import count
 from typing import Any
 
-from browserwatch.notify.layout import Layout, Room, Story, lay_out
+from browserwatch.notify.layout import Layout, LayoutLimits, NoticeView, lay_out
 from browserwatch.notify.message import Message
 
 MAX_BLOCKS, MAX_TEXT = 50, 3000
@@ -17,12 +17,12 @@ Block = dict[str, Any]
 
 
 def payload(message: Message) -> dict[str, Any]:
-    """Escaping can make text five times as long, so it is laid out in less and less room until it fits."""
+    """Returns the JSON to post. Escaping can make text five times as long, so the limits are halved until it fits."""
     for step in count():
-        room = Room(max(1, 6 >> step), 24 >> step, max(2, 16 >> step), max(30, 200 >> step))
-        layout = lay_out(message, room)
+        limits = LayoutLimits(max(1, 6 >> step), 24 >> step, max(2, 16 >> step), max(30, 200 >> step))
+        layout = lay_out(message, limits)
         blocks = _blocks(layout, with_heading=len(message.notices) > 1 or message.digest)
-        if _fits(blocks) or not room.headlines:
+        if _fits(blocks) or not limits.headlines:
             break
     # `text` is what notifications show.
     return {"text": _escaped(layout.subject), "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
@@ -30,16 +30,16 @@ def payload(message: Message) -> dict[str, Any]:
 
 def _blocks(layout: Layout, with_heading: bool) -> list[Block]:
     blocks = [_section(_plain(layout.subject))] if with_heading else []
-    for story in layout.stories:
-        blocks.append(_section(_marked_up(f"*{_link(story)}*  ·  {story.when}")))
-        for item in story.items:
+    for view in layout.notices:
+        blocks.append(_section(_mrkdwn(f"*{_link(view)}*  ·  {view.when}")))
+        for item in view.items:
             blocks.append(_section(_plain(item.news)))
             if item.diff.lines:
-                blocks.append(_section(_marked_up(f"```\n{_escaped(item.diff.text)}\n```")))
+                blocks.append(_section(_mrkdwn(f"```\n{_escaped(item.diff.text)}\n```")))
             if item.diff.cut:
-                blocks.append(_small(_plain(item.diff.cut)))
-    blocks += [_small(_marked_up(_link(story)), _plain(story.items[0].news)) for story in layout.headlines]
-    return [*blocks, _small(_plain(layout.note))] if layout.note else blocks
+                blocks.append(_context(_plain(item.diff.cut)))
+    blocks += [_context(_mrkdwn(_link(view)), _plain(view.items[0].news)) for view in layout.headlines]
+    return [*blocks, _context(_plain(layout.note))] if layout.note else blocks
 
 
 def _fits(blocks: list[Block]) -> bool:
@@ -51,8 +51,8 @@ def _fits(blocks: list[Block]) -> bool:
     )
 
 
-def _link(story: Story) -> str:
-    url, title = _escaped(story.url), _escaped(story.title)
+def _link(view: NoticeView) -> str:
+    url, title = _escaped(view.url), _escaped(view.title)
     return f"<{url}|{title}>" if len(url) <= _MAX_LINK else title
 
 
@@ -64,8 +64,8 @@ def _plain(text: str) -> Block:
     return {"type": "plain_text", "text": _escaped(text), "emoji": False}
 
 
-def _marked_up(text: str) -> Block:
-    """With `verbatim`, Slack looks for no links, channels or mentions of its own accord."""
+def _mrkdwn(text: str) -> Block:
+    """Returns formatted text. With `verbatim`, Slack looks for no links, channels or mentions by itself."""
     return {"type": "mrkdwn", "text": text, "verbatim": True}
 
 
@@ -73,5 +73,5 @@ def _section(text: Block) -> Block:
     return {"type": "section", "text": text}
 
 
-def _small(*texts: Block) -> Block:
+def _context(*texts: Block) -> Block:
     return {"type": "context", "elements": list(texts)}

@@ -17,7 +17,9 @@ from browserwatch.notify.target import Target
 
 # Slack's error codes. Any other means that the webhook, token or channel must be put right.
 _ABOUT_THE_MESSAGE = re.compile(r"invalid_(blocks|payload|attachments|arguments)|too_long|too_large|no_text")
-_PASSING = re.compile(r"rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|team_added_to_org")
+_TEMPORARY = re.compile(
+    r"rate_?limited|internal_error|fatal_error|service_unavailable|request_timeout|team_added_to_org"
+)
 _ADVICE = {
     "not_in_channel": "Invite the bot to the channel.",
     "channel_not_found": "Check `channel`, and invite the bot if it is private.",
@@ -29,32 +31,32 @@ _ADVICE = {
 async def send(message: Message, slack: Slack, target: Target) -> Receipt:
     payload = await asyncio.to_thread(blocks.payload, message)
     if slack.webhook_url:
-        return await _by_webhook(payload, slack.webhook_url, target.address_policy)
+        return await _post_to_webhook(payload, slack.webhook_url, target.address_policy)
     async with http.session(target.address_policy) as session:
         # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
         client = AsyncWebClient(slack.token, slack.api_url, session=session, retry_handlers=[])
         client.proxy = http.proxy_for(slack.api_url, target.address_policy)
-        return await _as_bot(payload, message, client, slack.channel or "")
+        return await _post_as_bot(payload, message, client, slack.channel or "")
 
 
-async def _by_webhook(payload: dict[str, Any], url: str, address_policy: AddressPolicy | None) -> Receipt:
+async def _post_to_webhook(payload: dict[str, Any], url: str, address_policy: AddressPolicy | None) -> Receipt:
     try:
-        answer = await http.post(url, payload, address_policy)
+        response = await http.post(url, payload, address_policy)
     except SendError as error:
-        if error.trouble == "rejected" and re.search("token|not_found", str(error)):
+        if error.kind == "rejected" and re.search("token|not_found", str(error)):
             raise SendError(f"{error} Make a new webhook.", "permanent") from None
         raise
-    if answer.is_page:
+    if response.is_html:
         raise SendError("The server answered with a web page, not as Slack does. Check `webhook_url`.", "permanent")
-    return Receipt(answer.text)
+    return Receipt(response.text)
 
 
-async def _as_bot(payload: dict[str, Any], message: Message, client: AsyncWebClient, channel: str) -> Receipt:
+async def _post_as_bot(payload: dict[str, Any], message: Message, client: AsyncWebClient, channel: str) -> Receipt:
     try:
         posted = await client.chat_postMessage(channel=channel, parse="none", **payload)
     except SlackApiError as error:
-        raise _explained(error) from None
-    answer = f"ok, posted in {posted['channel']}"
+        raise _send_error(error) from None
+    response = f"ok, posted in {posted['channel']}"
     uploads = [
         {"file": jpeg, "filename": "screenshot.jpg", "title": wording.title(notice)}
         for notice in message.notices
@@ -65,17 +67,17 @@ async def _as_bot(payload: dict[str, Any], message: Message, client: AsyncWebCli
             await client.files_upload_v2(file_uploads=uploads, channel=posted["channel"], thread_ts=posted["ts"])
     except (SlackClientError, SendError, aiohttp.ClientError, TimeoutError) as error:
         # The alert has arrived, and failing now would repeat it.
-        why = _explained(error) if isinstance(error, SlackApiError) else error
-        return Receipt(answer, warning=f"The screenshot was left out. {why}")
-    return Receipt(answer)
+        why = _send_error(error) if isinstance(error, SlackApiError) else error
+        return Receipt(response, warning=f"The screenshot was left out. {why}")
+    return Receipt(response)
 
 
-def _explained(error: SlackApiError) -> SendError:
+def _send_error(error: SlackApiError) -> SendError:
     data = getattr(error.response, "data", None)
     code = data.get("error") if isinstance(data, dict) else None
     if not isinstance(code, str):
         return SendError("The server did not answer as Slack does.")
-    if _PASSING.search(code):
+    if _TEMPORARY.search(code):
         return SendError(f"Slack answered {code}.")
     if _ABOUT_THE_MESSAGE.search(code):
         return SendError(f"Slack answered {code}.", "rejected")

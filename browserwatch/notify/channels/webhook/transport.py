@@ -16,11 +16,12 @@ MAX_VALUE = 100_000
 
 
 async def send(message: Message, webhook: Webhook, target: Target) -> Receipt:
-    answer = await http.post(webhook.url, await asyncio.to_thread(payload, message), target.address_policy)
-    return Receipt(answer.text)
+    response = await http.post(webhook.url, await asyncio.to_thread(payload, message), target.address_policy)
+    return Receipt(response.text)
 
 
 def payload(message: Message) -> dict[str, Any]:
+    """Returns the JSON to post, in the form that docs/alerts.md describes."""
     return {
         "version": 1,
         "text": layout.subject(message),
