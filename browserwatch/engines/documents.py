@@ -1,4 +1,4 @@
-"""Answers that are read without being rendered: JSON, feeds, plain text, PDFs, and anything under `engine: http`."""
+"""Reads responses that are not rendered: JSON, feeds, plain text, PDFs, and anything under `engine: http`."""
 
 import io
 import logging
@@ -14,7 +14,7 @@ from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import Monitor
 
 _TEXTUAL = re.compile(r"text/|application/(.*(json|xml|yaml|javascript|csv|toml).*)$|image/svg|$")
-_SMALL_PAGE = 60_000
+_HEAD_BYTES = 60_000
 
 
 def media_type(headers: dict[str, str]) -> str:
@@ -30,7 +30,7 @@ def too_large() -> ReadError:
 
 
 def refuse_unreadable(headers: dict[str, str]) -> None:
-    """From the headers alone, so that nothing is downloaded in vain."""
+    """Raises ReadError if the headers show that the body is too large or of a type that cannot be read."""
     if (length := headers.get("content-length", "")).isdigit() and int(length) > limits.RESPONSE_BYTES:
         raise too_large()
     kind = media_type(headers)
@@ -47,6 +47,8 @@ def _unsupported(kind: str) -> ReadError:
 
 @dataclass(frozen=True)
 class Document:
+    """A whole HTTP response. The names in `headers` are in lower case."""
+
     url: str
     status: int
     headers: dict[str, str]
@@ -71,19 +73,19 @@ class Document:
         return media_type(self.headers).endswith("xml") or self.body.lstrip()[:5] == b"<?xml"
 
     @cached_property
-    def _start(self) -> str:
-        return self.body[:_SMALL_PAGE].decode(self.charset, "replace") if is_html(self.headers) else ""
+    def _html_head(self) -> str:
+        return self.body[:_HEAD_BYTES].decode(self.charset, "replace") if is_html(self.headers) else ""
 
     @property
     def summary(self) -> PageSummary:
-        title = re.search(r"<title[^<>]{0,99}>([^<]{0,300})", self._start, re.IGNORECASE)
-        is_small = 0 < len(self._start) < _SMALL_PAGE / 4
-        words = re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", self._start) if is_small else None
+        title = re.search(r"<title[^<>]{0,99}>([^<]{0,300})", self._html_head, re.IGNORECASE)
+        is_small = 0 < len(self._html_head) < _HEAD_BYTES / 4
+        words = re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", self._html_head) if is_small else None
         return PageSummary(self.url, unescape(title[1]) if title else "", words and " ".join(unescape(words).split()))
 
     def findings(self, monitor: Monitor) -> dict[str, Matches]:
-        """The whole text, for each value that needs no DOM."""
-        declared = re.search(r"<html[^<>]{0,999}\slang=[\"']?([\w-]+)", self._start, re.IGNORECASE)
+        """Returns the whole text as the match of each value that needs no DOM."""
+        declared = re.search(r"<html[^<>]{0,999}\slang=[\"']?([\w-]+)", self._html_head, re.IGNORECASE)
         lang = declared[1] if declared else self.headers.get("content-language", "").partition(",")[0]
         expects_text = any(spec.json_path or spec.regex for spec in monitor.values.values())
         if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
@@ -95,7 +97,7 @@ class Document:
 def _pdf_text(body: bytes) -> str:
     import pypdf
 
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it reports every blemish that it copes with
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every defect that it works round
     pages, length = [], 0
     try:
         for number, page in enumerate(pypdf.PdfReader(io.BytesIO(body)).pages):

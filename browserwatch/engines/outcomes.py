@@ -12,14 +12,14 @@ from browserwatch.model.values import Values, show
 
 
 async def values_of(monitor: Monitor, answers: list[QueryResult], document: Document | None) -> Values | Failure:
-    """On a thread, so that a slow regex or a long PDF holds up no other check."""
+    """Returns the monitor's values, or why it has none. It works on a thread, so that other checks go on."""
     try:
-        return await asyncio.to_thread(_values, monitor, answers, document)
+        return await asyncio.to_thread(_extract, monitor, answers, document)
     except ReadError as error:
         return error.failure
 
 
-def _values(monitor: Monitor, answers: list[QueryResult], document: Document | None) -> Values:
+def _extract(monitor: Monitor, answers: list[QueryResult], document: Document | None) -> Values:
     found = document.findings(monitor) if document else {}
     for answer in answers:
         framed = {name: spec for name, spec in monitor.values.items() if spec.frame == answer.get("no_frame", "")}

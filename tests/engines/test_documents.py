@@ -7,7 +7,7 @@ from tests.site import Page, redirect
 
 engines = pytest.mark.parametrize("engine", ["browser", "http"])
 RSS = """<?xml version="1.0" encoding="{}"?><rss xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>All</title>
-<item><title>Café &amp; co</title><link>https://a.example/1</link><pubDate>Mon</pubDate><dc:creator>Desk</dc:creator></item>
+<item><title>Café &amp; co</title><link>https://a.example/1</link><pubDate>Mon</pubDate><dc:creator>Newsroom</dc:creator></item>
 <item><title><![CDATA[<Two>]]></title><link>https://a.example/2</link></item></channel></rss>"""
 
 
@@ -54,7 +54,7 @@ def test_plain_text(watcher, engine, kind):
 
 
 @engines
-def test_a_declared_charset_is_heeded(watcher, engine):
+def test_a_declared_charset_is_used(watcher, engine):
     assert watcher.value(Page("café".encode("latin-1"), "text/plain; charset=iso-8859-1"), engine=engine) == "café"
 
 
@@ -71,7 +71,7 @@ def test_a_feed(watcher, kind, encoding):
         "titles": ["Café & co", "<Two>"],
         "links": {"Café & co": "https://a.example/1", "<Two>": "https://a.example/2"},
         "date": "Mon",
-        "creator": "Actions",
+        "creator": "Newsroom",
     }
 
 

@@ -14,10 +14,10 @@ from browserwatch.model.secrets import Secrets
 from tests.site import Page, Site, redirect, text
 
 engines = pytest.mark.parametrize("engine", ["browser", "http"])
-PRIVATE = {"headers": {"X-Key": "k"}, "cookies": {"c": "v"}, "basic_auth": "user:pass"}
+CREDENTIALS = {"headers": {"X-Key": "k"}, "cookies": {"c": "v"}, "basic_auth": "user:pass"}
 
 
-def private_parts(request):
+def credentials_in(request):
     return [request.headers.get(name) for name in ("X-Key", "Cookie", "Authorization")]
 
 
@@ -25,8 +25,8 @@ def private_parts(request):
 def test_credentials_do_not_follow_a_redirect_to_another_origin(watcher, engine):
     site = watcher.site
     site["/"], site["/here"], site["/there"] = redirect("/here"), redirect(f"{site.other_url}/there"), "There"
-    watcher.read(engine=engine, **PRIVATE)
-    sent = {request.path: private_parts(request) for request in site.requests}
+    watcher.read(engine=engine, **CREDENTIALS)
+    sent = {request.path: credentials_in(request) for request in site.requests}
     assert sent["/"] == sent["/here"] == ["k", "c=v", "Basic dXNlcjpwYXNz"]
     assert sent["/there"] == [None, None, None]
 
@@ -35,15 +35,15 @@ def test_credentials_do_not_follow_a_redirect_to_another_origin(watcher, engine)
 def test_credentials_do_not_go_to_another_port(watcher, engine):
     with Site() as neighbour:
         neighbour["/"], watcher.site["/back"] = redirect(watcher.site.url + "/back"), "Home"
-        watcher.read(redirect(neighbour.url), engine=engine, **PRIVATE)
-    assert private_parts(watcher.site.requests[-1]) == ["k", "c=v", "Basic dXNlcjpwYXNz"]
-    assert private_parts(neighbour.requests[0]) == [None, None, None]
+        watcher.read(redirect(neighbour.url), engine=engine, **CREDENTIALS)
+    assert credentials_in(watcher.site.requests[-1]) == ["k", "c=v", "Basic dXNlcjpwYXNz"]
+    assert credentials_in(neighbour.requests[0]) == [None, None, None]
 
 
 def test_credentials_go_with_the_pages_own_requests_only(watcher):
     site = watcher.site
-    watcher.read(f"<p>x<script>fetch('/own'); fetch('{site.other_url}/other')</script>", **PRIVATE)
-    sent = {request.path: private_parts(request) for request in site.requests}
+    watcher.read(f"<p>x<script>fetch('/own'); fetch('{site.other_url}/other')</script>", **CREDENTIALS)
+    sent = {request.path: credentials_in(request) for request in site.requests}
     assert (sent["/own"], sent["/other"]) == (["k", "c=v", "Basic dXNlcjpwYXNz"], [None, None, None])
 
 

@@ -22,6 +22,8 @@ _DECLARED_CHARSET = re.compile(rb"""<(?:\?xml[^<>]*encoding|meta[^<>]*charset)=[
 
 
 class HttpClient:
+    """Makes monitors' GET requests over connections that are kept open between checks."""
+
     def __init__(self) -> None:
         self._connector = aiohttp.TCPConnector(limit=0)
 
@@ -29,9 +31,9 @@ class HttpClient:
         await self._connector.close()
 
     async def fetch(
-        self, monitor: Monitor, url: str, extra: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
+        self, monitor: Monitor, url: str, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
     ) -> Document:
-        """`cookies` go to the origin of `url`. A new session for each fetch keeps no cookie from one to the next."""
+        """Returns the final response, or raises ReadError. `cookies` go to the origin of `url`, and none is kept."""
         common = {"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"}
         if monitor.locale:
             common["Accept-Language"] = monitor.locale
@@ -44,7 +46,7 @@ class HttpClient:
                 timeout=aiohttp.ClientTimeout(),
                 max_field_size=_MAX_HEADER,
             ) as session:
-                return await _follow(session, monitor, URL(url), extra, cookies)
+                return await _follow_redirects(session, monitor, URL(url), extra_headers, cookies)
         except (aiohttp.ClientSSLError, ssl.SSLError) as error:
             why = getattr(getattr(error, "certificate_error", error), "verify_message", "the handshake failed")
             raise ReadError(
@@ -55,35 +57,35 @@ class HttpClient:
             raise ReadError("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
 
 
-async def _follow(
+async def _follow_redirects(
     session: aiohttp.ClientSession,
     monitor: Monitor,
     url: URL,
-    extra: dict[str, str],
+    extra_headers: dict[str, str],
     cookies: Sequence[tuple[str, str]],
 ) -> Document:
-    """Redirects are followed here because the library would take custom headers along to other origins."""
-    home, start = URL(monitor.url).origin(), url.origin()
+    """Follows redirects itself, because aiohttp would send the monitor's headers on to other origins."""
+    own_origin, first_origin = URL(monitor.url).origin(), url.origin()
     for _ in range(_MAX_REDIRECTS):
         if url.scheme not in ("http", "https"):
             raise ReadError("unsupported", "The site redirected to something that is not a web address. Check `url`.")
-        at_home = url.origin() == home
-        sent = (monitor.cookies if at_home else {}) | dict(cookies if url.origin() == start else ())
+        is_own_origin = url.origin() == own_origin
+        sent = (monitor.cookies if is_own_origin else {}) | dict(cookies if url.origin() == first_origin else ())
         async with session.get(
             url,
-            headers=extra | (monitor.own_headers if at_home else {}),
+            headers=extra_headers | (monitor.own_headers if is_own_origin else {}),
             cookies=sent or None,
             proxy=None if monitor.address_policy else monitor.proxy or system_proxy(str(url)),
             ssl=monitor.verify_tls,
             allow_redirects=False,
         ) as response:
             if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
-                return await _document(response)
+                return await _read_response(response)
             url = url.join(URL(response.headers["Location"]))
     raise ReadError("network", f"The site redirected over {_MAX_REDIRECTS} times. It may need a browser or a login.")
 
 
-async def _document(response: aiohttp.ClientResponse) -> Document:
+async def _read_response(response: aiohttp.ClientResponse) -> Document:
     headers = {name.lower(): value for name, value in response.headers.items()}
     if response.status < 300:
         refuse_unreadable(headers)
