@@ -14,10 +14,11 @@ from browserwatch.config.load import load, load_text
 from browserwatch.metrics.registry import Metrics
 from browserwatch.model import steps
 from browserwatch.model.browser_settings import BrowserSettings
-from browserwatch.model.conditions import Kind
+from browserwatch.model.conditions import ConditionKind
 from browserwatch.model.errors import Reason
 from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
 from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.value_types import ValueType
 from tests.programs import ROOT
 
 PAGES = {
@@ -68,7 +69,7 @@ def test_the_reference_is_complete():
         settings.ServerSettings,
     )
     keys = {field.alias or name for model in models for name, field in model.model_fields.items()} - INTERNAL_KEYS
-    assert unmentioned([*keys, *get_args(Kind)], "configuration") == set()
+    assert unmentioned([*keys, *get_args(ConditionKind), *get_args(ValueType)], "configuration") == set()
     assert unmentioned(get_args(Reason), "reading") == set()
     assert unmentioned(COMMANDS, "commands") == set()
     assert unmentioned(re.findall(r"# TYPE browserwatch_(\w+)", Metrics().render().decode()), "metrics") == set()

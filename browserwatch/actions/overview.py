@@ -174,7 +174,7 @@ def _status(monitor: Monitor, summary: CheckSummary | None, now: float) -> Monit
 
 def _numeric_series(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, str]]:
     """Returns the value name and row key of each number that can be charted."""
-    measured = {name: spec for name, spec in monitor.values.items() if spec.type != "text" and name in values}
+    measured = {name: spec for name, spec in monitor.values.items() if spec.traits.is_measurable and name in values}
     plain = [(name, "") for name, spec in measured.items() if not spec.rows]
     keyed = (
         (name, key) for name, spec in measured.items() if rows and spec.rows for key in sorted(numbers(values[name]))

@@ -1,7 +1,7 @@
 """Checks that values posted from outside are what a reading of the monitor could have given."""
 
 import sys
-from typing import Any
+from typing import Any, assert_never
 
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model import limits
@@ -12,13 +12,6 @@ from browserwatch.model.users import RequestError
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Scalar, Value, Values
 
-_SHAPES = {
-    "text": "a string that `ignore` doesn't leave empty",
-    "number": "a finite number",
-    "count": "a whole number, from 0",
-    "exists": "true or false",
-    "list": "a list of strings",
-}
 _MAX_COUNT = 2**53
 
 
@@ -35,7 +28,7 @@ def posted_values(monitor: Monitor, given: dict[str, Any]) -> Values:
         try:
             values[name] = _value(monitor, spec, given[name])
         except ValueError:
-            shape = f"an object of rows, each {_SHAPES[spec.type]}" if spec.rows else _SHAPES[spec.type]
+            shape = f"an object of rows, each {spec.traits.json_form}" if spec.rows else spec.traits.json_form
             raise RequestError(
                 "invalid", f"`{name}` must be {shape}. Only an `optional` value may be null or empty."
             ) from None
@@ -45,7 +38,7 @@ def posted_values(monitor: Monitor, given: dict[str, Any]) -> Values:
 
 
 def _value(monitor: Monitor, spec: ValueSpec, given: Any) -> Value:
-    if not spec.rows and spec.type != "list":
+    if not spec.rows and not spec.traits.is_collection:
         return _scalar(monitor, spec, given)
     collection = dict if spec.rows else list
     given = collection() if given is None else given
@@ -66,14 +59,18 @@ def _scalar(monitor: Monitor, spec: ValueSpec, given: Any) -> Scalar:
     if spec.type == "text" and given is not None:
         given = _text(monitor, given) or None
     if given is None:
-        fits = spec.optional and spec.type in ("text", "number")
+        fits = spec.optional and not spec.traits.is_tally
     elif spec.type == "number":
         fits = type(given) in (int, float) and abs(given) <= sys.float_info.max
         given = float(given) if fits else given
     elif spec.type == "count":
         fits = type(given) is int and 0 <= given <= _MAX_COUNT
+    elif spec.type == "exists":
+        fits = isinstance(given, bool)
+    elif spec.type == "text" or spec.type == "list":
+        fits = isinstance(given, str)
     else:
-        fits = spec.type == "text" or isinstance(given, bool)
+        assert_never(spec.type)
     if not fits:
         raise ValueError
     scalar: Scalar = given

@@ -7,16 +7,10 @@ from decimal import Decimal
 from typing import assert_never
 
 from browserwatch.model import patterns
-from browserwatch.model.conditions import (
-    BOOLEAN_WORDS,
-    Condition,
-    ConditionState,
-    MetCondition,
-    NumberMarks,
-    parse_plain_number,
-)
+from browserwatch.model.conditions import Condition, ConditionState, MetCondition, NumberMarks
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.text import normalise
+from browserwatch.model.value_types import BOOLEAN_WORDS, parse_plain_number
 from browserwatch.model.values import Scalar, Value, entries, lines, numbers, same, show
 
 
@@ -38,10 +32,10 @@ def evaluate(
     since = now if changed else state.since
     fired, fired_keys, met = list[Condition](), set[str](), list[MetCondition]()
     for condition in conditions:
-        if not (changed or condition.lasting):
+        if not (changed or condition.traits.lasting):
             continue
         keys = _keys_meeting(condition, state.marks, old, new, now - since)
-        if condition.lasting:
+        if condition.traits.lasting:
             if not any(one.condition.same_as(condition) for one in met):
                 met.append(MetCondition(condition, tuple(keys)))
             keys = list(set(keys).difference(state.keys_meeting(condition)))

@@ -11,17 +11,20 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from browserwatch.config.schema_descriptions import DESCRIPTIONS
 from browserwatch.config.settings import HistorySettings, Settings
-from browserwatch.model.conditions import PAIR_KINDS, WORD_KINDS, Condition
+from browserwatch.model.conditions import OPERANDS, WORD_KINDS, Condition
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import AnyCase, OneOrMore
 from browserwatch.model.keys import keys_of
 from browserwatch.model.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
 from browserwatch.model.value_spec import ValueSpec
+from browserwatch.notify import receivers
 
 Schema = dict[str, Any]
 
+_RECEIVER_KEYS = receivers.schema_descriptions()
+_DEFAULTS = "Keys for every monitor. Mappings merge, `exclude` and `ignore` append, and all else is replaced."
+_MONITORS = "The pages to watch, by name. A name is a monitor's identity in history and metrics."
 _BOUNDS = {"ge": "minimum", "le": "maximum"}
 
 
@@ -70,8 +73,8 @@ def json_schema() -> Schema:
     definitions["Monitor"] = _mapping(Monitor, definitions)
     needs_url = {"required": definitions["Monitor"].pop("required")}
     keys = file["properties"] | {
-        "defaults": _reference("Monitor"),
-        "monitors": {"type": "object", "additionalProperties": _reference("Monitor")},
+        "defaults": _described(_reference("Monitor"), _DEFAULTS),
+        "monitors": _described({"type": "object", "additionalProperties": _reference("Monitor")}, _MONITORS),
     }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -79,8 +82,7 @@ def json_schema() -> Schema:
         **file,
         # A section whose entries are all commented out is null.
         "properties": {
-            key: _described("Settings", key, _any_of([_bare(one), _NULL]), one.get("description"))
-            for key, one in keys.items()
+            key: _described(_any_of([_undescribed(one), _NULL]), one["description"]) for key, one in keys.items()
         },
         "patternProperties": {"^x-": {"description": "Ignored. A place for anchors."}},
         "if": {"required": ["defaults"], "properties": {"defaults": {"type": "object", **needs_url}}},
@@ -98,7 +100,7 @@ def _mapping(model: type[BaseModel], definitions: dict[str, Schema]) -> Schema:
         if also := _ALSO_TAKES.get((model, name)):
             schema = _any_of([schema, also])
         declared = keys_of(model).get(name)
-        properties[key] = _described(model.__name__, key, schema, declared.description if declared else None)
+        properties[key] = _described(schema, declared.description if declared else _RECEIVER_KEYS[model.__name__][key])
         required += [key] * field.is_required()
     closed = {"type": "object", "properties": properties, "additionalProperties": False}
     return closed | ({"required": required} if required else {})
@@ -137,7 +139,7 @@ def _of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, Schema]
 
 
 def _condition() -> Schema:
-    pairs = {kind: _described("Condition", kind, _TEXT) for kind in PAIR_KINDS}
+    pairs = {kind: _described(_TEXT, operand.description) for kind, operand in OPERANDS.items()}
     pair = {
         "type": "object",
         "properties": pairs,
@@ -155,12 +157,11 @@ def _any_of(schemas: list[Schema]) -> Schema:
     return flat[0] if len(flat) == 1 else {"anyOf": flat}
 
 
-def _described(model: str, key: str, schema: Schema, description: str | None = None) -> Schema:
-    description = description or DESCRIPTIONS.get(model, {}).get(key)
+def _described(schema: Schema, description: str) -> Schema:
     # In this draft, whatever stands beside a reference is ignored.
     wrapped = {"anyOf": [schema]} if "$ref" in schema else schema
-    return {"description": description, **wrapped} if description else schema
+    return {"description": description, **wrapped}
 
 
-def _bare(schema: Schema) -> Schema:
+def _undescribed(schema: Schema) -> Schema:
     return {key: value for key, value in schema.items() if key != "description"}

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, assert_never
 
 from browserwatch.extract.numbers import Style, exact, read_number
 from browserwatch.extract.products import ProductData, product_facts
@@ -95,7 +95,7 @@ def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
 def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Piece]:
     """Returns the pieces that remain after `json`, `ignore`, `regex` and `nth`."""
     pieces = product_facts(found.product, spec.product) if spec.product and found.product else found.pieces
-    if not pieces and spec.type not in ("count", "exists"):
+    if not pieces and not spec.traits.is_tally:
         if spec.product:
             raise ReadError(
                 "not_found",
@@ -111,7 +111,7 @@ def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Pie
     if len(pieces) > limits.ROWS:
         raise ReadError("too_large", f"There are over {limits.ROWS:,} matches. Narrow the value.")
     if spec.nth:
-        if len(pieces) < spec.nth and spec.type not in ("count", "exists"):
+        if len(pieces) < spec.nth and not spec.traits.is_tally:
             raise ReadError("not_found", f"`nth` is {spec.nth}, but only {len(pieces)} matched. Lower `nth`.")
         return pieces[spec.nth - 1 : spec.nth]
     if spec.product and len(pieces) > 1 and spec.type == "text":
@@ -139,7 +139,7 @@ def _from_json(spec: ValueSpec, text: str, ignore: Ignored) -> list[Piece]:
         pieces = [_json_piece(item) for item in items if item is not False or spec.type != "exists"]
     except RecursionError:
         raise ReadError("too_large", "The JSON is nested too deeply. Use `regex` on it instead.") from None
-    if not pieces and not is_array and spec.type not in ("count", "exists"):
+    if not pieces and not is_array and not spec.traits.is_tally:
         outcome = "is null" if found else "matched nothing"
         raise ReadError(
             "not_found",
@@ -169,7 +169,7 @@ def _from_regex(spec: ValueSpec, text: str) -> list[Piece]:
     assert spec.regex
     wants_all = spec.type in ("list", "count", "number")
     found = patterns.matches(spec.regex, text, spec.nth or (limits.ROWS + 1 if wants_all else 1))
-    if not found and spec.type not in ("count", "exists"):
+    if not found and not spec.traits.is_tally:
         raise ReadError(
             "not_found" if text else "empty",
             f"The regex {spec.regex!r} matched nothing in {one_line(text, 80)!r}. "
@@ -201,7 +201,9 @@ def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches) -> Va
         return [show(piece).replace("\n", " ") for piece in filled]
     if spec.type == "text":
         return "\n".join(map(show, filled))
-    return _single_number(spec, pieces, found.lang)
+    if spec.type == "number":
+        return _single_number(spec, pieces, found.lang)
+    assert_never(spec.type)
 
 
 def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | float:

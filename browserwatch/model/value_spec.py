@@ -9,6 +9,7 @@ from browserwatch.model.conditions import Condition, WrittenCondition
 from browserwatch.model.fields import AnyCase, JsonPath, OneOrMore, Regex, Selector, in_any_case
 from browserwatch.model.keys import DeclaredModel, ReadingKey, names_where
 from browserwatch.model.patterns import compile_regex
+from browserwatch.model.value_types import VALUE_TYPES, TypeTraits, ValueType
 
 _CLASHES = {
     "product": ("select", "attribute", "json_path", "rows", "source"),
@@ -83,7 +84,7 @@ class ValueSpec(DeclaredModel):
         ),
     ] = None
     type: Annotated[
-        Literal["text", "number", "count", "exists", "list"],
+        ValueType,
         AnyCase,
         ReadingKey(
             "What it is read as. Default text. In a list, order is no change.",
@@ -135,14 +136,14 @@ class ValueSpec(DeclaredModel):
     def _keys_agree(self) -> Self:
         if (self.rows is None) != (self.key is None):
             raise ValueError("`rows` and `key` go together: `rows` finds each row and `key` its name. Give both.")
-        if self.rows and self.type == "list":
-            raise ValueError("A row holds one entry, so `type: list` can't go with `rows`. Remove one of them.")
+        if self.rows and self.traits.is_collection:
+            raise ValueError(f"A row holds one entry, so `type: {self.type}` can't go with `rows`. Remove one of them.")
         for key, others in _CLASHES.items():
             if getattr(self, key) and (clash := self.model_fields_set.intersection(others)):
                 raise ValueError(f"`{key}` can't go with `{clash.pop().removesuffix('_path')}`. Remove one of them.")
         if self.source == "response" and (key_in_dom := self.dom_key):
             raise ValueError(f"`source: response` reads the raw body, where `{key_in_dom}` can't look. Use `regex`.")
-        if self.type in ("count", "exists") and not (self.dom_key or self.regex or self.json_path):
+        if self.traits.is_tally and not (self.dom_key or self.regex or self.json_path):
             raise ValueError(f"`type: {self.type}` needs something to look for. Add `select`, `regex` or `json`.")
         if self.group is not None:
             self._group_exists()
@@ -160,6 +161,10 @@ class ValueSpec(DeclaredModel):
             raise ValueError(f"The regex has no group {self.group}. Put parentheses around the part that you want.")
 
     @property
+    def traits(self) -> TypeTraits:
+        return VALUE_TYPES[self.type]
+
+    @property
     def dom_key(self) -> str | None:
         """The first of its keys that only a browser can serve."""
         return next((key for key in _BROWSER_KEYS if self.is_set(key)), None)
@@ -171,7 +176,7 @@ class ValueSpec(DeclaredModel):
 
     @property
     def may_be_absent(self) -> bool:
-        return self.optional or self.type in ("count", "exists")
+        return self.optional or self.traits.is_tally
 
     @property
     def reads_response(self) -> bool:

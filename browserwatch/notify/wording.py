@@ -9,16 +9,6 @@ from browserwatch.model.text import counted, one_line
 from browserwatch.model.values import Scalar, Value, lines, same, show
 
 _MAX_NAME, _MAX_QUOTE, _MAX_ERROR = 100, 60, 300
-_CONDITIONS = {
-    "record_high": "a record high",
-    "record_low": "a record low",
-    "above": "above {}",
-    "below": "below {}",
-    "contains": "contains “{}”",
-    "lacks": "lacks “{}”",
-    "matches": "matches {}",
-    "unchanged_for": "unchanged for {}",
-}
 
 
 def describe(notice: Notice) -> list[str]:
@@ -122,4 +112,4 @@ def _describe_condition(condition: Condition, alert: Alert) -> str:
     """Returns why the alert fired, or "" if the change itself makes that plain."""
     if condition.kind == "moves_by" and alert.moved_from is not None and alert.moved_from != alert.old:
         return f"{_signed_percent(alert.moved_from, alert.new) or 'moved'} since {show(alert.moved_from)}"
-    return _CONDITIONS.get(condition.kind, "").format(one_line(condition.shown_operand, _MAX_QUOTE))
+    return condition.traits.phrase.format(one_line(condition.shown_operand, _MAX_QUOTE))

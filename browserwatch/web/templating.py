@@ -9,10 +9,12 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
 from browserwatch import __version__
+from browserwatch.model.conditions import CONDITION_KINDS
 from browserwatch.model.durations import format_duration
 from browserwatch.model.identity import FILE
 from browserwatch.model.text import counted
 from browserwatch.model.users import MIN_PASSWORD
+from browserwatch.model.value_types import VALUE_TYPES
 from browserwatch.model.values import show
 from browserwatch.web import charts, links, phrases
 from browserwatch.web.access import csrf_token, session_of
@@ -23,7 +25,9 @@ TEMPLATES = Environment(
 TEMPLATES.policies["json.dumps_kwargs"] = {"sort_keys": False}
 TEMPLATES.globals.update(
     API=links.API,
+    CONDITION_KINDS=CONDITION_KINDS,
     FILE=FILE,
+    VALUE_TYPES=VALUE_TYPES,
     FAILURES=phrases.FAILURES,
     STATUSES=phrases.STATUSES,
     MIN_PASSWORD=MIN_PASSWORD,

@@ -65,7 +65,7 @@ def moving_values(readings: Sequence[Values]) -> list[str]:
 
 def is_prose(spec: ValueSpec) -> bool:
     """Text that may carry noise along. Any other value has been narrowed to just what is wanted."""
-    return spec.type in ("text", "list") and not (spec.regex or spec.product)
+    return spec.traits.is_verbatim and not (spec.regex or spec.product)
 
 
 def is_advert(node: Node) -> bool:
@@ -75,7 +75,7 @@ def is_advert(node: Node) -> bool:
 def disturbances(monitor: Monitor, samples: Sequence[Sample], name: str) -> Iterator[Disturbance]:
     texts = [[fragment.text for fragment in one.survey.fragments[name]] for one in samples]
     spec = monitor.values[name]
-    is_unordered = spec.type == "list" or spec.rows is not None
+    is_unordered = spec.traits.is_collection or spec.rows is not None
     rotating = [] if is_unordered else list(rotations([one.survey for one in samples], name))
     orders = []
     for index, some in enumerate(texts):

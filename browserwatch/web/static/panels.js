@@ -3,7 +3,6 @@
 import { said } from "./api.js";
 import { conditionOf, ruleFrom } from "./draft.js";
 
-const NEED_NUMBERS = ["decrease", "increase", "below", "above", "moves_by", "record_low", "record_high"];
 const byId = (id) => document.getElementById(id);
 const fromTemplate = (id) => byId(id).content.firstElementChild.cloneNode(true);
 
@@ -51,7 +50,8 @@ function valueRow(draft, value, edited) {
     else if (target === select) spec.select = select.value.trim() || undefined;
     else {
       showOperand();
-      if (NEED_NUMBERS.includes(alert.value) && type.value === "text") spec.type = type.value = "number";
+      const needsNumber = alert.selectedOptions[0].hasAttribute("data-needs-number");
+      if (needsNumber && type.value === "text") spec.type = type.value = "number";
       spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
       if (!operand.hidden && !operand.value) return; // not yet a mistake
     }

@@ -1,0 +1,57 @@
+"""Every value type and condition is known wherever it must be. A new type needs a line in `SAMPLES`."""
+
+import json
+from typing import get_args
+
+import pytest
+
+from browserwatch.actions.posted_values import posted_values
+from browserwatch.checks.conditions import evaluate
+from browserwatch.extract.values import Matches, extract
+from browserwatch.model.conditions import CONDITION_KINDS, ConditionKind, ConditionState
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.users import RequestError
+from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.value_types import VALUE_TYPES, ValueType
+from browserwatch.model.values import numbers
+
+# For each type: a node's text, the value that it is read as, and JSON that must be refused when it is posted.
+SAMPLES = {
+    "text": ("In stock", "In stock", 5),
+    "number": ("$4.50", 4.5, "4.5"),
+    "count": ("Kettle", 1, -1),
+    "exists": ("Kettle", True, 1),
+    "list": ("Kettle", ["Kettle"], "Kettle"),
+}
+
+
+def test_the_tables_are_complete():
+    assert VALUE_TYPES.keys() == set(get_args(ValueType))
+    assert CONDITION_KINDS.keys() == set(get_args(ConditionKind))
+
+
+@pytest.mark.parametrize("name", VALUE_TYPES)
+def test_a_type_is_read_measured_and_posted(name):
+    text, expected, wrong = SAMPLES[name]
+    monitor = Monitor(name="m", url="http://a.example/", values={"v": {"select": "p", "type": name}})
+    value = extract(monitor.values["v"], (), Matches([text], lang="en"))
+    assert value == expected
+    assert bool(numbers(value)) == VALUE_TYPES[name].is_measurable
+    assert isinstance(value, list) == VALUE_TYPES[name].is_collection
+    assert posted_values(monitor, {"v": json.loads(json.dumps(value))}) == {"v": value}
+    with pytest.raises(RequestError, match=VALUE_TYPES[name].json_form):
+        posted_values(monitor, {"v": wrong})
+
+
+@pytest.mark.parametrize("name", VALUE_TYPES)
+@pytest.mark.parametrize("kind", CONDITION_KINDS)
+def test_a_condition_is_refused_for_a_type_or_can_be_evaluated_on_it(name, kind):
+    traits, value = CONDITION_KINDS[kind], SAMPLES[name][1]
+    keys = {"select": "p", "type": name, "alert": {kind: traits.operand.example} if traits.operand else kind}
+    lacks_number = traits.needs_number and not VALUE_TYPES[name].is_measurable
+    if lacks_number or (kind == "equals" and not VALUE_TYPES[name].is_verbatim):
+        with pytest.raises(ValueError, match=r"compares numbers|is not a|true or false"):
+            ValueSpec.model_validate(keys)
+    else:
+        result = evaluate(ValueSpec.model_validate(keys).alert, ConditionState(0), value, value, 1)
+        assert bool(result.state.met) == traits.lasting
