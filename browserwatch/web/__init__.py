@@ -1,1 +1,1 @@
-"""What `run` serves over HTTP."""
+"""The web pages, the REST API and the probes that `run` serves."""

@@ -1,4 +1,4 @@
-"""The geometry of charts and sparklines. Coordinates are percentages, so a chart fits any width."""
+"""Computes the geometry of charts and sparklines. Coordinates are percentages, so a chart fits any width."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,13 +7,15 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from browserwatch.web.phrases import figure
+from browserwatch.web.formatting import format_number
 
 Point = tuple[float, float | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Chart:
+    """What the template needs to draw one number's history. `line` and `area` are SVG paths."""
+
     name: str
     key: str
     latest: float | None
@@ -21,21 +23,21 @@ class Chart:
     high: float | None = None
     line: str = ""
     area: str = ""
-    # Each with its place and its text. A stop has an x and a y.
-    levels: Sequence[tuple[float, str]] = ()
-    times: Sequence[tuple[float, str]] = ()
-    stops: Sequence[tuple[float, float, str]] = ()
+    # A tick is a position and a label. A marker is an x, a y and a tooltip.
+    y_ticks: Sequence[tuple[float, str]] = ()
+    x_ticks: Sequence[tuple[float, str]] = ()
+    markers: Sequence[tuple[float, float, str]] = ()
 
 
 def chart(name: str, key: str, points: list[Point], now: float, timezone: str) -> Chart:
-    """In steps, since a number holds until a check sees another. Where it was absent, the line breaks."""
+    """Returns a step chart, since a number holds until a check sees another. The line breaks where it was absent."""
     known = [number for _, number in points if number is not None]
     if not known:
         return Chart(name, key, None)
     start, zone = points[0][0], ZoneInfo(timezone)
     span = max(now - start, points[-1][0] - start, 1)
-    levels = _levels(min(known), max(known))
-    y_of = _scale(levels[0], levels[-1])
+    y_ticks = _y_ticks(min(known), max(known))
+    y_of = _scale(y_ticks[0], y_ticks[-1])
     xs = [*(round((at - start) / span * 100, 2) for at, _ in points), 100]
     steps = [(xs[index], xs[index + 1], number) for index, (_, number) in enumerate(points)]
     line = area = ""
@@ -45,15 +47,15 @@ def chart(name: str, key: str, points: list[Point], now: float, timezone: str) -
             path = "".join(f"V{y_of(number or 0)}H{until}" for _, until, number in held)
             line += f"M{held[0][0]} {y_of(held[0][2] or 0)}{path}"
             area += f"M{held[0][0]} 100{path}V100Z"
-    form = (
+    time_format = (
         "%H:%M:%S" if span < 600 else "%H:%M" if span < 86400 else "%-d %b %H:%M" if span < 4 * 86400 else "%-d %b %Y"
     )
     return Chart(
         *(name, key, points[-1][1], min(known), max(known), line, area),
-        levels=[(y_of(level), figure(level, brief=True)) for level in levels],
-        times=[(x, datetime.fromtimestamp(start + span * x / 100, zone).strftime(form)) for x in (0, 50, 100)],
-        stops=[
-            (x, y_of(number), f"{figure(number)} from {datetime.fromtimestamp(at, zone):%-d %b, %H:%M}")
+        y_ticks=[(y_of(tick), format_number(tick, brief=True)) for tick in y_ticks],
+        x_ticks=[(x, datetime.fromtimestamp(start + span * x / 100, zone).strftime(time_format)) for x in (0, 50, 100)],
+        markers=[
+            (x, y_of(number), f"{format_number(number)} from {datetime.fromtimestamp(at, zone):%-d %b, %H:%M}")
             for x, (at, number) in zip(xs, points, strict=False)
             if number is not None
         ],
@@ -61,7 +63,7 @@ def chart(name: str, key: str, points: list[Point], now: float, timezone: str) -
 
 
 def sparkline(points: list[Point]) -> str:
-    """The path through each distinct reading, evenly spaced. Empty until there are two."""
+    """Returns an SVG path through the readings, evenly spaced, or an empty string if there are fewer than two."""
     known = [number for _, number in points if number is not None]
     if len(known) < 2:
         return ""
@@ -70,13 +72,13 @@ def sparkline(points: list[Point]) -> str:
 
 
 def _scale(low: float, high: float) -> Callable[[float], float]:
-    # In halves, since the difference of two numbers may be too large to be one.
+    # The numbers are halved first, because their difference could overflow a float.
     extent = high / 2 - low / 2
     return lambda number: round(100 - (number / 2 - low / 2) / extent * 100, 2) if extent else 50
 
 
-def _levels(low: float, high: float) -> list[float]:
-    """Round numbers for the grid, from below the lowest to above the highest."""
+def _y_ticks(low: float, high: float) -> list[float]:
+    """Returns round numbers for the grid lines, from at most `low` to at least `high`."""
     rough = high / 3 - low / 3
     if not 1e-12 < rough < 1e300 or rough < abs(high) * 1e-12:
         return sorted({low, high})

@@ -1,4 +1,4 @@
-"""What holds for every request and answer: the path prefix, a limit on size, and the security headers."""
+"""Middleware for every request and response."""
 
 from collections.abc import Callable
 from urllib.parse import urlsplit
@@ -24,7 +24,9 @@ _HEADERS = {
 }
 
 
-class Middleware:
+class SiteMiddleware:
+    """Applies the path prefix, limits the size of request bodies, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, public_url: Callable[[], str | None]) -> None:
         self._app, self._public_url = app, public_url
 

@@ -1,4 +1,4 @@
-"""The pages. They only show; their forms and buttons call the API."""
+"""Routes for the HTML pages. They only read; the pages' forms and buttons call the API to change things."""
 
 from collections import Counter
 from typing import Annotated, Literal
@@ -11,9 +11,9 @@ from browserwatch.model.identity import FILE
 from browserwatch.model.users import EVERYONE
 from browserwatch.notify.channels import CHANNELS
 from browserwatch.web import charts
-from browserwatch.web.access import Caller, TheDesk, TheMonitor
-from browserwatch.web.api.shapes import PageNumber, Paging
+from browserwatch.web.api.common import PageNumber, Paging
 from browserwatch.web.api.snapshots import Before, From, SnapshotId, To
+from browserwatch.web.dependencies import ActionsDep, CurrentUser, MonitorDep
 from browserwatch.web.templating import page
 
 router = APIRouter(include_in_schema=False)
@@ -26,20 +26,20 @@ async def _paging(request: Request, page: PageNumber = 1) -> Paging:
     return Paging(request, page, _PER_PAGE)
 
 
-async def _watched(monitor: TheMonitor, actions: TheDesk) -> MonitorView:
+async def _monitor_view(monitor: MonitorDep, actions: ActionsDep) -> MonitorView:
     return await actions.overview.summarize(monitor)
 
 
-_Paged = Annotated[Paging, Depends(_paging)]
-_Watched = Annotated[MonitorView, Depends(_watched)]
+_PagingDep = Annotated[Paging, Depends(_paging)]
+_ViewDep = Annotated[MonitorView, Depends(_monitor_view)]
 
 
 @router.get("/")
-async def watched_pages(
+async def list_monitors(
     request: Request,
-    user: Caller,
-    actions: TheDesk,
-    paging: _Paged,
+    user: CurrentUser,
+    actions: ActionsDep,
+    paging: _PagingDep,
     owner: str = "",
     q: str = "",
     label: str = "",
@@ -49,44 +49,48 @@ async def watched_pages(
     search = MonitorSearch(owner, q, label, status or None, order)
     found = await actions.overview.search(user, search, paging.start, paging.size, trends=True)
     has_others = user.admin and len(actions.service.config.monitors) > found.in_scope
-    return page(request, "watched.html", found=found, search=search, paging=paging, has_others=has_others)
+    return page(request, "monitors.html", found=found, search=search, paging=paging, has_others=has_others)
 
 
 @router.get("/new")
-async def new_monitor(request: Request, user: Caller, actions: TheDesk, url: str = "") -> Response:
+async def new_monitor(request: Request, user: CurrentUser, actions: ActionsDep, url: str = "") -> Response:
     receivers = [one.name for one in actions.receivers.visible(user, user.name)]
-    return page(request, "editor.html", watched=None, settings={"url": url}, receivers=receivers)
+    return page(request, "editor.html", monitor_view=None, settings={"url": url}, receivers=receivers)
 
 
 @router.get("/monitors/{owner}/{name}/edit")
 async def edit_monitor(
-    request: Request, monitor: TheMonitor, watched: _Watched, user: Caller, actions: TheDesk
+    request: Request, monitor: MonitorDep, monitor_view: _ViewDep, user: CurrentUser, actions: ActionsDep
 ) -> Response:
-    receivers = [one.name for one in actions.receivers.visible(user, watched.owner)]
+    receivers = [one.name for one in actions.receivers.visible(user, monitor_view.owner)]
     return page(
-        request, "editor.html", watched=watched, settings=actions.monitors.masked_settings(monitor), receivers=receivers
+        request,
+        "editor.html",
+        monitor_view=monitor_view,
+        settings=actions.monitors.masked_settings(monitor),
+        receivers=receivers,
     )
 
 
 @router.get("/monitors/{owner}/{name}")
-async def one_monitor(
+async def show_monitor(
     request: Request,
-    monitor: TheMonitor,
-    watched: _Watched,
-    actions: TheDesk,
+    monitor: MonitorDep,
+    monitor_view: _ViewDep,
+    actions: ActionsDep,
     span: Literal["24h", "7d", "30d", "all"] = "all",
     before: Before = None,
 ) -> Response:
     config, now, seconds = actions.service.config, actions.service.clock(), _SPANS[span]
-    series = await actions.overview.charts(monitor, watched.values, now - seconds if seconds else 0)
+    series = await actions.overview.charts(monitor, monitor_view.values, now - seconds if seconds else 0)
     timeline, more = await actions.snapshots.timeline(monitor, before, _PER_PAGE)
     settings = actions.monitors.masked_settings(monitor)
     return page(
         request,
         "monitor.html",
-        watched=watched,
+        monitor_view=monitor_view,
         charts=[charts.chart(*name, points, now, config.settings.timezone) for name, points in series.items()],
-        most_charts=MAX_CHARTS,
+        max_charts=MAX_CHARTS,
         spans=_SPANS,
         span=span,
         timeline=timeline,
@@ -96,37 +100,39 @@ async def one_monitor(
         cron=monitor.cron,
         receivers=[config.receiver_identity(key).name for key in config.receivers_of(monitor)],
         exclusions=actions.monitors.exclusions(monitor),
-        yaml=shown.yaml_to_paste(watched.name, settings),
+        yaml=shown.yaml_to_paste(monitor_view.name, settings),
     )
 
 
 @router.get("/monitors/{owner}/{name}/diff")
 async def diff(
     request: Request,
-    monitor: TheMonitor,
-    watched: _Watched,
-    actions: TheDesk,
+    monitor: MonitorDep,
+    monitor_view: _ViewDep,
+    actions: ActionsDep,
     old_id: From = None,
     new_id: To = None,
     view: Literal["inline", "split"] = "inline",
 ) -> Response:
     compared = await actions.snapshots.compare(monitor, old_id, new_id)
     choices = await actions.snapshots.choices(monitor, compared)
-    return page(request, "diff.html", watched=watched, compared=compared, choices=choices, view=view)
+    return page(request, "diff.html", monitor_view=monitor_view, compared=compared, choices=choices, view=view)
 
 
 @router.get("/monitors/{owner}/{name}/snapshots/{snapshot_id}")
 async def snapshot(
-    request: Request, snapshot_id: SnapshotId, monitor: TheMonitor, watched: _Watched, actions: TheDesk
+    request: Request, snapshot_id: SnapshotId, monitor: MonitorDep, monitor_view: _ViewDep, actions: ActionsDep
 ) -> Response:
-    return page(request, "snapshot.html", watched=watched, snapshot=await actions.snapshots.get(monitor, snapshot_id))
+    return page(
+        request, "snapshot.html", monitor_view=monitor_view, snapshot=await actions.snapshots.get(monitor, snapshot_id)
+    )
 
 
 @router.get("/receivers")
-async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
+async def receivers(request: Request, user: CurrentUser, actions: ActionsDep, paging: _PagingDep) -> Response:
     keys = actions.receivers.visible(user, EVERYONE if user.admin else None)
     keys.sort(key=lambda key: (key.owner != user.name, key.owner != FILE))
-    listed, can_mail = await actions.receivers.describe(paging.cut(keys)), bool(actions.service.config.settings.smtp)
+    listed, can_mail = await actions.receivers.describe(paging.slice(keys)), bool(actions.service.config.settings.smtp)
     return page(
         request,
         "receivers.html",
@@ -139,15 +145,15 @@ async def receivers(request: Request, user: Caller, actions: TheDesk, paging: _P
 
 
 @router.get("/users")
-async def users(request: Request, user: Caller, actions: TheDesk, paging: _Paged) -> Response:
+async def users(request: Request, user: CurrentUser, actions: ActionsDep, paging: _PagingDep) -> Response:
     everyone, counts = (
         await actions.users.list_all(user),
         Counter(one.owner for one in actions.service.config.monitors.values()),
     )
-    return page(request, "users.html", users=paging.cut(everyone), total=len(everyone), paging=paging, counts=counts)
+    return page(request, "users.html", users=paging.slice(everyone), total=len(everyone), paging=paging, counts=counts)
 
 
 @router.get("/account")
-async def account(request: Request, user: Caller, actions: TheDesk) -> Response:
+async def account(request: Request, user: CurrentUser, actions: ActionsDep) -> Response:
     limits = actions.service.config.settings.server.limits
     return page(request, "account.html", tokens=await actions.accounts.tokens(user), limits=limits)

@@ -1,4 +1,4 @@
-"""/healthz, /readyz and /metrics, which need no account."""
+"""Routes for /healthz, /readyz and /metrics, which need no account."""
 
 import asyncio
 import gzip
@@ -8,19 +8,19 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from browserwatch.metrics.registry import CONTENT_TYPE
-from browserwatch.web.access import TheDesk
+from browserwatch.web.dependencies import ActionsDep
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
-async def health(actions: TheDesk) -> Response:
+async def health(actions: ActionsDep) -> Response:
     health_problem = await actions.service.health_problem()
     return PlainTextResponse(f"{health_problem or 'ok'}\n", 503 if health_problem else 200)
 
 
-async def must_lead(actions: TheDesk) -> None:
-    """Only the leader's memory has users' latest edits."""
+async def require_leader(actions: ActionsDep) -> None:
+    """Answers 503 unless this process is the leader, since only the leader has users' latest edits in memory."""
     if actions.service.leadership.is_standby:
         raise HTTPException(503, "This `run` is a standby. Use the one that leads.")
     if not actions.service.leadership.is_leading:
@@ -28,14 +28,14 @@ async def must_lead(actions: TheDesk) -> None:
 
 
 @router.api_route("/readyz", methods=["GET", "HEAD"])
-async def readiness(actions: TheDesk) -> Response:
-    """For a load balancer, which should send people to the leader."""
+async def readiness(actions: ActionsDep) -> Response:
+    """Tells a load balancer whether this process is the leader, which is where people should be sent."""
     is_leading = actions.service.leadership.is_leading
     return PlainTextResponse("leading\n" if is_leading else "not leading\n", 200 if is_leading else 503)
 
 
 @router.get("/metrics")
-async def metrics(request: Request, actions: TheDesk) -> Response:
+async def metrics(request: Request, actions: ActionsDep) -> Response:
     token = actions.service.config.settings.server.metrics_token
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     if token and not (scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())):

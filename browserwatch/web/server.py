@@ -1,4 +1,4 @@
-"""Serves the routes beside the service, on its event loop."""
+"""Runs the HTTP server on the service's event loop."""
 
 import asyncio
 import socket
@@ -13,6 +13,7 @@ from browserwatch.model.errors import UserError
 
 
 def bind(address: str) -> socket.socket:
+    """Returns a listening socket, or raises UserError."""
     try:
         host, port = parse_listen(address)
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -34,12 +35,13 @@ def url_of(listener: socket.socket) -> str:
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The command handles them."""
+        """Leaves signals to the command's own handlers."""
         yield
 
 
 @asynccontextmanager
 async def serving(app: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
+    """Serves the application until the block ends."""
     options = uvicorn.Config(
         app,
         log_config=None,

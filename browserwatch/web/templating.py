@@ -1,4 +1,4 @@
-"""Fills in templates. Everything is escaped, and no template turns that off."""
+"""Renders templates. Everything is escaped, and no template turns that off."""
 
 from datetime import datetime
 from functools import partial
@@ -16,8 +16,8 @@ from browserwatch.model.text import counted
 from browserwatch.model.users import MIN_PASSWORD
 from browserwatch.model.value_types import VALUE_TYPES
 from browserwatch.model.values import show
-from browserwatch.web import charts, links, phrases
-from browserwatch.web.access import csrf_token, session_of
+from browserwatch.web import charts, formatting, links
+from browserwatch.web.dependencies import csrf_token, session_of
 
 TEMPLATES = Environment(
     loader=PackageLoader("browserwatch.web"), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
@@ -28,36 +28,37 @@ TEMPLATES.globals.update(
     CONDITION_KINDS=CONDITION_KINDS,
     FILE=FILE,
     VALUE_TYPES=VALUE_TYPES,
-    FAILURES=phrases.FAILURES,
-    STATUSES=phrases.STATUSES,
+    FAILURE_TITLES=formatting.FAILURE_TITLES,
+    STATUS_LABELS=formatting.STATUS_LABELS,
     MIN_PASSWORD=MIN_PASSWORD,
     VERSION=__version__,
     item_path=links.item_path,
 )
 TEMPLATES.filters.update(
-    brief=phrases.in_brief,
+    brief=formatting.format_brief,
     counted=counted,
     duration=format_duration,
-    figure=phrases.figure,
-    iso=phrases.iso,
+    number_text=formatting.format_number,
+    iso=formatting.iso,
     show=show,
-    side_by_side=phrases.side_by_side,
+    side_by_side=formatting.side_by_side,
     sparkline=charts.sparkline,
 )
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    """Renders a template with the variables and helpers that every page uses."""
     service = request.app.state.actions.service
     zone = ZoneInfo(service.config.settings.timezone)
     common = {
         "user": getattr(request.state, "user", None),
         "csrf": csrf_token(session_of(request)),
-        "path": links.own_path(request),
+        "path": links.request_path(request),
         "link": partial(links.link, request),
-        "same_page": partial(links.same_page, request),
+        "current_page_link": partial(links.current_page_link, request),
         "absolute": partial(links.absolute, request),
         "now": service.clock(),
-        "relative": partial(phrases.relative, now=service.clock()),
+        "relative": partial(formatting.relative, now=service.clock()),
         "local": lambda moment: f"{datetime.fromtimestamp(moment, zone):%-d %b %Y, %H:%M:%S %Z}",
     }
     return HTMLResponse(TEMPLATES.get_template(template).render(common | context), status)

@@ -5,7 +5,7 @@ from browserwatch.engines.browser.pool.launcher import find_executable
 from browserwatch.model.browser_settings import BrowserSettings
 from tests.web.harness import App
 
-PATIENCE_MILLISECONDS = 90_000
+TIMEOUT_MILLISECONDS = 90_000
 
 
 @pytest.fixture
@@ -17,10 +17,10 @@ def app(wait, reader, tmp_path, site):
 
 @pytest.fixture(scope="module")
 def browser():
-    """It goes with its module, as its event loop would be in the way of async tests."""
+    """Yields a Chromium for one module only, because its event loop would break async tests."""
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=find_executable(BrowserSettings()))
-        expect.set_options(timeout=PATIENCE_MILLISECONDS)
+        expect.set_options(timeout=TIMEOUT_MILLISECONDS)
         yield launched
         launched.close()
 
@@ -28,10 +28,10 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A script's error, or anything that the content security policy blocks, fails the test."""
-    opened, complaints = browser.new_page(), []
-    opened.set_default_timeout(PATIENCE_MILLISECONDS)
-    opened.on("pageerror", lambda error: complaints.append(str(error)))
-    opened.on("console", lambda message: "Content Security" in message.text and complaints.append(message.text))
+    opened, errors = browser.new_page(), []
+    opened.set_default_timeout(TIMEOUT_MILLISECONDS)
+    opened.on("pageerror", lambda error: errors.append(str(error)))
+    opened.on("console", lambda message: "Content Security" in message.text and errors.append(message.text))
     yield opened
     opened.close()
-    assert complaints == []
+    assert errors == []

@@ -25,7 +25,7 @@ def ok(response, status=None):
 
 
 def refused(response, status):
-    """The message, of an answer that has the one shape of errors."""
+    """Asserts the status and the shape of an error response, and returns its message."""
     assert response.status_code == status, response.text
     assert response.json().keys() == {"error"} and response.json()["error"].keys() == {"code", "message", "problems"}
     return response.json()["error"]["message"]
@@ -77,7 +77,7 @@ class App:
         return client
 
     def user(self, name):
-        """A new user's client of the API. The one called `admin` is an administrator."""
+        """Adds a user and returns their API client. The one called `admin` is an administrator."""
         user = self.wait(self.actions.accounts.add(name, PASSWORD, admin=name == "admin"))
         return self.api(self.wait(self.actions.accounts.add_token(user, "tests"))[1])
 
@@ -92,7 +92,7 @@ class App:
         return visitor
 
     def watch(self, client, name="page", **settings):
-        """Returns the monitor's path."""
+        """Creates a monitor and returns its path."""
         body = {"name": name, "settings": {"url": self.site.url + "/", "timeout": "20s", **settings}}
         made = ok(client.post("/monitors", json=body), 201)
         return f"/monitors/{made['owner']}/{made['name']}"
@@ -102,7 +102,7 @@ class App:
         return ok(client.post(f"{path}/snapshots", json={"values": values}))
 
     def check(self, client, path):
-        """The monitor after a check."""
+        """Checks the monitor now, and returns it as the API then shows it."""
         self.clock.now += 1
         ok(client.post(f"{path}/check"), 202)
 

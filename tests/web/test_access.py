@@ -1,4 +1,4 @@
-"""Who gets an answer. The routes are read from the application, so a new one is covered as soon as it exists."""
+"""Tests who may use each route. Routes are read from the application, so a new one is covered at once."""
 
 import re
 
@@ -20,7 +20,7 @@ def routes(app):
     return [*found, *((method, one.path) for one in outside for method in one.methods), ("GET", "/api/v1/openapi.json")]
 
 
-def filled(path, **parts):
+def fill_path(path, **parts):
     return re.sub(r"\{(\w+)\}", lambda part: str(parts.get(part[1], 1)), path)
 
 
@@ -42,11 +42,11 @@ def first(app):
 )
 def test_no_route_answers_without_an_account(app, headers):
     app.watch(app.user("first"), "own")
-    stranger, tried = app.visitor(), [route for route in routes(app) if route[1] not in OPEN]
+    anonymous, tried = app.visitor(), [route for route in routes(app) if route[1] not in OPEN]
     assert len(tried) > 50
     for method, path in tried:
-        answer = stranger.request(method, filled(path, owner="first", name="own"), headers=headers)
-        stranger.cookies.clear()
+        answer = anonymous.request(method, fill_path(path, owner="first", name="own"), headers=headers)
+        anonymous.cookies.clear()
         if path.startswith("/api/"):
             refused(answer, 401)
         elif "{secret}" in path or path == "/sign-out":
@@ -66,16 +66,16 @@ def test_one_user_reaches_nothing_of_anothers_by_any_route(app, first):
     before, second = ok(first.get("/monitors/first/own")), app.user("second")
     own_path = app.watch(second, "own")
     app.post(second, own_path, text="second's")
-    asking = app.visitor(headers=second.headers)
+    requester = app.visitor(headers=second.headers)
 
     for method, path in routes(app):
         body = BODIES.get(path.rpartition("/")[2], {"settings": {"url": app.site.url}}) if method != "GET" else None
         if "{owner}" in path:
             for owner in ("first", "file"):
-                answer = asking.request(method, filled(path, owner=owner, name="own", **ids), json=body)
+                answer = requester.request(method, fill_path(path, owner=owner, name="own", **ids), json=body)
                 assert answer.status_code == 404, (method, path, answer.text)
         if "_id}" in path and "{owner}" in path:
-            answer = asking.request(method, filled(path, owner="second", name="own", **ids))
+            answer = requester.request(method, fill_path(path, owner="second", name="own", **ids))
             assert answer.status_code == 404, (method, path)
         elif method == "GET" and path not in OPEN:
             for query in (
@@ -85,7 +85,7 @@ def test_one_user_reaches_nothing_of_anothers_by_any_route(app, first):
                 "?owner=file",
                 f"?from={snapshot['id']}&to={snapshot['id']}",
             ):
-                answer = asking.get(filled(path, owner="second", name="own") + query)
+                answer = requester.get(fill_path(path, owner="second", name="own") + query)
                 assert "private" not in answer.text.lower() and "webhook ·" not in answer.text.lower(), (path, query)
 
     for kind in ("preview", "picture", "noise"):
@@ -121,7 +121,7 @@ def test_a_cookie_changes_nothing_without_the_pages_token(app):
     own, others = csrf_in(browser.get("/").text), csrf_in(other.get("/").text)
     for method, path in routes(app):
         if method not in ("GET", "HEAD"):
-            assert browser.request(method, filled(path, owner="first")).status_code == 403, path
+            assert browser.request(method, fill_path(path, owner="first")).status_code == 403, path
     for headers in ({"X-CSRF-Token": others}, {"X-CSRF-Token": own, "Sec-Fetch-Site": "cross-site"}):
         refused(browser.post("/api/v1/me/tokens", json={"name": "x"}, headers=headers), 403)
     ok(browser.post("/api/v1/me/tokens", json={"name": "x"}, headers={"X-CSRF-Token": own}), 201)
@@ -148,13 +148,13 @@ def test_a_proxy_may_strip_the_prefix_or_pass_it_on(app, passed_on):
     path = app.watch(first)
     app.watch(first, "other")
     app.configure(server={"public_url": "https://example.com/tools/watch/"})
-    asking, stranger = app.visitor(passed_on, headers=first.headers), app.visitor(passed_on)
+    requester, anonymous = app.visitor(passed_on, headers=first.headers), app.visitor(passed_on)
     for visited in ("/", path, f"{path}/edit", "/receivers", "/account"):
-        links = re.findall(r'(?:href|src|action)="(/[^"]*)"', ok(asking.get(visited)))
+        links = re.findall(r'(?:href|src|action)="(/[^"]*)"', ok(requester.get(visited)))
         assert links and all(link.startswith("/tools/watch/") for link in links)
-    ok(asking.get("/static/site.js"))
-    assert ok(asking.get("/api/v1/monitors?per_page=1"))["next"] == "/tools/watch/api/v1/monitors?per_page=1&page=2"
-    assert ok(asking.get("/api/v1/openapi.json"))["servers"] == [{"url": "/tools/watch"}]
-    assert stranger.get("/account").headers["location"] == "/tools/watch/sign-in?next=%2Ftools%2Fwatch%2Faccount"
-    cookie = stranger.get("/sign-in").headers["set-cookie"]
+    ok(requester.get("/static/site.js"))
+    assert ok(requester.get("/api/v1/monitors?per_page=1"))["next"] == "/tools/watch/api/v1/monitors?per_page=1&page=2"
+    assert ok(requester.get("/api/v1/openapi.json"))["servers"] == [{"url": "/tools/watch"}]
+    assert anonymous.get("/account").headers["location"] == "/tools/watch/sign-in?next=%2Ftools%2Fwatch%2Faccount"
+    cookie = anonymous.get("/sign-in").headers["set-cookie"]
     assert "Path=/tools/watch" in cookie and "Secure" in cookie

@@ -1,4 +1,4 @@
-"""What the picker asks about a monitor that is not saved yet."""
+"""API routes that the picker uses to try out settings that are not saved yet."""
 
 import asyncio
 from base64 import b64encode
@@ -15,22 +15,24 @@ from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.users import RequestError
 from browserwatch.model.values import Values
-from browserwatch.web.access import Caller, TheDesk
+from browserwatch.web.api.common import RawSettings, RequestModel, ResponseModel
 from browserwatch.web.api.monitors import MonitorEdit
-from browserwatch.web.api.shapes import Body, ResponseModel, Settings
+from browserwatch.web.dependencies import ActionsDep, CurrentUser
 
 T = TypeVar("T")
 
 router = APIRouter(prefix="/drafts", tags=["drafts"])
 
 
-class Base(Body):
+class BaseMonitor(RequestModel):
     owner: str
     name: str
 
 
-class Draft(MonitorEdit):
-    base: Base | None = Field(None, description="The monitor that is being edited, whose masked secrets are kept.")
+class DraftRequest(MonitorEdit):
+    base: BaseMonitor | None = Field(
+        None, description="The monitor that is being edited, whose masked secrets are kept."
+    )
 
 
 class Preview(ResponseModel):
@@ -38,82 +40,82 @@ class Preview(ResponseModel):
     error: Failure | None = None
 
 
-class Picture(Preview):
+class PicturePreview(Preview):
     jpeg: str | None = Field(None, description="The whole page, in base64.")
     width: float = 0
     height: float = 0
     nodes: list[Pickable] = []
 
 
-class Noise(ResponseModel):
+class NoiseReport(ResponseModel):
     suggestions: list[Suggestion] = []
     left: list[str] = Field([], description="A sentence for each thing that moved and gets no rule.")
     error: Failure | None = None
 
 
-class Yaml(Body):
+class Yaml(RequestModel):
     yaml: str = Field(max_length=submitted.MAX_CHARACTERS, examples=["url: https://shop.example/espresso"])
 
 
-class ToYaml(MonitorEdit):
+class YamlRequest(MonitorEdit):
     name: str | None = Field(None, max_length=200, description="With a name, it is written to paste into the file.")
 
 
-class Parsed(ResponseModel):
-    settings: Settings
+class ParsedSettings(ResponseModel):
+    settings: RawSettings
 
 
-async def _draft(body: Draft, user: Caller, actions: TheDesk) -> Monitor:
+async def _draft(body: DraftRequest, user: CurrentUser, actions: ActionsDep) -> Monitor:
     base = actions.monitors.find(user, body.base.owner, body.base.name) if body.base else None
     return await actions.drafts.build(user, body.settings, base)
 
 
-_TheDraft = Annotated[Monitor, Depends(_draft)]
+_DraftDep = Annotated[Monitor, Depends(_draft)]
 
 
-async def _while_wanted(request: Request, rendering: Coroutine[Any, Any, T]) -> T:
-    """The picker hangs up on a preview that an edit has outdated, which then gives up its turn in the browser."""
-    work, hung_up = asyncio.ensure_future(rendering), asyncio.ensure_future(request.receive())
+async def _until_disconnected(request: Request, rendering: Coroutine[Any, Any, T]) -> T:
+    """Awaits the rendering, and cancels it if the client disconnects, as the picker does on an outdated preview."""
+    work, disconnected = asyncio.ensure_future(rendering), asyncio.ensure_future(request.receive())
     try:
-        await asyncio.wait([work, hung_up], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([work, disconnected], return_when=asyncio.FIRST_COMPLETED)
         if not work.done():
             raise RequestError("conflict", "The request was abandoned.")
         return work.result()
     finally:
         work.cancel()
-        hung_up.cancel()
+        disconnected.cancel()
 
 
 @router.post("/preview")
-async def preview_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Preview:
-    """Exactly what a check would read."""
-    reading = await _while_wanted(request, actions.drafts.preview(user, draft))
+async def preview_draft(request: Request, draft: _DraftDep, user: CurrentUser, actions: ActionsDep) -> Preview:
+    """Returns exactly what a check would read."""
+    reading = await _until_disconnected(request, actions.drafts.preview(user, draft))
     return Preview(values=reading.values, error=reading.failure)
 
 
-@router.post("/picture", response_model=Picture)
-async def picture_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Any:
-    """A preview, with a picture of the page and a selector for each node in it."""
-    found = await _while_wanted(request, actions.drafts.page_map(user, draft))
+@router.post("/picture", response_model=PicturePreview)
+async def picture_draft(request: Request, draft: _DraftDep, user: CurrentUser, actions: ActionsDep) -> Any:
+    """Returns a preview, with a picture of the page and a selector for each node in it."""
+    found = await _until_disconnected(request, actions.drafts.page_map(user, draft))
     if isinstance(found, Failure):
         return {"error": found}
     drawn = {"jpeg": b64encode(found.picture).decode(), "width": found.width, "height": found.height}
     return {**drawn, "nodes": found.nodes, "values": found.reading.values, "error": found.reading.failure}
 
 
-@router.post("/noise", response_model=Noise)
-async def find_noise_in_draft(request: Request, draft: _TheDraft, user: Caller, actions: TheDesk) -> Any:
-    """Rules that would leave out what differs from one visit to the next."""
-    found = await _while_wanted(request, actions.drafts.noise(user, draft))
+@router.post("/noise", response_model=NoiseReport)
+async def find_noise_in_draft(request: Request, draft: _DraftDep, user: CurrentUser, actions: ActionsDep) -> Any:
+    """Suggests rules that would leave out what differs from one visit to the next."""
+    found = await _until_disconnected(request, actions.drafts.noise(user, draft))
     return {"error": found} if isinstance(found, Failure) else found
 
 
 @router.post("/yaml")
-async def write_draft_as_yaml(body: ToYaml, user: Caller) -> Yaml:
+async def write_draft_as_yaml(body: YamlRequest, user: CurrentUser) -> Yaml:
     written = submitted.checked_size(body.settings)
     return Yaml.model_construct(yaml=shown.yaml_to_paste(body.name, written) if body.name else shown.as_yaml(written))
 
 
 @router.post("/settings")
-async def read_draft_from_yaml(body: Yaml, user: Caller) -> Parsed:
-    return Parsed(settings=submitted.from_yaml(body.yaml))
+async def read_draft_from_yaml(body: Yaml, user: CurrentUser) -> ParsedSettings:
+    return ParsedSettings(settings=submitted.from_yaml(body.yaml))

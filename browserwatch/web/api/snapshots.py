@@ -1,4 +1,4 @@
-"""A monitor's snapshots, their diffs and pictures."""
+"""API routes for a monitor's snapshots, diffs and pictures."""
 
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -12,14 +12,14 @@ from browserwatch.actions.snapshots import MAX_DIFF_LINES, MAX_ID
 from browserwatch.model import diffs, state
 from browserwatch.model.errors import Failure
 from browserwatch.model.values import Value, Values
-from browserwatch.web.access import Caller, TheDesk, TheMonitor
-from browserwatch.web.api.shapes import Body, Page, PerPage, ResponseModel, Time
-from browserwatch.web.links import same_page
+from browserwatch.web.api.common import Page, PerPage, RequestModel, ResponseModel, Timestamp
+from browserwatch.web.dependencies import ActionsDep, CurrentUser, MonitorDep
+from browserwatch.web.links import current_page_link
 
 router = APIRouter(prefix="/monitors/{owner}/{name}", tags=["snapshots"])
 
 SnapshotId = Annotated[int, Path(ge=1, le=MAX_ID)]
-Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="Only those with a lower id.")]
+Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="Lists only snapshots with a lower id.")]
 From = Annotated[int | None, Query(alias="from", ge=1, le=MAX_ID, description="By default, the one before `to`.")]
 To = Annotated[int | None, Query(alias="to", ge=1, le=MAX_ID, description="By default, the latest reading.")]
 
@@ -27,8 +27,8 @@ To = Annotated[int | None, Query(alias="to", ge=1, le=MAX_ID, description="By de
 class Snapshot(ResponseModel):
     id: int
     status: Literal["first", "changed", "edited", "upgraded", "failed"]
-    first_seen: Time
-    last_seen: Time
+    first_seen: Timestamp
+    last_seen: Timestamp
     url: str
     values: Values
     changed: tuple[str, ...]
@@ -37,19 +37,19 @@ class Snapshot(ResponseModel):
     has_picture: bool
 
 
-class NewSnapshot(Body):
+class NewSnapshot(RequestModel):
     values: dict[str, Any] = Field(description="Each of the monitor's values.", examples=[{"price": 389.0}])
 
 
-class Raised(ResponseModel):
+class RaisedAlert(ResponseModel):
     kind: Literal["change", "failing", "recovered"]
     value: str | None
 
 
-class Outcome(ResponseModel):
+class PostedSnapshotResult(ResponseModel):
     status: state.Status
     changed: tuple[str, ...]
-    alerts: list[Raised]
+    alerts: list[RaisedAlert]
     snapshot: Snapshot | None = Field(description="The baseline afterwards.")
 
 
@@ -81,37 +81,37 @@ def _snapshot(one: snapshots.Snapshot) -> Snapshot:
 
 @router.get("/snapshots")
 async def list_snapshots(
-    request: Request, monitor: TheMonitor, actions: TheDesk, before: Before = None, per_page: PerPage = 50
+    request: Request, monitor: MonitorDep, actions: ActionsDep, before: Before = None, per_page: PerPage = 50
 ) -> Page[Snapshot]:
-    """Distinct readings and runs of failures, newest first. A page of large ones ends early."""
+    """Lists distinct readings and runs of failures, newest first. A page of large ones ends early."""
     page, more = await actions.snapshots.page(monitor, before, per_page)
-    following = same_page(request, before=page[-1].entry.id) if more else None
-    return Page(items=list(map(_snapshot, page)), next=following)
+    next_link = current_page_link(request, before=page[-1].entry.id) if more else None
+    return Page(items=list(map(_snapshot, page)), next=next_link)
 
 
-@router.post("/snapshots", response_model=Outcome)
-async def post_snapshot(body: NewSnapshot, monitor: TheMonitor, user: Caller, actions: TheDesk) -> Any:
-    """It is compared and alerted like a reading of the page. Pause a monitor that should get nothing else."""
+@router.post("/snapshots", response_model=PostedSnapshotResult)
+async def post_snapshot(body: NewSnapshot, monitor: MonitorDep, user: CurrentUser, actions: ActionsDep) -> Any:
+    """Compares and alerts on the values like a reading. Pause a monitor that should get only posted values."""
     verdict = (await actions.monitors.post_snapshot(user, monitor, body.values)).verdict
     baseline = await actions.snapshots.latest_reading(monitor)
-    told = {"status": verdict.status, "changed": verdict.changed, "alerts": verdict.alerts}
-    return {**told, "snapshot": baseline and _snapshot(baseline)}
+    result = {"status": verdict.status, "changed": verdict.changed, "alerts": verdict.alerts}
+    return {**result, "snapshot": baseline and _snapshot(baseline)}
 
 
 @router.get("/snapshots/{snapshot_id}")
-async def read_snapshot(snapshot_id: SnapshotId, monitor: TheMonitor, actions: TheDesk) -> Snapshot:
+async def read_snapshot(snapshot_id: SnapshotId, monitor: MonitorDep, actions: ActionsDep) -> Snapshot:
     return _snapshot(await actions.snapshots.get(monitor, snapshot_id))
 
 
 @router.get(
     "/snapshots/{snapshot_id}/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}}
 )
-async def read_picture(snapshot_id: SnapshotId, monitor: TheMonitor, actions: TheDesk) -> Response:
+async def read_picture(snapshot_id: SnapshotId, monitor: MonitorDep, actions: ActionsDep) -> Response:
     return Response(await actions.snapshots.picture(monitor, snapshot_id), media_type="image/jpeg")
 
 
 @router.get("/diff", response_model=Diff)
-async def diff_snapshots(monitor: TheMonitor, actions: TheDesk, old_id: From = None, new_id: To = None) -> Any:
+async def diff_snapshots(monitor: MonitorDep, actions: ActionsDep, old_id: From = None, new_id: To = None) -> Any:
     compared = await actions.snapshots.compare(monitor, old_id, new_id)
     return {
         "old_id": compared.old and compared.old.entry.id,
@@ -121,7 +121,7 @@ async def diff_snapshots(monitor: TheMonitor, actions: TheDesk, old_id: From = N
 
 
 @router.get("/history.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-async def download_history(monitor: TheMonitor, actions: TheDesk) -> Response:
-    """As `browserwatch history --csv` writes it."""
-    saved_as = f"attachment; filename*=UTF-8''{quote(monitor.own_name, safe='')}.csv"
-    return StreamingResponse(actions.snapshots.as_csv(monitor), 200, {"Content-Disposition": saved_as}, "text/csv")
+async def download_history(monitor: MonitorDep, actions: ActionsDep) -> Response:
+    """Returns the history as `browserwatch history --csv` writes it."""
+    disposition = f"attachment; filename*=UTF-8''{quote(monitor.own_name, safe='')}.csv"
+    return StreamingResponse(actions.snapshots.as_csv(monitor), 200, {"Content-Disposition": disposition}, "text/csv")

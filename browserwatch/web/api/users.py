@@ -1,4 +1,4 @@
-"""Users, for administrators, and one's own password and tokens."""
+"""API routes for managing users, and for one's own password and tokens."""
 
 from typing import Annotated, Any
 
@@ -7,8 +7,8 @@ from pydantic import Field
 
 from browserwatch.actions.snapshots import MAX_ID
 from browserwatch.model.users import MAX_PASSWORD
-from browserwatch.web.access import Caller, TheDesk, address_of, session_of
-from browserwatch.web.api.shapes import Body, CountedPage, Paged, ResponseModel, Time
+from browserwatch.web.api.common import CountedPage, PagingDep, RequestModel, ResponseModel, Timestamp
+from browserwatch.web.dependencies import ActionsDep, CurrentUser, client_address, session_of
 
 router = APIRouter(tags=["users"])
 _Password = Annotated[str, Field(max_length=MAX_PASSWORD)]
@@ -17,34 +17,34 @@ _Password = Annotated[str, Field(max_length=MAX_PASSWORD)]
 class User(ResponseModel):
     name: str
     admin: bool
-    created_at: Time
+    created_at: Timestamp
 
 
-class NewUser(Body):
+class NewUser(RequestModel):
     name: str = Field(max_length=100, examples=["second"])
     password: _Password
     admin: bool = False
 
 
-class UserEdit(Body):
+class UserEdit(RequestModel):
     password: _Password | None = Field(None, description="A new one ends the user's sessions and tokens.")
     admin: bool | None = None
 
 
-class NewPassword(Body):
+class NewPassword(RequestModel):
     current: _Password
     new: _Password
 
 
-class NewToken(Body):
+class NewToken(RequestModel):
     name: str = Field(pattern=r"^[^\x00-\x1f]+$", max_length=100, description="What it is for.")
 
 
 class Token(ResponseModel):
     id: int
     name: str
-    created_at: Time
-    used_at: Time | None = Field(description="To within an hour.")
+    created_at: Timestamp
+    used_at: Timestamp | None = Field(description="To within an hour.")
 
 
 class IssuedToken(Token):
@@ -52,53 +52,53 @@ class IssuedToken(Token):
 
 
 @router.get("/users", response_model=CountedPage[User])
-async def list_users(user: Caller, actions: TheDesk, paging: Paged) -> Any:
-    return paging.of(await actions.users.list_all(user))
+async def list_users(user: CurrentUser, actions: ActionsDep, paging: PagingDep) -> Any:
+    return paging.paginate(await actions.users.list_all(user))
 
 
 @router.post("/users", status_code=201, response_model=User)
-async def create_user(body: NewUser, user: Caller, actions: TheDesk) -> Any:
+async def create_user(body: NewUser, user: CurrentUser, actions: ActionsDep) -> Any:
     return await actions.users.add(user, body.name, body.password, body.admin)
 
 
 @router.get("/users/{name}", response_model=User)
-async def read_user(name: str, user: Caller, actions: TheDesk) -> Any:
+async def read_user(name: str, user: CurrentUser, actions: ActionsDep) -> Any:
     return await actions.users.find(user, name)
 
 
 @router.patch("/users/{name}", response_model=User)
-async def edit_user(name: str, body: UserEdit, user: Caller, actions: TheDesk) -> Any:
+async def edit_user(name: str, body: UserEdit, user: CurrentUser, actions: ActionsDep) -> Any:
     return await actions.users.edit(user, name, body.password, body.admin)
 
 
 @router.delete("/users/{name}", status_code=204)
-async def delete_user(name: str, user: Caller, actions: TheDesk) -> None:
-    """The user's monitors, history and receivers go too."""
+async def delete_user(name: str, user: CurrentUser, actions: ActionsDep) -> None:
+    """Deletes the user with their monitors, history and receivers."""
     await actions.users.delete(user, name)
 
 
 @router.get("/me", response_model=User)
-async def read_own_account(user: Caller) -> Any:
+async def read_own_account(user: CurrentUser) -> Any:
     return user
 
 
 @router.put("/me/password", status_code=204)
-async def change_password(body: NewPassword, request: Request, user: Caller, actions: TheDesk) -> None:
-    """Other sessions end. Tokens stay."""
-    await actions.accounts.change_password(user, body.current, body.new, address_of(request), session_of(request))
+async def change_password(body: NewPassword, request: Request, user: CurrentUser, actions: ActionsDep) -> None:
+    """Changes your password and ends your other sessions. Tokens stay valid."""
+    await actions.accounts.change_password(user, body.current, body.new, client_address(request), session_of(request))
 
 
 @router.get("/me/tokens", response_model=CountedPage[Token])
-async def list_tokens(user: Caller, actions: TheDesk, paging: Paged) -> Any:
-    return paging.of(await actions.accounts.tokens(user))
+async def list_tokens(user: CurrentUser, actions: ActionsDep, paging: PagingDep) -> Any:
+    return paging.paginate(await actions.accounts.tokens(user))
 
 
 @router.post("/me/tokens", status_code=201)
-async def create_token(body: NewToken, user: Caller, actions: TheDesk) -> IssuedToken:
+async def create_token(body: NewToken, user: CurrentUser, actions: ActionsDep) -> IssuedToken:
     token, secret = await actions.accounts.add_token(user, body.name)
     return IssuedToken.model_construct(**dict(Token.model_validate(token)), token=secret)
 
 
 @router.delete("/me/tokens/{token_id}", status_code=204)
-async def revoke_token(token_id: Annotated[int, Path(ge=1, le=MAX_ID)], user: Caller, actions: TheDesk) -> None:
+async def revoke_token(token_id: Annotated[int, Path(ge=1, le=MAX_ID)], user: CurrentUser, actions: ActionsDep) -> None:
     await actions.accounts.revoke_token(user, token_id)

@@ -23,8 +23,8 @@ export async function call(method, path, body, signal) {
   throw new Error(answer?.error?.problems.join("\n") ?? `The server answered ${response.status}.`);
 }
 
-/** A message as nodes. It names keys and commands in backticks. */
-export function said(message) {
+/** Returns a message as DOM nodes, with the parts in backticks as code. */
+export function messageNodes(message) {
   const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
   return message.split("`").map((part, index) => (index % 2 ? code(part) : part));
 }
@@ -37,7 +37,7 @@ export function toast(text, failed = false) {
   toastTimer = setTimeout(() => box.replaceChildren(), TOAST_MILLISECONDS * (failed ? 2 : 1));
 }
 
-/** Runs a button's job once at a time. Unlike `disabled`, this leaves the keyboard's focus where it is. */
+/** Runs a button's job unless it is already running. Unlike `disabled`, this leaves the keyboard's focus where it is. */
 export async function whileBusy(button, job, problemBox) {
   if (button.ariaBusy) return;
   button.ariaBusy = "true";
@@ -45,7 +45,7 @@ export async function whileBusy(button, job, problemBox) {
   try {
     await job();
   } catch (error) {
-    if (problemBox) problemBox.replaceChildren(...said(error.message));
+    if (problemBox) problemBox.replaceChildren(...messageNodes(error.message));
     else toast(error.message, true);
   } finally {
     button.ariaBusy = null;

@@ -1,6 +1,6 @@
 // A monitor's settings while they are edited. Keys that the panels don't know pass through untouched.
 
-const listed = (given) => [given ?? []].flat();
+const asList = (given) => [given ?? []].flat();
 const KEYS = { selector: "exclude", html: "exclude", text: "ignore", regex: "ignore" };
 
 export function ruleFrom(key, written) {
@@ -19,7 +19,7 @@ export class Draft {
       name,
       spec: typeof spec === "string" ? { select: spec } : { ...spec },
     }));
-    this.rules = [...listed(exclude).map((one) => ruleFrom("exclude", one)), ...listed(ignore).map((one) => ruleFrom("ignore", one))];
+    this.rules = [...asList(exclude).map((one) => ruleFrom("exclude", one)), ...asList(ignore).map((one) => ruleFrom("ignore", one))];
   }
 
   get settings() {
@@ -31,7 +31,7 @@ export class Draft {
     return settings;
   }
 
-  /** The value that reads this node, alone or with its column. */
+  /** Returns the value that reads this node, alone or with its column. */
   valueAt({ selector, column }) {
     const reads = ({ rows, select }) => (rows ? rows === column.rows && select === column.select : select === selector);
     return this.values.find(({ spec }) => reads(spec));
@@ -41,23 +41,23 @@ export class Draft {
     return this.rules.find(({ kind, text }) => kind === "selector" && [selector, exclusion].includes(text));
   }
 
-  /** Picking the same node again undoes it. */
+  /** Tracks the node as a value, or stops tracking it. */
   toggleValue(node) {
     const { selector, type, column } = node;
     const picked = this.valueAt(node);
     if (picked) this.values = this.values.filter((value) => value !== picked);
-    else this.addValue(wordIn(selector) ?? type, { select: selector, type }, column);
+    else this.addValue(nameFromSelector(selector) ?? type, { select: selector, type }, column);
   }
 
-  /** `column` has the keys that would read the same in every row of its table. */
+  /** Adds a value. `column` has the keys that would read the same in every row of its table. */
   addValue(wanted, spec, column) {
     this.values.push({ name: this.freeName(wanted), spec, column });
   }
 
-  /** A name that came from its row gives way to the column's heading. */
+  /** Makes the value read its whole column. A name that was made from its row is replaced by the column's heading. */
   widenToColumn(value) {
     const { spec, column } = value;
-    if (value.name === wordIn(spec.select ?? "")) value.name = this.freeName(wordIn(column.select) ?? "rows", value);
+    if (value.name === nameFromSelector(spec.select ?? "")) value.name = this.freeName(nameFromSelector(column.select) ?? "rows", value);
     Object.assign(spec, column);
   }
 
@@ -79,14 +79,14 @@ export class Draft {
   }
 }
 
-/** The last id, class or attribute value in a selector, which usually says what the node is. */
-function wordIn(selector) {
+/** Returns the last id, class or attribute value in a selector, which usually says what the node is. */
+function nameFromSelector(selector) {
   return [...selector.matchAll(/(?:[.#]|=["'])([A-Za-z][\w-]*)/g)].at(-1)?.[1].toLowerCase().replaceAll("-", "_");
 }
 
-/** A value's one condition as a kind and an operand. With several, the kind is empty. */
+/** Returns the kind and operand of a value's condition. The kind is empty if there are several. */
 export function conditionOf(spec) {
-  const conditions = listed(spec.alert ?? "change");
+  const conditions = asList(spec.alert ?? "change");
   if (conditions.length !== 1) return ["", ""];
   return typeof conditions[0] === "string" ? [conditions[0], ""] : (Object.entries(conditions[0] ?? {})[0] ?? ["", ""]);
 }

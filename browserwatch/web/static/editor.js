@@ -2,7 +2,7 @@
 
 import { call, whileBusy } from "./api.js";
 import { Draft } from "./draft.js";
-import { drawLists, drawPreview, drawSuggestions, sayInSuggestions } from "./panels.js";
+import { drawLists, drawPreview, drawSuggestions, showSuggestionsNote } from "./panels.js";
 import { Picker } from "./picker.js";
 
 const TYPING_PAUSE_MILLISECONDS = 600;
@@ -22,7 +22,7 @@ let typing;
 let selectedText = "";
 let yamlIsEdited = false;
 
-// One rendering at a time: a new one replaces the one under way, and takes over its job of drawing the page.
+// One rendering at a time: a new one cancels the one under way, and fetches a picture if that one was going to.
 let rendering = null;
 
 async function render(wanted) {
@@ -33,12 +33,12 @@ async function render(wanted) {
   const stop = new AbortController();
   rendering = { kind, stop };
   showReading(true);
-  if (kind === "picture") picker.say("Loading the page…", true);
+  if (kind === "picture") picker.showNote("Loading the page…", true);
   const answer = await call("POST", `/drafts/${kind}`, { settings: draft.settings, base }, stop.signal).catch((error) => ({ error }));
   if (stop.signal.aborted) return;
   rendering = null;
   if (answer.jpeg) picker.show(answer);
-  else if (kind === "picture") picker.say(answer.error.message);
+  else if (kind === "picture") picker.showNote(answer.error.message);
   // What has no picture, such as JSON or a PDF, can still be read.
   if (kind === "picture" && answer.error?.reason === "unsupported") return render("preview");
   drawMarks();
@@ -75,7 +75,7 @@ function drawAll() {
   drawLists(draft, edited);
 }
 
-function takeAddress() {
+function applyAddress() {
   const typed = byId("url").value.trim();
   draft.others.url = byId("url").value = !typed || typed.includes("://") ? typed : `https://${typed}`;
 }
@@ -86,7 +86,7 @@ async function drawYaml() {
   if (answer && !yamlIsEdited) byId("yaml").value = answer.yaml;
 }
 
-async function takeYaml() {
+async function applyYaml() {
   if (!yamlIsEdited) return;
   draft.load((await call("POST", "/drafts/settings", { yaml: byId("yaml").value })).settings);
   yamlIsEdited = false;
@@ -104,8 +104,8 @@ function addRule(rule) {
 }
 
 async function save() {
-  await takeYaml();
-  takeAddress();
+  await applyYaml();
+  applyAddress();
   const { settings } = draft;
   if (fromFile) {
     byId("pasted").textContent = (await call("POST", "/drafts/yaml", { settings, name })).yaml;
@@ -116,16 +116,16 @@ async function save() {
 }
 
 async function findNoise() {
-  sayInSuggestions("Loading the page a few times, to see what moves by itself…");
+  showSuggestionsNote("Loading the page a few times, to see what moves by itself…");
   const asked = { settings: draft.settings, base };
   const found = await call("POST", "/drafts/noise", asked).catch((error) => ({ error }));
   if (found.suggestions?.length || found.left?.length) drawSuggestions(found, addRule);
-  else sayInSuggestions(found.error?.message ?? "Nothing that you watch moved.");
+  else showSuggestionsNote(found.error?.message ?? "Nothing that you watch moved.");
 }
 
 byId("address").addEventListener("submit", (event) => {
   event.preventDefault();
-  takeAddress();
+  applyAddress();
   drawYaml();
   render("picture");
 });
@@ -149,14 +149,14 @@ for (const kind of ["select", "keyup", "pointerup"]) {
 }
 byId("advanced").addEventListener("toggle", drawYaml);
 byId("yaml").addEventListener("input", () => (yamlIsEdited = true));
-// Left unapplied, it would undo whatever is picked next.
+// Edited YAML is applied on leaving the field. Applied later, it would undo what was picked in between.
 byId("yaml").addEventListener("change", () => byId("apply-yaml").click());
 
 onClick("ignore", () => addRule({ kind: "text", text: selectedText }));
 onClick("find-noise", findNoise);
 onClick("save", save, byId("save-problem"));
 onClick("apply-yaml", async () => {
-  await takeYaml();
+  await applyYaml();
   render("picture");
 }, byId("yaml-problem"));
 onClick("add-value", () => {
@@ -171,5 +171,5 @@ onClick("add-rule", () => {
 });
 
 drawAll();
-takeAddress();
+applyAddress();
 render("picture");

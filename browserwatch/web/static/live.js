@@ -5,11 +5,11 @@ const FOCUSABLE = "a, button, input, select, [tabindex]";
 let latest = 0;
 
 export async function refresh() {
-  const mine = ++latest;
+  const requestNumber = ++latest;
   const response = await fetch(location.href, { redirect: "manual" }).catch(() => null);
   if (response?.type === "opaqueredirect" || response?.status === 404) return location.reload();
   const text = response?.ok && (await response.text().catch(() => null));
-  if (!text || mine !== latest) return;
+  if (!text || requestNumber !== latest) return;
   const fresh = new DOMParser().parseFromString(text, "text/html");
   for (const part of document.querySelectorAll("[data-live]")) {
     const replacement = fresh.getElementById(part.id);
@@ -22,7 +22,7 @@ function isInUse(part) {
   return part.querySelector("dialog[open], [aria-busy]") || (!selection.isCollapsed && selection.containsNode(part, true));
 }
 
-/** Touches only what differs, so that focus, scrolling and loaded pictures stay. */
+/** Updates only what differs, so that focus, scrolling and loaded pictures stay. */
 function update(part, replacement) {
   const focused = document.activeElement;
   const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(focused);
@@ -40,7 +40,7 @@ function merge(old, fresh) {
   else old.replaceChildren(...after);
 }
 
-export async function keepFresh() {
+export async function startRefreshing() {
   if (!document.querySelector("[data-live]")) return;
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
   for (;;) {

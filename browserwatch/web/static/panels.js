@@ -1,6 +1,6 @@
 // The lists beside the picker: values, rules, suggestions and the preview. Page text only ever goes in as text.
 
-import { said } from "./api.js";
+import { messageNodes } from "./api.js";
 import { conditionOf, ruleFrom } from "./draft.js";
 
 const byId = (id) => document.getElementById(id);
@@ -12,7 +12,7 @@ function element(tag, className, ...children) {
   return made;
 }
 
-/** `edited` is called after each change, with true if the lists must be drawn again. */
+/** Draws the values and rules. `edited` is called after each change, with true if the lists must be drawn again. */
 export function drawLists(draft, edited) {
   byId("value-list").replaceChildren(...draft.values.map((value) => valueRow(draft, value, edited)));
   byId("rule-list").replaceChildren(...draft.rules.map((rule) => ruleRow(draft, rule, edited)));
@@ -53,7 +53,7 @@ function valueRow(draft, value, edited) {
       const needsNumber = alert.selectedOptions[0].hasAttribute("data-needs-number");
       if (needsNumber && type.value === "text") spec.type = type.value = "number";
       spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
-      if (!operand.hidden && !operand.value) return; // not yet a mistake
+      if (!operand.hidden && !operand.value) return; // the operand is still to be typed
     }
     edited();
   });
@@ -82,8 +82,8 @@ function ruleRow(draft, rule, edited) {
   return row;
 }
 
-export function sayInSuggestions(text) {
-  byId("suggestions").replaceChildren(element("p", "quiet small", ...said(text)));
+export function showSuggestionsNote(text) {
+  byId("suggestions").replaceChildren(element("p", "quiet small", ...messageNodes(text)));
 }
 
 export function drawSuggestions({ suggestions, left }, accept) {
@@ -98,7 +98,7 @@ export function drawSuggestions({ suggestions, left }, accept) {
     });
     return row;
   });
-  byId("suggestions").replaceChildren(...rows, ...left.map((note) => element("p", "quiet small", ...said(note))));
+  byId("suggestions").replaceChildren(...rows, ...left.map((note) => element("p", "quiet small", ...messageNodes(note))));
 }
 
 function asText(value) {
@@ -120,5 +120,5 @@ export function drawPreview({ values = {}, error }) {
     return element("label", "", name, area);
   });
   byId("preview").replaceChildren(...fields);
-  byId("preview-problem").replaceChildren(...said(error?.message ?? ""));
+  byId("preview-problem").replaceChildren(...messageNodes(error?.message ?? ""));
 }

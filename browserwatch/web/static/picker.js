@@ -1,11 +1,11 @@
-// Pointing at a picture of a page, by mouse, touch or keyboard. Only boxes and text come from the page, never its HTML.
+// Lets people point at a picture of a page, by mouse, touch or keyboard. Only boxes and text come from the page, never its HTML.
 
-import { said } from "./api.js";
+import { messageNodes } from "./api.js";
 
 const area = (node) => node.width * node.height;
-const holds = (node, x, y) => x >= node.x && x <= node.x + node.width && y >= node.y && y <= node.y + node.height;
+const contains = (node, x, y) => x >= node.x && x <= node.x + node.width && y >= node.y && y <= node.y + node.height;
 const surrounds = (outer, inner) =>
-  area(outer) > area(inner) && holds(outer, inner.x, inner.y) && holds(outer, inner.x + inner.width, inner.y + inner.height);
+  area(outer) > area(inner) && contains(outer, inner.x, inner.y) && contains(outer, inner.x + inner.width, inner.y + inner.height);
 const smallest = (nodes) => nodes.reduce((best, node) => (best && area(best) < area(node) ? best : node), null);
 
 export class Picker {
@@ -15,7 +15,7 @@ export class Picker {
   #page = { nodes: [] };
   #current = null;
 
-  /** `picked` gets a node, and "track" or "exclude". */
+  /** `picked` is called with the chosen node, and "track" or "exclude". */
   constructor(picked) {
     const pick = (mode = document.querySelector("[name=mode]:checked").value) => this.#current && picked(this.#current, mode);
     const keys = {
@@ -45,13 +45,13 @@ export class Picker {
     find.addEventListener("keydown", ({ key }) => key === "Enter" && this.#stage.focus({ preventScroll: true }));
   }
 
-  say(text, loading = false) {
+  showNote(text, loading = false) {
     this.#page = { nodes: [] };
     this.#point(null);
     this.#stage.hidden = true;
     this.#note.hidden = false;
     this.#note.replaceChildren(document.createElement("p"));
-    this.#note.firstChild.append(...said(text));
+    this.#note.firstChild.append(...messageNodes(text));
     this.#note.classList.toggle("loading", loading);
   }
 
@@ -62,7 +62,7 @@ export class Picker {
     this.#note.hidden = true;
   }
 
-  /** `nameOf` gives the name of the value that reads a node, if one does. */
+  /** Outlines the tracked and excluded nodes. `nameOf` gives the name of the value that reads a node, if one does. */
   mark(nameOf, isExcluded) {
     const marks = this.#page.nodes.filter((node) => nameOf(node) || isExcluded(node)).map((node) => {
       const [mark, name] = [document.createElement("div"), nameOf(node)];
@@ -76,7 +76,7 @@ export class Picker {
   #under({ clientX, clientY }) {
     const box = this.#stage.getBoundingClientRect();
     const scale = this.#page.width / box.width;
-    return smallest(this.#page.nodes.filter((node) => holds(node, (clientX - box.left) * scale, (clientY - box.top) * scale)));
+    return smallest(this.#page.nodes.filter((node) => contains(node, (clientX - box.left) * scale, (clientY - box.top) * scale)));
   }
 
   #step(by) {

@@ -1,14 +1,14 @@
-// What every page shares. A button or form with `data-call="METHOD /path"` calls the API, and the page then catches up.
+// What every page shares. A button or form with `data-call="METHOD /path"` calls the API, and then refreshes the page.
 
 import { call, toast, whileBusy } from "./api.js";
-import { keepFresh, refresh } from "./live.js";
+import { startRefreshing, refresh } from "./live.js";
 import { receiverFrom } from "./receivers.js";
 
 const TYPING_PAUSE_MILLISECONDS = 250;
 const byId = (id) => document.getElementById(id);
 
 const RESULTS = {
-  trial: ({ sent, answer }) => toast(sent ? `A sample was sent. The server said: ${answer}` : answer, !sent),
+  receiverTest: ({ sent, answer }) => toast(sent ? `A sample was sent. The server said: ${answer}` : answer, !sent),
   token({ token }) {
     byId("token").textContent = token;
     byId("issued").hidden = false;
@@ -58,11 +58,11 @@ async function copy(source) {
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
-  const asks = button?.dataset ?? {};
-  if (asks.open) byId(asks.open).showModal();
-  else if ("close" in asks) button.closest("dialog").close();
-  else if (asks.copy) await copy(byId(asks.copy));
-  else if (asks.call && (!asks.confirm || (await confirmed(button)))) await perform(button, button);
+  const data = button?.dataset ?? {};
+  if (data.open) byId(data.open).showModal();
+  else if ("close" in data) button.closest("dialog").close();
+  else if (data.copy) await copy(byId(data.copy));
+  else if (data.call && (!data.confirm || (await confirmed(button)))) await perform(button, button);
 });
 
 document.addEventListener("submit", (event) => {
@@ -84,4 +84,4 @@ function applyFilter(event) {
 filter?.addEventListener("input", applyFilter);
 filter?.addEventListener("submit", applyFilter);
 
-keepFresh();
+startRefreshing();

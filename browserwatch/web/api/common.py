@@ -1,4 +1,4 @@
-"""What the API's routes share: paging, times and the bases of their bodies."""
+"""What the API's routes share: paging, field types, and the base classes of requests and responses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Depends, Query, Request
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
 
-from browserwatch.web.links import same_page
+from browserwatch.web.links import current_page_link
 
 T = TypeVar("T")
 MAX_PER_PAGE = 100
 
-Time = Annotated[AwareDatetime, BeforeValidator(round)]
-Settings = Annotated[dict[str, Any], Field(description="Keys as in monitors.yaml. A secret reads as `***`.")]
+Timestamp = Annotated[AwareDatetime, BeforeValidator(round)]
+RawSettings = Annotated[dict[str, Any], Field(description="Keys as in monitors.yaml. A secret reads as `***`.")]
 PerPage = Annotated[int, Query(ge=1, le=MAX_PER_PAGE)]
 PageNumber = Annotated[int, Query(ge=1, le=10**6)]
 OwnerFilter = Annotated[
@@ -21,7 +21,7 @@ OwnerFilter = Annotated[
 ]
 
 
-class Body(BaseModel):
+class RequestModel(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
@@ -40,6 +40,8 @@ class CountedPage(Page[T], Generic[T]):
 
 @dataclass(frozen=True, slots=True)
 class Paging:
+    """The page of a list that a request asks for."""
+
     request: Request
     number: int
     size: int
@@ -48,19 +50,21 @@ class Paging:
     def start(self) -> int:
         return (self.number - 1) * self.size
 
-    def cut(self, everything: Sequence[T]) -> list[T]:
+    def slice(self, everything: Sequence[T]) -> list[T]:
         return list(everything[self.start : self.start + self.size])
 
-    def answer(self, items: Sequence[object], total: int) -> dict[str, Any]:
-        following = same_page(self.request, page=self.number + 1) if self.start + self.size < total else None
-        return {"items": items, "total": total, "next": following}
+    def response(self, items: Sequence[object], total: int) -> dict[str, Any]:
+        """Returns the body for one page of items, with a link to the next page."""
+        next_link = current_page_link(self.request, page=self.number + 1) if self.start + self.size < total else None
+        return {"items": items, "total": total, "next": next_link}
 
-    def of(self, everything: Sequence[object]) -> dict[str, Any]:
-        return self.answer(self.cut(everything), len(everything))
+    def paginate(self, everything: Sequence[object]) -> dict[str, Any]:
+        """Returns the body for this page of a whole list."""
+        return self.response(self.slice(everything), len(everything))
 
 
 async def _paging(request: Request, page: PageNumber = 1, per_page: PerPage = 50) -> Paging:
     return Paging(request, page, per_page)
 
 
-Paged = Annotated[Paging, Depends(_paging)]
+PagingDep = Annotated[Paging, Depends(_paging)]

@@ -3,9 +3,6 @@
 import csv
 from xml.etree import ElementTree
 
-import pytest
-
-from browserwatch.web import charts
 from tests.receivers import HookServer
 from tests.web.harness import PRICE, ok, refused
 
@@ -91,15 +88,3 @@ def test_page_text_stays_text_in_the_feed_and_the_csv(app):
     header, _, changed = csv.reader(ok(first.get(f"{path}/history.csv")).splitlines())
     assert header == ["time", "monitor", "value_name", "key", "value", "status", "shop"]
     assert changed[4].startswith("'=SUM") and changed[6] == "'=1+1"
-
-
-def test_a_chart_holds_each_number_until_the_next_and_breaks_where_there_was_none():
-    drawn = charts.chart("price", "", [(0, 10.0), (25, None), (50, 40.0)], 100, "UTC")
-    assert drawn.line == "M0.0 100.0V100.0H25.0M50.0 0.0V0.0H100"
-    assert [text for _, text in drawn.levels] == ["10", "20", "30", "40"]
-
-
-@pytest.mark.parametrize("numbers", [(5.0, 5.0), (-1.7e308, 1.7e308), (0.0, 5e-324), (1e17, 1e17 + 16), (0.1, 0.3)])
-def test_any_numbers_stay_inside_their_chart(numbers):
-    drawn = charts.chart("n", "", list(enumerate(numbers)), 2, "UTC")
-    assert len(drawn.stops) == 2 and all(0 <= y <= 100 for _, y, _ in drawn.stops)

@@ -79,7 +79,7 @@ def test_a_token_is_shown_once_and_can_be_revoked(app):
     refused(app.api(issued["token"]).get("/me"), 401)
 
 
-def test_an_administrator_adds_resets_and_deletes_users_but_not_the_last_of_their_kind(app):
+def test_an_administrator_adds_resets_and_deletes_users_but_not_the_last_administrator(app):
     admin, first = app.user("admin"), app.user("first")
     for name, status in {"first": 409, "file": 422, "a/b": 422}.items():
         refused(admin.post("/users", json={"name": name, "password": PASSWORD}), status)

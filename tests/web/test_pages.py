@@ -1,4 +1,4 @@
-"""The pages, as people use them."""
+"""Tests the pages in a browser, as people use them."""
 
 import re
 import time

@@ -19,7 +19,7 @@ from browserwatch.notify.message import Receipt
 from tests.web.harness import PRICE, App, ok
 
 CHECKS = [not_a_server_error, response_schema_conformance, status_code_conformance]
-EFFORT = {"suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
+HYPOTHESIS_SETTINGS = {"suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8)
     | st.sampled_from(["1h", "p", "number", "change", "http://127.0.0.1/", "0 8 * * *", "<p>", "***", "\ud800", 1e-9]),
@@ -69,7 +69,7 @@ def test_schemathesis_finds_no_server_error(app, admin, mode):
         session.trust_env = False
 
         def exercise(operation):
-            @settings(max_examples=10, **EFFORT)
+            @settings(max_examples=10, **HYPOTHESIS_SETTINGS)
             @given(operation.as_strategy(generation_mode=mode), st.booleans())
             def ask(case, at_random):
                 # Random names would only ever find nothing.
@@ -88,7 +88,7 @@ def test_schemathesis_finds_no_server_error(app, admin, mode):
             if mode is GenerationMode.POSITIVE or operation.body or operation.query:
                 exercise(operation)
     assert statuses >= ({200, 201, 204, 404, 422} if mode is GenerationMode.POSITIVE else {404, 422})
-    ok(admin.get("/me"))  # or else the requests were turned away at the door
+    ok(admin.get("/me"))  # the token still works, so the requests got past authentication
 
 
 def test_any_json_under_a_real_key_is_taken_or_refused_cleanly(app, admin):
@@ -106,7 +106,7 @@ def test_any_json_under_a_real_key_is_taken_or_refused_cleanly(app, admin):
         assert answer.status_code < 500, body
         return answer
 
-    @settings(max_examples=120, **EFFORT)
+    @settings(max_examples=120, **HYPOTHESIS_SETTINGS)
     @given(of_monitors | of_values, of_receivers, JSON)
     def ask(monitor, receiver, posted):
         send("PUT", "/receivers/admin/own", {"settings": receiver})

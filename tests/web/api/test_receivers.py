@@ -37,8 +37,8 @@ def test_alerts_go_only_to_the_receivers_of_the_monitors_owner(app, hook):
         if name == "admin":
             change(app, client, "/monitors/file/page")
     app.deliver()
-    told = {request.path: [notice["monitor"] for notice in request.json["notices"]] for request in hook.received}
-    assert told == {"/file": ["page"], "/admin": ["admin/page"], "/first": ["first/page"]}
+    notified = {request.path: [notice["monitor"] for notice in request.json["notices"]] for request in hook.received}
+    assert notified == {"/file": ["page"], "/admin": ["admin/page"], "/first": ["first/page"]}
     assert ok(client.get("/receivers/first/own"))["status"]["sent"] == 1
     assert "Take it off" in refused(client.delete("/receivers/first/own"), 409)
 
@@ -57,7 +57,7 @@ def test_check_beside_run_leaves_users_queues_alone(app, hook):
     assert hook.received == [] and ok(first.get("/receivers/first/own"))["status"]["pending"] == 1
 
 
-def test_a_namesake_gets_nothing_that_waited_for_a_deleted_receiver(app, hook):
+def test_a_new_receiver_of_the_same_name_gets_nothing_that_waited_for_a_deleted_receiver(app, hook):
     app.configure(server=ALLOWED)
     admin, first = app.user("admin"), app.user("first")
     ok(add(first, webhook={"url": hook.url}))

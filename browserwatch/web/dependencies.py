@@ -1,4 +1,7 @@
-"""Who is asking, and for what. Routes get users, monitors and receivers from here alone."""
+"""FastAPI dependencies that authenticate a request and look up what it names.
+
+Routes get users, monitors and receivers only from here, so that no route can skip an access check.
+"""
 
 import hashlib
 import hmac
@@ -14,44 +17,45 @@ from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.users import RequestError, User
 
-COOKIE = "browserwatch_session"
+SESSION_COOKIE = "browserwatch_session"
 _BEARER = HTTPBearer(scheme_name="token", description="An API token, from the account page.", auto_error=False)
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 
 
-async def _desk(request: Request) -> Actions:
+async def _actions(request: Request) -> Actions:
     actions: Actions = request.app.state.actions
     return actions
 
 
-TheDesk = Annotated[Actions, Depends(_desk)]
+ActionsDep = Annotated[Actions, Depends(_actions)]
 
 
 def session_of(request: Request) -> str:
-    return request.cookies.get(COOKIE, "")
+    return request.cookies.get(SESSION_COOKIE, "")
 
 
-def address_of(request: Request) -> str:
+def client_address(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
 def csrf_token(session: str) -> str:
-    """Another site can't read the cookie, and so can't work this out."""
+    """Returns the session's CSRF token. Another site can't read the cookie, and so can't compute it."""
     return hmac.new(session.encode(errors="replace"), b"csrf", hashlib.sha256).hexdigest()
 
 
 def check_csrf(request: Request, given: str) -> None:
+    """Raises RequestError unless the request came from one of this session's own pages."""
     session = session_of(request)
     foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     if foreign or not session or not hmac.compare_digest(given.encode(errors="replace"), csrf_token(session).encode()):
         raise RequestError("forbidden", "This form is out of date, or came from another site. Reload the page.")
 
 
-def set_session(request: Request, response: Response, session: str) -> None:
-    """An empty one removes the cookie."""
+def set_session_cookie(request: Request, response: Response, session: str) -> None:
+    """Sets the session cookie, or removes it if `session` is empty."""
     public_url = request.app.state.actions.service.config.settings.server.public_url or ""
     response.set_cookie(
-        COOKIE,
+        SESSION_COOKIE,
         session,
         max_age=SESSION_SECONDS if session else 0,
         path=request.scope["root_path"] or "/",
@@ -61,7 +65,8 @@ def set_session(request: Request, response: Response, session: str) -> None:
     )
 
 
-async def _caller(request: Request, actions: TheDesk, bearer: _Bearer) -> User:
+async def _current_user(request: Request, actions: ActionsDep, bearer: _Bearer) -> User:
+    """Authenticates by API token, or else by session cookie, which needs a CSRF token to change anything."""
     session = session_of(request)
     user = await actions.accounts.authenticate("token", bearer.credentials) if bearer else None
     if not user and session and (user := await actions.accounts.authenticate("session", session)):
@@ -73,29 +78,32 @@ async def _caller(request: Request, actions: TheDesk, bearer: _Bearer) -> User:
     return user
 
 
-async def _subscriber(request: Request, actions: TheDesk, bearer: _Bearer) -> User:
-    """Feed readers know only Basic. Browsers repeat that unasked, so no other route takes it."""
+async def _feed_user(request: Request, actions: ActionsDep, bearer: _Bearer) -> User:
+    """Also accepts a token as a Basic password, which is all that feed readers can send.
+
+    No other route accepts Basic, because browsers resend it automatically, even on another site's behalf.
+    """
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     try:
         token = b64decode(given).decode().partition(":")[2] if scheme.lower() == "basic" else ""
     except ValueError:
         token = ""
     user = await actions.accounts.authenticate("token", token) if token else None
-    return user or await _caller(request, actions, bearer)
+    return user or await _current_user(request, actions, bearer)
 
 
-Caller = Annotated[User, Depends(_caller)]
-Subscriber = Annotated[User, Depends(_subscriber)]
+CurrentUser = Annotated[User, Depends(_current_user)]
+FeedUser = Annotated[User, Depends(_feed_user)]
 _Owner = Annotated[str, Path(description="A user's name, or `file` for what monitors.yaml defines.")]
 
 
-async def _monitor(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> Monitor:
+async def _monitor(owner: _Owner, name: str, user: CurrentUser, actions: ActionsDep) -> Monitor:
     return actions.monitors.find(user, owner, name)
 
 
-async def _receiver(owner: _Owner, name: str, user: Caller, actions: TheDesk) -> Identity:
+async def _receiver(owner: _Owner, name: str, user: CurrentUser, actions: ActionsDep) -> Identity:
     return actions.receivers.find(user, owner, name)
 
 
-TheMonitor = Annotated[Monitor, Depends(_monitor)]
-TheReceiver = Annotated[Identity, Depends(_receiver)]
+MonitorDep = Annotated[Monitor, Depends(_monitor)]
+ReceiverDep = Annotated[Identity, Depends(_receiver)]

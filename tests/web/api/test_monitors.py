@@ -34,7 +34,7 @@ def test_a_monitor_is_checked_edited_paused_and_kept_across_a_restart(app):
 
 def test_bad_settings_are_refused_with_cause_and_fix(app):
     first, url = app.user("first"), app.site.url
-    for settings, status, said in [
+    for settings, status, message in [
         ({"url": "file:///etc/hostname"}, 422, "not a web address"),
         ({"url": url, "evry": "1h"}, 422, "Did you mean `every`?"),
         ({"url": url, "values": {"a": {"regex": "("}}}, 422, "The regex is not valid"),
@@ -49,7 +49,7 @@ def test_bad_settings_are_refused_with_cause_and_fix(app):
         ({"url": url, "title": "x" * 200_000}, 413, "over 100,000 characters"),
         ({"url": url, "title": "x" * 1_100_000}, 413, "over 1 MB"),
     ]:
-        assert said in refused(first.post("/monitors", json={"settings": settings}), status)
+        assert message in refused(first.post("/monitors", json={"settings": settings}), status)
     assert "Send JSON" in refused(
         first.post("/monitors", content="{", headers={"Content-Type": "application/json"}), 422
     )
@@ -151,11 +151,11 @@ def test_a_preview_that_is_abandoned_stops_loading_its_page(app):
             ended.set()
 
     app.site["/"] = endless
-    asking = HTTPConnection(app.url.removeprefix("http://"))
+    requester = HTTPConnection(app.url.removeprefix("http://"))
     draft = json.dumps({"settings": {"url": app.site.url, "timeout": "1h"}})
-    asking.request("POST", "/api/v1/drafts/preview", draft, {**admin.headers, "Content-Type": "application/json"})
+    requester.request("POST", "/api/v1/drafts/preview", draft, {**admin.headers, "Content-Type": "application/json"})
     eventually(lambda: app.site.hits("/"))
-    asking.close()
+    requester.close()
     assert ended.wait(90)
 
 
@@ -224,7 +224,7 @@ def test_an_edit_or_reload_leaves_other_monitors_the_same_objects(app):
 
 
 @pytest.mark.parametrize("deleted", ["/monitors/first/page", "/users/first"])
-def test_a_namesake_inherits_nothing_even_from_a_check_that_was_under_way(app, deleted):
+def test_a_new_monitor_of_the_same_name_inherits_nothing_even_from_a_check_that_was_under_way(app, deleted):
     app.configure(server={"allow_hosts": ["127.0.0.1"]})
     admin, first, may_answer = app.user("admin"), app.user("first"), threading.Event()
     path = app.watch(first, engine="http")

@@ -35,7 +35,7 @@ def test_a_users_monitor_and_draft_are_forbidden_a_private_address(app, first, w
     assert "Inside" in app.check(admin, app.watch(admin, **settings))["values"]["text"]
 
 
-def test_reach_follows_the_owners_role_and_the_file(app, first):
+def test_the_address_policy_follows_the_owners_role_and_the_file(app, first):
     admin, path = app.user("admin"), app.watch(first, url=app.site.other_url + "/inner", engine="http")
     ok(admin.patch(path, json={"settings": {"title": "Edited by an administrator"}}))
     assert app.check(admin, path)["status"] == "failing"
@@ -58,8 +58,8 @@ def test_a_users_receivers_are_forbidden_a_private_address(app, host):
         }
         for name, settings in kinds.items():
             ok(first.post("/receivers", json={"name": name, "settings": settings}))
-            trial = ok(first.post(f"/receivers/first/{name}/test"))
-            assert not trial["sent"] and (trial["answer"].startswith("forbidden") or host.isdecimal())
+            result = ok(first.post(f"/receivers/first/{name}/test"))
+            assert not result["sent"] and (result["answer"].startswith("forbidden") or host.isdecimal())
         path = app.watch(first)
         for text in ("before", "after"):
             app.post(first, path, text=text)

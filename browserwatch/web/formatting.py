@@ -1,4 +1,4 @@
-"""Values, times and failures, in the pages' words."""
+"""Formats values, times and failures for the pages."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -9,7 +9,7 @@ from browserwatch.model.errors import Reason
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.values import Value, show
 
-FAILURES: dict[Reason, str] = {
+FAILURE_TITLES: dict[Reason, str] = {
     "network": "The site can't be reached",
     "tls": "The site's certificate can't be trusted",
     "timeout": "The page took too long",
@@ -26,12 +26,12 @@ FAILURES: dict[Reason, str] = {
     "forbidden": "This address is not allowed",
     "browser": "The browser failed",
 }
-STATUSES = {"ok": "Steady", "changed": "Changed", "failing": "Failing", "paused": "Paused", "new": "New"}
+STATUS_LABELS = {"ok": "Steady", "changed": "Changed", "failing": "Failing", "paused": "Paused", "new": "New"}
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
 
-def figure(number: float, brief: bool = False) -> str:
-    """Grouped by thousands. Only `brief` may round."""
+def format_number(number: float, brief: bool = False) -> str:
+    """Returns the number with thousands separators. With `brief`, a large one is rounded, as in `1.2M`."""
     if brief:
         for size, suffix in ((1e15, None), (1e9, "G"), (1e6, "M")):
             if abs(number) >= size:
@@ -39,14 +39,15 @@ def figure(number: float, brief: bool = False) -> str:
     return f"{number:,}".removesuffix(".0")
 
 
-def in_brief(value: Value, most: int = 60) -> str:
+def format_brief(value: Value, limit: int = 60) -> str:
+    """Returns a one-line summary of a value."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        return figure(value)
+        return format_number(value)
     if isinstance(value, list | dict):
         return counted(len(value), "item" if isinstance(value, list) else "row")
-    return counted(value.count("\n") + 1, "line") if value and "\n" in value else one_line(show(value), most)
+    return counted(value.count("\n") + 1, "line") if value and "\n" in value else one_line(show(value), limit)
 
 
 def iso(moment: float) -> str:
@@ -54,6 +55,7 @@ def iso(moment: float) -> str:
 
 
 def relative(moment: float, now: float) -> str:
+    """Returns a time relative to now, such as `5 min ago` or `in 2 h`."""
     seconds = abs(now - moment)
     if seconds < 2:
         return "just now" if moment <= now else "now"
@@ -62,7 +64,7 @@ def relative(moment: float, now: float) -> str:
 
 
 def side_by_side(lines: Sequence[Line]) -> Iterator[tuple[Line | None, Line | None]]:
-    """The old and the new, with an edited line facing its new form."""
+    """Yields the old and new line of each row of a two-column diff, pairing removed lines with added ones."""
     removed, added = list[Line](), list[Line]()
     for line in lines:
         if line.kind != "added" and (added or line.kind != "removed"):
