@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 from browserwatch.accounts import queries, quotas
 from browserwatch.actions.monitors import Monitors
 from browserwatch.actions.throttle import Throttle
-from browserwatch.authoring.noise.detect import study_noise
+from browserwatch.authoring.noise.detect import find_noise
 from browserwatch.authoring.noise.rules import Noise
+from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.authoring.picker.page_map import PageMap
 from browserwatch.authoring.picker.render import page_map
-from browserwatch.authoring.visitor import Visitor
 from browserwatch.checks.logins import Logins
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
@@ -46,22 +46,22 @@ class Drafts:
 
     async def preview(self, user: User, draft: Monitor) -> Reading:
         """Returns what a check of the draft would read, with secrets masked."""
-        async with self._visitor(user, draft) as visitor:
-            outcome = await visitor.read([draft])
+        async with self._loader(user, draft) as loader:
+            outcome = await loader.read([draft])
         reading = Reading(WaitMode.FULL, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
-        return visitor.secrets.mask_reading(reading)
+        return loader.secrets.mask_reading(reading)
 
     async def page_map(self, user: User, draft: Monitor) -> PageMap | Failure:
         """Returns a picture of the draft's page and the nodes that can be picked in it."""
         if draft.engine == "http":
             return Failure("unsupported", "With `engine: http` no page is drawn, so there is nothing to point at.")
-        async with self._visitor(user, draft) as visitor:
-            return await page_map(visitor, draft)
+        async with self._loader(user, draft) as loader:
+            return await page_map(loader, draft)
 
     async def noise(self, user: User, draft: Monitor) -> Noise | Failure:
         """Loads the page several times, and suggests rules for what differs between the loads."""
-        async with self._visitor(user, draft) as visitor:
-            return await study_noise(visitor, draft)
+        async with self._loader(user, draft) as loader:
+            return await find_noise(loader, draft)
 
     def _draft_of_file_monitor(self, written: Written, base: Monitor) -> Monitor:
         edited = self._monitors.unmasked(
@@ -78,10 +78,10 @@ class Drafts:
         return draft.model_copy(update={"login": base.login})
 
     @asynccontextmanager
-    async def _visitor(self, user: User, draft: Monitor) -> AsyncIterator[Visitor]:
-        """Yields a Visitor once the host limits allow a page load. It shares the checks' login sessions."""
+    async def _loader(self, user: User, draft: Monitor) -> AsyncIterator[PageLoader]:
+        """Yields a PageLoader once the host limits allow a page load. It shares the checks' login sessions."""
         service, config = self._service, self._service.config
         sessions = Logins(service.database, service.reader, service.clock)
         with self._throttle.rendering(user):
             async with service.local_limits.slot(draft, service.clock()):
-                yield Visitor(service.reader, config.secrets_for(draft), config.settings.logins, sessions)
+                yield PageLoader(service.reader, config.secrets_for(draft), config.settings.logins, sessions)

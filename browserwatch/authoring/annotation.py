@@ -24,7 +24,7 @@ _SCRIPTS = ("lookalikes", Path(__file__).with_name("js") / "outlines.js")
 
 
 async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
-    """The marks are drawn over a picture in a page of our own, where the watched page can't interfere."""
+    """Returns the PNG. The marks are drawn over a screenshot in a separate page, out of the watched page's reach."""
     monitor, tab = visit.monitor, visit.tab
     boxes: list[dict[str, Any]] = []
     picture = None

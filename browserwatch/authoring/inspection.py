@@ -27,14 +27,14 @@ T = TypeVar("T")
 
 
 def shows_page(visit: Visit) -> bool:
-    """False for a download, a feed or the like, and if nothing came."""
+    """Returns False if the address gave a download, a feed or the like, or nothing at all."""
     return bool(visit.tab.traffic.document and visit.settler.latest and visit.shows_html)
 
 
 async def detailed_survey(
     visit: Visit, monitor: Monitor, frame: str | None = None, most: int = MAX_NODES, fragments: bool = False
 ) -> Survey:
-    """Of the page or of one iframe in it. With `fragments`, it also tells where each value's text comes from."""
+    """Surveys the page, or one iframe in it. With `fragments`, it also tells where each value's text comes from."""
     world = await visit.tab.frame_world(frame) if frame else visit.tab.world
     if world is None:
         return Survey()
@@ -47,13 +47,13 @@ async def detailed_survey(
 
 
 async def read_now(visit: Visit, monitor: Monitor) -> Values | Failure:
-    """Another monitor's values in the page as it stands. None of them may lie in a frame."""
+    """Reads another monitor's values from the page as it stands. None of them may lie in a frame."""
     seen = await observe(visit.tab, {None: {monitor.name: question(monitor)}})
     return await values_of(monitor, [seen.answers[None][monitor.name]], None)
 
 
-async def guarded(act: Awaitable[T | Failure]) -> T | Failure:
-    """For work on a page that has been read, and so is past its own deadline."""
+async def with_time_limit(act: Awaitable[T | Failure]) -> T | Failure:
+    """Awaits work on a page that is past its own deadline, and turns browser errors into a Failure."""
     try:
         return await asyncio.wait_for(act, _INSPECTION_SECONDS)
     except TimeoutError:

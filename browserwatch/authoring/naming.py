@@ -1,4 +1,4 @@
-"""A name for a new monitor, from its title or address."""
+"""Makes a name for a new monitor from its title or address."""
 
 import re
 from collections.abc import Container
@@ -12,14 +12,14 @@ _MAX_NAME = 50
 
 
 def name_for(url: str, taken: Container[str], title: str = "", only_ascii: bool = False) -> str:
-    """`https://www.shop.example/p/espresso.html` gives `shop-espresso`."""
+    """Returns a name that isn't taken. `https://www.shop.example/p/espresso.html` gives `shop-espresso`."""
     word = re.compile(r"[^\W_]+", re.ASCII if only_ascii else re.UNICODE)
-    words = word.findall(title.lower()) or word.findall(_telling_parts(url).lower())
+    words = word.findall(title.lower()) or word.findall(_descriptive_parts(url).lower())
     name = "-".join(words)[:_MAX_NAME].rstrip("-") or "page"
     return next(one for number in count(1) if (one := name if number == 1 else f"{name}-{number}") not in taken)
 
 
-def _telling_parts(url: str) -> str:
+def _descriptive_parts(url: str) -> str:
     parts = urlsplit(url)
     host = (parts.hostname or "").removeprefix("www.").partition(".")[0]
     path = [re.sub(r"\.\w{2,5}$", "", part) for part in unquote(parts.path).split("/")]

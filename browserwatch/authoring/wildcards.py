@@ -1,4 +1,4 @@
-"""From several forms of one text to a regex for the part of it that moves."""
+"""Compares several variants of one text, and writes a regex for the part that differs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ _DATE = (
     rf"(?:{_NAMES},? )?(?:\d{{1,4}}[-./]\d\d?[-./]\d{{1,4}}|\d\d?\.? \p{{L}}{{3,}}\.? \d{{4}}"
     rf"|{_NAMES}\.? \d\d?(?:,? \d{{4}})?|\d\d? {_NAMES})"
 )
-# A date beside a clock holds still while it is looked at, but not overnight, so the two count as one.
-_MOMENT = (
+# A date beside a clock is the same in all renderings but changes overnight, so the two count as one token.
+_TIMESTAMP = (
     rf"(?:(?:{_DATE}|{_NAMES})(?:T|,? (?:at |um |à )?))?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?"
     rf"(?:(?: (?-i:[A-Z]{{3,4}}))?,? (?:(?:on )?{_DATE}|20\d\d\b))?"
 )
@@ -23,7 +23,7 @@ _SPAN = r"\d+(?:\.\d+)?(?:ms|[dhms])(?: ?\d+(?:\.\d+)?(?:ms|[dhms]))+\b"
 AGO = r"\d[\d. dhms]*\w* ago"
 _NUMBER = r"\d+(?:[.,]\d+| \d{3}\b)*"
 _TOKEN = regex.compile(
-    rf"(?P<moment>{_MOMENT})|(?P<ago>\b{AGO}\b)|(?P<span>{_SPAN})"
+    rf"(?P<moment>{_TIMESTAMP})|(?P<ago>\b{AGO}\b)|(?P<span>{_SPAN})"
     rf"|(?P<number>{_NUMBER}(?=[a-zµ]{{0,2}}\b)(?!-\w))|(?P<word>\w[\w-]*)|(?P<other>.)",
     regex.IGNORECASE,
 )
@@ -36,57 +36,59 @@ _FILLER = regex.compile(
     r"|utc|gmt|z|token|id|session|request|trace|nonce|ref|csrf",
     regex.IGNORECASE,
 )
-_ANYTHING = ".*?"
-_LONGEST = 2000
+_ANY_TEXT = ".*?"
+_MAX_LENGTH = 2000
 
-# The tokens that the forms have at one place.
+# The tokens that the variants have at one position.
 _Column = Sequence["regex.Match[str]"]
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A regex for something that moves, between the texts that stay."""
+    """A regex for one moving part of a text, with the stable text on either side."""
 
     before: str
     pattern: str
     after: str
 
-    def placed(self, words: int, both_sides: bool) -> str:
-        """The words around it only say where to look, so they stay watched."""
+    def in_context(self, words: int, both_sides: bool) -> str:
+        """Returns the pattern with lookarounds for the nearest words, which locate it but stay watched."""
         before = regex.search(rf"(?r)(?:\S+ ?){{0,{words}}}\Z", self.before)
         after = regex.match(rf"(?: ?\S+){{0,{words}}}", self.after)
         assert before and after
         if self.pattern == AGO:
             return AGO
-        needs_after = both_sides or self.pattern == _ANYTHING or not _has_words(before[0])
+        needs_after = both_sides or self.pattern == _ANY_TEXT or not _has_words(before[0])
         behind = f"(?<={literal(before[0])})" if before[0] else ""
         ahead = f"(?={literal(after[0])})" if after[0] and needs_after else ""
-        return behind + (".*" if self.pattern == _ANYTHING and not ahead else self.pattern) + ahead
+        return behind + (".*" if self.pattern == _ANY_TEXT and not ahead else self.pattern) + ahead
 
 
 @dataclass(frozen=True, slots=True)
 class Wildcard:
+    """The moving parts of a text, and what kind of thing they are."""
+
     kind: Kind
     parts: tuple[Part, ...]
 
     @property
-    def lasting_words(self) -> int:
-        """The words and numbers that stay, filler aside."""
-        return lasting_words(" ".join([self.parts[0].before, *(part.after for part in self.parts)]))
+    def stable_words(self) -> int:
+        """The number of words and numbers that don't move, not counting filler."""
+        return stable_words(" ".join([self.parts[0].before, *(part.after for part in self.parts)]))
 
     @property
     def is_timestamp(self) -> bool:
-        """With seconds or a date, a clock is unlike the times that a page is about, and can be found by its form."""
+        """Whether it is a clock with seconds or a date, which its format alone tells from other times on the page."""
         return self.kind == "clock" and all(part.pattern == AGO or part.pattern.count(r"\d") > 2 for part in self.parts)
 
     def regexes(self, ends_line: bool) -> Iterator[str]:
-        """Ever narrower ones. There are none for what only its place on the page tells from other text."""
+        """Yields ever narrower regexes, or none if only its position on the page tells it from other text."""
         first = self.parts[0]
         if self.kind == "text" and not (first.before and (first.after or ends_line)):
             return
         if self.is_timestamp or all(_has_words(part.before + part.after) for part in self.parts):
             for words, both_sides in product((2, 4, 8), (False, True)):
-                yield "|".join(dict.fromkeys(part.placed(words, both_sides) for part in self.parts))
+                yield "|".join(dict.fromkeys(part.in_context(words, both_sides) for part in self.parts))
 
 
 def _has_words(text: str) -> bool:
@@ -94,23 +96,23 @@ def _has_words(text: str) -> bool:
 
 
 def literal(text: str) -> str:
-    """Escaped no more than it has to be, for people to read."""
+    """Returns a regex that matches the text, escaping only what it must."""
     return regex.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
 
 
 def shape(text: str) -> str:
-    """Equal for texts that differ only in times, numbers and tokens."""
-    return "".join("\0" if _kind(token) != "text" else token[0] for token in _TOKEN.finditer(text[:_LONGEST]))
+    """Returns a key that is equal for texts that differ only in times, numbers and tokens."""
+    return "".join("\0" if _kind(token) != "text" else token[0] for token in _TOKEN.finditer(text[:_MAX_LENGTH]))
 
 
-def lasting_words(text: str) -> int:
-    words = (token for token in _TOKEN.finditer(text[:_LONGEST]) if token.lastgroup in ("word", "number"))
+def stable_words(text: str) -> int:
+    words = (token for token in _TOKEN.finditer(text[:_MAX_LENGTH]) if token.lastgroup in ("word", "number"))
     return sum(not _FILLER.fullmatch(word[0]) for word in words)
 
 
-def wildcard(forms: Sequence[str]) -> Wildcard:
-    """The forms are not all the same."""
-    rows = [list(_TOKEN.finditer(form)) for form in forms]
+def wildcard(variants: Sequence[str]) -> Wildcard:
+    """Returns what moves between variants of a text. They must not all be the same."""
+    rows = [list(_TOKEN.finditer(variant)) for variant in variants]
     head = _shared(rows)
     tail = _shared([row[head:][::-1] for row in rows])
     middles = [row[head : len(row) - tail] for row in rows]
@@ -125,11 +127,11 @@ def wildcard(forms: Sequence[str]) -> Wildcard:
     texts = [_joined(middle) for middle in middles]
     if _are_codes(texts):
         return Wildcard("token", (Part(before, _ANY_DOTTED_CODE if "." in "".join(texts) else _ANY_CODE, after),))
-    return Wildcard("text", (Part(before, _ANYTHING, after),))
+    return Wildcard("text", (Part(before, _ANY_TEXT, after),))
 
 
 def _parts(before: str, columns: Sequence[_Column], after: str) -> tuple[Part, ...]:
-    """Things that move with no word between them make one part."""
+    """Groups moving tokens into parts. Those with no word between them make one part."""
     steady, moving = [before], list[str]()
     for column in columns:
         if not _moves(column):
@@ -164,7 +166,7 @@ def _kind(token: regex.Match[str]) -> Kind:
 
 
 def _are_codes(texts: Sequence[str]) -> bool:
-    """A random token is now and then all letters or all digits."""
+    """Returns whether the texts are random tokens, allowing for one that happens to be all letters or all digits."""
     return any(map(_CODE.fullmatch, texts)) and all(regex.fullmatch(r"[\w+/=.-]{6,}", text) for text in texts)
 
 
@@ -181,8 +183,8 @@ def _wildcard(column: _Column) -> str:
         return _ANY_CODE
     if groups != {"moment"}:
         return _WILDCARDS[groups.pop()]
-    forms = dict.fromkeys(regex.sub(r"\d+|\p{L}{2,}|.", _any_like, token[0]) for token in column)
-    return next(iter(forms)) if len(forms) == 1 else f"(?:{'|'.join(forms)})"
+    variants = dict.fromkeys(regex.sub(r"\d+|\p{L}{2,}|.", _any_like, token[0]) for token in column)
+    return next(iter(variants)) if len(variants) == 1 else f"(?:{'|'.join(variants)})"
 
 
 def _any_like(part: regex.Match[str]) -> str:

@@ -12,8 +12,8 @@ from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
 from browserwatch.model.errors import Failure, UserError
 
 if TYPE_CHECKING:
-    from browserwatch.authoring.add.candidates import Candidate, Wanted
-    from browserwatch.authoring.add.locate import Sighting
+    from browserwatch.authoring.add.candidates import Candidate, SearchTerm
+    from browserwatch.authoring.add.locate import SearchResult
     from browserwatch.authoring.add.propose import MonitorKeys, Proposal
     from browserwatch.config.settings import Config
     from browserwatch.model.secrets import Secrets
@@ -51,16 +51,16 @@ def add(
 
     Example: browserwatch add https://shop.example/espresso --find 389
     """
-    from browserwatch.authoring.add.candidates import Wanted
+    from browserwatch.authoring.add.candidates import SearchTerm
     from browserwatch.authoring.naming import name_for
     from browserwatch.config import writing
 
     if find is None and (pick or type_ or decimal):
         raise UserError("--pick, --type and --decimal describe what --find looks for. Add --find, or leave them out.")
-    guesses = [] if find is None else Wanted.guesses(find, type_, decimal)
-    if guesses and not guesses[0].text:
+    terms = [] if find is None else SearchTerm.guesses(find, type_, decimal)
+    if terms and not terms[0].text:
         raise UserError("--find is empty. Give the value as the page shows it now, such as --find 389.")
-    if type_ == "number" and not any(map(str.isdecimal, guesses[0].text)):
+    if type_ == "number" and not any(map(str.isdecimal, terms[0].text)):
         raise UserError("--type number needs digits in --find. Give the number that the page shows now.")
 
     written = writing.as_written(config)
@@ -75,7 +75,7 @@ def add(
     logs.mask_with(loaded.secrets)
 
     database = common.open_database(loaded, config, data, create=False)
-    proposal = common.run(_propose(loaded, database, written, start, guesses, pick))
+    proposal = common.run(_propose(loaded, database, written, start, terms, pick))
     if not dry_run:
         writing.append_monitors(config, {name: proposal.entry})
     _report(name, proposal, None if dry_run else config, loaded.secrets)
@@ -98,48 +98,48 @@ async def _propose(
     database: Database,
     written: dict[str, Any],
     start: MonitorKeys,
-    guesses: list[Wanted],
+    terms: list[SearchTerm],
     pick: int | None,
 ) -> Proposal:
     from browserwatch.authoring.add.propose import Proposer
-    from browserwatch.authoring.visitor import visitor_for
+    from browserwatch.authoring.page_loader import open_page_loader
 
-    async with visitor_for(config, database) as visitor:
-        proposer = Proposer(visitor, start, lambda entry: _config_with(written, "new", entry).monitors["new"])
-        if isinstance(sighting := await proposer.look(guesses), Failure):
-            _fail(f"The page can't be read ({sighting.reason}): {sighting.message}")
-        if guesses:
-            proposal = await proposer.for_candidate(sighting, _choose(sighting, guesses[0], pick))
+    async with open_page_loader(config, database) as loader:
+        proposer = Proposer(loader, start, lambda entry: _config_with(written, "new", entry).monitors["new"])
+        if isinstance(result := await proposer.search(terms), Failure):
+            _fail(f"The page can't be read ({result.reason}): {result.message}")
+        if terms:
+            proposal = await proposer.for_candidate(result, _choose(result, terms[0], pick))
         else:
-            proposal = await proposer.for_page(sighting)
+            proposal = await proposer.for_page(result)
     if isinstance(proposal, Failure):
         _fail(f"A second rendering failed ({proposal.reason}): {proposal.message}")
     return proposal
 
 
-def _choose(sighting: Sighting, wanted: Wanted, pick: int | None) -> Candidate:
+def _choose(result: SearchResult, term: SearchTerm, pick: int | None) -> Candidate:
     """Returns the only candidate, or the one that --pick names. Otherwise it lists them and stops."""
     from browserwatch.cli import display
     from browserwatch.model.text import counted, one_line
 
-    found = sighting.candidates
+    found = result.candidates
     if not found:
         _fail(
-            f"The page doesn't show {wanted.text!r}. Give the value as it stands there now. If it takes a click to "
+            f"The page doesn't show {term.text!r}. Give the value as it stands there now. If it takes a click to "
             "see it, add the page without --find, write `steps`, and look with `browserwatch screenshot`."
-            if sighting.is_page
-            else f"The document has no number or JSON member {wanted.text!r}. Leave out --find to watch all its text."
+            if result.is_page
+            else f"The document has no number or JSON member {term.text!r}. Leave out --find to watch all its text."
         )
     if (pick or 1) <= len(found) and (pick or len(found) == 1):
         return found[(pick or 1) - 1]
     rows = (
-        (str(number), display.brief(one.value), one_line(one.context, 60), one_line(one.ways[0].where))
+        (str(number), display.brief(one.value), one_line(one.context, 60), one_line(one.locators[0].where))
         for number, one in enumerate(found[:_MAX_LISTED], 1)
     )
     display.print_table(("N", "VALUE", "CONTEXT", "FOUND BY"), rows)
     listed = f" (the first {_MAX_LISTED} are listed)" if len(found) > _MAX_LISTED else ""
     raise UserError(
-        f"{wanted.text!r} is in {counted(len(found), 'place')}{listed}. "
+        f"{term.text!r} is in {counted(len(found), 'place')}{listed}. "
         "Choose with --pick N, or give more of the text. Nothing was added."
     )
 

@@ -69,11 +69,11 @@ def noise(
 async def _find_noise(
     config: Config, database: Database, monitor: Monitor, renderings: int, pause: float
 ) -> Noise | Failure:
-    from browserwatch.authoring.noise.detect import study_noise
-    from browserwatch.authoring.visitor import visitor_for
+    from browserwatch.authoring.noise.detect import find_noise
+    from browserwatch.authoring.page_loader import open_page_loader
 
-    async with visitor_for(config, database) as visitor:
-        return await study_noise(visitor, monitor, renderings, pause)
+    async with open_page_loader(config, database) as loader:
+        return await find_noise(loader, monitor, renderings, pause)
 
 
 def _print_rules(suggestions: list[Suggestion]) -> None:

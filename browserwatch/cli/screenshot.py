@@ -76,7 +76,7 @@ async def _load_picture(config: Config, database: Database, pattern: str, which:
 
 async def _take_picture(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
     from browserwatch.authoring.annotation import annotate
-    from browserwatch.authoring.visitor import visitor_for
+    from browserwatch.authoring.page_loader import open_page_loader
     from browserwatch.engines.browser.page.visit import Visit
     from browserwatch.model.readings import Reading
 
@@ -88,8 +88,8 @@ async def _take_picture(config: Config, database: Database, monitor: Monitor) ->
         pictures.append(await annotate(visit, reading, config.secrets))
         return [reading]
 
-    async with visitor_for(config, database) as visitor:
-        outcome = await visitor.open(monitor, take)
+    async with open_page_loader(config, database) as loader:
+        outcome = await loader.open(monitor, take)
     if isinstance(outcome, Failure):
         raise UserError(outcome.message)
     return pictures[-1], outcome[0].failure

@@ -1,4 +1,4 @@
-"""What `add --find` looks for, and the places that could be it, in a page or a document alike."""
+"""The term that `add --find` searches for, and the candidates that match it in a page or a document."""
 
 from __future__ import annotations
 
@@ -7,69 +7,72 @@ from typing import Any, Literal
 
 import regex
 
-from browserwatch.engines.browser.survey.mentions import Mention, is_amount, is_figure, mentions
 from browserwatch.engines.browser.survey.nodes import POSITION_COST
+from browserwatch.engines.browser.survey.numbers import NumberSpan, find_numbers, is_amount, is_bare_number
 from browserwatch.extract.numbers import Style
 from browserwatch.model.errors import ReadError
 from browserwatch.model.text import one_line
 from browserwatch.model.values import Value
 
-Type = Literal["text", "number"]
+ValueType = Literal["text", "number"]
 
 # How well a node matches. Only the best matches on a page are candidates.
-AS_TYPED, EQUAL, PARTLY, IN_PASSING = range(4)
+AS_TYPED, EQUAL, PARTIAL, INCIDENTAL = range(4)
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class SearchTerm:
+    """What the user typed, to be matched as text or as a number."""
+
     text: str
-    type: Type
+    type: ValueType
     decimal: str | None = None
 
     @classmethod
-    def guesses(cls, text: str, type_: Type | None, decimal: str | None) -> list[Wanted]:
-        """A figure is looked for as a number first, and an amount among words as text first."""
+    def guesses(cls, text: str, type_: ValueType | None, decimal: str | None) -> list[SearchTerm]:
+        """Returns the terms to try in order: a bare number as a number first, an amount among words as text first."""
         text = one_line(text)
-        types: list[Type] = ["number", "text"] if is_figure(text) else ["text", "number"]
+        types: list[ValueType] = ["number", "text"] if is_bare_number(text) else ["text", "number"]
         if type_ or not is_amount(text):
             types = [type_ or "text"]
         return [cls(text, one, decimal) for one in types]
 
-    def number_match(self, mention: Mention, lang: str) -> tuple[int, int | float, str | None] | None:
-        """How well it matches, its number, and the `decimal` that it needs."""
-        typed = mentions(self.text)[:1]
-        if not typed or not _may_equal(typed[0], mention):
+    def number_match(self, span: NumberSpan, lang: str) -> tuple[int, int | float, str | None] | None:
+        """Returns the rank of the match, the number and the `decimal` that it needs, or None if it doesn't match."""
+        typed = find_numbers(self.text)[:1]
+        if not typed or not _may_equal(typed[0], span):
             return None
         meant = {typed[0].number(Style(decimal)) for decimal in self.decimal or ".,"}
         # Where the page leaves the decimal mark open, what was typed may settle it.
-        decimals = [self.decimal] if self.decimal or mention.number(Style(lang=lang)) is not None else list(".,")
+        decimals = [self.decimal] if self.decimal or span.number(Style(lang=lang)) is not None else list(".,")
         matches = []
         for decimal in decimals:
-            if (number := mention.number(Style(decimal, lang))) is None:
+            if (number := span.number(Style(decimal, lang))) is None:
                 continue
-            if number in meant or mention.digits == typed[0].digits:
+            if number in meant or span.digits == typed[0].digits:
                 matches.append((EQUAL, number, decimal))
             elif int(abs(number)) in meant or abs(number) in meant:
-                matches.append((PARTLY, number, decimal))
+                matches.append((PARTIAL, number, decimal))
         if len(matches) > 1:
             raise ReadError(
                 "ambiguous",
-                f"The page doesn't say which mark in {mention.digits!r} starts the decimals. "
+                f"The page doesn't say which mark in {span.digits!r} starts the decimals. "
                 "Add --decimal . or --decimal , to name it.",
             )
         return matches[0] if matches else None
 
     def text_match(self, text: str) -> int | None:
+        """Returns the rank of the match, or None if the text doesn't contain the term."""
         shown, typed = text.replace("\n", " ").casefold(), self.text.casefold()
         if typed not in shown:
             return None
         is_bounded = regex.search(rf"(?<!\w){regex.escape(typed)}(?!\w)", shown)
-        return EQUAL if shown == typed else PARTLY if is_bounded else IN_PASSING
+        return EQUAL if shown == typed else PARTIAL if is_bounded else INCIDENTAL
 
 
 @dataclass(frozen=True, slots=True)
-class Way:
-    """A value's keys, as they would be written."""
+class Locator:
+    """One way to read a value: its keys in monitors.yaml, and a cost that is lower the likelier it is to last."""
 
     keys: dict[str, Any]
     cost: float = 0
@@ -85,32 +88,37 @@ class Way:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A place that shows the search term, with its locators, best first."""
+
     value: Value
-    # The text that it stands in, for a person to tell it from the others by.
+    # The surrounding text, by which a person can tell it from the others.
     context: str
-    ways: list[Way]
+    locators: list[Locator]
     rank: int = EQUAL
     is_money: bool = False
 
     def in_frame(self, frame: str) -> Candidate:
-        return replace(self, ways=[replace(way, keys={"frame": frame} | way.keys) for way in self.ways])
+        return replace(
+            self, locators=[replace(locator, keys={"frame": frame} | locator.keys) for locator in self.locators]
+        )
 
-    def name(self, way: Way) -> str:
-        """For the value: the last name in its selector or path, or the label that it goes by."""
+    def name(self, locator: Locator) -> str:
+        """Returns a name for the value: the last name in its selector or path, or the label that it is found by."""
         if self.is_money:
             return "price"
-        where = way.keys.get("select") or way.keys.get("json") or ""
+        where = locator.keys.get("select") or locator.keys.get("json") or ""
         named = regex.findall(r'(?:[=\[]|, )"([^"]*\p{L}[^"]*)"|[.#]([\w-]+)', where.replace('" "', ""))
         return "_".join(regex.findall(r"\p{L}+", "".join(named[-1]).lower())[:3] if named else ()) or "value"
 
 
 def best(found: list[Candidate]) -> list[Candidate]:
+    """Returns the candidates of the best rank."""
     rank = min((one.rank for one in found), default=0)
     return [one for one in found if one.rank == rank]
 
 
-def _may_equal(typed: Mention, shown: Mention) -> bool:
-    """A quick test, since reading every number on a large page takes seconds."""
+def _may_equal(typed: NumberSpan, shown: NumberSpan) -> bool:
+    """Rules out most numbers by their digits alone, since reading every number on a large page takes seconds."""
     one, other = (
         "".join(str(int(digit)) for digit in m.digits if digit.isdecimal()).strip("0") for m in (typed, shown)
     )

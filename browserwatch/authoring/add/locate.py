@@ -1,14 +1,14 @@
-"""The first look at a page that is to be watched: what could be tracked on it."""
+"""Loads a page that is to be watched, and finds what could be tracked on it."""
 
 import asyncio
 from dataclasses import dataclass, field
 from time import monotonic
 
-from browserwatch.authoring.add.candidates import Candidate, Wanted, best
+from browserwatch.authoring.add.candidates import Candidate, SearchTerm, best
 from browserwatch.authoring.add.find_in_json import in_json
 from browserwatch.authoring.add.find_in_page import candidates, in_document
 from browserwatch.authoring.inspection import detailed_survey, read_now, shows_page
-from browserwatch.authoring.visitor import Visitor
+from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
@@ -24,8 +24,10 @@ _MAX_WAIT = 3.0
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    # Of the whole text.
+class SearchResult:
+    """What the first rendering of a page showed."""
+
+    # The reading of the whole text.
     reading: Reading
     is_page: bool
     candidates: list[Candidate] = field(default_factory=list)
@@ -35,44 +37,44 @@ class Sighting:
     calls: list[str] = field(default_factory=list)
 
 
-async def locate(visitor: Visitor, monitor: Monitor, guesses: list[Wanted]) -> Sighting | Failure:
-    """The monitor reads the whole text. With nothing to look for, this looks for product data."""
+async def locate(loader: PageLoader, monitor: Monitor, terms: list[SearchTerm]) -> SearchResult | Failure:
+    """Searches the page for the terms or, with none, for product data. The monitor must read the whole text."""
 
-    async def look(visit: Visit, reading: Reading) -> Sighting:
+    async def look(visit: Visit, reading: Reading) -> SearchResult:
         if not shows_page(visit):
-            text = visitor.secrets.mask_page_text(str(reading.values.get("text", "")))
-            return Sighting(reading, False, await asyncio.to_thread(_in_text, text, guesses))
-        if not guesses:
-            return Sighting(reading, True, product=await _product(visit, monitor))
+            text = loader.secrets.mask_page_text(str(reading.values.get("text", "")))
+            return SearchResult(reading, False, await asyncio.to_thread(_in_text, text, terms))
+        if not terms:
+            return SearchResult(reading, True, product=await _product(visit, monitor))
         since = monotonic()
-        while not (found := await _on_page(visit, monitor, guesses, visitor.secrets)):
+        while not (found := await _on_page(visit, monitor, terms, loader.secrets)):
             if monotonic() - since > _MAX_WAIT or not visit.worth_waiting(since):
                 break
             await asyncio.sleep(0.4)
-        return Sighting(reading, True, found, calls=_data_calls(visit))
+        return SearchResult(reading, True, found, calls=_data_calls(visit))
 
-    return await visitor.inspect(monitor, look)
+    return await loader.inspect(monitor, look)
 
 
-def _in_text(text: str, guesses: list[Wanted]) -> list[Candidate]:
-    for wanted in guesses:
-        found = in_json(text, wanted)
-        if found := in_document(text, wanted) if found is None else found:
+def _in_text(text: str, terms: list[SearchTerm]) -> list[Candidate]:
+    for term in terms:
+        found = in_json(text, term)
+        if found := in_document(text, term) if found is None else found:
             return found
     return []
 
 
-async def _on_page(visit: Visit, monitor: Monitor, guesses: list[Wanted], secrets: Secrets) -> list[Candidate]:
+async def _on_page(visit: Visit, monitor: Monitor, terms: list[SearchTerm], secrets: Secrets) -> list[Candidate]:
     page = (await detailed_survey(visit, monitor)).masked(secrets)
     frames = [node.selector for node in page.nodes if node.tag == "iframe" and node.visible and node.selectors]
     inner = {frame: (await detailed_survey(visit, monitor, frame)).masked(secrets) for frame in frames[:_MAX_FRAMES]}
 
-    def search(wanted: Wanted) -> list[Candidate]:
-        framed = [one.in_frame(frame) for frame, survey in inner.items() for one in candidates(survey, wanted)]
-        return best(candidates(page, wanted) + framed)
+    def search(term: SearchTerm) -> list[Candidate]:
+        framed = [one.in_frame(frame) for frame, survey in inner.items() for one in candidates(survey, term)]
+        return best(candidates(page, term) + framed)
 
-    for wanted in guesses:
-        if found := await asyncio.to_thread(search, wanted):
+    for term in terms:
+        if found := await asyncio.to_thread(search, term):
             return found
     return []
 
@@ -90,7 +92,7 @@ async def _product(visit: Visit, monitor: Monitor) -> dict[str, Value | Failure]
 
 
 def _data_calls(visit: Visit) -> list[str]:
-    """Only those that succeeded, and that it is harmless to make again."""
+    """Returns the addresses of the page's successful GET data requests, which are harmless to repeat."""
     traffic = visit.tab.traffic
     made = (one.url for one in traffic.ended if one.key in traffic.data and one.key == request_key("GET", one.url))
     return list(dict.fromkeys(made))[:_MAX_CALLS]

@@ -1,14 +1,14 @@
-"""From an address, and perhaps a text that it shows, to a monitor that is known to work."""
+"""Proposes a monitor for an address, and perhaps a text that it shows, and tries it on a second rendering."""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from browserwatch.authoring.add.candidates import Candidate, Wanted
+from browserwatch.authoring.add.candidates import Candidate, SearchTerm
 from browserwatch.authoring.add.find_in_json import in_json, likeliest
-from browserwatch.authoring.add.locate import Sighting, locate
-from browserwatch.authoring.visitor import Visitor
+from browserwatch.authoring.add.locate import SearchResult, locate
+from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.model.errors import Failure, UserError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -20,12 +20,14 @@ from browserwatch.model.values import Values, same_values, show
 MonitorKeys = dict[str, Any]
 
 _WHOLE_TEXT: MonitorKeys = {"text": {"source": "text"}}
-_MOVES = "It read {first} and then {second}, so it moves by itself. Consider an `alert` such as `moves_by`."
-_COUNTS = "Nothing names this value, so it is found by its position."
+_MOVES_NOTE = "It read {first} and then {second}, so it moves by itself. Consider an `alert` such as `moves_by`."
+_POSITION_NOTE = "Nothing names this value, so it is found by its position."
 
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
+    """A monitor that is known to work, with notes for the user."""
+
     entry: MonitorKeys
     # What the second rendering read.
     values: Values
@@ -36,41 +38,45 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Proposer:
-    visitor: Visitor
+    """Call `search`, then `for_candidate` with one of its candidates, or `for_page` if there was no term."""
+
+    loader: PageLoader
     # The keys that every entry starts with, `url` among them.
     start: MonitorKeys
     # Lays an entry over the file's `defaults`. Raises UserError if that gives no valid monitor.
     build: Callable[[MonitorKeys], Monitor]
 
-    async def look(self, guesses: list[Wanted]) -> Sighting | Failure:
-        return await locate(self.visitor, self.build(self._entry(_WHOLE_TEXT)), guesses)
+    async def search(self, terms: list[SearchTerm]) -> SearchResult | Failure:
+        return await locate(self.loader, self.build(self._entry(_WHOLE_TEXT)), terms)
 
-    async def for_candidate(self, sighting: Sighting, candidate: Candidate) -> Proposal | Failure:
-        """All ways to read it are tried on one new rendering, where names that differ on each visit fail."""
-        entries = [self._entry({candidate.name(way): _short(way.keys)}) for way in candidate.ways]
+    async def for_candidate(self, result: SearchResult, candidate: Candidate) -> Proposal | Failure:
+        """Tries all its locators on a new rendering, where names that differ on each visit fail, and takes the best."""
+        entries = [self._entry({candidate.name(locator): _short(locator.keys)}) for locator in candidate.locators]
         if isinstance(readings := await self._read(entries), Failure):
             return readings
-        working = [tried for tried in zip(candidate.ways, entries, readings, strict=True) if not tried[2].failure]
+        working = [tried for tried in zip(candidate.locators, entries, readings, strict=True) if not tried[2].failure]
         if not working:
             assert readings[0].failure
-            return self.visitor.secrets.mask_failure(readings[0].failure)
+            return self.loader.secrets.mask_failure(readings[0].failure)
         steady = (tried for tried in working if candidate.value in tried[2].values.values())
-        way, entry, reading = next(steady, working[0])
-        name = candidate.name(way)
-        notes = [_COUNTS] if way.counts_siblings else []
+        locator, entry, reading = next(steady, working[0])
+        name = candidate.name(locator)
+        notes = [_POSITION_NOTE] if locator.counts_siblings else []
         if (second := reading.values[name]) != candidate.value:
-            notes.append(_MOVES.format(first=one_line(show(candidate.value), 40), second=one_line(show(second), 40)))
+            notes.append(
+                _MOVES_NOTE.format(first=one_line(show(candidate.value), 40), second=one_line(show(second), 40))
+            )
         proposal = Proposal(entry, reading.values, notes)
-        if not sighting.is_page:
-            return await self._cheapened(proposal)
-        return replace(proposal, without_browser=await self._from_call(sighting, candidate, name))
+        if not result.is_page:
+            return await self._without_browser(proposal)
+        return replace(proposal, without_browser=await self._from_data_call(result, candidate, name))
 
-    async def for_page(self, sighting: Sighting) -> Proposal | Failure:
-        """Its product data if it has any, else its whole text."""
-        facts = {fact: {"product": fact} for fact, found in sighting.product.items() if not isinstance(found, Failure)}
+    async def for_page(self, result: SearchResult) -> Proposal | Failure:
+        """Proposes the page's product data if it has any, or else its whole text."""
+        facts = {fact: {"product": fact} for fact, found in result.product.items() if not isinstance(found, Failure)}
         notes = [
             f"The product data gives no single {fact}. To track the one that the page shows, use --find."
-            for fact in sighting.product
+            for fact in result.product
             if fact not in facts
         ]
         entry = self._entry(facts or _WHOLE_TEXT)
@@ -79,19 +85,19 @@ class Proposer:
         if isinstance(readings := await self._read([entry]), Failure):
             return readings
         if failure := readings[0].failure:
-            return self.visitor.secrets.mask_failure(failure)
-        if not facts and not same_values(readings[0].values, sighting.reading.values):
+            return self.loader.secrets.mask_failure(failure)
+        if not facts and not same_values(readings[0].values, result.reading.values):
             notes.append("Its text moves by itself. `browserwatch noise` finds the rules that silence that.")
         proposal = Proposal(entry, readings[0].values, notes)
-        return proposal if sighting.is_page else await self._cheapened(proposal)
+        return proposal if result.is_page else await self._without_browser(proposal)
 
     def _entry(self, values: MonitorKeys | None) -> MonitorKeys:
         return self.start | ({"values": values} if values else {})
 
     async def _read(self, entries: list[MonitorKeys]) -> list[Reading] | Failure:
         monitors = [self.build(entry).model_copy(update={"name": str(index)}) for index, entry in enumerate(entries)]
-        readings = await self.visitor.read(monitors)
-        return self.visitor.secrets.mask_failure(readings) if isinstance(readings, Failure) else readings
+        readings = await self.loader.read(monitors)
+        return self.loader.secrets.mask_failure(readings) if isinstance(readings, Failure) else readings
 
     async def _fetched(self, entry: MonitorKeys) -> Values | None:
         try:
@@ -100,29 +106,30 @@ class Proposer:
             return None  # `defaults` has a key that needs a browser
         return None if isinstance(readings, Failure) or readings[0].failure else readings[0].values
 
-    async def _cheapened(self, proposal: Proposal) -> Proposal:
-        """A document needs no browser, unless the site only gives it to one."""
+    async def _without_browser(self, proposal: Proposal) -> Proposal:
+        """Switches a document's monitor to `engine: http`, if that reads the same."""
         entry = self.start | {"engine": "http"} | {key: one for key, one in proposal.entry.items() if key == "values"}
         return replace(proposal, entry=entry) if await self._fetched(entry) == proposal.values else proposal
 
-    async def _from_call(self, sighting: Sighting, candidate: Candidate, name: str) -> MonitorKeys | None:
+    async def _from_data_call(self, result: SearchResult, candidate: Candidate, name: str) -> MonitorKeys | None:
+        """Returns a monitor that reads the same value from one of the page's JSON requests, if there is one."""
         # An address with a token in it won't last, and must not be shown.
-        calls = [url for url in sighting.calls if self.visitor.secrets.mask(url) == url]
+        calls = [url for url in result.calls if self.loader.secrets.mask(url) == url]
         # `headers` and the like in `defaults` would go to whatever site the page names, and not only to its own.
         own = self.build(self._entry(_WHOLE_TEXT))
         if own.own_headers or own.cookies:
             calls = [url for url in calls if origin(url) == origin(own.url)]
         entries = [self.start | {"url": url, "engine": "http"} for url in calls]
         bodies = await asyncio.gather(*(self._fetched(entry | {"values": _WHOLE_TEXT}) for entry in entries))
-        wanted = Wanted(show(candidate.value), "text" if isinstance(candidate.value, str) else "number", ".")
+        term = SearchTerm(show(candidate.value), "text" if isinstance(candidate.value, str) else "number", ".")
         found = [
             (entry, one)
             for entry, body in zip(entries, bodies, strict=True)
-            for one in (in_json(str(body["text"]), wanted) if body else None) or ()
+            for one in (in_json(str(body["text"]), term) if body else None) or ()
         ]
         if (source := likeliest([one for _, one in found], candidate)) is None:
             return None
-        entry = next(entry for entry, one in found if one is source) | {"values": {name: source.ways[0].keys}}
+        entry = next(entry for entry, one in found if one is source) | {"values": {name: source.locators[0].keys}}
         return entry if await self._fetched(entry) == {name: candidate.value} else None
 
 

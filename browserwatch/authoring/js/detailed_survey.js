@@ -10,8 +10,8 @@ function intersection(box, frame) {
 // Returns each node's box, clipped by the ancestors that hide their overflow.
 function clippedBoxes({ nodes, elements, sight }) {
   const clips = [];
-  return elements.map((element, place) => {
-    const [{ parent }, { style }] = [nodes[place], sight.drawingOf(element)];
+  return elements.map((element, order) => {
+    const [{ parent }, { style }] = [nodes[order], sight.drawingOf(element)];
     const clip = style.position === "fixed" || style.position === "absolute" ? null : clips[parent];
     const box = clip ? intersection(boxOf(element), clip) : boxOf(element);
     const clipsChildren = parent !== null && style.overflowY !== "visible" && !/^(inline|contents)$/.test(style.display);
@@ -21,22 +21,22 @@ function clippedBoxes({ nodes, elements, sight }) {
 }
 
 // For an element in a table's cell, returns the keys of a value that reads its column, keyed by each row's first cell.
-function columnKeys(namer, element) {
+function columnKeys(builder, element) {
   const cell = element.closest("td");
-  if (!(cell?.cellIndex > 0) || !takesXPath(cell)) return {};
-  const table = namer.anchorsOf(cell.closest("table"))[0];
+  if (!(cell?.cellIndex > 0) || !supportsXPath(cell)) return {};
+  const table = builder.anchorsOf(cell.closest("table"))[0];
   const rows = table.css ? `${table.css} > * > tr:has(> td)` : `${table.xpath}/*/tr[td]`;
-  return { rows, key: "./*[1]", select: `./${(namer.columnStep(cell) ?? namer.position(cell)).xpath}` };
+  return { rows, key: "./*[1]", select: `./${(builder.columnStep(cell) ?? builder.position(cell)).xpath}` };
 }
 
 function detailedSurvey(query, most, withFragments) {
   const page = surveyPage(query, most);
   const boxes = clippedBoxes(page);
-  page.nodes.forEach((node, place) => {
-    const element = page.elements[place];
-    Object.assign(node, boxes[place], {
+  page.nodes.forEach((node, order) => {
+    const element = page.elements[order];
+    Object.assign(node, boxes[order], {
       is_block: !/^(inline|contents|table-cell)/.test(page.sight.drawingOf(element).display),
-      column: node.text ? columnKeys(page.namer, element) : {},
+      column: node.text ? columnKeys(page.builder, element) : {},
       values: [],
     });
   });

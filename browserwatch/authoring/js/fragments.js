@@ -4,12 +4,12 @@ class FragmentWriter {
   fragments = [];
   open = null;
 
-  constructor(placeOf) {
-    this.placeOf = placeOf;
+  constructor(orderOf) {
+    this.orderOf = orderOf;
   }
 
   text(text, node) {
-    const owner = node ? this.placeOf(node) : null;
+    const owner = node ? this.orderOf(node) : null;
     if (this.open?.node === owner) this.open.text += text;
     else if (text.trim()) this.fragments.push((this.open = { text, node: owner, ends_line: false }));
   }
@@ -22,15 +22,15 @@ class FragmentWriter {
 
 // Returns each value's fragments by its name, and adds that name to the `values` of the nodes that it is read from.
 function fragmentsOf(values, { nodes, elements, sight }) {
-  const places = new Map(elements.map((element, place) => [element, place]));
-  const placeOf = (node) => (node ? (places.get(node) ?? placeOf(node.assignedSlot ?? parentOf(node))) : null);
+  const orders = new Map(elements.map((element, order) => [element, order]));
+  const orderOf = (node) => (node ? (orders.get(node) ?? orderOf(node.assignedSlot ?? parentOf(node))) : null);
   const fragments = {};
   for (const [name, spec] of Object.entries(values)) {
     const selector = spec.rows ?? spec.select;
     const roots = spec.product ? [] : selector ? counting(sight, validNodes(sight.finder, selector), spec).nodes : [document.body];
-    const writer = new FragmentWriter(placeOf);
+    const writer = new FragmentWriter(orderOf);
     for (const root of roots.filter(Boolean)) {
-      nodes[placeOf(root)]?.values.push(name);
+      nodes[orderOf(root)]?.values.push(name);
       sight.write(root, writer, Boolean(spec.hidden));
       writer.gap("\n");
     }

@@ -21,8 +21,8 @@ function outlines({ values, exclude, wait_for: waitFor, ...options }) {
     const { nodes } = counting(sight, matched, spec);
     add("value", name, nodes);
     if (nodes.length || !Array.isArray(finder.all(selector))) continue;
-    const [shaded, hidden] = [true, false].map((is) => matched.filter((node) => sight.isExcluded(node) === is));
-    add("miss", `${name}: excluded`, shaded);
+    const [excluded, hidden] = [true, false].map((is) => matched.filter((node) => sight.isExcluded(node) === is));
+    add("miss", `${name}: excluded`, excluded);
     add("miss", `${name}: hidden in here`, [...new Set(hidden.map(nearestVisible))]);
     if (matched.length) continue;
     for (const other of lookalikes(sight, selector)) add("hint", `${name}: ${other}?`, visible(other));

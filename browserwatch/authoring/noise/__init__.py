@@ -1,1 +1,1 @@
-"""From several renderings of a page to the rules that silence what moves by itself."""
+"""Compares several renderings of a page, and suggests rules that silence what moves by itself."""

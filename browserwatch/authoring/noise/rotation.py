@@ -4,39 +4,39 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from browserwatch.authoring.noise.movement import Spot
+from browserwatch.authoring.noise.alignment import Region
 from browserwatch.authoring.wildcards import shape
 from browserwatch.engines.browser.survey.nodes import Survey
 
 
 @dataclass
 class _Block:
-    """A node's share of a value's fragments: their places, and their texts by the child that they are in."""
+    """A node's share of a value's fragments: their indexes, and their texts by the child that they are in."""
 
-    places: list[int] = field(default_factory=list)
+    indexes: list[int] = field(default_factory=list)
     items: dict[int | None, str] = field(default_factory=dict)
     tags: set[str] = field(default_factory=set)
 
 
-def rotations(surveys: Sequence[Survey], value: str) -> Iterator[Spot]:
-    """The innermost such nodes."""
+def rotations(surveys: Sequence[Survey], value: str) -> Iterator[Region]:
+    """Yields the region of each innermost node whose children rotate."""
     first, *others = blocks = [_blocks(survey, value) for survey in surveys]
     taken = set[int]()
-    for selector in sorted(first, key=lambda selector: len(first[selector].places)):
-        if not all(selector in other for other in others) or not taken.isdisjoint(first[selector].places):
+    for selector in sorted(first, key=lambda selector: len(first[selector].indexes)):
+        if not all(selector in other for other in others) or not taken.isdisjoint(first[selector].indexes):
             continue
-        if _rotates(forms := [by_selector[selector] for by_selector in blocks]):
-            taken.update(first[selector].places)
-            yield tuple(tuple(form.places) for form in forms)
+        if _rotates(variants := [by_selector[selector] for by_selector in blocks]):
+            taken.update(first[selector].indexes)
+            yield tuple(tuple(variant.indexes) for variant in variants)
 
 
 def _blocks(survey: Survey, value: str) -> dict[str, _Block]:
     blocks = defaultdict[int, _Block](_Block)
-    for place, fragment in enumerate(survey.fragments[value]):
+    for index, fragment in enumerate(survey.fragments[value]):
         child = None
-        for at in survey.lineage(fragment.node):
+        for at in survey.ancestry(fragment.node):
             block = blocks[at]
-            block.places.append(place)
+            block.indexes.append(index)
             block.items[child] = (block.items.get(child, "") + fragment.text + " ")[:500]
             block.tags.add("" if child is None else survey.nodes[child].tag)
             child = at
@@ -48,8 +48,8 @@ def _blocks(survey: Survey, value: str) -> dict[str, _Block]:
     }
 
 
-def _rotates(forms: list[_Block]) -> bool:
-    texts = [tuple(form.items.values()) for form in forms]
+def _rotates(variants: list[_Block]) -> bool:
+    texts = [tuple(variant.items.values()) for variant in variants]
     if len(set(texts)) == 1 or len(set(map(len, texts))) > 1:
         return False
     if len({tuple(sorted(items)) for items in texts}) == 1:
@@ -57,5 +57,5 @@ def _rotates(forms: list[_Block]) -> bool:
     # Content among adverts keeps its place, or makes up much of the list. A row with a clock keeps its shape.
     shapes = [list(map(shape, items)) for items in texts]
     stays = any(len(set(column)) == 1 for column in zip(*shapes, strict=True))
-    lasting = set(shapes[0]).intersection(*shapes)
-    return len(forms[0].tags) == 1 and not stays and 3 * sum(item in lasting for item in shapes[0]) <= len(shapes[0])
+    stable = set(shapes[0]).intersection(*shapes)
+    return len(variants[0].tags) == 1 and not stays and 3 * sum(item in stable for item in shapes[0]) <= len(shapes[0])

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import regex
 
-from browserwatch.authoring.noise.classify import Disturbance, Sample, disturbances, is_advert, is_prose, moving_values
+from browserwatch.authoring.noise.classify import MovingText, Sample, is_advert, is_prose, moving_texts, moving_values
 from browserwatch.authoring.wildcards import AGO
 from browserwatch.engines.browser.survey.nodes import Fragment, as_exclusion
 from browserwatch.model import patterns
@@ -17,17 +17,19 @@ from browserwatch.model.values import show
 
 MAX_RULES = 20
 # A page on which more than this moves is a different page each time.
-_MAX_DISTURBANCES = 500
+_MAX_MOVING_TEXTS = 500
 _KINDS = {"clock": "A clock", "token": "A token", "counter": "A counter", "text": "Text that changes"}
 _CONTENT = ("body", "main", "article")
-_KIND_COST, _CLIMB_COST, _PLAIN_COST = 3.5, 3, 4
+_GROUP_COST, _CLIMB_COST, _PLAIN_COST = 3.5, 3, 4
 
-# A rendering's number, a value's name, and the place of one of its fragments.
+# A rendering's number, a value's name, and the index of one of its fragments.
 _Key = tuple[int, str, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """A rule to add to a monitor, with the reason for it."""
+
     key: Literal["exclude", "ignore"]
     # As it would be written in YAML.
     rule: str | dict[str, str]
@@ -38,12 +40,13 @@ class Suggestion:
 class Noise:
     suggestions: list[Suggestion] = field(default_factory=list)
     # The values that the suggestions are meant to alter. All others must read the same with them.
-    quieted: frozenset[str] = frozenset()
+    affected: frozenset[str] = frozenset()
     # A sentence for each thing that moved and is left as it is.
     left: list[str] = field(default_factory=list)
 
 
 def additions(suggestions: Iterable[Suggestion]) -> dict[str, list[Any]]:
+    """Returns the rules grouped by the monitor's key that they go under."""
     lists = defaultdict[str, list[Any]](list)
     for suggestion in suggestions:
         lists[suggestion.key].append(suggestion.rule)
@@ -58,22 +61,30 @@ def with_rules(monitor: Monitor, suggestions: Iterable[Suggestion], name: str) -
 
 
 def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
-    found, left = list[Disturbance](), list[str]()
+    """Returns the rules for these samples, and a note on whatever moves but gets none.
+
+    1. Find the regions that move, and set aside those that may be what is watched.
+    2. Exclude the nodes that hold only noise.
+    3. Write a regex for noise that shares its node with other words.
+    """
+    found, left = list[MovingText](), list[str]()
     for name in moving_values([one.values for one in samples]):
         if is_prose(monitor.values[name]):
-            spots = list(disturbances(monitor, samples, name))
-            found += spots
-            left += [] if spots else [f"`{name}` moved, though not in its words. Its layout may differ between visits."]
+            regions = list(moving_texts(monitor, samples, name))
+            found += regions
+            left += (
+                [] if regions else [f"`{name}` moved, though not in its words. Its layout may differ between visits."]
+            )
         else:
             first, second, *_ = [*dict.fromkeys(one_line(show(one.values[name]), 60) for one in samples), "…"]
             left.append(f"`{name}` moved ({first}, then {second}), but it is the value itself.")
-    if len(found) > _MAX_DISTURBANCES:
+    if len(found) > _MAX_MOVING_TEXTS:
         return Noise(left=[*left, "Most of the page differs each time. Pick what matters with `values`."])
-    noise = [one for one in found if not one.objection]
-    left += [f"`{one.value}` moved ({one.example}), but {one.objection}." for one in found if one.objection]
+    noise = [one for one in found if not one.reason_to_keep]
+    left += [f"`{one.value}` moved ({one.example}), but {one.reason_to_keep}." for one in found if one.reason_to_keep]
 
     suggestions, covered = _exclusions(samples, noise)
-    regexes: dict[str, Disturbance] = {}
+    regexes: dict[str, MovingText] = {}
     steady = _steady_text(samples, noise)
     for one in noise:
         if covered.issuperset(_keys(one)):
@@ -88,64 +99,68 @@ def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
     return Noise(suggestions[:MAX_RULES], frozenset(one.value for one in noise), left)
 
 
-def _why(found: Disturbance) -> str:
+def _why(found: MovingText) -> str:
     what = "An advert" if found.is_advert else "Items that rotate" if found.rotates else _KINDS[found.wildcard.kind]
     return f"{what}: {found.example}."
 
 
-def _keys(found: Disturbance) -> Iterator[_Key]:
-    return ((index, found.value, place) for index, places in enumerate(found.spot) for place in places)
+def _keys(found: MovingText) -> Iterator[_Key]:
+    return ((number, found.value, index) for number, indexes in enumerate(found.region) for index in indexes)
 
 
 def _fragments(samples: Sequence[Sample]) -> Iterator[tuple[_Key, Fragment]]:
-    for index, one in enumerate(samples):
+    for number, one in enumerate(samples):
         for name, fragments in one.survey.fragments.items():
-            yield from (((index, name, place), fragment) for place, fragment in enumerate(fragments))
+            yield from (((number, name, index), fragment) for index, fragment in enumerate(fragments))
 
 
-def _is_all_noise(found: Disturbance) -> bool:
-    """Whether its node can go. If words worth watching stand beside what moves, a regex must cut that out."""
-    lasting = found.wildcard.lasting_words
-    return found.is_advert or found.rotates or not lasting or (found.wildcard.kind == "text" and lasting < 3)
+def _is_all_noise(found: MovingText) -> bool:
+    """Returns whether its node can be excluded. Next to words worth watching, only a regex will do."""
+    stable = found.wildcard.stable_words
+    return found.is_advert or found.rotates or not stable or (found.wildcard.kind == "text" and stable < 3)
 
 
-def _exclusions(samples: Sequence[Sample], noise: list[Disturbance]) -> tuple[list[Suggestion], set[_Key]]:
-    """Takes the selector that covers most of what is left, until none helps."""
-    wanted = {key: one for one in noise if _is_all_noise(one) for key in _keys(one)}
-    options = _options(samples, wanted)
+def _exclusions(samples: Sequence[Sample], noise: list[MovingText]) -> tuple[list[Suggestion], set[_Key]]:
+    """Picks the selector that covers most of the remaining noise, until none helps."""
+    noisy_fragments = {key: one for one in noise if _is_all_noise(one) for key in _keys(one)}
+    options = _options(samples, noisy_fragments)
     suggestions, covered = list[Suggestion](), set[_Key]()
     while options:
         selector = min(options, key=lambda one: (-len(options[one][0] - covered), options[one][1]))
         if not (gained := options.pop(selector)[0] - covered):
             break
-        suggestions.append(Suggestion("exclude", as_exclusion(selector), _why(wanted[min(gained)])))
+        suggestions.append(Suggestion("exclude", as_exclusion(selector), _why(noisy_fragments[min(gained)])))
         covered |= gained
     return suggestions, covered
 
 
-def _options(samples: Sequence[Sample], wanted: dict[_Key, Disturbance]) -> dict[str, tuple[set[_Key], float]]:
-    """Each selector that takes away only noise, with the fragments that it covers and its cost."""
+def _options(samples: Sequence[Sample], noisy_fragments: dict[_Key, MovingText]) -> dict[str, tuple[set[_Key], float]]:
+    """Returns each selector that removes only noise, with the fragments that it covers and its cost."""
     below = defaultdict[tuple[int, int], dict[_Key, int]](dict)
     for key, fragment in _fragments(samples):
-        for climbed, place in enumerate(samples[key[0]].survey.lineage(fragment.node) if key in wanted else ()):
-            below[key[0], place][key] = climbed
-    needed = _needed_nodes(samples, wanted, set(below))
+        for climbed, index in enumerate(
+            samples[key[0]].survey.ancestry(fragment.node) if key in noisy_fragments else ()
+        ):
+            below[key[0], index][key] = climbed
+    needed = _needed_nodes(samples, noisy_fragments, set(below))
 
     covers = defaultdict[str, dict[_Key, int]](dict)
     costs, seen_in, unsafe = dict[str, float](), defaultdict[str, set[int]](set), set[str]()
-    for index, one in enumerate(samples):
-        for place, node in enumerate(one.survey.nodes):
-            for selector, cost in (dict.fromkeys(node.kinds, _KIND_COST) | node.selectors).items():
-                if (index, place) in needed or node.tag in _CONTENT:
+    for number, one in enumerate(samples):
+        for index, node in enumerate(one.survey.nodes):
+            for selector, cost in (dict.fromkeys(node.group_selectors, _GROUP_COST) | node.selectors).items():
+                if (number, index) in needed or node.tag in _CONTENT:
                     unsafe.add(selector)
-                covers[selector] |= below.get((index, place), {})
+                covers[selector] |= below.get((number, index), {})
                 costs[selector] = cost
-                seen_in[selector].add(index)
+                seen_in[selector].add(number)
 
     def lasts(selector: str) -> bool:
         """A position or a label must hold in every rendering; a plain name may come and go with its node."""
         if len(seen_in[selector]) == len(samples):
-            return not (_goes_by_place(selector) and any(wanted[key].wildcard.is_timestamp for key in covers[selector]))
+            return not (
+                _is_positional(selector) and any(noisy_fragments[key].wildcard.is_timestamp for key in covers[selector])
+            )
         return costs[selector] <= _PLAIN_COST
 
     return {
@@ -155,41 +170,41 @@ def _options(samples: Sequence[Sample], wanted: dict[_Key, Disturbance]) -> dict
     }
 
 
-def _goes_by_place(selector: str) -> bool:
+def _is_positional(selector: str) -> bool:
     return not selector.startswith("/") and bool(
         regex.search(r":nth-of-type|[ >](?:div|span|p|a|b|i|li|td)$", selector)
     )
 
 
 def _needed_nodes(
-    samples: Sequence[Sample], wanted: dict[_Key, Disturbance], noisy: set[tuple[int, int]]
+    samples: Sequence[Sample], noisy_fragments: dict[_Key, MovingText], noisy: set[tuple[int, int]]
 ) -> set[tuple[int, int]]:
-    """The nodes that a value is read from or that hold steady text, and their ancestors."""
+    """Returns the nodes that a value is read from or that hold steady text, and their ancestors."""
     needed = set[tuple[int, int]]()
-    for index, one in enumerate(samples):
-        for place, node in enumerate(one.survey.nodes):
-            needed.update((index, above) for above in one.survey.lineage(place if node.values else None))
+    for number, one in enumerate(samples):
+        for index, node in enumerate(one.survey.nodes):
+            needed.update((number, above) for above in one.survey.ancestry(index if node.values else None))
     for key, fragment in _fragments(samples):
-        if key in wanted or regex.fullmatch(AGO, fragment.text):
+        if key in noisy_fragments or regex.fullmatch(AGO, fragment.text):
             continue
         survey = samples[key[0]].survey
-        lineage = [(key[0], place) for place in survey.lineage(fragment.node)]
+        ancestry = [(key[0], index) for index in survey.ancestry(fragment.node)]
         # The "Sponsored" above a rotating advert goes with it.
-        adverts = [at for at, one in enumerate(lineage) if one in noisy and is_advert(survey.nodes[one[1]])]
-        needed.update(lineage[adverts[0] + 1 if adverts else 0 :])
+        adverts = [at for at, one in enumerate(ancestry) if one in noisy and is_advert(survey.nodes[one[1]])]
+        needed.update(ancestry[adverts[0] + 1 if adverts else 0 :])
     return needed
 
 
-def _steady_text(samples: Sequence[Sample], noise: list[Disturbance]) -> str:
+def _steady_text(samples: Sequence[Sample], noise: list[MovingText]) -> str:
     moving = {key for one in noise for key in _keys(one)}
     return "\n".join(dict.fromkeys(fragment.text for key, fragment in _fragments(samples) if key not in moving))
 
 
-def _regex(samples: Sequence[Sample], found: Disturbance, steady: str, chosen: list[str]) -> str | None:
-    """One that leaves the same of every form and touches no steady text, from those already chosen if possible."""
-    ends_line = all(samples[index].survey.fragments[name][place].ends_line for index, name, place in _keys(found))
+def _regex(samples: Sequence[Sample], found: MovingText, steady: str, chosen: list[str]) -> str | None:
+    """Returns a regex that makes all variants equal and matches no steady text, preferring one already chosen."""
+    ends_line = all(samples[number].survey.fragments[name][index].ends_line for number, name, index in _keys(found))
     for rule in () if found.rotates else (*chosen, *found.wildcard.regexes(ends_line)):
-        silences = len({patterns.remove(rule, form) for form in found.forms}) == 1
+        silences = len({patterns.remove(rule, variant) for variant in found.variants}) == 1
         if silences and (rule == AGO or not patterns.matches(rule, steady, 1)):
             return rule
     return None

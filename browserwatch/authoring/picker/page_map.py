@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from browserwatch.engines.browser.survey.mentions import is_figure, is_part_of_amount
 from browserwatch.engines.browser.survey.nodes import POSITION_COST, Node, Survey, as_exclusion
+from browserwatch.engines.browser.survey.numbers import is_bare_number, is_part_of_amount
 from browserwatch.model.readings import Reading
 from browserwatch.model.text import one_line
 
@@ -14,7 +14,7 @@ _MAX_TEXT = 200
 
 @dataclass(frozen=True, slots=True)
 class Pickable:
-    """Its box is in the picture's pixels. Its text is on one line, and cut if long."""
+    """A node that a user can point at. Its box is in the picture's pixels, and its text is cut to one line."""
 
     x: int
     y: int
@@ -25,7 +25,7 @@ class Pickable:
     exclusion: str
     text: str
     type: Literal["text", "number"]
-    # As a node's.
+    # For a table's cell, the keys of a value that reads its column.
     column: dict[str, str]
 
 
@@ -41,7 +41,7 @@ class PageMap:
 
 
 def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
-    """Of nodes that look the same, such as a wrapper and what it wraps, the one with the best selector."""
+    """Returns the nodes to offer. Of any that look the same, such as a wrapper and its child, the best is kept."""
     best: dict[tuple[int, int, int, int, str], Node] = {}
     for node in survey.nodes:
         x, y = max(0, round(node.x)), max(0, round(node.y))
@@ -61,7 +61,7 @@ def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
             node.selector,
             as_exclusion(node.selector),
             one_line(node.text, _MAX_TEXT),
-            "number" if is_figure(node.amount) else "text",
+            "number" if is_bare_number(node.number_text) else "text",
             node.column,
         )
         for look, node in best.items()

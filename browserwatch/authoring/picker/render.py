@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import replace
 
 from browserwatch.authoring.inspection import detailed_survey, shows_page
+from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.authoring.picker.page_map import PageMap, pickables
-from browserwatch.authoring.visitor import Visitor
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
@@ -15,8 +15,8 @@ MAX_HEIGHT = 8000
 _MAX_NODES = 12_000
 
 
-async def page_map(visitor: Visitor, monitor: Monitor) -> PageMap | Failure:
-    """A map comes also when the monitor's values miss; its reading then says why."""
+async def page_map(loader: PageLoader, monitor: Monitor) -> PageMap | Failure:
+    """Returns the page's map, also when the monitor's values aren't found. Its reading then says why."""
 
     async def draw(visit: Visit, reading: Reading) -> PageMap | Failure:
         if not shows_page(visit):
@@ -27,8 +27,8 @@ async def page_map(visitor: Visitor, monitor: Monitor) -> PageMap | Failure:
         picture = await visit.tab.page.screenshot(
             type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
         )
-        nodes = await asyncio.to_thread(pickables, survey.masked(visitor.secrets), width, height)
-        shown = replace(visitor.secrets.mask_reading(reading), picture=None, session=None)
+        nodes = await asyncio.to_thread(pickables, survey.masked(loader.secrets), width, height)
+        shown = replace(loader.secrets.mask_reading(reading), picture=None, session=None)
         return PageMap(picture, width, height, nodes, shown)
 
-    return await visitor.inspect(monitor, draw)
+    return await loader.inspect(monitor, draw)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from browserwatch.authoring.add.candidates import Wanted
+from browserwatch.authoring.add.candidates import SearchTerm
 from browserwatch.authoring.add.find_in_json import in_json
 from browserwatch.authoring.add.find_in_page import in_document
 from browserwatch.extract.values import Matches, extract
@@ -14,8 +14,8 @@ from browserwatch.model.errors import ReadError
 from browserwatch.model.value_spec import ValueSpec
 
 
-def read(way, text):
-    return extract(ValueSpec.model_validate(way.keys), (), Matches([text], lang="en"))
+def read(locator, text):
+    return extract(ValueSpec.model_validate(locator.keys), (), Matches([text], lang="en"))
 
 
 @given(
@@ -24,16 +24,16 @@ def read(way, text):
     st.integers(0, 10**7),
 )
 def test_a_regex_for_a_number_in_a_text_reads_any_later_number(text, now, later):
-    [found] = in_document(text.format(now), Wanted(str(now), "number"))
-    assert read(found.ways[0], text.format(f"{later:,}")) == later
+    [found] = in_document(text.format(now), SearchTerm(str(now), "number"))
+    assert read(found.locators[0], text.format(f"{later:,}")) == later
 
 
 @given(st.lists(st.text(), min_size=2, max_size=4, unique=True), st.text(), st.randoms())
 def test_a_json_path_holds_for_any_names_and_any_order(names, member, rng):
     items = [{"name": f"n{name}", f"m{member}": 1000 + at} for at, name in enumerate(names)]
-    found = [one for one in in_json(json.dumps(items), Wanted("1001", "number")) if one.value == 1001]
+    found = [one for one in in_json(json.dumps(items), SearchTerm("1001", "number")) if one.value == 1001]
     rng.shuffle(items)
-    assert read(found[-1].ways[0], json.dumps(items)) == 1001
+    assert read(found[-1].locators[0], json.dumps(items)) == 1001
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_a_json_path_holds_for_any_names_and_any_order(names, member, rng):
 )
 @pytest.mark.parametrize(("type_", "value"), [("number", 1), ("text", "1")])
 def test_a_json_path_by_position_fails_when_its_list_shifts(document, type_, value):
-    [way] = in_json(document % 389, Wanted("389", type_))[0].ways
-    assert read(way, document % 1) == value
+    [locator] = in_json(document % 389, SearchTerm("389", type_))[0].locators
+    assert read(locator, document % 1) == value
     with pytest.raises(ReadError, match="matched nothing"):
-        read(way, document % "7, 389")
+        read(locator, document % "7, 389")

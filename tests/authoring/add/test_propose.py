@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from browserwatch.authoring.add.candidates import Wanted
+from browserwatch.authoring.add.candidates import SearchTerm
 from browserwatch.authoring.add.propose import Proposer
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
@@ -13,23 +13,23 @@ from tests.site import Page, text
 
 
 class Adder:
-    def __init__(self, watcher, visitor):
+    def __init__(self, watcher, loader):
         self.watcher, self.defaults = watcher, {}
-        self.proposer = Proposer(visitor, {"url": watcher.site.url + "/"}, self.build)
+        self.proposer = Proposer(loader, {"url": watcher.site.url + "/"}, self.build)
 
     def build(self, entry):
         return Monitor.model_validate({"name": "new", **self.defaults, **entry})
 
     def look(self, page, find=None, decimal=None):
         self.watcher.site["/"] = page
-        return self.watcher.wait(self.proposer.look(Wanted.guesses(find, None, decimal) if find else []))
+        return self.watcher.wait(self.proposer.search(SearchTerm.guesses(find, None, decimal) if find else []))
 
     def propose(self, page, find=None, decimal=None):
-        sighting = self.look(page, find, decimal)
+        result = self.search(page, find, decimal)
         if find is None:
-            return self.watcher.wait(self.proposer.for_page(sighting))
-        [candidate] = sighting.candidates
-        return self.watcher.wait(self.proposer.for_candidate(sighting, candidate))
+            return self.watcher.wait(self.proposer.for_page(result))
+        [candidate] = result.candidates
+        return self.watcher.wait(self.proposer.for_candidate(result, candidate))
 
     def read(self, page, proposal):
         reading = self.watcher.read(page, **proposal.entry)
@@ -37,8 +37,8 @@ class Adder:
 
 
 @pytest.fixture
-def adder(watcher, visitor):
-    return Adder(watcher, visitor)
+def adder(watcher, loader):
+    return Adder(watcher, loader)
 
 
 def as_json(document):
@@ -150,13 +150,13 @@ def test_a_number_is_read_whole_however_it_is_written(adder, page, find, number)
 
 def test_a_decimal_mark_is_never_guessed(adder):
     page = Page("<p class=rate>1.299</p>", lang="")
-    assert "--decimal" in adder.look(page, "1.299").message
+    assert "--decimal" in adder.search(page, "1.299").message
     assert adder.propose(page, "1.299", decimal=".").values == {"rate": 1.299}
 
 
 def test_repeated_text_gives_several_candidates_and_more_words_choose(adder):
     page = "<p>Price <b class=price>€12</b></p><p class=stock>12 left</p><p>Open at 12:30</p>"
-    assert [one.ways[0].where for one in adder.look(page, "12").candidates] == [".price", ".stock"]
+    assert [one.locators[0].where for one in adder.search(page, "12").candidates] == [".price", ".stock"]
     assert adder.propose(page, "€12").values == {"price": 12}
 
 
@@ -200,10 +200,10 @@ def test_the_json_call_behind_a_value_is_offered(adder, site, watcher):
 
 
 def test_a_call_that_only_works_from_the_page_is_not_offered(adder, site):
-    async def guarded(request):
+    async def with_time_limit(request):
         return as_json({"items": ITEMS}) if "X-Page" in request.headers else Page("No", status=403)
 
-    site["/api"] = guarded
+    site["/api"] = with_time_limit
     assert adder.propose(FETCHING % "{headers: {'X-Page': '1'}}", "389").without_browser is None
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from browserwatch.authoring.noise.detect import study_noise
+from browserwatch.authoring.noise.detect import find_noise
 from browserwatch.authoring.noise.rules import additions
 from browserwatch.model.errors import Failure
 from browserwatch.model.secrets import Secrets
@@ -42,18 +42,18 @@ def busy_page(n, news="Open for bookings"):
 
 
 @pytest.fixture
-def study(watcher, visitor):
+def study(watcher, loader):
     def of(draw, secrets=None, **keys):
         watcher.site["/"] = moving(draw)
-        masking = replace(visitor, secrets=secrets or Secrets())
-        return watcher.wait(study_noise(masking, watcher.monitor(**keys), renderings=3, pause=0))
+        masking = replace(loader, secrets=secrets or Secrets())
+        return watcher.wait(find_noise(masking, watcher.monitor(**keys), renderings=3, pause=0))
 
     return of
 
 
-def test_clocks_counters_adverts_and_tokens_are_silenced_and_news_is_not(watcher, visitor):
+def test_clocks_counters_adverts_and_tokens_are_silenced_and_news_is_not(watcher, loader):
     watcher.site["/"] = moving(busy_page)
-    rules = additions(watcher.wait(study_noise(visitor, watcher.monitor(), pause=0)).suggestions)
+    rules = additions(watcher.wait(find_noise(loader, watcher.monitor(), pause=0)).suggestions)
     assert sorted(rules["exclude"]) == ["#clock", ".ad"]
     assert len(rules["ignore"]) == 2
 

@@ -25,8 +25,8 @@ def read(monitor, text):
     return extract(monitor.values["text"], monitor.ignore, Matches([text]))
 
 
-def clock(form):
-    return lambda rng, step: format(datetime(2027, 1, 2, 7, 10) + timedelta(seconds=step), form)
+def clock(variant):
+    return lambda rng, step: format(datetime(2027, 1, 2, 7, 10) + timedelta(seconds=step), variant)
 
 
 MOVERS = {

@@ -13,10 +13,10 @@ from tests.site import Page, text
 
 
 @pytest.fixture
-def mapped(watcher, visitor):
+def mapped(watcher, loader):
     def of(page, secrets=None, **keys):
         watcher.site["/"] = page
-        return watcher.wait(page_map(replace(visitor, secrets=secrets or Secrets()), watcher.monitor(**keys)))
+        return watcher.wait(page_map(replace(loader, secrets=secrets or Secrets()), watcher.monitor(**keys)))
 
     return of
 

@@ -1,7 +1,7 @@
 // Finds class names and ids that resemble those in a selector which matches nothing.
 
 // Returns a score from 0 to 1, by the pairs of letters that two names share.
-function likeness(one, other) {
+function similarity(one, other) {
   const pairs = (word) => new Set(Array.from(` ${word}`, (_, i) => ` ${word} `.toLowerCase().slice(i, i + 2)));
   const [a, b] = [pairs(one), pairs(other)];
   const shared = [...a].filter((pair) => b.has(pair)).length;
@@ -9,7 +9,7 @@ function likeness(one, other) {
   return Math.max((2 * shared) / (a.size + b.size), within ? 0.7 : 0);
 }
 
-// Selectors that do match, and that resemble the last class or id in one that doesn't.
+// Returns selectors that do match, and that resemble the last class or id in one that doesn't.
 function lookalikes(sight, selector) {
   const wanted = [...selector.matchAll(isXPath(selector) ? /['"]([\w-]+)['"]/g : /[.#]([\w-]+)/g)].at(-1)?.[1];
   if (!wanted) return [];
@@ -19,7 +19,7 @@ function lookalikes(sight, selector) {
     for (const name of element.classList) names.add(`.${CSS.escape(name)}`);
   }
   return [...names]
-    .map((name) => ({ name, score: likeness(wanted, name.slice(1, 60)) }))
+    .map((name) => ({ name, score: similarity(wanted, name.slice(1, 60)) }))
     .filter(({ name, score }) => score >= 0.5 && name !== selector)
     .sort((a, b) => b.score - a.score)
     .slice(0, 20)

@@ -4,23 +4,23 @@
 // An element is read whole only if it is small, or every level of a page would read it all again.
 const SMALL = { elements: 60, characters: 400 }, PARAGRAPH = { elements: 200, characters: 5000 }, PREVIEW = 200;
 
-// The elements that are drawn, parents first, each with how much it holds.
+// Returns the elements that are drawn, parents first, each with the count of its elements and characters.
 function drawnElements(sight, most) {
   const entries = [];
   const visit = (element, parent, lang) => {
     const { gone } = sight.drawingOf(element);
     lang = element.getAttribute("lang") || lang;
-    const entry = { element, parent, lang, elements: 1, characters: 0, speaks: false, parts: [] };
+    const entry = { element, parent, lang, elements: 1, characters: 0, hasOwnText: false, parts: [] };
     if (gone || (NEVER_TEXT.has(element.localName) && element.localName !== "iframe")) return null;
     if (entries.length >= most) return { ...entry, elements: Infinity };
-    const place = entries.push(entry) - 1;
+    const order = entries.push(entry) - 1;
     for (const child of element.localName === "iframe" ? [] : childrenAsDrawn(element)) {
       if (child.nodeType === Node.TEXT_NODE && child.data.trim()) {
         entry.characters += child.data.trim().length;
-        entry.speaks = true;
+        entry.hasOwnText = true;
         entry.parts.push({ text: child.data.trim().slice(0, PREVIEW) });
       }
-      const inner = child.nodeType === Node.ELEMENT_NODE && visit(child, place, lang);
+      const inner = child.nodeType === Node.ELEMENT_NODE && visit(child, order, lang);
       if (!inner) continue;
       entry.elements += inner.elements;
       entry.characters += inner.characters;
@@ -34,14 +34,14 @@ function drawnElements(sight, most) {
 }
 
 function readEntry(sight, entry) {
-  const limit = entry.speaks ? PARAGRAPH : SMALL;
+  const limit = entry.hasOwnText ? PARAGRAPH : SMALL;
   entry.visible = sight.isVisible(entry.element);
-  entry.whole = entry.elements <= limit.elements && entry.characters <= limit.characters;
-  entry.text = entry.amount = "";
+  entry.isComplete = entry.elements <= limit.elements && entry.characters <= limit.characters;
+  entry.text = entry.numberText = "";
   if (!entry.visible || entry.element.localName === "iframe") return;
-  if (entry.whole) {
+  if (entry.isComplete) {
     entry.text = textOf(sight, entry.element, {}).text;
-    if (/\p{Nd}/u.test(entry.text)) entry.amount = textOf(sight, entry.element, { type: "number" }).text;
+    if (/\p{Nd}/u.test(entry.text)) entry.numberText = textOf(sight, entry.element, { type: "number" }).text;
   } else {
     for (const { text } of entry.parts) {
       if (text && entry.text.length < PREVIEW) entry.text += `${text.trim().slice(0, PREVIEW)} `;
@@ -50,7 +50,7 @@ function readEntry(sight, entry) {
   }
 }
 
-// A survey is most wanted when a selector is wrong, so one that isn't valid just matches nothing.
+// A survey is needed most when a selector is wrong, so one that isn't valid just matches nothing.
 function validNodes(finder, selector) {
   try {
     return finder.nodes(selector);
@@ -65,16 +65,18 @@ function surveyPage({ exclude, javascript }, most) {
   const finder = new Finder(document);
   const exclusions = exclude.filter((one) => one.tag || validNodes(finder, one).length);
   const sight = new Sight(finder, exclusions, { javascript, mostText: Infinity });
-  const [namer, entries] = [new Namer(finder), drawnElements(sight, most)];
-  const nodes = entries.map(({ element, parent, text, amount, lang, whole, visible }) => ({
-    parent, text, amount, lang, whole, visible,
+  const [builder, entries] = [new SelectorBuilder(finder), drawnElements(sight, most)];
+  const nodes = entries.map(({ element, parent, text, numberText, lang, isComplete, visible }) => ({
+    parent, text, lang, visible,
+    number_text: numberText,
+    is_complete: isComplete,
     tag: element.localName,
     excluded: sight.isExcluded(element),
-    selectors: namer.selectors(element, whole ? text.slice(0, 100) : ""),
-    by_own_label: amount ? namer.selectors(element, text, true) : [],
-    kinds: namer.kinds(element),
+    selectors: builder.selectors(element, isComplete ? text.slice(0, 100) : ""),
+    by_own_label: numberText ? builder.selectors(element, text, true) : [],
+    group_selectors: builder.groupSelectors(element),
   }));
-  return { nodes, elements: entries.map(({ element }) => element), sight, namer };
+  return { nodes, elements: entries.map(({ element }) => element), sight, builder };
 }
 
 Object.assign(browserwatch, { survey: (query, most) => ({ nodes: surveyPage(query, most).nodes }) });

@@ -4,41 +4,41 @@ const MAX_STEMS = 1000;
 // Some names match in any letter case, so they are counted that way.
 const traitKey = (trait) => (trait.css ?? trait.xpath).toLowerCase();
 
-function remembered(memory, key, make) {
-  if (!memory.has(key)) memory.set(key, make());
-  return memory.get(key);
+function memoized(cache, key, make) {
+  if (!cache.has(key)) cache.set(key, make());
+  return cache.get(key);
 }
 
-function placesBefore(places, limit) {
-  let [low, high] = [0, places.length];
+function countBefore(orders, limit) {
+  let [low, high] = [0, orders.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if (places[middle] < limit) low = middle + 1;
+    if (orders[middle] < limit) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
-// Which elements have which traits. An element's place is its number in document order.
+// Records which elements have which traits. An element's `order` is its number in document order.
 class TraitIndex {
   constructor({ elements }) {
     this.elements = elements;
     this.facts = new Map();
-    this.places = new Map();
+    this.orders = new Map();
     this.holders = { id: new Map(), class: new Map() };
     this.stems = 0;
-    const judged = new Map();
-    const judge = (name) => remembered(judged, name, () => judgeName(name));
-    const note = (map, key, place) => {
-      const places = remembered(map, key, () => []);
-      if (places.at(-1) !== place) places.push(place);
+    const classified = new Map();
+    const classify = (name) => memoized(classified, name, () => classifyName(name));
+    const note = (map, key, order) => {
+      const orders = memoized(map, key, () => []);
+      if (orders.at(-1) !== order) orders.push(order);
     };
-    elements.forEach((element, place) => {
-      const [traits, labels] = [traitsOf(element, judge), labelsOf(element)];
-      this.facts.set(element, { place, end: place + 1, traits, labels });
-      for (const trait of [...traits, ...labels]) if (!trait.within) note(this.places, traitKey(trait), place);
+    elements.forEach((element, order) => {
+      const [traits, labels] = [traitsOf(element, classify), labelsOf(element)];
+      this.facts.set(element, { order, end: order + 1, traits, labels });
+      for (const trait of [...traits, ...labels]) if (!trait.within) note(this.orders, traitKey(trait), order);
       for (const [name, map] of Object.entries(this.holders)) {
-        if (element.hasAttribute(name)) note(map, element.getAttribute(name).toLowerCase(), place);
+        if (element.hasAttribute(name)) note(map, element.getAttribute(name).toLowerCase(), order);
       }
     });
     for (const element of elements.toReversed()) {
@@ -47,30 +47,30 @@ class TraitIndex {
     }
   }
 
-  // How many elements below `scope`, or on the whole page, have a trait.
+  // Returns how many elements below `scope`, or on the whole page, have a trait.
   count(trait, scope) {
-    const places = (trait.places ??= remembered(this.places, traitKey(trait), () => this.#placesOfStem(trait)));
-    if (!places) return Infinity;
-    if (!scope) return places.length;
-    const { place, end } = this.facts.get(scope);
-    return placesBefore(places, end) - placesBefore(places, place + 1);
+    const orders = (trait.orders ??= memoized(this.orders, traitKey(trait), () => this.#ordersOfStem(trait)));
+    if (!orders) return Infinity;
+    if (!scope) return orders.length;
+    const { order, end } = this.facts.get(scope);
+    return countBefore(orders, end) - countBefore(orders, order + 1);
   }
 
-  // Those elements themselves, once they have been counted.
-  having({ places }, scope) {
-    const { place, end } = this.facts.get(scope);
-    return places.slice(placesBefore(places, place + 1), placesBefore(places, end)).map((one) => this.elements[one]);
+  // Returns those elements. The trait must have been counted first.
+  having({ orders }, scope) {
+    const { order, end } = this.facts.get(scope);
+    return orders.slice(countBefore(orders, order + 1), countBefore(orders, end)).map((one) => this.elements[one]);
   }
 
   holds(outer, inner) {
-    const [{ place, end }, other] = [this.facts.get(outer), this.facts.get(inner)];
-    return other.place >= place && other.place < end;
+    const [{ order, end }, other] = [this.facts.get(outer), this.facts.get(inner)];
+    return other.order >= order && other.order < end;
   }
 
-  #placesOfStem({ within, word }) {
+  #ordersOfStem({ within, word }) {
     if (++this.stems > MAX_STEMS) return null;
     const [stem, found] = [word.toLowerCase(), []];
-    for (const [value, places] of this.holders[within]) if (value.includes(stem)) found.push(places);
+    for (const [value, orders] of this.holders[within]) if (value.includes(stem)) found.push(orders);
     return found.flat().sort((a, b) => a - b);
   }
 }

@@ -1,4 +1,4 @@
-"""Suggests where a value has gone when its selector matches nothing. It only tells; the check still fails."""
+"""Adds to a `not_found` failure a hint on where the value may now be. The check still fails."""
 
 import asyncio
 from contextlib import suppress
@@ -9,7 +9,7 @@ from playwright.async_api import Error
 
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.engines.browser.survey.suggestions import whereabouts
+from browserwatch.engines.browser.survey.suggestions import suggest_nodes
 from browserwatch.engines.browser.survey.take import take_survey
 from browserwatch.model.errors import Failure, ReadError, Unmatched
 from browserwatch.model.monitor import Monitor
@@ -21,33 +21,36 @@ _SECONDS = 5.0
 
 
 async def with_hint(visit: Visit, monitor: Monitor, plan: Plan, failure: Failure) -> Failure:
+    """Returns the failure, with a hint if a selector matched nothing and a likely node is found in time."""
     if not isinstance(failure, Unmatched):
         return failure
     # It gives up well before the deadline, which would turn the failure into a timeout.
     with suppress(TimeoutError, DocumentGone, ReadError, Error):
         async with asyncio.timeout(min(_SECONDS, (visit.deadline - monotonic()) * 0.6)):
-            if hint := await _new_place(visit, monitor, plan, failure) or await _lookalikes(visit, failure.selector):
+            if hint := await _suggest_selector(visit, monitor, plan, failure) or await _lookalikes(
+                visit, failure.selector
+            ):
                 return Failure(failure.reason, f"{failure.message} {hint}")
     return failure
 
 
-async def _new_place(visit: Visit, monitor: Monitor, plan: Plan, failure: Unmatched) -> str | None:
+async def _suggest_selector(visit: Visit, monitor: Monitor, plan: Plan, failure: Unmatched) -> str | None:
     spec, last = monitor.values.get(failure.value), (plan.baseline or {}).get(failure.value)
     if spec is None or last is None or not _is_one_text(spec):
         return None
     survey = await take_survey(visit, monitor, spec.frame)
-    found = await asyncio.to_thread(whereabouts, survey, failure.value, spec, monitor.ignore, last)
-    places = " or ".join(f"{one.selector!r} (showing {_start(one.text)!r})" for one in found)
-    return f"The value may now be in {places}." if found else None
+    found = await asyncio.to_thread(suggest_nodes, survey, failure.value, spec, monitor.ignore, last)
+    indexes = " or ".join(f"{one.selector!r} (showing {_shortened(one.text)!r})" for one in found)
+    return f"The value may now be in {indexes}." if found else None
 
 
-def _start(text: str) -> str:
-    """Cut between words, since half a secret would escape being masked."""
+def _shortened(text: str) -> str:
+    """Shortens the text between words, since half a secret would escape being masked."""
     return shorten(text, 60, placeholder="…", break_on_hyphens=False, break_long_words=False)
 
 
 def _is_one_text(spec: ValueSpec) -> bool:
-    """Whether a single node's visible text could give the value."""
+    """Returns whether a single node's visible text could give the value."""
     return spec.type in ("text", "number") and spec.source == "text" and not (spec.rows or spec.attribute or spec.nth)
 
 

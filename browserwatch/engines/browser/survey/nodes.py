@@ -1,4 +1,7 @@
-"""What a page shows, node by node: the ground for picking, finding and quieting values."""
+"""The survey of a page: its visible nodes, each with its text and selectors.
+
+A check uses it to suggest selectors. Authoring's fuller survey also fills in boxes, columns, values and fragments.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,32 +9,34 @@ from dataclasses import dataclass, field, replace
 
 from browserwatch.model.secrets import Secrets
 
-# What js/traits.js charges for a step that counts siblings.
+# The cost in js/traits.js of a selector step that counts siblings.
 POSITION_COST = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    # Its parent's place in the survey, which is before its own.
+    """A drawn element."""
+
+    # Its parent's index in the survey, which is lower than its own.
     parent: int | None = None
     tag: str = "div"
-    # If not `whole`, only the start of its text.
+    # Its text, or only the start of it unless `is_complete`.
     text: str = ""
-    whole: bool = True
+    is_complete: bool = True
     # Its text as a number is read from it, if it has digits: raised cents joined, struck amounts left out.
-    amount: str = ""
+    number_text: str = ""
     lang: str = ""
     # Selectors that match it alone, best first, each with a cost that is lower the likelier it is to last.
     selectors: dict[str, float] = field(default_factory=dict)
-    # The same, resting on a label inside it. They suit a number beside that label, and not its text.
+    # More such selectors, which depend on a label inside it. They suit a number beside that label, but not its text.
     by_own_label: dict[str, float] = field(default_factory=dict)
-    # Selectors for it and all others of its kind.
-    kinds: tuple[str, ...] = ()
+    # Selectors that match it and similar nodes, such as its class names.
+    group_selectors: tuple[str, ...] = ()
     # In a table's cell: the `rows`, `key` and `select` that read its whole column.
     column: dict[str, str] = field(default_factory=dict)
-    # The values that are read from this very node.
+    # The names of the values that are read from this node itself.
     values: tuple[str, ...] = ()
-    # Whether it has its lines to itself.
+    # Whether it starts and ends a line.
     is_block: bool = False
     visible: bool = True
     excluded: bool = False
@@ -60,24 +65,26 @@ class Fragment:
 
 @dataclass(frozen=True, slots=True)
 class Survey:
+    """A page's nodes, parents first, and the fragments of each value's text by the value's name."""
+
     nodes: list[Node] = field(default_factory=list)
     fragments: dict[str, list[Fragment]] = field(default_factory=dict)
     height: int = 0
 
-    def lineage(self, place: int | None) -> Iterator[int]:
-        """A node's place, then those of its ancestors."""
-        while place is not None:
-            yield place
-            place = self.nodes[place].parent
+    def ancestry(self, index: int | None) -> Iterator[int]:
+        """Yields a node's index, then those of its ancestors."""
+        while index is not None:
+            yield index
+            index = self.nodes[index].parent
 
     def readable(self) -> Iterator[tuple[int, Node]]:
-        """The nodes that a value could be read from, and whose text is known in full."""
-        for place, node in enumerate(self.nodes):
-            if node.visible and node.whole and node.text and node.selectors and not node.excluded:
-                yield place, node
+        """Yields the nodes that a value could be read from, and whose text is known in full."""
+        for index, node in enumerate(self.nodes):
+            if node.visible and node.is_complete and node.text and node.selectors and not node.excluded:
+                yield index, node
 
     def masked(self, secrets: Secrets) -> "Survey":
-        """For a page that repeats a secret. A selector that holds one gives way to the next best, or to none."""
+        """Returns a copy with secrets masked. Selectors that contain a secret are dropped."""
         mask = secrets.mask_page_text
 
         def clean(selectors: dict[str, float]) -> dict[str, float]:
@@ -87,11 +94,11 @@ class Survey:
             replace(
                 node,
                 text=mask(node.text),
-                amount=mask(node.amount),
+                number_text=mask(node.number_text),
                 selectors=clean(node.selectors),
                 by_own_label=clean(node.by_own_label),
                 column=node.column if all(mask(one) == one for one in node.column.values()) else {},
-                kinds=tuple(kind for kind in node.kinds if mask(kind) == kind),
+                group_selectors=tuple(kind for kind in node.group_selectors if mask(kind) == kind),
             )
             for node in self.nodes
         ]
@@ -100,22 +107,25 @@ class Survey:
 
 
 def as_exclusion(selector: str) -> str:
-    """One that ends in a bare tag would also hide a second such node, and with it a real change."""
+    """Returns the selector for use in `exclude`.
+
+    One that ends in a bare tag is narrowed, as it would also hide a second such node, and with it a real change.
+    """
     if not re.search(r"(?:^|[ /])[a-z][a-z\d]*$", selector):
         return selector
     return selector + ("[last()=1]" if selector.startswith("/") else ":only-of-type")
 
 
-def joined(surveys: Iterable[Survey]) -> Survey:
-    """A page and its frames as one."""
+def merge_surveys(surveys: Iterable[Survey]) -> Survey:
+    """Joins the surveys of a page and its frames into one."""
     nodes, fragments = list[Node](), dict[str, list[Fragment]]()
     for survey in surveys:
         start = len(nodes)
-        nodes += [replace(node, parent=_moved(node.parent, start)) for node in survey.nodes]
+        nodes += [replace(node, parent=_shifted(node.parent, start)) for node in survey.nodes]
         for name, some in survey.fragments.items():
-            fragments[name] = [replace(one, node=_moved(one.node, start)) for one in some]
+            fragments[name] = [replace(one, node=_shifted(one.node, start)) for one in some]
     return Survey(nodes, fragments)
 
 
-def _moved(place: int | None, by: int) -> int | None:
-    return None if place is None else place + by
+def _shifted(index: int | None, by: int) -> int | None:
+    return None if index is None else index + by

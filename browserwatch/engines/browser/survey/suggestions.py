@@ -1,4 +1,4 @@
-"""Which node most likely holds a value whose selector no longer matches."""
+"""Ranks the nodes that may now hold a value whose selector no longer matches."""
 
 import re
 from contextlib import suppress
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from browserwatch.engines.browser.survey.mentions import is_part_of_amount
 from browserwatch.engines.browser.survey.nodes import Node, Survey
+from browserwatch.engines.browser.survey.numbers import is_part_of_amount
 from browserwatch.extract.values import Ignored, Matches, extract
 from browserwatch.model.errors import ReadError
 from browserwatch.model.value_spec import ValueSpec
@@ -18,43 +18,43 @@ _SYNTAX = re.compile(
     r"div|span|class|data|test(id)?|text|normalize|space|contains|concat|nth|type|child|following|preceding|sibling"
     r"|ancestor|table|position|count|xpath|not|root|body|html"
 )
-# A node is named if it scores this much. The last value alone is enough, and so is a like name.
-_ENOUGH, _SAME_VALUE, _SAME_NAME, _SIMILAR_VALUE = 1.5, 2.5, 2.0, 1.0
-_MAX_WEIGHED = 3000
+# A node is suggested from _MIN_SCORE. Showing the last value is enough by itself, and so is a similar name.
+_MIN_SCORE, _SAME_VALUE, _SAME_NAME, _SIMILAR_VALUE = 1.5, 2.5, 2.0, 1.0
+_MAX_SCORED = 3000
 
 
 @dataclass(frozen=True, slots=True)
-class Whereabouts:
+class SuggestedNode:
     selector: str
     text: str
 
 
-def whereabouts(survey: Survey, name: str, spec: ValueSpec, ignore: Ignored, last: Value) -> list[Whereabouts]:
-    """The likeliest node, with any others that are just as likely."""
+def suggest_nodes(survey: Survey, name: str, spec: ValueSpec, ignore: Ignored, last: Value) -> list[SuggestedNode]:
+    """Returns the likeliest node, and up to two that are as likely, judged by the last value and by similar names."""
     old_words = _words(spec.select or "")
     # The end of a selector says most about its node, and the value's own name may say as much.
     clues = dict.fromkeys(old_words, 0.3) | dict.fromkeys([*old_words[-1:], *_words(name)], 1.0)
     scored: dict[int, tuple[float, Node]] = {}
-    for place, node in survey.readable():
-        if len(scored) < _MAX_WEIGHED and (value := _read(survey, node, spec, ignore)) is not None:
-            scored[place] = _value_score(value, last, node) + _name_score(clues, node), node
-    # Of a node and its wrappers, one speaks for all: the likeliest, then the best named.
-    ranked = sorted(scored, key=lambda place: (-scored[place][0], len(scored[place][1].text), scored[place][1].cost))
+    for index, node in survey.readable():
+        if len(scored) < _MAX_SCORED and (value := _read(survey, node, spec, ignore)) is not None:
+            scored[index] = _value_score(value, last, node) + _name_score(clues, node), node
+    # Of a node and its wrappers only one is kept: by score, then shortest text, then best selector.
+    ranked = sorted(scored, key=lambda index: (-scored[index][0], len(scored[index][1].text), scored[index][1].cost))
     chosen: list[int] = []
-    for place in ranked:
-        if scored[place][0] < max(_ENOUGH, scored[ranked[0]][0] - 0.1) or len(chosen) == 3:
+    for index in ranked:
+        if scored[index][0] < max(_MIN_SCORE, scored[ranked[0]][0] - 0.1) or len(chosen) == 3:
             break
-        if not any(other in survey.lineage(place) or place in survey.lineage(other) for other in chosen):
-            chosen.append(place)
-    return [Whereabouts(survey.nodes[place].selector, survey.nodes[place].text) for place in chosen]
+        if not any(other in survey.ancestry(index) or index in survey.ancestry(other) for other in chosen):
+            chosen.append(index)
+    return [SuggestedNode(survey.nodes[index].selector, survey.nodes[index].text) for index in chosen]
 
 
 def _read(survey: Survey, node: Node, spec: ValueSpec, ignore: Ignored) -> Value:
     is_number = spec.type == "number"
-    if is_number and (not node.amount or is_part_of_amount(survey, node)):
+    if is_number and (not node.number_text or is_part_of_amount(survey, node)):
         return None
     with suppress(ReadError):
-        return extract(spec, ignore, Matches([node.amount if is_number else node.text], lang=node.lang))
+        return extract(spec, ignore, Matches([node.number_text if is_number else node.text], lang=node.lang))
     return None
 
 
@@ -71,7 +71,7 @@ def _value_score(value: Value, last: Value, node: Node) -> float:
 
 
 def _name_score(clues: dict[str, float], node: Node) -> float:
-    words = set(_words(" ".join([*node.kinds, *node.selectors, *node.by_own_label])))
+    words = set(_words(" ".join([*node.group_selectors, *node.selectors, *node.by_own_label])))
     shared = sum(weight for clue, weight in clues.items() if any(fuzz.ratio(clue, word) >= 80 for word in words))
     return _SAME_NAME * min(shared, 1) + 0.2 * shared
 

@@ -23,10 +23,10 @@ async def take_survey(visit: Visit, monitor: Monitor, frame: str | None) -> Surv
 
 def parse_node(fields: dict[str, Any]) -> Node:
     """Returns the Node for one entry of the in-page script's answer."""
-    for key in ("text", "amount"):
+    for key in ("text", "number_text"):
         fields[key] = normalise(fields[key])
     for key in ("selectors", "by_own_label"):
         fields[key] = dict(fields[key])
-    for key in ("kinds", "values"):
+    for key in ("group_selectors", "values"):
         fields[key] = tuple(fields.get(key, ()))
     return Node(**fields)

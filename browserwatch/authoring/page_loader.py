@@ -1,4 +1,4 @@
-"""Looks at pages outside any check, signed in where a monitor has a login. No reading is stored."""
+"""Loads pages outside any check, signed in where a monitor has a login. No reading is stored."""
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from browserwatch.authoring.inspection import guarded
+from browserwatch.authoring.inspection import with_time_limit
 from browserwatch.checks.logins import Logins
 from browserwatch.config.settings import Config
 from browserwatch.engines.browser.page.visit import Visit
@@ -22,14 +22,16 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Visitor:
+class PageLoader:
+    """Loads pages for `add`, `noise`, the picker and `screenshot`."""
+
     reader: Reader
     secrets: Secrets
     logins: Mapping[str, Login]
     sessions: Logins
 
     async def read(self, monitors: list[Monitor]) -> list[Reading] | Failure:
-        """From one loading of their page."""
+        """Returns a reading for each monitor, from one loading of their page."""
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.read(monitors, [Plan(session=session)] * len(monitors), login)
@@ -37,12 +39,12 @@ class Visitor:
         return await self.sessions.signed_in(monitors[0], self.logins, self.secrets, read)
 
     async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
-        """Calls `act` with the open tab if the page came, whether or not the monitor's values are on it."""
+        """Calls `act` with the open tab if the page loaded, whether or not the monitor's values are on it."""
         outcomes: list[T | Failure] = []
 
         async def keep(visit: Visit, reading: Reading) -> list[Reading]:
             failure = None if reading.failure and reading.failure.reason in MISSES else reading.failure
-            outcomes.append(failure or await guarded(act(visit, reading)))
+            outcomes.append(failure or await with_time_limit(act(visit, reading)))
             return [reading]
 
         readings = await self.open(monitor, keep)
@@ -52,7 +54,7 @@ class Visitor:
     async def open(
         self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]]
     ) -> list[Reading] | Failure:
-        """Calls `act` with the open tab, whatever it shows. It is called again if a sign-in had lapsed."""
+        """Calls `act` with the open tab, whatever it shows, and again if the login's session had expired."""
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
             return await self.reader.browser.inspect(monitor, Plan(session=session), login, act)
@@ -61,7 +63,7 @@ class Visitor:
 
 
 @asynccontextmanager
-async def visitor_for(config: Config, database: Database) -> AsyncIterator[Visitor]:
-    """With a browser of its own. It shares sign-ins with the checks that use this database."""
+async def open_page_loader(config: Config, database: Database) -> AsyncIterator[PageLoader]:
+    """Yields a PageLoader with a browser of its own. It shares sessions with the checks that use this database."""
     async with database, Reader(config.settings.browser) as reader:
-        yield Visitor(reader, config.secrets, config.settings.logins, Logins(database, reader, time.time))
+        yield PageLoader(reader, config.secrets, config.settings.logins, Logins(database, reader, time.time))

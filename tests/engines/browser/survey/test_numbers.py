@@ -2,7 +2,7 @@
 
 import pytest
 
-from browserwatch.engines.browser.survey.mentions import is_amount, is_figure
+from browserwatch.engines.browser.survey.numbers import is_amount, is_bare_number
 
 
 @pytest.mark.parametrize("text", ["389", "€389", "1.299,00 €", "CHF 1'200", "12 left", "Stock: 12", "-4.5%", "1.2k"])
@@ -16,5 +16,5 @@ def test_texts(text):
 
 
 def test_a_figure_has_no_words_but_a_unit_unless_it_is_money():
-    assert all(map(is_figure, ["389", "CHF 1'200", "-4.5%", "1.2k", "21 °C", "12 kWh", "Total: $4"]))
-    assert not any(map(is_figure, ["In stock: 2 left", "Stock: 12", "3 new", "2点", "2.7.1"]))
+    assert all(map(is_bare_number, ["389", "CHF 1'200", "-4.5%", "1.2k", "21 °C", "12 kWh", "Total: $4"]))
+    assert not any(map(is_bare_number, ["In stock: 2 left", "Stock: 12", "3 new", "2点", "2.7.1"]))
