@@ -20,7 +20,7 @@ class Adder:
     def build(self, entry):
         return Monitor.model_validate({"name": "new", **self.defaults, **entry})
 
-    def look(self, page, find=None, decimal=None):
+    def search(self, page, find=None, decimal=None):
         self.watcher.site["/"] = page
         return self.watcher.wait(self.proposer.search(SearchTerm.guesses(find, None, decimal) if find else []))
 
