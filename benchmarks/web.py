@@ -15,7 +15,7 @@ from scale import MONITORS, prepare
 from browserwatch.accounts import definitions
 from browserwatch.accounts.auth import Accounts, new_secret
 from browserwatch.config.load import load
-from browserwatch.config.shown import monitor_settings
+from browserwatch.config.serializing import monitor_settings
 from browserwatch.model.identity import Identity
 from browserwatch.storage.database import Database
 

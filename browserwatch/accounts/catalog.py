@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from browserwatch.accounts import definitions
 from browserwatch.accounts.definitions import Definition, DefinitionKind
-from browserwatch.config import shown, submitted
+from browserwatch.config import serializing, submitted
 from browserwatch.config.settings import Config, Settings
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.identity import Identity
@@ -68,10 +68,10 @@ class Catalog:
     async def save(self, key: Identity, item: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
         if isinstance(item, Monitor):
             await self._database.write(
-                definitions.save, "monitor", key, shown.monitor_settings(item, settings.timezone)
+                definitions.save, "monitor", key, serializing.monitor_settings(item, settings.timezone)
             )
         else:
-            await self._database.write(definitions.save, "receiver", key, shown.receiver_settings(item))
+            await self._database.write(definitions.save, "receiver", key, serializing.receiver_settings(item))
         self._cache(key, item, by_admin)
 
     async def remove(self, kind: DefinitionKind, key: Identity) -> None:

@@ -10,7 +10,7 @@ from browserwatch.actions.exclusions import Exclusion, as_settings, exclusions_o
 from browserwatch.actions.posted_values import posted_values
 from browserwatch.actions.throttle import Throttle
 from browserwatch.authoring.naming import name_for
-from browserwatch.config import credentials, shown, submitted
+from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.submitted import Written
 from browserwatch.model.identity import Identity
@@ -39,7 +39,7 @@ class Monitors:
 
     def settings_of(self, monitor: Monitor) -> Written:
         """Returns the monitor's settings, secrets included."""
-        return shown.monitor_settings(monitor, self._service.config.settings.timezone)
+        return serializing.monitor_settings(monitor, self._service.config.settings.timezone)
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
         """Returns the edited settings with each mask replaced by the monitor's secret."""

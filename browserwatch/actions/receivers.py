@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from browserwatch.accounts import queries, quotas
 from browserwatch.actions.throttle import Throttle
-from browserwatch.config import credentials, shown, submitted
+from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.identity import Identity
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
@@ -61,7 +61,7 @@ class Receivers:
                 key.owner,
                 key.name,
                 receiver.kind,
-                credentials.masked(shown.receiver_settings(receiver), config.secrets_for(key.qualified)),
+                credentials.masked(serializing.receiver_settings(receiver), config.secrets_for(key.qualified)),
                 statuses.get(key.qualified, ReceiverStatus()),
             )
             for key in keys
@@ -82,7 +82,9 @@ class Receivers:
         must_be_editable(key)
         self._throttle.spend(user)
         async with self._service.editing() as config:
-            stored = shown.receiver_settings(config.settings.receivers[self.find(user, key.owner, key.name).qualified])
+            stored = serializing.receiver_settings(
+                config.settings.receivers[self.find(user, key.owner, key.name).qualified]
+            )
             written = credentials.unmasked(submitted.checked_size(edited), stored, config.secrets_for(key.qualified))
             await self._save(user, key, submitted.receiver_from(written))
 

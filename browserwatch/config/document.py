@@ -1,7 +1,7 @@
 """Parses YAML into lists, mappings and text, remembering the line of each.
 
 Scalars stay as they were typed, so `No` and `1.10` mean what they say; the models convert those that are numbers
-or switches. It is built from the parser's events, which is quick and puts no nesting on the stack.
+or booleans. It is built from the parser's events, which is quick and puts no nesting on the stack.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from browserwatch.config.problems import Invalid, Problem
+from browserwatch.config.problems import Problem, ProblemsFound
 
 MAX_NESTING = 50
 MAX_NODES = 5_000_000
@@ -24,7 +24,7 @@ _DEPTH_CHANGE = {
     yaml.SequenceEndEvent: -1,
 }
 
-# By what the parser says, what people have usually done.
+# The usual fix, by a phrase in the parser's error.
 _ADVICE = {
     "mapping values are not": "Check the indentation, and put quotes around text that holds a colon and a space.",
     "unknown escape": "Use single quotes around a regex or a path, so that backslashes stay as they are.",
@@ -36,22 +36,26 @@ _ADVICE = {
     "nesting depth": f"It is nested over {MAX_NESTING} deep. Flatten it.",
     "end of stream": "Close the quote.",
 }
-# What comes along when text is pasted from a web page or a chat.
-_PASTED = (
+# Mistakes that come from pasting out of a web page or a chat: a quick test, a regex and the message.
+_PASTE_MISTAKES = (
     ("```", r"^```", "This line is a Markdown fence. Remove it, and the one at the end."),
     ("\xa0", r"^ *(-|(- )?[\w.-]+:)? *\xa0", "There is a no-break space here. Replace it with an ordinary space."),
 )
 _GENERAL_ADVICE = "Check the indentation, and put quotes around text that starts with [, {, * or a quote."
 
 
-class Mapping(dict[str, Any]):
+class YamlMapping(dict[str, Any]):
+    """A dict that knows the line of each key."""
+
     __slots__ = ("lines",)
 
     def __init__(self) -> None:
         self.lines: dict[str | int, int] = {}
 
 
-class Items(list[Any]):
+class YamlList(list[Any]):
+    """A list that knows the line of each item."""
+
     __slots__ = ("lines",)
 
     def __init__(self) -> None:
@@ -59,10 +63,10 @@ class Items(list[Any]):
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenCollection:
     """A mapping or list that is still being read."""
 
-    node: Mapping | Items
+    node: YamlMapping | YamlList
     anchor: str | None
     line: int
     nodes_before: int
@@ -71,28 +75,28 @@ class _Open:
 
 
 def parse(text: str, only: Container[str] | None = None) -> Any:
-    """With `only`, the other entries under `monitors` are passed over."""
-    for sign, pattern, message in _PASTED:
+    """Returns the document, or raises ProblemsFound. With `only`, the other entries under `monitors` are skipped."""
+    for sign, pattern, message in _PASTE_MISTAKES:
         if sign in text and (found := re.search(pattern, text, re.MULTILINE)):
-            raise Invalid(Problem(text.count("\n", 0, found.start()) + 1, message))
+            raise ProblemsFound(Problem(text.count("\n", 0, found.start()) + 1, message))
     try:
         return _Builder(text).build(only)
     except yaml.MarkedYAMLError as error:
-        said = f"{error.problem} {error.context or ''}".strip()
-        advice = next((advice for clue, advice in _ADVICE.items() if clue in said), _GENERAL_ADVICE)
-        opened_earlier = error.context_mark and re.search("simple key|quoted scalar|flow", said)
+        complaint = f"{error.problem} {error.context or ''}".strip()
+        advice = next((advice for clue, advice in _ADVICE.items() if clue in complaint), _GENERAL_ADVICE)
+        opened_earlier = error.context_mark and re.search("simple key|quoted scalar|flow", complaint)
         mark = error.context_mark if opened_earlier else error.problem_mark
         line = min(mark.line if mark else 0, text.rstrip().count("\n")) + 1  # the parser may be past the end
-        raise Invalid(Problem(line, f"This is not valid YAML: {said}. {advice}")) from None
+        raise ProblemsFound(Problem(line, f"This is not valid YAML: {complaint}. {advice}")) from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
-        raise Invalid(
+        raise ProblemsFound(
             Problem(line, "There is a control character here. Remove it, and save the file as UTF-8.")
         ) from None
 
 
-def _pass_over(events: Iterator[Any]) -> None:
-    """One whole node."""
+def _skip_node(events: Iterator[Any]) -> None:
+    """Consumes the events of one whole node."""
     depth = 0
     for event in events:
         depth += _DEPTH_CHANGE.get(type(event), 0)
@@ -101,10 +105,12 @@ def _pass_over(events: Iterator[Any]) -> None:
 
 
 class _Builder:
+    """Builds a document from the parser's events, enforcing the limits on its depth and size."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._source = text.split("\n")
-        self._open: list[_Open] = []
+        self._open: list[_OpenCollection] = []
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._documents: list[Any] = []
         self._nodes = 0
@@ -113,18 +119,18 @@ class _Builder:
         events = iter(yaml.CSafeLoader(self._text).get_event, None)
         for event in events:
             if only is not None and self._names_another_monitor(event, only):
-                _pass_over(events)
+                _skip_node(events)
                 continue
             line = event.start_mark.line + 1  # type: ignore[union-attr]
             if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
-                raise Invalid(Problem(line, "YAML tags are not read. Put quotes around text that starts with !."))
+                raise ProblemsFound(Problem(line, "YAML tags are not read. Put quotes around text that starts with !."))
             if isinstance(event, yaml.ScalarEvent):
                 self._add(self._scalar(event), event.anchor, line, 1)
             elif isinstance(event, yaml.CollectionStartEvent):
                 if len(self._open) == MAX_NESTING:
-                    raise Invalid(Problem(line, f"This is nested over {MAX_NESTING} deep. Flatten it."))
-                node = Mapping() if isinstance(event, yaml.MappingStartEvent) else Items()
-                self._open.append(_Open(node, event.anchor, line, self._nodes))
+                    raise ProblemsFound(Problem(line, f"This is nested over {MAX_NESTING} deep. Flatten it."))
+                node = YamlMapping() if isinstance(event, yaml.MappingStartEvent) else YamlList()
+                self._open.append(_OpenCollection(node, event.anchor, line, self._nodes))
             elif isinstance(event, yaml.CollectionEndEvent):
                 self._close(self._open.pop())
             elif isinstance(event, yaml.AliasEvent):
@@ -136,12 +142,15 @@ class _Builder:
         return is_a_name and isinstance(event, yaml.ScalarEvent) and event.value not in only
 
     def _scalar(self, event: Any) -> str | None:
+        """Returns a scalar's text, or None for null. Refuses curly quotes, and selectors that a comment cuts short."""
         if event.style or event.tag:
             return str(event.value)
         if event.value[:1] in ("“", "‘") and event.value[-1] in "”’":
             advice = "Use straight quotes; if the curly ones belong to the text, put straight ones around them."
-            raise Invalid(Problem(event.end_mark.line + 1, f"YAML doesn't take curly quotes for quotes. {advice}"))
-        is_key = self._open and isinstance(self._open[-1].node, Mapping) and self._open[-1].key is _NO_KEY
+            raise ProblemsFound(
+                Problem(event.end_mark.line + 1, f"YAML doesn't take curly quotes for quotes. {advice}")
+            )
+        is_key = self._open and isinstance(self._open[-1].node, YamlMapping) and self._open[-1].key is _NO_KEY
         if is_key:
             return str(event.value)
         end = event.end_mark
@@ -152,7 +161,7 @@ class _Builder:
             advice = f'Add quotes: "{whole}".' if not event.value else "Add quotes around the whole text."
             message = f"YAML reads {comment[0].strip()} as a comment. {advice} If it is a comment, put a space after #."
             if not event.value or self._holds_selectors():
-                raise Invalid(Problem(end.line + 1, message))
+                raise ProblemsFound(Problem(end.line + 1, message))
         return None if event.value in _NULLS else str(event.value)
 
     def _holds_selectors(self) -> bool:
@@ -165,15 +174,17 @@ class _Builder:
             message = (
                 f"There is no anchor &{anchor} above. Define it first, or put quotes around text that starts with *."
             )
-            raise Invalid(Problem(line, message))
+            raise ProblemsFound(Problem(line, message))
         node, size = self._anchors[anchor]
         self._add(node, None, line, size)
 
-    def _close(self, closed: _Open) -> None:
+    def _close(self, closed: _OpenCollection) -> None:
         for source in closed.merged or ():
-            if not isinstance(source, Mapping):
-                raise Invalid(Problem(closed.line, "`<<` merges mappings only. Point it at the anchor of a mapping."))
-            assert isinstance(closed.node, Mapping)
+            if not isinstance(source, YamlMapping):
+                raise ProblemsFound(
+                    Problem(closed.line, "`<<` merges mappings only. Point it at the anchor of a mapping.")
+                )
+            assert isinstance(closed.node, YamlMapping)
             for key, value in source.items():
                 if key not in closed.node:
                     closed.node[key], closed.node.lines[key] = value, source.lines[key]
@@ -181,19 +192,22 @@ class _Builder:
         self._add(closed.node, closed.anchor, closed.line, size)
 
     def _add(self, node: Any, anchor: str | None, line: int, size: int) -> None:
+        """Puts a finished node into the open collection. `size` counts its nodes, with aliases expanded."""
         self._nodes += size
         if self._nodes > MAX_NODES:
-            raise Invalid(Problem(line, f"With its anchors expanded, the file has over {MAX_NODES:,} parts. Trim it."))
+            raise ProblemsFound(
+                Problem(line, f"With its anchors expanded, the file has over {MAX_NODES:,} parts. Trim it.")
+            )
         if anchor:
             self._anchors[anchor] = node, size
         if not self._open:
             if node is not None:
                 self._documents.append(node)
             if len(self._documents) > 1:
-                raise Invalid(Problem(line, "A second YAML document starts here. Remove the --- above it."))
+                raise ProblemsFound(Problem(line, "A second YAML document starts here. Remove the --- above it."))
             return
         parent = self._open[-1]
-        if isinstance(parent.node, Items):
+        if isinstance(parent.node, YamlList):
             parent.node.lines[len(parent.node)] = line
             parent.node.append(node)
         elif parent.key is _NO_KEY:
@@ -205,10 +219,12 @@ class _Builder:
                 parent.node[parent.key] = node
             parent.key = _NO_KEY
 
-    def _start_pair(self, parent: _Open, key: Any, line: int) -> None:
+    def _start_pair(self, parent: _OpenCollection, key: Any, line: int) -> None:
         if not isinstance(key, str):
-            raise Invalid(Problem(line, "A key must be plain text. Put quotes around text that starts with { or [."))
+            raise ProblemsFound(
+                Problem(line, "A key must be plain text. Put quotes around text that starts with { or [.")
+            )
         if key in parent.node:
             message = f"`{key}` is repeated; it is already on line {parent.node.lines[key]}. Remove or rename one."
-            raise Invalid(Problem(line, message))
+            raise ProblemsFound(Problem(line, message))
         parent.key, parent.node.lines[key] = key, line

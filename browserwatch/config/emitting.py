@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-_WIDEST_INLINE = 90
+_MAX_INLINE_WIDTH = 90
 
 
 class Verbatim(str):
@@ -16,12 +16,12 @@ class Verbatim(str):
 
 
 def escaped(text: str) -> Verbatim:
-    """Foreign text must not be able to read the environment."""
+    """Returns text with each `${` escaped, so that text from elsewhere can't read the environment."""
     return text if isinstance(text, Verbatim) else Verbatim(text.replace("${", "$${"))
 
 
 def verbatim(value: Any) -> Any:
-    """A copy in which no text will be escaped."""
+    """Returns a copy in which no text will be escaped."""
     if isinstance(value, dict):
         return {key: verbatim(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -30,7 +30,7 @@ def verbatim(value: Any) -> Any:
 
 
 def inline(value: Any) -> str:
-    """On one line, and fit to stand inside brackets."""
+    """Returns a value as one line of YAML that is valid inside brackets."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{inline(Verbatim(key))}: {inline(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -39,11 +39,12 @@ def inline(value: Any) -> str:
 
 
 def section(heading: str, named: dict[str, dict[str, Any]]) -> list[str]:
+    """Returns the lines of a section such as `monitors`, with its heading."""
     return [f"{heading}:", *indented(entries(named), 2)]
 
 
 def entries(named: dict[str, dict[str, Any]], step: int = 2, spaced: bool = True) -> list[str]:
-    """The lines of a section such as `monitors`, without its heading or indentation."""
+    """Returns the lines of a section's entries, without its heading or indentation."""
     lines: list[str] = []
     for name, entry in named.items():
         lines += [""] * (spaced and bool(lines))
@@ -52,6 +53,7 @@ def entries(named: dict[str, dict[str, Any]], step: int = 2, spaced: bool = True
 
 
 def pairs(mapping: dict[str, Any], step: int = 2) -> Iterator[str]:
+    """Yields the lines of a mapping. `step` is the indentation of each level."""
     for key, value in mapping.items():
         # Values and steps read best one to a line.
         if (short := _short(value)) is not None and not (value and key in ("values", "steps")):
@@ -62,6 +64,7 @@ def pairs(mapping: dict[str, Any], step: int = 2) -> Iterator[str]:
 
 
 def items(values: list[Any], step: int = 2) -> Iterator[str]:
+    """Yields the lines of a list."""
     for value in values:
         first, *rest = pairs(value, step) if isinstance(value, dict) and value else [_short(value) or inline(value)]
         yield f"- {first}"
@@ -73,11 +76,12 @@ def indented(lines: Iterator[str] | list[str], spaces: int) -> list[str]:
 
 
 def _short(value: Any) -> str | None:
+    """Returns a value as one line, or None if it should be written as a block."""
     if not isinstance(value, dict | list | tuple):
         return _scalar(value, in_brackets=False)
     written = inline(value)
     # A line with ${NAME} goes unchecked while the variable is unknown, so it holds nothing else.
-    return written if len(written) <= _WIDEST_INLINE and "${" not in written else None
+    return written if len(written) <= _MAX_INLINE_WIDTH and "${" not in written else None
 
 
 def _key(key: str) -> str:

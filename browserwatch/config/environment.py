@@ -1,12 +1,12 @@
-"""Fills in `${NAME}`, and notes which of the texts that it put in are secrets."""
+"""Fills in `${NAME}`, and records which of the filled-in texts are secrets."""
 
 import re
-from collections.abc import Mapping as AnyMapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from browserwatch.config.document import Items, Mapping
-from browserwatch.config.problems import Invalid, Problem
+from browserwatch.config.document import YamlList, YamlMapping
+from browserwatch.config.problems import Problem, ProblemsFound
 from browserwatch.config.secret_keys import declared_along, declared_at
 from browserwatch.model.keys import Secret
 from browserwatch.model.secrets import SECRET_NAME
@@ -21,26 +21,29 @@ _CREDENTIALS = {Secret.WHOLE, Secret.BY_NAME, Secret.COOKIES, Secret.USER_AND_PA
 
 
 class Environment:
-    def __init__(self, variables: AnyMapping[str, str] | None) -> None:
-        """With None, nothing is looked up, and `unfilled` lists the lines that would have needed it."""
+    """Expands the variables of one document."""
+
+    def __init__(self, variables: Mapping[str, str] | None) -> None:
+        """Takes the variables. With None, nothing is looked up, and `unfilled` lists the lines that hold one."""
         self._variables = variables
         self._problems: list[Problem] = []
         self._filled: set[int] = set()
         self.secrets: set[str] = set()
         self.unfilled: set[int] = set()
 
-    def fill(self, document: Mapping) -> None:
+    def fill(self, document: YamlMapping) -> None:
+        """Expands every variable in place, or raises ProblemsFound."""
         self._fill(document, ())
         if self._problems:
-            raise Invalid(*self._problems)
+            raise ProblemsFound(*self._problems)
 
-    def _fill(self, node: Mapping | Items, path: tuple[str | int, ...]) -> None:
+    def _fill(self, node: YamlMapping | YamlList, path: tuple[str | int, ...]) -> None:
         if id(node) in self._filled:
             return  # reached again through an alias
         self._filled.add(id(node))
-        pairs: Any = node.items() if isinstance(node, Mapping) else enumerate(node)
+        pairs: Any = node.items() if isinstance(node, YamlMapping) else enumerate(node)
         for key, value in pairs:
-            if isinstance(value, Mapping | Items):
+            if isinstance(value, YamlMapping | YamlList):
                 self._fill(value, (*path, key))
             elif value and "${" in value:
                 node[key] = self._expand(value, node.lines[key], (*path, key))
@@ -48,7 +51,7 @@ class Environment:
                 self._refuse_without_braces(value, node.lines[key])
 
     def _refuse_without_braces(self, text: str, line: int) -> None:
-        """`$NAME` would be sent as it is, and look like a wrong password."""
+        """Reports `$NAME` if NAME is set, since it would be sent as it is and look like a wrong password."""
         if (found := _WITHOUT_BRACES.search(text)) and self._look_up(name := found[1], line)[0]:
             self._problems.append(Problem(line, f"${name} is not filled in without braces. Write ${{{name}}}."))
 
@@ -79,6 +82,7 @@ class Environment:
         return _REFERENCE.sub(replacement, text)
 
     def _look_up(self, name: str, line: int) -> tuple[str | None, bool]:
+        """Returns a variable's text, or None if it is not set, and whether it came from `NAME_FILE`."""
         variables = self._variables or {}
         if variables.get(name) or not (file := variables.get(f"{name}_FILE")):
             return variables.get(name), False

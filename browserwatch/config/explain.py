@@ -1,4 +1,4 @@
-"""Puts the models' complaints into plain words, on the line that they are about."""
+"""Turns pydantic's validation errors into plain messages, each with the line that it is about."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from browserwatch.config.document import Items, Mapping
+from browserwatch.config.document import YamlList, YamlMapping
 from browserwatch.config.problems import Problem
 from browserwatch.model.keys import models_in
 from browserwatch.model.monitor import INTERNAL_KEYS
@@ -24,7 +24,7 @@ _EXPECTED = {
     "int_parsing": "must be a whole number.",
     "int_type": "must be a whole number.",
 }
-# What other tools call a key, which no likeness of spelling would find.
+# Other tools' names for our keys. They are spelled too differently for `nearest` to find.
 _OTHER_NAMES = {
     "every": ("interval", "frequency", "period", "schedule"),
     "select": ("css", "xpath"),
@@ -34,7 +34,7 @@ _OTHER_NAMES = {
 
 
 def nearest(word: str, valid: Sequence[str]) -> str:
-    """A suggestion to end a message with."""
+    """Returns a sentence that suggests the closest valid word, or else lists the valid ones."""
     if close := get_close_matches(word.lower().replace("-", "_"), valid, 1, 0.6):
         return f"Did you mean `{close[0]}`?"
     return f"Use one of: {', '.join(valid[:40])}." if valid else "None is defined."
@@ -43,7 +43,10 @@ def nearest(word: str, valid: Sequence[str]) -> str:
 def explain(
     error: ValidationError, model: type[BaseModel], given: Any, line: int, also: Sequence[str] = ()
 ) -> list[Problem]:
-    """`line` is where `given` starts. `also` names valid keys at its top that the model doesn't know."""
+    """Returns a problem for each error.
+
+    `line` is where `given` starts. `also` names valid top-level keys that the model doesn't know.
+    """
     complaints = error.errors(include_url=False)
     has_unknown_key = {one["loc"][:-1] for one in complaints if one["type"] == "extra_forbidden"}
     problems = []
@@ -59,7 +62,7 @@ def explain(
 
 
 def _is_other_alternative(complaint: ErrorDetails) -> bool:
-    """Where text or a mapping will do, the complaint about not being the kind that wasn't meant."""
+    """Returns whether an error is only about the form that wasn't meant, where either text or a mapping is valid."""
     loc, is_mapping = complaint["loc"], isinstance(complaint["input"], dict)
     in_union = (
         len(loc) >= 2
@@ -70,15 +73,15 @@ def _is_other_alternative(complaint: ErrorDetails) -> bool:
 
 
 def _follows_from_another(complaint: ErrorDetails, complaints: list[ErrorDetails]) -> bool:
-    """A list is too short only because its entries were refused."""
+    """Returns whether a list is too short only because its entries were refused."""
     return complaint["type"] == "too_short" and bool(complaint["input"]) and len(complaints) > 1
 
 
 def _locate(given: Any, loc: Sequence[str | int], line: int) -> tuple[list[str], int]:
-    """The keys along the way, without the names that pydantic adds, and the line of the last."""
+    """Returns the keys that lead to an error, without the names that pydantic adds, and the line of the last."""
     path, node = [], given
     for part in loc:
-        if isinstance(node, Mapping | Items) and part in node.lines:
+        if isinstance(node, YamlMapping | YamlList) and part in node.lines:
             line, node = node.lines[part], node[part]  # type: ignore[index]
             path += [part] if isinstance(part, str) else []
     return path, line

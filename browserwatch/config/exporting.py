@@ -1,13 +1,13 @@
-"""Writes monitors, with what they need around them, as a file that stands by itself and shows no secret."""
+"""Exports monitors, with the receivers and logins that they need, as a complete file that shows no secret."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from browserwatch.config import emitting, shown
+from browserwatch.config import emitting, serializing
 from browserwatch.config.defaults import with_defaults
-from browserwatch.config.document import Mapping
+from browserwatch.config.document import YamlMapping
 from browserwatch.config.settings import NAMED_SECTIONS, Config, Settings
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_written, numbered
@@ -16,6 +16,8 @@ from browserwatch.model.identity import Identity
 
 @dataclass(frozen=True)
 class Export:
+    """An exported file, and the variables that stand for its secrets."""
+
     text: str
     variables: dict[str, Variable]
     # For each monitor that was made on the web, its name in the text.
@@ -23,19 +25,23 @@ class Export:
 
 
 def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> Export:
-    """`config` has the web's monitors beside the file's. With `chosen`, settings that those don't need are left out."""
+    """Returns the export of all monitors, or of `chosen` with only the settings that those need.
+
+    `config` holds the web's monitors as well as the file's.
+    """
     file = as_written(path)
     in_file: dict[str, Entries] = {section: file.get(section) or {} for section in NAMED_SECTIONS}
     monitors = [config.monitors[key] for key in (config.monitors if chosen is None else chosen)]
     alerted = {key for monitor in monitors for key in config.receivers_of(monitor)}
     receivers = [key for key in config.settings.receivers if chosen is None or key in alerted]
-    receiver_names = _names(map(config.receiver_identity, receivers), in_file["receivers"])
-    monitor_names = _names((monitor.identity for monitor in monitors), in_file["monitors"])
+    receiver_names = _export_names(map(config.receiver_identity, receivers), in_file["receivers"])
+    monitor_names = _export_names((monitor.identity for monitor in monitors), in_file["monitors"])
 
     needed = ["timezone", *["smtp"] * any(config.settings.receivers[key].channel.needs_smtp for key in receivers)]
     document: dict[str, Any] = {key: file.get(key) for key in Settings.model_fields if chosen is None or key in needed}
     document["receivers"] = {
-        receiver_names[key]: in_file["receivers"].get(key) or shown.receiver_settings(config.settings.receivers[key])
+        receiver_names[key]: in_file["receivers"].get(key)
+        or serializing.receiver_settings(config.settings.receivers[key])
         for key in receivers
     }
     signing_in = {monitor.login for monitor in monitors}
@@ -44,7 +50,11 @@ def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> E
     for monitor in monitors:
         # `defaults` are written into each, as the web's monitors must not inherit them.
         own = in_file["monitors"].get(monitor.name)
-        entry = _over(file.get("defaults"), own) if own else shown.monitor_settings(monitor, config.settings.timezone)
+        entry = (
+            _with_file_defaults(file.get("defaults"), own)
+            if own
+            else serializing.monitor_settings(monitor, config.settings.timezone)
+        )
         notified = config.receivers_of(monitor)
         if not own or ("notify" not in entry and set(notified) != set(receivers)):
             entry["notify"] = [receiver_names[key] for key in notified]
@@ -56,7 +66,7 @@ def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> E
     return Export(_text(variables.hide_repeats(hidden)), variables.needed, from_web)
 
 
-def _names(identities: Iterable[Identity], in_file: Entries) -> dict[str, str]:
+def _export_names(identities: Iterable[Identity], in_file: Entries) -> dict[str, str]:
     """Returns the name to write for each qualified name. A user's name is put in front only to avoid a clash."""
     names, taken = {}, set(in_file)
     for one in identities:
@@ -66,9 +76,9 @@ def _names(identities: Iterable[Identity], in_file: Entries) -> dict[str, str]:
     return names
 
 
-def _over(defaults: Mapping | None, own: dict[str, Any]) -> dict[str, Any]:
-    assert isinstance(own, Mapping)
-    merged = with_defaults(defaults or Mapping(), own)
+def _with_file_defaults(defaults: YamlMapping | None, own: dict[str, Any]) -> dict[str, Any]:
+    assert isinstance(own, YamlMapping)
+    merged = with_defaults(defaults or YamlMapping(), own)
     return {"url": merged["url"], **merged}
 
 

@@ -1,8 +1,7 @@
-"""From a file to a valid configuration."""
+"""Loads and validates monitors.yaml."""
 
 import os
-from collections.abc import Iterator, Sequence
-from collections.abc import Mapping as AnyMapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +10,10 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from browserwatch.config.defaults import with_defaults
-from browserwatch.config.document import Mapping, parse
+from browserwatch.config.document import YamlMapping, parse
 from browserwatch.config.environment import Environment
 from browserwatch.config.explain import explain, nearest
-from browserwatch.config.problems import ConfigError, Invalid, Problem
+from browserwatch.config.problems import ConfigError, Problem, ProblemsFound
 from browserwatch.config.secret_keys import secrets_in
 from browserwatch.config.settings import Config, Settings
 from browserwatch.model.errors import UserError
@@ -23,16 +22,17 @@ from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
 from browserwatch.model.secrets import Secrets
 
 MAX_BYTES = 50_000_000
-_LARGE = 100_000
+_LARGE_FILE = 100_000
 _MAX_PROBLEMS = 200
 _SECTIONS = ("defaults", "monitors")
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 
 
-def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: Sequence[str] | None = None) -> Config:
-    """With `variables` None, `${NAME}` is left as it is, and the lines that hold one go unchecked.
+def load(path: Path, variables: Mapping[str, str] | None = os.environ, only: Sequence[str] | None = None) -> Config:
+    """Returns the file's configuration, or raises UserError.
 
-    With `only`, a large file's monitors that have none of those names are passed over, which is much quicker.
+    With `variables` None, `${NAME}` is left as it is, and the lines that hold one go unchecked. With `only`, a large
+    file's other monitors are skipped, which is much quicker.
     """
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -48,9 +48,9 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: 
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise ConfigError(str(path), (Problem(line, "This is not UTF-8 text. Save the file as UTF-8."),)) from None
-    if only and len(text) > _LARGE:
-        with suppress(Invalid):  # it may need an anchor from a monitor that was passed over
-            config = _config(parse(text, set(only)), Environment(variables))
+    if only and len(text) > _LARGE_FILE:
+        with suppress(ProblemsFound):  # it may need an anchor from a monitor that was skipped
+            config = _build_config(parse(text, set(only)), Environment(variables))
             if config.monitors.keys() == set(only):
                 return config
     config = load_text(text, str(path), variables)
@@ -60,25 +60,33 @@ def load(path: Path, variables: AnyMapping[str, str] | None = os.environ, only: 
     return config
 
 
-def load_text(text: str, file: str = "monitors.yaml", variables: AnyMapping[str, str] | None = os.environ) -> Config:
+def load_text(text: str, file: str = "monitors.yaml", variables: Mapping[str, str] | None = os.environ) -> Config:
+    """Returns the configuration in a text, or raises a ConfigError that names `file`."""
     environment = Environment(variables)
     try:
-        return _config(parse(text), environment)
-    except Invalid as invalid:
+        return _build_config(parse(text), environment)
+    except ProblemsFound as invalid:
         mask = Secrets(environment.secrets).mask
         raise ConfigError(file, tuple(Problem(one.line, mask(one.message)) for one in invalid.problems)) from None
 
 
-def _config(document: Any, environment: Environment) -> Config:
-    if not isinstance(document, Mapping):
-        raise Invalid(
+def _build_config(document: Any, environment: Environment) -> Config:
+    """Validates a parsed document, or raises ProblemsFound with all that is wrong.
+
+    1. Drop `x-` keys and fill in variables.
+    2. Validate the top-level settings.
+    3. Validate each monitor over the defaults.
+    4. Collect the secrets that output must mask.
+    """
+    if not isinstance(document, YamlMapping):
+        raise ProblemsFound(
             Problem(1, "The file must hold `monitors:`, with a name and a `url` for each, indented under it.")
         )
     for key in [key for key in document if key.startswith("x-")]:
         del document[key]
     environment.fill(document)
     _drop_empty(document)
-    defaults, entries = (_section(document, name) for name in _SECTIONS)
+    defaults, entries = (_pop_section(document, name) for name in _SECTIONS)
 
     problems: list[Problem] = []
     try:
@@ -94,56 +102,58 @@ def _config(document: Any, environment: Environment) -> Config:
     monitors = {}
     for name, entry in entries.items():
         try:
-            monitors[name] = _monitor(name, entry, entries.lines[name], defaults, document)
-        except Invalid as invalid:
+            monitors[name] = _build_monitor(name, entry, entries.lines[name], defaults, document)
+        except ProblemsFound as invalid:
             problems += invalid.problems
             if len(problems) > _MAX_PROBLEMS:
                 break
     if not entries:
         try:
-            _monitor("any", parse("url: http://example.com"), 1, defaults, document)  # so that defaults are checked
-        except Invalid as invalid:
+            _build_monitor(
+                "any", parse("url: http://example.com"), 1, defaults, document
+            )  # so that defaults are checked
+        except ProblemsFound as invalid:
             problems += invalid.problems
     if problems := [problem for problem in problems if not _is_about_a_variable(problem, environment)]:
-        raise Invalid(*problems)
+        raise ProblemsFound(*problems)
     return Config(settings, monitors, Secrets(_typed_secrets(settings, monitors), environment.secrets))
 
 
-def _drop_empty(mapping: Mapping) -> None:
-    """A section whose entries are all commented out is as good as absent."""
+def _drop_empty(mapping: YamlMapping) -> None:
+    """Removes sections that are null, as when all their entries are commented out."""
     for key in [key for key, value in mapping.items() if value is None and key in (*_SECTIONS, *Settings.model_fields)]:
         del mapping[key]
 
 
-def _section(document: Mapping, name: str) -> Mapping:
-    section = document.pop(name, Mapping())
-    if not isinstance(section, Mapping):
+def _pop_section(document: YamlMapping, name: str) -> YamlMapping:
+    section = document.pop(name, YamlMapping())
+    if not isinstance(section, YamlMapping):
         shape = "`NAME:` lines with each monitor's keys indented below" if name == "monitors" else "`key: value` lines"
-        raise Invalid(Problem(document.lines[name], f"`{name}` must be a mapping: {shape}, and no dashes."))
+        raise ProblemsFound(Problem(document.lines[name], f"`{name}` must be a mapping: {shape}, and no dashes."))
     return section
 
 
-def _monitor(name: str, entry: Any, line: int, defaults: Mapping, document: Mapping) -> Monitor:
-    if not isinstance(entry, Mapping):
-        raise Invalid(
+def _build_monitor(name: str, entry: Any, line: int, defaults: YamlMapping, document: YamlMapping) -> Monitor:
+    if not isinstance(entry, YamlMapping):
+        raise ProblemsFound(
             Problem(line, f"The monitor `{name}` needs keys indented under it, starting with `url: https://…`.")
         )
     merged = with_defaults(defaults, entry)
     for key in INTERNAL_KEYS & merged.keys():
         advice = "To name a monitor, use `title`." if key == "name" else "Remove it, or put it under `labels`."
-        raise Invalid(Problem(merged.lines[key], f"`{key}` is not a key here. {advice}"))
+        raise ProblemsFound(Problem(merged.lines[key], f"`{key}` is not a key here. {advice}"))
     problems = list(_unknown_references(merged, document))
     try:
         merged["name"] = _NAME.validate_python(name)
         monitor = Monitor.model_validate(merged)
     except ValidationError as error:
-        raise Invalid(*problems, *explain(error, Monitor, merged, line)) from None
+        raise ProblemsFound(*problems, *explain(error, Monitor, merged, line)) from None
     if problems:
-        raise Invalid(*problems)
+        raise ProblemsFound(*problems)
     return monitor
 
 
-def _unknown_references(monitor: Mapping, document: Mapping) -> Iterator[Problem]:
+def _unknown_references(monitor: YamlMapping, document: YamlMapping) -> Iterator[Problem]:
     for key, section in (("notify", "receivers"), ("login", "logins")):
         defined = list(document[section]) if isinstance(document.get(section), dict) else []
         for used in as_list(monitor.get(key)):
@@ -151,7 +161,7 @@ def _unknown_references(monitor: Mapping, document: Mapping) -> Iterator[Problem
                 yield Problem(monitor.lines[key], f"There is no `{used}` under `{section}`. {nearest(used, defined)}")
 
 
-def _email_without_smtp(settings: Settings, document: Mapping) -> Iterator[Problem]:
+def _email_without_smtp(settings: Settings, document: YamlMapping) -> Iterator[Problem]:
     for name, receiver in settings.receivers.items():
         if receiver.channel.needs_smtp:
             advice = "Add a top-level `smtp: {host: mail.example.com, from: watch@example.com}`."
@@ -163,7 +173,7 @@ def _is_about_a_variable(problem: Problem, environment: Environment) -> bool:
 
 
 def _typed_secrets(settings: Settings, monitors: dict[str, Monitor]) -> Iterator[str]:
-    """Credentials, known by where they stand."""
+    """Yields the secrets in the keys that are declared to hold them."""
     for receiver in settings.receivers.values():
         yield from receiver.secrets()
     if settings.smtp and settings.smtp.password:

@@ -1,4 +1,4 @@
-"""What is wrong with a file, and where."""
+"""The errors of an invalid configuration file."""
 
 from dataclasses import dataclass
 
@@ -9,18 +9,22 @@ _MAX_SHOWN = 20
 
 @dataclass(frozen=True, order=True)
 class Problem:
+    """One mistake, and its line."""
+
     line: int
     message: str
 
 
-class Invalid(Exception):
-    """Raised by the steps of loading, which don't know the file's name."""
+class ProblemsFound(Exception):
+    """Raised by the steps of loading, which don't know the file's name. `load_text` turns it into a ConfigError."""
 
     def __init__(self, *problems: Problem) -> None:
         self.problems = problems
 
 
 class ConfigError(UserError):
+    """Lists a file's problems as `FILE:LINE: MESSAGE`."""
+
     def __init__(self, file: str, problems: tuple[Problem, ...]) -> None:
         self.problems = sorted(set(problems))
         shown = [f"{file}:{problem.line}: {problem.message}" for problem in self.problems[:_MAX_SHOWN]]

@@ -33,7 +33,7 @@ def _reference(name: str) -> Schema:
 
 
 def _in_any_case(words: Sequence[str]) -> Schema:
-    """A schema's patterns have no flags."""
+    """Returns a schema for these words in any letter case. A schema's patterns have no flag for that."""
     spelled = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(words))
     return {"type": "string", "pattern": f"^({spelled})$"}
 
@@ -68,6 +68,7 @@ _ALSO_TAKES: dict[tuple[type[BaseModel], str], Schema] = {(HistorySettings, "kee
 
 
 def json_schema() -> Schema:
+    """Returns the schema, in draft 7."""
     definitions: dict[str, Schema] = {"Condition": _condition()}
     file = _mapping(Settings, definitions)
     definitions["Monitor"] = _mapping(Monitor, definitions)
@@ -92,11 +93,12 @@ def json_schema() -> Schema:
 
 
 def _mapping(model: type[BaseModel], definitions: dict[str, Schema]) -> Schema:
+    """Returns the schema of a model's long form, and adds the models inside it to `definitions`."""
     properties, required = {}, []
     for name, field in model.model_fields.items():
         if model is Monitor and name in INTERNAL_KEYS:
             continue
-        key, schema = field.alias or name, _of(field.annotation, field.metadata, definitions)
+        key, schema = field.alias or name, _schema_of(field.annotation, field.metadata, definitions)
         if also := _ALSO_TAKES.get((model, name)):
             schema = _any_of([schema, also])
         declared = keys_of(model).get(name)
@@ -106,19 +108,20 @@ def _mapping(model: type[BaseModel], definitions: dict[str, Schema]) -> Schema:
     return closed | ({"required": required} if required else {})
 
 
-def _of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, Schema]) -> Schema:
+def _schema_of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, Schema]) -> Schema:
+    """Returns the schema of a field's type."""
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         nested = [rule for part in parts[1:] for rule in (part.metadata if isinstance(part, FieldInfo) else [part])]
-        return _of(parts[0], [*metadata, *nested], definitions)
+        return _schema_of(parts[0], [*metadata, *nested], definitions)
     if origin in (Union, UnionType):
-        return _any_of([_of(part, metadata, definitions) for part in parts])
+        return _any_of([_schema_of(part, metadata, definitions) for part in parts])
     if origin is tuple:
-        item = _of(parts[0], (), definitions)
+        item = _schema_of(parts[0], (), definitions)
         listed = {"type": "array", "items": item}
         return _any_of([item, listed]) if OneOrMore in metadata else listed
     if origin is dict:
-        return {"type": "object", "additionalProperties": _of(parts[1], (), definitions)}
+        return {"type": "object", "additionalProperties": _schema_of(parts[1], (), definitions)}
     if origin is Literal:
         return _any_of([{"enum": list(parts)}, *[_in_any_case(parts)] * (AnyCase in metadata), _VARIABLE])
     if annotation is Condition:

@@ -1,4 +1,4 @@
-"""A whole configuration, once it is valid."""
+"""The top-level settings, and the validated configuration as a whole."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ _POSTGRESQL = re.compile(r"([^@/?#\[\]\s]*@)?([\w.%:,-]*|\[[\w:.%]+\](:\d+)?)(/[
 
 
 def parse_listen(address: str) -> tuple[str, int]:
-    """`HOST:PORT`. With the host left out, loopback."""
+    """Returns the host and port in `HOST:PORT`. With no host, it is loopback."""
     parts = re.fullmatch(r"(?:\[?([\w.:-]*?)\]?:)?(\d{1,5})", address.strip())
     if not parts or int(parts[2]) > 65535:
         raise ValueError(f"{address!r} is not an address to listen on. Write it like 127.0.0.1:9753.")
@@ -59,6 +59,8 @@ def _database(url: str) -> str:
 
 
 class HistorySettings(DeclaredModel):
+    """The `history` section."""
+
     keep: Annotated[
         Duration | None,
         BeforeValidator(_forever_is_none),
@@ -67,7 +69,7 @@ class HistorySettings(DeclaredModel):
 
 
 class Limits(DeclaredModel):
-    """For each user who is not an administrator."""
+    """The quotas of each user who is not an administrator."""
 
     monitors: Annotated[int, Key("How many monitors. Default 100.")] = Field(default=100, ge=0)
     every: Annotated[Duration, Key("The shortest time between checks. Default 1m.")] = 60.0
@@ -77,6 +79,8 @@ class Limits(DeclaredModel):
 
 
 class ServerSettings(DeclaredModel):
+    """The `server` section."""
+
     listen: Annotated[str, AfterValidator(_listen), Key("HOST:PORT. Default 127.0.0.1:9753.")] = "127.0.0.1:9753"
     public_url: Annotated[
         HttpUrl | None, Key("The address at which people reach it, for links in alerts.", secret=Secret.IN_URL)
@@ -114,16 +118,21 @@ class Settings(DeclaredModel):
 
 @dataclass(frozen=True)
 class Config:
+    """The settings, the monitors by qualified name, and the secrets to mask."""
+
     settings: Settings
     monitors: dict[str, Monitor]
     secrets: Secrets = field(default_factory=Secrets)
-    # Those of ordinary users, which reach only public addresses and `allow_hosts`.
+    # The receivers of ordinary users, which may connect only to public addresses and `allow_hosts`.
     confined_receivers: frozenset[str] = frozenset()
     # The identities of users' receivers, by qualified name. Every other receiver is the file's.
     user_receivers: dict[str, Identity] = field(default_factory=dict)
 
     def secrets_for(self, subject: Monitor | str) -> Secrets:
-        """For a monitor, or a receiver's name. Masks in an ordinary user's own text would confirm their guesses."""
+        """Returns the secrets to mask for a monitor, or for a receiver's name.
+
+        An ordinary user gets none, since a mask in their own text would confirm a guess at a secret.
+        """
         return _NO_SECRETS if self._is_confined(subject) else self.secrets
 
     def target(self, name: str) -> Target:
@@ -137,14 +146,14 @@ class Config:
         return {name: self.target(name) for name in self.settings.receivers}
 
     def is_exported(self, subject: Monitor | str) -> bool:
-        """An ordinary user's monitors and receivers are private, and /metrics is open unless it has a token."""
+        """Returns whether /metrics may show it. An ordinary user's are shown only if /metrics has a token."""
         return bool(self.settings.server.metrics_token) or not self._is_confined(subject)
 
     def _is_confined(self, subject: Monitor | str) -> bool:
         return subject in self.confined_receivers if isinstance(subject, str) else subject.address_policy is not None
 
     def version_of(self, monitor: Monitor) -> str:
-        """Equal in two processes that would check it, and alert about it, in the same way."""
+        """Returns a digest that is equal in two processes that would check the monitor, and alert, in the same way."""
         login = self.settings.logins.get(monitor.login or "")
         parts = (
             monitor.model_dump_json(exclude_defaults=True),

@@ -36,7 +36,7 @@ class Span:
 
 
 def outline(text: str) -> Span | None:
-    """The document's top node, or None if there are only comments."""
+    """Returns the span of the document's top mapping, or None if there are only comments."""
     open_spans = [Span(0, 0, yaml.StreamStartEvent())]
     event: Any
     for event in yaml.parse(text, yaml.CSafeLoader):
@@ -53,10 +53,11 @@ def outline(text: str) -> Span | None:
 
 
 def add_to_section(text: str, section: str, named: dict[str, dict[str, Any]]) -> str:
+    """Returns the text with entries added to a top-level section, which is created if it is missing."""
     root = outline(text)
     if root is None:
         return _insert_lines(text, len(text), emitting.section(section, named))
-    present, step = root.get(section), _step(text, root)
+    present, step = root.get(section), _indent_step(text, root)
     if present and present.children:
         if present.in_brackets:
             return _add_in_brackets(text, present, emitting.inline(named)[1:-1])
@@ -76,18 +77,21 @@ def add_to_section(text: str, section: str, named: dict[str, dict[str, Any]]) ->
 
 
 def add_pair(text: str, mapping: Span, key: str, value: Any) -> str:
+    """Returns the text with a key added to a mapping."""
     if mapping.in_brackets:
         return _add_in_brackets(text, mapping, emitting.inline({key: value})[1:-1])
     return _add_below(text, mapping, list(emitting.pairs({key: value})))
 
 
 def add_items(text: str, listed: Span, values: list[Any]) -> str:
+    """Returns the text with items added to a list."""
     if listed.in_brackets:
         return _add_in_brackets(text, listed, emitting.inline(values)[1:-1])
     return _add_below(text, listed, list(emitting.items(values)))
 
 
 def replace(text: str, span: Span, value: Any) -> str:
+    """Returns the text with one node replaced."""
     return text[: span.start] + " " * (span.start == span.end) + emitting.inline(value) + text[span.end :]
 
 
@@ -104,20 +108,20 @@ def _add_below(text: str, span: Span, lines: list[str]) -> str:
 
 
 def _column(text: str, span: Span) -> int:
-    """Of a mapping's keys or a list's dashes, whose own start may be that of an anchor on the line above."""
+    """Returns the column of a mapping's keys or a list's dashes. The span may start at an anchor on the line above."""
     first = span.children[0].start
     at = text.rfind("-", 0, first) if span.is_list else first
     return at - text.rfind("\n", 0, at) - 1
 
 
-def _step(text: str, root: Span) -> int:
-    """By how much the file indents."""
+def _indent_step(text: str, root: Span) -> int:
+    """Returns by how many spaces the file indents."""
     nested = (span for span in root.children if span.is_mapping and not span.in_brackets)
     return next((_column(text, span) - _column(text, root) for span in nested), 2)
 
 
 def _after_comments(text: str, at: int, deeper_than: int) -> int:
-    """Past the end of the line, and past the indented comments below, which are about what stands above them."""
+    """Returns the position after this line and the indented comments below it, which belong to the line."""
     rest = re.compile(rf"[^\n]*\n?(?:(?:[ \t\r]*\n)* {{{deeper_than},}}#[^\n]*\n?)*").match(text, at)
     assert rest
     return rest.end()

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from browserwatch.config.document import MAX_NESTING, Items, Mapping, parse
+from browserwatch.config.document import MAX_NESTING, YamlList, YamlMapping, parse
 from browserwatch.config.explain import explain
-from browserwatch.config.problems import Invalid
+from browserwatch.config.problems import ProblemsFound
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
@@ -16,11 +16,12 @@ from browserwatch.model.users import RequestError
 from browserwatch.notify.receivers import Receiver
 
 M = TypeVar("M", bound=BaseModel)
+# Settings as a user writes them, before validation.
 Written = dict[str, Any]
 
 MAX_CHARACTERS = 100_000
 _MAX_PARTS, _MAX_PROBLEMS = 5_000, 20
-_NOT_FOR_THE_WEB = {
+_REFUSED_KEYS = {
     **{key: f"`{key}` is not a key here. Remove it." for key in sorted(INTERNAL_KEYS)},
     "name": "`name` is not a key here. Did you mean `title`?",
     "login": "`login` names a sign-in in monitors.yaml, which only its monitors may use. Sign in with `steps`.",
@@ -28,8 +29,8 @@ _NOT_FOR_THE_WEB = {
 
 
 @dataclass
-class _Room:
-    """It is counted down as settings are walked, since YAML aliases make a short text into a huge tree."""
+class _SizeBudget:
+    """Counts down the size of settings while they are walked, since YAML aliases make a short text a huge tree."""
 
     parts: int = _MAX_PARTS
     characters: int = MAX_CHARACTERS
@@ -43,7 +44,8 @@ class _Room:
 
 
 def monitor_from(identity: Identity, written: Written, timezone: str, address_policy: AddressPolicy | None) -> Monitor:
-    if problems := [problem for name, problem in _NOT_FOR_THE_WEB.items() if name in written]:
+    """Returns the monitor that the settings define, or raises RequestError."""
+    if problems := [problem for name, problem in _REFUSED_KEYS.items() if name in written]:
         raise RequestError("invalid", *problems)
     if address_policy and written.get("proxy"):
         raise RequestError("forbidden", "Only an administrator's monitor may have a `proxy`. Remove it.")
@@ -52,30 +54,32 @@ def monitor_from(identity: Identity, written: Written, timezone: str, address_po
 
 
 def receiver_from(written: Written) -> Receiver:
+    """Returns the receiver that the settings define, or raises RequestError."""
     return _validated(Receiver, written)
 
 
 def checked_size(written: Written) -> Written:
-    """A plain copy, which can be stored and is small enough to walk."""
+    """Returns a copy of plain JSON types, or raises RequestError if the settings are too large or can't be stored."""
     try:
-        encoded = json.dumps(_located(written, _Room(), 0), ensure_ascii=False, allow_nan=False).encode()
+        encoded = json.dumps(_as_yaml_nodes(written, _SizeBudget(), 0), ensure_ascii=False, allow_nan=False).encode()
     except ValueError:
         raise RequestError("invalid", "The settings hold half a character or a number that is not finite.") from None
     return dict(json.loads(encoded))
 
 
 def from_yaml(text: str) -> Written:
+    """Returns one monitor's settings from YAML text, or raises RequestError."""
     try:
         written = parse(text)
-    except Invalid as invalid:
+    except ProblemsFound as invalid:
         raise RequestError("invalid", *(f"Line {one.line}: {one.message}" for one in invalid.problems)) from None
-    if not isinstance(written, Mapping):
+    if not isinstance(written, YamlMapping):
         raise RequestError("invalid", "Write one monitor's keys as `key: value` lines, starting with `url: https://…`.")
     return checked_size(written)
 
 
 def _validated(model: type[M], written: Written) -> M:
-    given = _located(written, _Room(), 0)
+    given = _as_yaml_nodes(written, _SizeBudget(), 0)
     try:
         return model.model_validate(given)
     except ValidationError as error:
@@ -83,17 +87,17 @@ def _validated(model: type[M], written: Written) -> M:
         raise RequestError("invalid", *problems[:_MAX_PROBLEMS] or ["The settings have the wrong shape."]) from None
 
 
-def _located(node: Any, room: _Room, depth: int) -> Any:
-    """In the types that the file is parsed into, which `explain` follows to name a key."""
-    room.take(node, depth)
+def _as_yaml_nodes(node: Any, budget: _SizeBudget, depth: int) -> Any:
+    """Returns a copy in the types that a file is parsed into, which `explain` needs to name a key."""
+    budget.take(node, depth)
     if isinstance(node, dict):
-        mapping = Mapping()
-        mapping.update({key: _located(value, room, depth + 1) for key, value in node.items()})
+        mapping = YamlMapping()
+        mapping.update({key: _as_yaml_nodes(value, budget, depth + 1) for key, value in node.items()})
         mapping.lines = dict.fromkeys(mapping, 0)
         return mapping
     if isinstance(node, list):
-        items = Items()
-        items.extend(_located(item, room, depth + 1) for item in node)
+        items = YamlList()
+        items.extend(_as_yaml_nodes(item, budget, depth + 1) for item in node)
         items.lines = dict.fromkeys(range(len(items)), 0)
         return items
     return node

@@ -1,4 +1,4 @@
-"""Takes the secrets out of entries that are about to be shown, and leaves `${NAME}` in their place."""
+"""Replaces the secrets in exported or imported entries with `${NAME}`."""
 
 import re
 import unicodedata
@@ -26,6 +26,8 @@ _MIN_REPEAT = 8
 
 @dataclass(frozen=True)
 class Variable:
+    """A secret that was taken out, and a description of where it stood."""
+
     value: str
     meaning: str
     # It was written `${NAME:-value}`, so it matters only while NAME is not set.
@@ -33,18 +35,20 @@ class Variable:
 
 
 class Variables:
+    """Hides secrets, and collects in `needed` the variables that must then be set."""
+
     def __init__(self, existing: dict[str, Any]) -> None:
-        """New names stay clear of those that the `existing` file uses."""
+        """Takes the contents of the existing file, so that new variables get names that it doesn't use."""
         self._taken = {name for name, _ in _REFERENCE.findall(repr(existing))}
         self._names: dict[str, str] = {}
         self.needed: dict[str, Variable] = {}
 
     def hide(self, section: str, name: str, entry: Any) -> Any:
-        """A copy of one entry of a section such as `monitors`."""
-        return self._hidden(entry, (section, name))
+        """Returns a copy of one entry of a section such as `monitors`, with its secrets replaced."""
+        return self._hide_node(entry, (section, name))
 
     def hide_repeats(self, document: Any) -> Any:
-        """A secret may also stand where none is expected, as in a script. Call this once all entries are hidden."""
+        """Returns a copy with the secrets replaced where none is expected too, as in a script. Call `hide` first."""
         names = {str(escaped(value)): name for value, name in self._names.items() if len(value) >= _MIN_REPEAT}
         known = re.compile("|".join([_REFERENCE.pattern, *map(re.escape, sorted(names, key=len, reverse=True))]))
 
@@ -61,37 +65,37 @@ class Variables:
 
         return without(document) if names else document
 
-    def _hidden(self, node: Any, path: tuple[str, ...], siblings: Any = None) -> Any:
+    def _hide_node(self, node: Any, path: tuple[str, ...], siblings: Any = None) -> Any:
         if isinstance(node, list):
-            return [self._hidden(item, path) for item in node]
+            return [self._hide_node(item, path) for item in node]
         if isinstance(node, dict):
-            return {key: self._hidden(value, (*path, key), node) for key, value in node.items()}
+            return {key: self._hide_node(value, (*path, key), node) for key, value in node.items()}
         if not isinstance(node, str):
             return node
         within, key = path[2:], path[-1] or path[0]
         section = path[:2] if path[0] in NAMED_SECTIONS else path[:1]
         declared = declared_at((*section, *within))
         if declared is Secret.USER_AND_PASSWORD and (parts := _USER_AND_PASSWORD.fullmatch(escaped(node))):
-            return Verbatim(parts[1] + self._reference(Verbatim(parts[2]), (*path, "password")))
+            return Verbatim(parts[1] + self._as_reference(Verbatim(parts[2]), (*path, "password")))
         is_preference = declared is Secret.COOKIES and len(node) < MIN_COOKIE and not SECRET_NAME.search(key)
         if is_credential(within, siblings, section) and not is_preference:
-            return self._reference(node, (*path[:2], "typed text") if declared is Secret.TYPED else path)
+            return self._as_reference(node, (*path[:2], "typed text") if declared is Secret.TYPED else path)
         # A header such as Referer may hold a URL.
-        return self._address(node, path) if declared in (Secret.IN_URL, Secret.BY_NAME) else node
+        return self._hide_in_url(node, path) if declared in (Secret.IN_URL, Secret.BY_NAME) else node
 
-    def _address(self, url: str, path: tuple[str, ...]) -> str:
+    def _hide_in_url(self, url: str, path: tuple[str, ...]) -> str:
         def replacement(found: re.Match[str]) -> str:
             if found["credential"]:
                 secret = Verbatim(found["credential"])
-                return (found["user"] or "") + self._reference(secret, (*path, "password"))
+                return (found["user"] or "") + self._as_reference(secret, (*path, "password"))
             if found["parameter"] and SECRET_NAME.search(unquote(found["parameter"])):
                 secret = Verbatim(found["value"])
-                return f"{found['parameter']}={self._reference(secret, (*path, found['parameter']))}"
+                return f"{found['parameter']}={self._as_reference(secret, (*path, found['parameter']))}"
             return found[0]
 
         return Verbatim(_IN_ADDRESS.sub(replacement, escaped(url)))
 
-    def _reference(self, secret: str, path: tuple[str, ...]) -> str:
+    def _as_reference(self, secret: str, path: tuple[str, ...]) -> str:
         written = escaped(secret)
         if not _REFERENCE.search(written):
             return self._variable_for(written, path) if written else written

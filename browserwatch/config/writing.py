@@ -1,4 +1,4 @@
-"""Adds to monitors.yaml. An edit is made whole and does just what was asked, or the file is left as it was."""
+"""Adds to monitors.yaml. Each edit is atomic and verified, so it does just what was asked or changes nothing."""
 
 import fcntl
 import os
@@ -11,48 +11,48 @@ from pathlib import Path
 from typing import Any
 
 from browserwatch.config import emitting, splicing
-from browserwatch.config.document import Items, Mapping, parse
+from browserwatch.config.document import YamlList, YamlMapping, parse
 from browserwatch.config.load import load, load_text
-from browserwatch.config.problems import ConfigError, Invalid
+from browserwatch.config.problems import ConfigError, ProblemsFound
 from browserwatch.model.errors import UserError
 from browserwatch.model.fields import as_list
 
 Entries = dict[str, dict[str, Any]]
-# Takes the file's text, and its contents, which it changes into what the text that it returns must hold.
+# Takes the file's text and parsed contents. Returns the new text, and changes the contents to what that must parse as.
 _Edit = Callable[[str, dict[str, Any]], str]
 
 _BYTE_ORDER_MARK = "\ufeff"
 
 
 def to_yaml(monitors: Entries, receivers: Entries | None = None) -> str:
-    """A whole file, with its `monitors:` heading."""
+    """Returns the text of a whole file."""
     return "\n".join(splicing.add_to_section("", *section) for section in _sections(monitors, receivers).items())
 
 
 def as_written(path: Path) -> dict[str, Any]:
-    """A valid file's contents, with `${NAME}` and `defaults` not applied. Empty if there is no file yet."""
+    """Returns a valid file's contents, with `${NAME}` and `defaults` not applied, or {} if there is no file yet."""
     return _contents(path, _read(path))
 
 
 def as_read(value: Any) -> Any:
-    """What the loader's parser will make of a value once it is written."""
+    """Returns what the loader's parser will make of a value once it is written."""
     try:
         return parse(emitting.inline([value]))[0]
-    except Invalid as invalid:
+    except ProblemsFound as invalid:
         raise UserError(f"This can't be written as YAML. {invalid.problems[0].message}") from None
 
 
 def numbered(stem: str) -> Iterator[str]:
-    """The names to try, in order, for a new entry."""
+    """Yields the names to try for a new entry: `stem`, `stem-2`, and so on."""
     return (stem if number == 1 else f"{stem}-{number}" for number in count(1))
 
 
 def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = None) -> None:
-    """Creates the file if there is none. The monitors that it has go on alerting just those that they did."""
+    """Adds monitors and receivers, creating the file if needed. Existing monitors don't alert the new receivers."""
 
     def edit(text: str, contents: dict[str, Any]) -> str:
         if receivers:
-            text = _with_receivers_named(text, contents)
+            text = _pin_receivers(text, contents)
         for section, named in _sections(monitors, receivers).items():
             present = contents.get(section) or {}
             if taken := [name for name in named if name in present]:
@@ -65,7 +65,7 @@ def append_monitors(path: Path, monitors: Entries, receivers: Entries | None = N
 
 
 def alerting_everyone(contents: dict[str, Any]) -> list[str]:
-    """The monitors of a file that would alert any receiver added to it."""
+    """Returns the monitors of a file that would alert any receiver added to it."""
     if "notify" in (contents.get("defaults") or {}):
         return []
     return [name for name, entry in (contents.get("monitors") or {}).items() if "notify" not in entry]
@@ -92,7 +92,8 @@ def _sections(monitors: Entries, receivers: Entries | None) -> dict[str, Entries
     return ({"receivers": receivers} if receivers else {}) | {"monitors": monitors}
 
 
-def _with_receivers_named(text: str, contents: dict[str, Any]) -> str:
+def _pin_receivers(text: str, contents: dict[str, Any]) -> str:
+    """Returns the text with the present receivers listed in `notify` on each monitor that has no such list."""
     names, present = alerting_everyone(contents), list(map(emitting.Verbatim, contents.get("receivers") or ()))
     root = splicing.outline(text)
     section = root and root.get("monitors")
@@ -119,9 +120,10 @@ def _extended(text: str, monitor: str, key: str, present: list[Any], new: list[A
 
 
 def _rewrite(path: Path, edit: _Edit) -> None:
+    """Applies an edit under a lock, and replaces the file if the result is valid and as expected."""
     target = Path(os.path.realpath(path))
     try:
-        with _alone_in(target.parent):
+        with _locked_folder(target.parent):
             old = _read(path)
             text = old.removeprefix(_BYTE_ORDER_MARK)
             expected = _contents(path, old)
@@ -141,30 +143,30 @@ def _read(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except (OSError, UnicodeDecodeError):
-        load(path, None)  # says why, and how to put it right
+        load(path, None)  # raises an error that names the cause and the fix
         raise
 
 
 def _contents(path: Path, text: str) -> dict[str, Any]:
     text = text.removeprefix(_BYTE_ORDER_MARK)
-    with suppress(Invalid):
+    with suppress(ProblemsFound):
         if parse(text) is None:
             return {}
     load_text(text, str(path), None)
-    contents: dict[str, Any] = _unshared(parse(text))
+    contents: dict[str, Any] = _copy_verbatim(parse(text))
     return contents
 
 
-def _unshared(node: Any) -> Any:
-    """With each alias a copy, and each text marked as already being in the file's own syntax."""
-    if isinstance(node, Mapping):
-        mapping = Mapping()
-        mapping.update({key: _unshared(value) for key, value in node.items()})
+def _copy_verbatim(node: Any) -> Any:
+    """Returns a copy that shares no aliased nodes, with each text marked as already in the file's own syntax."""
+    if isinstance(node, YamlMapping):
+        mapping = YamlMapping()
+        mapping.update({key: _copy_verbatim(value) for key, value in node.items()})
         mapping.lines = node.lines
         return mapping
-    if isinstance(node, Items):
-        items = Items()
-        items.extend(map(_unshared, node))
+    if isinstance(node, YamlList):
+        items = YamlList()
+        items.extend(map(_copy_verbatim, node))
         items.lines = node.lines
         return items
     return None if node is None else emitting.Verbatim(node)
@@ -173,7 +175,7 @@ def _unshared(node: Any) -> Any:
 def _verify(path: Path, edited: str, expected: dict[str, Any]) -> None:
     try:
         exact = parse(edited) == expected
-    except Invalid:
+    except ProblemsFound:
         exact = False
     if not exact:
         raise UserError(
@@ -188,8 +190,8 @@ def _verify(path: Path, edited: str, expected: dict[str, Any]) -> None:
 
 
 @contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Makes two commands take turns. The lock is on the folder, since the file itself gets replaced."""
+def _locked_folder(folder: Path) -> Iterator[None]:
+    """Keeps two commands from editing at once. The lock is on the folder, since the file itself gets replaced."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -199,17 +201,18 @@ def _alone_in(folder: Path) -> Iterator[None]:
 
 
 def _replace(target: Path, text: str) -> None:
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
+    """Replaces the file atomically, keeping its mode and, if allowed, its owner."""
+    temporary = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             if target.exists():
                 os.close(os.open(target, os.O_WRONLY))  # a read-only file stays as it is
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
                 with suppress(PermissionError):
-                    os.chown(draft, target.stat().st_uid, target.stat().st_gid)
+                    os.chown(temporary, target.stat().st_uid, target.stat().st_gid)
             file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

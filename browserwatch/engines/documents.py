@@ -91,7 +91,7 @@ class Document:
         if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
             raise _unsupported(media_type(self.headers))
         whole = Matches([self.text], lang=lang)
-        return {name: whole for name, spec in monitor.values.items() if not spec.dom_key}
+        return {name: whole for name, spec in monitor.values.items() if not spec.browser_key}
 
 
 def _pdf_text(body: bytes) -> str:

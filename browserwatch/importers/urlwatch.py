@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from browserwatch.config.document import parse
-from browserwatch.config.problems import ConfigError, Invalid, Problem
+from browserwatch.config.problems import ConfigError, Problem, ProblemsFound
 from browserwatch.importers import selectors
 from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported, duration
 from browserwatch.importers.fields import FieldReader, is_blank
@@ -53,7 +53,7 @@ def _jobs(text: str, file: str) -> Iterator[tuple[int, Any]]:
     for document in re.split(r"(?m)^(?=---(?:\s|$))", text):
         try:
             parsed = None if re.match("(?m)%YAML", document) else parse(document)
-        except Invalid as invalid:
+        except ProblemsFound as invalid:
             problems = (Problem(one.line + lines_above, _for_jobs(one.message)) for one in invalid.problems)
             raise ConfigError(file, tuple(problems)) from None
         for job in as_list(parsed) if parsed is not None else ():

@@ -11,18 +11,22 @@ _CARRYING_IPV4 = (ip_network("64:ff9b::/96"), ip_network("::ffff:0:0/96"), ip_ne
 
 @dataclass(frozen=True, slots=True)
 class AddressPolicy:
-    """Public addresses, and what `allow_hosts` lists: names (with `*`), addresses and networks."""
+    """Allows public addresses, and the names (with `*`), addresses and networks that `allow_hosts` lists."""
 
     allow_hosts: tuple[str, ...] = ()
 
     def permits(self, host: str, address: str) -> bool:
-        """`address` is what `host` resolved to. Connect to that very address, or the name may be pointed elsewhere."""
-        resolved = _innermost(ip_address(address.partition("%")[0]))
+        """Returns whether `host`, which resolved to `address`, may be connected to.
+
+        The caller must connect to that same address, since a second lookup could give another.
+        """
+        resolved = _unwrap_ipv4(ip_address(address.partition("%")[0]))
         name = host.lower().strip("[]").rstrip(".")
-        return _is_public(resolved) or any(_lists(entry, name, resolved) for entry in self.allow_hosts)
+        return _is_public(resolved) or any(_entry_allows(entry, name, resolved) for entry in self.allow_hosts)
 
 
-def _innermost(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+def _unwrap_ipv4(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+    """Returns the IPv4 address that an IPv6 address carries, or else the address itself."""
     if isinstance(address, IPv4Address) or address.is_loopback:
         return address
     if any(address in network for network in _CARRYING_IPV4):
@@ -35,7 +39,7 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not (address.is_multicast or address.is_reserved or is_site_local)
 
 
-def _lists(entry: str, name: str, address: IPv4Address | IPv6Address) -> bool:
+def _entry_allows(entry: str, name: str, address: IPv4Address | IPv6Address) -> bool:
     with suppress(ValueError):
         return address in ip_network(entry.strip("[]"), strict=False)
     return fnmatchcase(name, entry.lower().rstrip("."))

@@ -1,4 +1,4 @@
-"""What people are told."""
+"""Alerts, and the notice that carries one check's alerts to receivers."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +10,8 @@ from browserwatch.model.values import Value
 
 @dataclass(frozen=True, slots=True)
 class Alert:
+    """One piece of news: a value's conditions fired, or the monitor began to fail or recovered."""
+
     kind: Literal["change", "failing", "recovered"]
     # For `change`: the value's name, and the conditions that fired.
     value: str | None = None

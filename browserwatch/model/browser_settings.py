@@ -8,6 +8,8 @@ from browserwatch.model.keys import DeclaredModel, Key, Secret
 
 
 class BrowserSettings(DeclaredModel):
+    """Which Chromium is used, and how many pages it opens at once."""
+
     executable: Annotated[str | None, Key("The Chromium to start. Default: the first that is found.")] = None
     endpoint: Annotated[
         str | None, Key("The DevTools address of a Chromium that is already running.", secret=Secret.IN_URL)

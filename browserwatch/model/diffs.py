@@ -1,4 +1,4 @@
-"""How two values differ, line by line and word by word, in time that grows in step with their size."""
+"""Compares two values line by line and word by word, in time that is linear in their size."""
 
 import re
 from bisect import bisect_left
@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from browserwatch.model.values import Value, lines
 
-Kind = Literal["same", "removed", "added", "gap"]
+LineKind = Literal["same", "removed", "added", "gap"]
 # A position in the old sequence, and one in the new that holds the same item.
 _Match = tuple[int, int]
 
@@ -21,7 +21,7 @@ _Match = tuple[int, int]
 _WINDOW = 1024
 # An edited line's new form is looked for among this many lines, by this many of its first characters.
 _LOOKAHEAD, _SAMPLE = 16, 300
-_ALIKE_PERCENT = 50
+_SIMILAR_PERCENT = 50
 # Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words, so each character stands alone.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # Vowel signs and accents, which `\w` leaves out.
@@ -31,9 +31,12 @@ _WORD = re.compile(rf"\d+(?:[.,:]\d+)+|(?:[^\W{_UNSPACED}]|[{_MARKS}])+|\s+|.")
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """Each part is a run of text, and whether it is what changed. A gap stands for unchanged lines, and has none."""
+    """One line of a diff.
 
-    kind: Kind
+    Each part is a run of text and whether it changed. A gap stands for unchanged lines, and has no parts.
+    """
+
+    kind: LineKind
     parts: tuple[tuple[str, bool], ...] = ()
 
     @property
@@ -42,7 +45,7 @@ class Line:
 
 
 def diff(old: Value, new: Value, context: int = 2) -> list[Line]:
-    """The changed lines, with `context` unchanged ones on either side. Empty if nothing differs."""
+    """Returns the changed lines, with `context` unchanged ones on either side, or nothing if the values are equal."""
     before, after = lines(old), lines(new)
     if before == after:
         return []
@@ -59,41 +62,50 @@ def diff(old: Value, new: Value, context: int = 2) -> list[Line]:
 
 
 def _context(unchanged: list[str], head: int, tail: int) -> list[Line]:
+    """Returns the first `head` and last `tail` unchanged lines, with a gap for those between."""
     if len(unchanged) <= head + tail:
-        return _whole("same", unchanged)
-    return [*_whole("same", unchanged[:head]), Line("gap"), *_whole("same", unchanged[len(unchanged) - tail :])]
+        return _whole_lines("same", unchanged)
+    return [
+        *_whole_lines("same", unchanged[:head]),
+        Line("gap"),
+        *_whole_lines("same", unchanged[len(unchanged) - tail :]),
+    ]
 
 
-def _whole(kind: Kind, texts: list[str]) -> list[Line]:
+def _whole_lines(kind: LineKind, texts: list[str]) -> list[Line]:
     return [Line(kind, ((text, kind != "same"),)) for text in texts]
 
 
 def _replacement(removed: list[str], added: list[str]) -> Iterator[Line]:
-    """An edited line comes right before its new form."""
+    """Yields the lines of one changed block, with each edited line right before its new form."""
     samples = [text[:_SAMPLE] for text in added]
     old_at = new_at = 0
     for index, text in enumerate(removed):
         in_step = len(removed) - index == len(added) - new_at
-        offset = _partner(text[:_SAMPLE], samples[new_at : new_at + _LOOKAHEAD], in_step)
+        offset = _find_new_form(text[:_SAMPLE], samples[new_at : new_at + _LOOKAHEAD], in_step)
         if offset is not None or len(removed) == len(added) == 1:
             partner = new_at + (offset or 0)
-            yield from _whole("removed", removed[old_at:index])
-            yield from _whole("added", added[new_at:partner])
-            yield from _edit(text, added[partner])
+            yield from _whole_lines("removed", removed[old_at:index])
+            yield from _whole_lines("added", added[new_at:partner])
+            yield from _word_diff(text, added[partner])
             old_at, new_at = index + 1, partner + 1
-    yield from _whole("removed", removed[old_at:])
-    yield from _whole("added", added[new_at:])
+    yield from _whole_lines("removed", removed[old_at:])
+    yield from _whole_lines("added", added[new_at:])
 
 
-def _partner(text: str, candidates: list[str], in_step: bool) -> int | None:
-    """The rows of a table are all alike, so while both sides have as many left, the next one is the likeliest."""
-    if in_step and fuzz.ratio(text, candidates[0]) >= _ALIKE_PERCENT:
+def _find_new_form(text: str, candidates: list[str], in_step: bool) -> int | None:
+    """Returns the index of the candidate that is an edit of `text`, or None.
+
+    The rows of a table are all similar, so while both sides have equally many lines left (`in_step`), the next
+    candidate is preferred.
+    """
+    if in_step and fuzz.ratio(text, candidates[0]) >= _SIMILAR_PERCENT:
         return 0
-    best = process.extractOne(text, candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE_PERCENT)
+    best = process.extractOne(text, candidates, scorer=fuzz.ratio, score_cutoff=_SIMILAR_PERCENT)
     return best[2] if best else None
 
 
-def _edit(old: str, new: str) -> tuple[Line, Line]:
+def _word_diff(old: str, new: str) -> tuple[Line, Line]:
     before, after = _WORD.findall(old), _WORD.findall(new)
     matches = _matches(before, after)
     return (
@@ -103,6 +115,7 @@ def _edit(old: str, new: str) -> tuple[Line, Line]:
 
 
 def _runs(words: list[str], kept: set[int]) -> tuple[tuple[str, bool], ...]:
+    """Groups words into runs of changed and unchanged text. `kept` holds the indexes of the unchanged words."""
     changed = [index not in kept for index in range(len(words))]
     for index in range(1, len(words) - 1):
         # A space joins two changed words into one change, and is no part of a change that it only borders.
@@ -113,31 +126,33 @@ def _runs(words: list[str], kept: set[int]) -> tuple[tuple[str, bool], ...]:
 
 
 def _matches(old: Sequence[str], new: Sequence[str]) -> list[_Match]:
-    """A common subsequence: the longest if either side is short, and close to it otherwise."""
+    """Returns a common subsequence: the longest if either side is short, and nearly the longest otherwise."""
     codes = {text: code for code, text in enumerate(set(old).intersection(new))}
     # What only one side has can't match, and leaving it out keeps the rest within a window of each other.
     old_places = [index for index, text in enumerate(old) if text in codes]
     new_places = [index for index, text in enumerate(new) if text in codes]
     before, after = [codes[old[index]] for index in old_places], [codes[new[index]] for index in new_places]
-    found = _between(before, after, [])
+    found = _match_between(before, after, [])
     if max(len(before), len(after)) > _WINDOW and len(found) < min(len(before), len(after)):
-        # Windows lose their way after a long move, and landmarks when a rare item moves among common ones.
-        found = max(found, _between(before, after, _landmarks(before, after)), key=len)
+        # Windows do badly after a long move, and anchors when a rare item moves among common ones, so try both.
+        found = max(found, _match_between(before, after, _find_anchors(before, after)), key=len)
     return [(old_places[one], new_places[other]) for one, other in found]
 
 
-def _between(old: list[int], new: list[int], landmarks: list[_Match]) -> list[_Match]:
+def _match_between(old: list[int], new: list[int], anchors: list[_Match]) -> list[_Match]:
+    """Returns the anchors, with the matches that are found in the stretches between them."""
     found, old_at, new_at = list[_Match](), 0, 0
-    for old_end, new_end in [*landmarks, (len(old), len(new))]:
+    for old_end, new_end in [*anchors, (len(old), len(new))]:
         if old_end > old_at and new_end > new_at:
-            stretch = _by_windows(old[old_at:old_end], new[new_at:new_end])
+            stretch = _match_by_windows(old[old_at:old_end], new[new_at:new_end])
             found += [(old_at + one, new_at + other) for one, other in stretch]
         found.append((old_end, new_end))
         old_at, new_at = old_end + 1, new_end + 1
     return found[:-1]
 
 
-def _by_windows(old: list[int], new: list[int]) -> list[_Match]:
+def _match_by_windows(old: list[int], new: list[int]) -> list[_Match]:
+    """Returns a common subsequence, found by exact comparisons of overlapping windows."""
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
     old_end, new_end = len(old) - tail, len(new) - tail
@@ -163,8 +178,8 @@ def _by_windows(old: list[int], new: list[int]) -> list[_Match]:
     return found + [(old_end + step, new_end + step) for step in range(tail)]
 
 
-def _landmarks(old: list[int], new: list[int]) -> list[_Match]:
-    """The most items that each side has exactly once, and in the same order."""
+def _find_anchors(old: list[int], new: list[int]) -> list[_Match]:
+    """Returns the longest chain of items that each side has exactly once, in the same order."""
     old_counts, new_counts = Counter(old), Counter(new)
     places = {item: index for index, item in enumerate(new) if old_counts[item] == new_counts[item] == 1}
     # Patience sorting: `ends[n]` is the earliest that a chain of n + 1 matches can end.

@@ -1,4 +1,4 @@
-"""Lengths of time, as people type and read them."""
+"""Parses and formats durations such as `1h30m`."""
 
 import re
 
@@ -10,7 +10,7 @@ _MAX_SECONDS = 100 * 365 * 86400
 
 
 def parse_duration(typed: object) -> float:
-    """Seconds in `90s`, `1h30m`, `7d` or a bare number."""
+    """Returns the seconds in `90s`, `1h30m`, `7d` or a bare number, or raises ValueError."""
     text = " ".join(str(typed).lower().split())
     if re.fullmatch(r"\d+(\.\d+)?", text):
         seconds = float(text)
@@ -24,7 +24,7 @@ def parse_duration(typed: object) -> float:
 
 
 def format_duration(seconds: float) -> str:
-    """The two largest units, as in `1h30m`."""
+    """Returns a duration in its two largest units, as in `1h30m`."""
     if seconds < 60:
         return f"{round(seconds, 1):g}s"
     parts, left = list[str](), round(seconds)

@@ -1,4 +1,4 @@
-"""The two kinds of error that are meant for people."""
+"""The errors that people see: a mistake that the operator must fix, and a page that could not be read."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -20,12 +20,12 @@ Reason = Literal[
     "forbidden",
     "browser",
 ]
-# The page came, and only what was looked for on it did not.
+# The reasons that mean that the page loaded, but a value could not be read from it.
 MISSES: tuple[Reason, ...] = ("not_found", "empty", "not_a_number", "ambiguous")
 
 
 class UserError(Exception):
-    """Something the operator must put right. The message names the cause and the fix."""
+    """A mistake that the operator must fix. The message names the cause and the fix."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class SlowDown(Failure):
-    """The server asked to be left alone: for that many seconds or, with 0, for a while."""
+    """The server asked for a pause of `seconds`, which is 0 if it didn't say how long."""
 
     seconds: float
 
@@ -65,6 +65,7 @@ class ReadError(Exception):
 
     @classmethod
     def of(cls, failure: Failure) -> Self:
+        """Returns an error that carries this failure, which may be of a subclass."""
         error = cls(failure.reason, failure.message)
         error.failure = failure
         return error

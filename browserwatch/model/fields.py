@@ -1,4 +1,4 @@
-"""The building blocks of everything that users configure."""
+"""The base model and the validated field types that all configuration is built from."""
 
 import hashlib
 import re
@@ -17,6 +17,8 @@ from browserwatch.model.patterns import compile_json_path, compile_regex
 
 
 class Model(BaseModel):
+    """An immutable part of the configuration. Unknown keys are refused, and errors never quote the input."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
@@ -27,17 +29,19 @@ class Model(BaseModel):
     )
 
     def fingerprint(self, include: Iterable[str] | None = None, exclude: set[str] | None = None) -> str:
-        """A digest of some keys. It leaves defaults out, so that it holds across releases that add keys."""
+        """Returns a digest of the chosen keys. Defaults are left out, so it survives releases that add keys."""
         included = None if include is None else set(include)
         written = self.model_dump_json(include=included, exclude=exclude, exclude_defaults=True)
         return hashlib.sha256(written.encode()).hexdigest()[:16]
 
 
 def as_list(given: Any) -> Any:
+    """Wraps a single item in a list, so that users can write one item where a list is expected."""
     return given if isinstance(given, list | tuple) else [given]
 
 
 def in_any_case(given: Any) -> Any:
+    """Trims and lower-cases text, so that a keyword can be written in any letter case."""
     return given.strip().lower() if isinstance(given, str) else given
 
 

@@ -1,4 +1,4 @@
-"""How much one reading may bring. Past these, it fails as `too_large`."""
+"""The size and time limits of one reading. Past a size limit, it fails as `too_large`."""
 
 RESPONSE_BYTES = 50_000_000
 TEXT_CHARACTERS = 10_000_000

@@ -31,14 +31,20 @@ _FIXED_HEADER = re.compile(r"host|content-length|te|trailer|upgrade|keep-alive|t
 
 
 class HtmlChunk(DeclaredModel):
+    """An entry of `exclude` that matches nodes by their HTML."""
+
     html: Annotated[str, Key("Nodes that equal this HTML are left out.")] = Field(pattern=r"^\s*<")
 
 
 class IgnoredPattern(DeclaredModel):
+    """An entry of `ignore` that is a regex."""
+
     regex: Annotated[Regex, Key("Text that matches is left out.")]
 
 
 class BasicAuth(DeclaredModel):
+    """Credentials for HTTP basic authentication."""
+
     username: Annotated[str, Key("The user's name.")]
     password: Annotated[str, Key("Best given as ${NAME}.", secret=Secret.WHOLE)] = ""
 
@@ -51,10 +57,13 @@ class BasicAuth(DeclaredModel):
 
     @property
     def token(self) -> str:
+        """The base64 text that follows `Basic` in an Authorization header."""
         return b64encode(f"{self.username}:{self.password}".encode()).decode()
 
 
 class Viewport(DeclaredModel):
+    """The size of the browser's window."""
+
     width: Annotated[int, Key("In pixels. Default 1280.")] = Field(default=1280, ge=100, le=8000)
     height: Annotated[int, Key("In pixels. Default 720.")] = Field(default=720, ge=100, le=8000)
 
@@ -68,7 +77,7 @@ class Viewport(DeclaredModel):
         raise ValueError(f"{given!r} is not a size. Write it like 1280x720.")
 
 
-def _shaped(pattern: str, advice: str) -> AfterValidator:
+def _matching(pattern: str, advice: str) -> AfterValidator:
     shape = re.compile(pattern)
 
     def check(text: str) -> str:
@@ -79,7 +88,7 @@ def _shaped(pattern: str, advice: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _unreserved(label: str) -> str:
+def _check_label(label: str) -> str:
     if label in _RESERVED_LABELS:
         raise ValueError(f"The metrics already have a label `{label}`. Choose another name, such as `my_{label}`.")
     return label
@@ -87,19 +96,19 @@ def _unreserved(label: str) -> str:
 
 _Label = Annotated[
     str,
-    _shaped(r"(?!__)[A-Za-z_][A-Za-z0-9_]*", "A label's name is letters, digits and _, and starts with a letter."),
-    AfterValidator(_unreserved),
+    _matching(r"(?!__)[A-Za-z_][A-Za-z0-9_]*", "A label's name is letters, digits and _, and starts with a letter."),
+    AfterValidator(_check_label),
 ]
-_Token = Annotated[str, _shaped(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", "Leave spaces, colons and brackets out of the name.")]
-_HeaderText = Annotated[str, _shaped(r"[^\x00-\x1f\x7f]*", "This must be a single line. Remove the line break.")]
+_Token = Annotated[str, _matching(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", "Leave spaces, colons and brackets out of the name.")]
+_HeaderText = Annotated[str, _matching(r"[^\x00-\x1f\x7f]*", "This must be a single line. Remove the line break.")]
 _Locale = Annotated[
     str,
     BeforeValidator(lambda tag: str(tag).replace("_", "-")),
-    _shaped(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", "A locale is a language tag such as de or en-GB."),
+    _matching(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", "A locale is a language tag such as de or en-GB."),
 ]
 _Proxy = Annotated[
     str,
-    _shaped(r"(https?|socks5)://([^/\s]*@)?[^/@\s]+/?", "Write a proxy like http://host:3128 or socks5://host:1080."),
+    _matching(r"(https?|socks5)://([^/\s]*@)?[^/@\s]+/?", "Write a proxy like http://host:3128 or socks5://host:1080."),
 ]
 
 
@@ -312,8 +321,8 @@ class Monitor(DeclaredModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _lift_credentials(cls, given: Any) -> Any:
-        """Credentials typed into the URL become `basic_auth`, so that the URL can be shown."""
+    def _move_credentials_out_of_url(cls, given: Any) -> Any:
+        """Moves credentials that were typed into the URL to `basic_auth`, so that the URL can be shown."""
         url = given.get("url") if isinstance(given, dict) else None
         if isinstance(url, str) and (typed := re.fullmatch(r"(https?://)([^/?#]*)@(.*)", url.strip(), re.IGNORECASE)):
             username, _, password = typed[2].partition(":")
@@ -322,7 +331,7 @@ class Monitor(DeclaredModel):
         return given
 
     @model_validator(mode="after")
-    def _keys_agree(self) -> Self:
+    def _check_key_combinations(self) -> Self:
         if self.cron and "every" in self.model_fields_set:
             raise ValueError("`every` and `cron` both set the schedule. Keep one of them.")
         if self.address_policy and self.proxy:
@@ -330,18 +339,21 @@ class Monitor(DeclaredModel):
         if self.engine == "browser" and (fixed := [name for name in self.headers if _FIXED_HEADER.fullmatch(name)]):
             raise ValueError(f"A browser won't let the header `{fixed[0]}` be set. Remove it, or use `engine: http`.")
         if self.engine == "http":
-            needing = [key for key in _BROWSER_KEYS if self.is_set(key)]
-            needing += [spec.dom_key for spec in self.values.values() if spec.dom_key]
-            if needing:
-                raise ValueError(f"`{needing[0]}` needs a browser. Remove `engine: http`, or use `regex` or `json`.")
+            browser_keys = [key for key in _BROWSER_KEYS if self.is_set(key)]
+            browser_keys += [spec.browser_key for spec in self.values.values() if spec.browser_key]
+            if browser_keys:
+                raise ValueError(
+                    f"`{browser_keys[0]}` needs a browser. Remove `engine: http`, or use `regex` or `json`."
+                )
             if self.proxy and self.proxy.startswith("socks"):
                 raise ValueError("A SOCKS proxy needs a browser. Remove `engine: http`, or use an http:// proxy.")
         return self
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Returns a copy without the cached digests, which describe the original."""
         copy = super().model_copy(update=update, deep=deep)
         for digest in ("baseline_digests", "load_digest", "reading_digest"):
-            copy.__dict__.pop(digest, None)  # they describe the original
+            copy.__dict__.pop(digest, None)
         return copy
 
     @property
@@ -364,7 +376,7 @@ class Monitor(DeclaredModel):
 
     @property
     def own_headers(self) -> dict[str, str]:
-        """What is sent to the monitor's own origin and nowhere else."""
+        """The headers that are sent to the monitor's own origin and nowhere else, basic auth included."""
         return self.headers | ({"Authorization": f"Basic {self.basic_auth.token}"} if self.basic_auth else {})
 
     @cached_property

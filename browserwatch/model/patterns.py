@@ -50,11 +50,13 @@ def _time_limited(pattern: str) -> Iterator[regex.Pattern[str]]:
 
 
 def matches(pattern: str, text: str, limit: int = ROWS + 1) -> list[regex.Match[str]]:
+    """Returns up to `limit` matches, or raises ReadError if the regex runs too long."""
     with _time_limited(pattern) as compiled:
         return list(islice(compiled.finditer(text, timeout=PATTERN_SECONDS, concurrent=True), limit))
 
 
 def remove(pattern: str, text: str) -> str:
+    """Returns the text without the regex's matches, or raises ReadError if the regex runs too long."""
     with _time_limited(pattern) as compiled:
         return compiled.sub("", text, timeout=PATTERN_SECONDS, concurrent=True)
 
@@ -84,6 +86,7 @@ def _json_path_environment() -> JSONPathEnvironment:
 
 @lru_cache(maxsize=4096)
 def compile_json_path(path: str) -> JSONPathQuery:
+    """Compiles a JSONPath, or raises ValueError."""
     from jsonpath_rfc9535 import JSONPathError
 
     try:
@@ -93,6 +96,7 @@ def compile_json_path(path: str) -> JSONPathQuery:
 
 
 def json_matches(path: str, document: Any) -> list[Any]:
+    """Returns what a JSONPath selects, stopping one past the limit on rows."""
     from jsonpath_rfc9535 import JSONPathError
 
     try:

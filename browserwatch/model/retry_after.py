@@ -1,4 +1,4 @@
-"""How long to leave a server alone when it asks for that."""
+"""Works out how long to pause requests to a server that answers 429 or sends Retry-After."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ _FIRST_GUESS, _MAX_GUESS = 30.0, 900.0
 
 
 def seconds_asked(retry_after: str, date: str) -> float:
-    """From those two headers; 0 if they don't say. A date is measured against the server's own clock."""
+    """Returns the pause that the Retry-After and Date headers ask for, or 0 if they don't say.
+
+    A date in Retry-After is measured against the server's own clock.
+    """
     try:
         if retry_after.strip().replace(".", "", 1).isdecimal():
             return float(retry_after)
@@ -22,18 +25,20 @@ def seconds_asked(retry_after: str, date: str) -> float:
 
 
 def with_pause(failure: Failure, status: int, headers: Mapping[str, str]) -> Failure:
-    """A SlowDown, if that answer asks for one. Header names are in lower case."""
+    """Returns the failure as a SlowDown if the response asks for a pause. Header names must be in lower case."""
     seconds = min(seconds_asked(headers.get("retry-after", ""), headers.get("date", "")), MAX_HOLD)
     return SlowDown(failure.reason, failure.message, seconds) if seconds or status == 429 else failure
 
 
 @dataclass(frozen=True, slots=True)
 class Backoff:
+    """When a server's pause ends, and how long the next one lasts if the server doesn't say."""
+
     until: float = 0.0
     next_guess: float = _FIRST_GUESS
 
     def renewed(self, asked: float, at: float) -> "Backoff":
-        """Checks that were under way together count as one refusal."""
+        """Returns the backoff after another refusal. Refusals that arrive during a pause don't double the guess."""
         if asked or at < self.until:
             return Backoff(max(self.until, at + asked), self.next_guess)
         return Backoff(at + self.next_guess, min(self.next_guess * 2, _MAX_GUESS))

@@ -1,4 +1,4 @@
-"""What is done on a page before it is read, and sign-ins, which are made of the same steps."""
+"""The steps that are performed on a page before it is read, and logins, which are made of the same steps."""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -10,20 +10,26 @@ from browserwatch.model.keys import DeclaredModel, Key, Secret
 
 _ACTIONS = ("click", "fill", "choose", "press", "hover", "goto", "wait_for", "scroll", "script")
 _WAITS = ("wait_for", "wait", "sleep", "delay", "pause")
-_A_TIME = re.compile(r"\d[\d.]* *[a-z]*")
+_DURATION = re.compile(r"\d[\d.]* *[a-z]*")
 
 
 class Fill(DeclaredModel):
+    """The arguments of a `fill` step."""
+
     select: Annotated[Selector, Key("The field's selector.")]
     text: Annotated[str, Key("What is typed.", secret=Secret.TYPED)]
 
 
 class Choose(DeclaredModel):
+    """The arguments of a `choose` step."""
+
     select: Annotated[Selector, Key("The list's selector.")]
     option: Annotated[str, Key("The option to pick.")]
 
 
 class Step(DeclaredModel):
+    """One action on a page. Exactly one of its action keys is set."""
+
     click: Annotated[Selector | None, Key("The selector of a node to click.")] = None
     fill: Annotated[Fill | None, Key("Types into a field.", secret=Secret.NESTED)] = None
     choose: Annotated[Choose | None, Key("Picks from a drop-down list.")] = None
@@ -37,10 +43,10 @@ class Step(DeclaredModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _is_a_pair(cls, given: Any) -> Any:
+    def _refuse_common_mistakes(cls, given: Any) -> Any:
         if isinstance(given, str):
             raise ValueError("A step is an action and its target, like `- click: button`. Add the colon and a space.")
-        if isinstance(given, dict) and any(_A_TIME.fullmatch(str(given.get(key))) for key in _WAITS):
+        if isinstance(given, dict) and any(_DURATION.fullmatch(str(given.get(key))) for key in _WAITS):
             raise ValueError(
                 "There are no timed waits: the page settles before each step. "
                 "Remove this one, or give `wait_for` a selector."
@@ -48,13 +54,14 @@ class Step(DeclaredModel):
         return given
 
     @model_validator(mode="after")
-    def _does_one_thing(self) -> Self:
+    def _check_one_action(self) -> Self:
         if sum(getattr(self, action) is not None for action in _ACTIONS) != 1:
             raise ValueError(f"A step does exactly one of {', '.join(_ACTIONS)}. Start each step with its own dash.")
         return self
 
     @property
     def action(self) -> str:
+        """The name of its action key, such as `click`."""
         return next(action for action in _ACTIONS if getattr(self, action) is not None)
 
     @property
@@ -65,6 +72,8 @@ class Step(DeclaredModel):
 
 
 class Login(DeclaredModel):
+    """A sign-in that monitors can share."""
+
     url: Annotated[HttpUrl, Key("The sign-in page.", secret=Secret.IN_URL)]
     steps: Annotated[tuple[Step, ...], Key("What signs in.", secret=Secret.NESTED)] = Field(min_length=1)
     signed_in: Annotated[Selector, Key("The selector of a node that shows only while signed in.")]

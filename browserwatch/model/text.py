@@ -1,4 +1,4 @@
-"""Makes page text comparable and harmless."""
+"""Normalises page text, so that it can be compared and shown safely."""
 
 import re
 import unicodedata
@@ -7,23 +7,24 @@ import unicodedata
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:
-    """Trimmed lines with single spaces, none of them empty, in NFC."""
-    text = _HALF_CHARACTER.sub("\ufffd", _INVISIBLE.sub("", text))
+    """Returns the text in NFC, with trimmed lines, single spaces, and no empty lines or invisible characters."""
+    text = _LONE_SURROGATE.sub("\ufffd", _INVISIBLE.sub("", text))
     trimmed = (" ".join(line.split()) for line in text.split("\n"))
     return unicodedata.normalize("NFC", "\n".join(filter(None, trimmed)))
 
 
-def one_line(text: str, most: int | None = None) -> str:
-    """On a single line, and cut with an ellipsis if longer than `most` characters."""
-    if most is None:
+def one_line(text: str, max_length: int | None = None) -> str:
+    """Returns the normalised text on one line, cut with an ellipsis if it is longer than `max_length`."""
+    if max_length is None:
         return normalise(text).replace("\n", " ")
-    line = one_line(text[: most * 20])
-    return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+    line = one_line(text[: max_length * 20])
+    return line if len(line) <= max_length else line[: max_length - 1].rstrip() + "…"
 
 
 def counted(count: int, noun: str) -> str:
+    """Returns a count with its noun, such as "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

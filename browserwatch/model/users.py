@@ -1,4 +1,4 @@
-"""Users, what is theirs, and why a request of theirs is turned down."""
+"""Users, their access rules, and the error that refuses a request."""
 
 import re
 from collections.abc import Sequence
@@ -12,19 +12,21 @@ from browserwatch.model.identity import FILE, Identity
 EVERYONE = "all"
 MIN_PASSWORD, MAX_PASSWORD = 10, 200
 
-Code = Literal["invalid", "unauthorized", "forbidden", "not_found", "conflict", "too_large", "rate_limited"]
+RequestErrorCode = Literal["invalid", "unauthorized", "forbidden", "not_found", "conflict", "too_large", "rate_limited"]
 
 
 class RequestError(UserError):
-    """Each problem is a sentence that names a cause and its fix."""
+    """Refuses a web or API request. Each problem is a sentence that names a cause and its fix."""
 
-    def __init__(self, code: Code, *problems: str, retry_after: float = 0) -> None:
+    def __init__(self, code: RequestErrorCode, *problems: str, retry_after: float = 0) -> None:
         super().__init__(" ".join(problems))
         self.code, self.problems, self.retry_after = code, problems, retry_after
 
 
 @dataclass(frozen=True, slots=True)
 class User:
+    """An account on the web pages and the API."""
+
     id: int
     name: str
     admin: bool
@@ -35,7 +37,10 @@ class User:
             raise RequestError("forbidden", "Only an administrator may do this. Ask one.")
 
     def owners(self, asked: str | None) -> Sequence[str] | None:
-        """Whose things a list shows. None is everyone's."""
+        """Returns the owners whose monitors or receivers a list shows, or None for all.
+
+        Raises RequestError if an ordinary user asks for another owner.
+        """
         if not asked:
             return (self.name, FILE) if self.admin else (self.name,)
         if asked != self.name:
@@ -68,7 +73,7 @@ def must_be_editable(identity: Identity) -> None:
 
 
 def checked_name(name: str) -> str:
-    """Of a user, or of a user's monitor or receiver. It goes into addresses as it is."""
+    """Returns the name of a user, monitor or receiver if it is safe in a URL, or raises RequestError."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,63}", name):
         raise RequestError(
             "invalid",

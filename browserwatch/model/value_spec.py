@@ -125,7 +125,7 @@ class ValueSpec(DeclaredModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _expand(cls, given: Any) -> Any:
+    def _expand_short_forms(cls, given: Any) -> Any:
         if isinstance(given, str):
             return {"select": given}
         if isinstance(given, dict) and in_any_case(given.get("product")) == "price":
@@ -133,7 +133,7 @@ class ValueSpec(DeclaredModel):
         return given
 
     @model_validator(mode="after")
-    def _keys_agree(self) -> Self:
+    def _check_key_combinations(self) -> Self:
         if (self.rows is None) != (self.key is None):
             raise ValueError("`rows` and `key` go together: `rows` finds each row and `key` its name. Give both.")
         if self.rows and self.traits.is_collection:
@@ -141,19 +141,19 @@ class ValueSpec(DeclaredModel):
         for key, others in _CLASHES.items():
             if getattr(self, key) and (clash := self.model_fields_set.intersection(others)):
                 raise ValueError(f"`{key}` can't go with `{clash.pop().removesuffix('_path')}`. Remove one of them.")
-        if self.source == "response" and (key_in_dom := self.dom_key):
-            raise ValueError(f"`source: response` reads the raw body, where `{key_in_dom}` can't look. Use `regex`.")
-        if self.traits.is_tally and not (self.dom_key or self.regex or self.json_path):
+        if self.source == "response" and (browser_key := self.browser_key):
+            raise ValueError(f"`source: response` reads the raw body, where `{browser_key}` can't look. Use `regex`.")
+        if self.traits.is_tally and not (self.browser_key or self.regex or self.json_path):
             raise ValueError(f"`type: {self.type}` needs something to look for. Add `select`, `regex` or `json`.")
         if self.group is not None:
-            self._group_exists()
+            self._check_group()
         for condition in self.alert:
             condition.must_suit(self.type)
             if self.product == "availability" and self.type == "text" and not self.regex:
                 must_name_an_availability(condition.kind, condition.operand)
         return self
 
-    def _group_exists(self) -> None:
+    def _check_group(self) -> None:
         if self.regex is None:
             raise ValueError("`group` picks a part of a regex match. Add `regex`, or remove `group`.")
         compiled = compile_regex(self.regex)
@@ -165,8 +165,8 @@ class ValueSpec(DeclaredModel):
         return VALUE_TYPES[self.type]
 
     @property
-    def dom_key(self) -> str | None:
-        """The first of its keys that only a browser can serve."""
+    def browser_key(self) -> str | None:
+        """The first key that is set and needs a browser, or None."""
         return next((key for key in _BROWSER_KEYS if self.is_set(key)), None)
 
     @property
@@ -176,11 +176,13 @@ class ValueSpec(DeclaredModel):
 
     @property
     def may_be_absent(self) -> bool:
+        """Whether a page on which nothing matches still gives a value."""
         return self.optional or self.traits.is_tally
 
     @property
     def reads_response(self) -> bool:
-        return self.source == "response" or (self.json_path is not None and self.dom_key is None)
+        """Whether it is read from the response's body, and not from the rendered page."""
+        return self.source == "response" or (self.json_path is not None and self.browser_key is None)
 
 
 _BASELINE_KEYS = names_where(ValueSpec, resets_baseline=True)

@@ -1,4 +1,4 @@
-"""What a reading yields for one named value, and the views of it that rules and people need."""
+"""The types of a value that was read, and functions to compare, measure and show one."""
 
 from typing import TypeAlias
 
@@ -8,7 +8,7 @@ Values: TypeAlias = dict[str, Value]
 
 
 def same(one: Value, other: Value) -> bool:
-    """The order of a list or of rows is no difference."""
+    """Returns whether two values are equal, ignoring the order of a list or of rows."""
     if isinstance(one, list) and isinstance(other, list):
         return sorted(one) == sorted(other)
     return one == other
@@ -19,12 +19,12 @@ def same_values(one: Values, other: Values) -> bool:
 
 
 def entries(value: Value) -> dict[str, Scalar | list[str]]:
-    """Rows by their keys; anything else under the empty key."""
+    """Returns a value's rows by key. A value without rows is returned under the empty key."""
     return dict(value) if isinstance(value, dict) else {"": value}
 
 
 def numbers(value: Value) -> dict[str, float]:
-    """The entries that can be measured. A list measures its length."""
+    """Returns the number of each entry that has one. A list's number is its length."""
     return {
         key: float(len(entry) if isinstance(entry, list) else entry)
         for key, entry in entries(value).items()
@@ -33,7 +33,7 @@ def numbers(value: Value) -> dict[str, float]:
 
 
 def show(value: Value) -> str:
-    """As text for people: 389, not 389.0."""
+    """Returns a value as text for people, such as 389 for 389.0."""
     if value is None:
         return "(none)"
     if isinstance(value, bool):
@@ -48,7 +48,7 @@ def show(value: Value) -> str:
 
 
 def lines(value: Value) -> list[str]:
-    """One line per line, item or row, in an order that only a real difference disturbs."""
+    """Returns a value's lines, items or rows as lines. Items and rows are sorted, so their order is no difference."""
     if isinstance(value, list):
         value = sorted(value)
     elif isinstance(value, dict):

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from browserwatch.model.text import one_line
-from browserwatch.model.users import Code, RequestError
+from browserwatch.model.users import RequestError, RequestErrorCode
 from browserwatch.storage.database import DatabaseError
 from browserwatch.web.links import API, current_page_link, link, request_path
 from browserwatch.web.templating import page
 
-ErrorCode = Literal[Code, "method_not_allowed", "unavailable", "internal"]
+ErrorCode = Literal[RequestErrorCode, "method_not_allowed", "unavailable", "internal"]
 HTTP_STATUSES: dict[ErrorCode, int] = {
     "unauthorized": 401,
     "forbidden": 403,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Request, Response
 
 from browserwatch.actions.overview import MAX_CHARTS, MonitorSearch, MonitorStatus, MonitorView, SortOrder
-from browserwatch.config import shown
+from browserwatch.config import serializing
 from browserwatch.model.identity import FILE
 from browserwatch.model.users import EVERYONE
 from browserwatch.notify.channels import CHANNELS
@@ -100,7 +100,7 @@ async def show_monitor(
         cron=monitor.cron,
         receivers=[config.receiver_identity(key).name for key in config.receivers_of(monitor)],
         exclusions=actions.monitors.exclusions(monitor),
-        yaml=shown.yaml_to_paste(monitor_view.name, settings),
+        yaml=serializing.yaml_to_paste(monitor_view.name, settings),
     )
 
 

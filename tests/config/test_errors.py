@@ -1,4 +1,4 @@
-"""A broken file for each message. The faulty line is the last."""
+"""Each error message has a broken file here, whose last line is the faulty one."""
 
 import pytest
 
@@ -88,19 +88,19 @@ WHOLE_FILES = {
     "receivers: {r: {email: a@b.example}}": "Its keys are: to.",
     "browser: {concurency: 2}": "Did you mean `concurrency`?",
 }
-CASES = {f"{MONITOR}    {line}": said for line, said in IN_A_MONITOR.items()} | WHOLE_FILES
+CASES = {f"{MONITOR}    {line}": expected for line, expected in IN_A_MONITOR.items()} | WHOLE_FILES
 
 
-@pytest.mark.parametrize(("text", "said"), CASES.items(), ids=CASES.values())
-def test_error(text, said):
+@pytest.mark.parametrize(("text", "expected"), CASES.items(), ids=CASES.values())
+def test_error(text, expected):
     with pytest.raises(ConfigError) as raised:
         load_text(text, variables={})
     [problem] = raised.value.problems
-    assert said in problem.message
+    assert expected in problem.message
     assert str(raised.value).startswith(f"monitors.yaml:{text.count(chr(10)) + 1}: ")
 
 
-def test_a_mistake_in_defaults_is_told_once_on_its_own_line():
+def test_a_mistake_in_defaults_is_reported_once_on_its_own_line():
     with pytest.raises(ConfigError, match=r"^monitors\.yaml:2: [^\n]*$"):
         load_text(f"defaults:\n  exclude: ['a(']\n{MONITOR}    exclude: [b]\n  n: {{url: 'http://b.example'}}")
 

@@ -128,7 +128,7 @@ def test_parsing_agrees_with_the_yaml_library(data):
 
 
 @given(st.integers(0, len(CLEAN)), st.integers(0, 12), st.text(":-[]{}#&*!|'\" \n\t~$", max_size=3))
-def test_any_slip_of_the_hand_loads_or_names_a_line(at, cut, typed):
+def test_any_typo_loads_or_names_a_line(at, cut, typed):
     try:
         load_text(CLEAN[:at] + typed + CLEAN[at + cut :], variables={})
     except ConfigError as error:

@@ -70,7 +70,10 @@ def test_what_the_loader_takes_is_valid(validator, text):
         "monitors: {a: {title: no address}}",
         "defaults: {evry: 1h}",
         "receivers: {a: {slack: {hook: x}}}",
-        *map(monitor, ["name: a", "reach: {}", "x-a: 1", "every: often", "paused: maybe", "fail_after: 0"]),
+        *map(
+            monitor,
+            ["name: a", "address_policy: {}", "owner: a", "x-a: 1", "every: often", "paused: maybe", "fail_after: 0"],
+        ),
         *map(monitor, ["steps: [click]", "viewport: big", "values: {a: {selector: b}}", "values: {a: {type: money}}"]),
         *map(monitor, ["values: {a: {alert: below}}", "values: {a: {type: number, alert: {below: 1, above: 2}}}"]),
     ],

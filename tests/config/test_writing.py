@@ -19,7 +19,7 @@ def path(tmp_path):
     return tmp_path / "monitors.yaml"
 
 
-def is_within(short, long):
+def is_subsequence(short, long):
     remaining = iter(long)
     return all(character in remaining for character in short)
 
@@ -71,7 +71,7 @@ def test_appending_only_adds(path, before):
     path.write_bytes(before.encode())
     append_monitors(path, NEW)
     after = path.read_bytes().decode()
-    assert is_within(before, after)
+    assert is_subsequence(before, after)
     assert after.count("\r\n") == (after.count("\n") if "\r\n" in before else 0)
     assert load(path, None).monitors["new"].values["price"].select == "#price"
 
@@ -109,7 +109,7 @@ def test_edits_made_at_once_all_arrive(path):
 
 
 @pytest.mark.parametrize(
-    ("before", "monitors", "said"),
+    ("before", "monitors", "expected"),
     [
         (OLD, {"old": NEW["new"]}, "already has `old`"),
         (OLD, {"new": {"url": "ftp://example.com"}}, "not a web address"),
@@ -118,9 +118,9 @@ def test_edits_made_at_once_all_arrive(path):
         ("monitors: [\n", NEW, "not valid YAML"),
     ],
 )
-def test_a_refused_edit_changes_nothing(path, before, monitors, said):
+def test_a_refused_edit_changes_nothing(path, before, monitors, expected):
     path.write_text(before)
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=expected):
         append_monitors(path, monitors)
     assert path.read_text() == before
 
@@ -162,11 +162,11 @@ def test_a_monitor_in_braces_is_extended(path):
 
 
 @pytest.mark.parametrize(
-    ("name", "said"), [("old", "share an anchor"), ("twin", "from an anchor"), ("none", "has no monitor")]
+    ("name", "expected"), [("old", "share an anchor"), ("twin", "from an anchor"), ("none", "has no monitor")]
 )
-def test_an_edit_that_would_reach_another_monitor_is_refused(path, name, said):
+def test_an_edit_that_would_reach_another_monitor_is_refused(path, name, expected):
     before = "monitors:\n  old: &old\n    url: https://example.com\n  twin: *old\n"
     path.write_text(before)
-    with pytest.raises(UserError, match=said):
+    with pytest.raises(UserError, match=expected):
         extend_lists(path, name, {"exclude": [".ad"]})
     assert path.read_text() == before

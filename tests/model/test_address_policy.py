@@ -1,4 +1,4 @@
-"""The rule alone: nothing here connects anywhere."""
+"""These test the rule alone, and make no connection."""
 
 import pytest
 

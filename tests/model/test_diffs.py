@@ -10,7 +10,7 @@ from browserwatch.model.diffs import Line, diff
 MARKS = {"same": " ", "removed": "-", "added": "+", "gap": "…"}
 
 
-def drawn(lines: list[Line]) -> list[str]:
+def rendered(lines: list[Line]) -> list[str]:
     return [MARKS[line.kind] + "".join(f"[{text}]" if new else text for text, new in line.parts) for line in lines]
 
 
@@ -42,13 +42,13 @@ def changed_lines(old: list[str], new: list[str]) -> int:
     ],
 )
 def test_marks_the_words_that_changed(old, new, expected):
-    assert drawn(diff(old, new)) == expected
+    assert rendered(diff(old, new)) == expected
 
 
 def test_gaps_stand_for_what_lies_beyond_the_context():
     old, new = "\n".join("abcdefghijk"), "\n".join("abCdefghIjk")
-    assert drawn(diff(old, new, 1)) == ["…", " b", "-[c]", "+[C]", " d", "…", " h", "-[i]", "+[I]", " j", "…"]
-    assert drawn(diff(old, new, 0)) == ["…", "-[c]", "+[C]", "…", "-[i]", "+[I]", "…"]
+    assert rendered(diff(old, new, 1)) == ["…", " b", "-[c]", "+[C]", " d", "…", " h", "-[i]", "+[I]", " j", "…"]
+    assert rendered(diff(old, new, 0)) == ["…", "-[c]", "+[C]", "…", "-[i]", "+[I]", "…"]
 
 
 texts = st.lists(st.text("ab 語", min_size=1, max_size=3), max_size=40)

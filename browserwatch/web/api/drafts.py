@@ -10,7 +10,7 @@ from pydantic import Field
 
 from browserwatch.authoring.noise.rules import Suggestion
 from browserwatch.authoring.picker.page_map import Pickable
-from browserwatch.config import shown, submitted
+from browserwatch.config import serializing, submitted
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.users import RequestError
@@ -113,7 +113,9 @@ async def find_noise_in_draft(request: Request, draft: _DraftDep, user: CurrentU
 @router.post("/yaml")
 async def write_draft_as_yaml(body: YamlRequest, user: CurrentUser) -> Yaml:
     written = submitted.checked_size(body.settings)
-    return Yaml.model_construct(yaml=shown.yaml_to_paste(body.name, written) if body.name else shown.as_yaml(written))
+    return Yaml.model_construct(
+        yaml=serializing.yaml_to_paste(body.name, written) if body.name else serializing.as_yaml(written)
+    )
 
 
 @router.post("/settings")

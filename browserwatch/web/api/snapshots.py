@@ -54,7 +54,7 @@ class PostedSnapshotResult(ResponseModel):
 
 
 class Line(ResponseModel):
-    kind: diffs.Kind
+    kind: diffs.LineKind
     text: str
     parts: list[tuple[str, bool]] = Field(description="Runs of text, each with whether it is what changed.")
 

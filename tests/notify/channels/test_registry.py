@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from browserwatch.accounts import quotas
-from browserwatch.config import credentials, shown
+from browserwatch.config import credentials, serializing
 from browserwatch.config.exporting import export
 from browserwatch.config.load import load
 from browserwatch.config.schema import json_schema
@@ -76,7 +76,7 @@ def test_its_secrets_are_masked_on_the_web_in_logs_and_in_exports(written, tmp_p
     path = file_with(tmp_path, written)
     config = load(path)
     receiver = config.settings.receivers["team"]
-    masked = credentials.masked(shown.receiver_settings(receiver), Secrets())
+    masked = credentials.masked(serializing.receiver_settings(receiver), Secrets())
     assert receiver.channel.summary(masked[receiver.kind])
     outputs = json.dumps(masked) + export(path, config).text + config.secrets.mask(" ".join(secrets_in(written)))
     assert [secret for secret in secrets_in(written) if secret in outputs] == []

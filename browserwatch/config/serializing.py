@@ -1,4 +1,4 @@
-"""Monitors and receivers as users would write them."""
+"""Turns validated monitors and receivers back into settings, as users would write them."""
 
 from browserwatch.config import emitting
 from browserwatch.config.submitted import Written
@@ -8,7 +8,7 @@ from browserwatch.notify.receivers import Receiver
 
 
 def monitor_settings(monitor: Monitor, timezone: str) -> Written:
-    """The keys that were given, each in its long form. `timezone` is the one that goes without saying."""
+    """Returns the keys that were given, in their long forms. The time zone is left out if it equals `timezone`."""
     written = monitor.model_dump(
         mode="json", by_alias=True, exclude_unset=True, exclude_none=True, exclude=set(INTERNAL_KEYS)
     )
@@ -23,6 +23,7 @@ def monitor_settings(monitor: Monitor, timezone: str) -> Written:
 
 
 def receiver_settings(receiver: Receiver) -> Written:
+    """Returns the keys that were given."""
     written = receiver.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     if isinstance(receiver.digest, float):
         written["digest"] = _duration(receiver.digest)
@@ -30,15 +31,16 @@ def receiver_settings(receiver: Receiver) -> Written:
 
 
 def _duration(seconds: float) -> str | float:
+    """Returns a duration such as `1h30m`, or the seconds if that form would round them."""
     brief = format_duration(max(seconds, 1))
     return brief if parse_duration(brief) == seconds else seconds
 
 
 def as_yaml(written: Written) -> str:
-    """For the web, where `${` is plain text."""
+    """Returns YAML for the web editor, where `${` is plain text."""
     return "".join(f"{line}\n" for line in emitting.pairs(emitting.verbatim(written)))
 
 
 def yaml_to_paste(name: str, written: Written) -> str:
-    """For monitors.yaml."""
+    """Returns a `monitors:` section for monitors.yaml, where `${` must be escaped."""
     return "\n".join(emitting.section("monitors", {name: written})) + "\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from browserwatch.config import credentials, shown, submitted
+from browserwatch.config import credentials, serializing, submitted
 from browserwatch.model.identity import Identity
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.users import RequestError
@@ -30,7 +30,7 @@ def test_stored_settings_give_the_same_monitor_again(every):
     monitor = submitted.monitor_from(
         Identity("first", "a"), {"url": "http://a:b@127.0.0.1/", "every": every, "values": values}, "UTC", None
     )
-    written = submitted.from_yaml(shown.as_yaml(shown.monitor_settings(monitor, "UTC")))
+    written = submitted.from_yaml(serializing.as_yaml(serializing.monitor_settings(monitor, "UTC")))
     assert submitted.monitor_from(Identity("first", "a"), written, "UTC", None) == monitor
 
 
