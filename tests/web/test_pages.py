@@ -2,6 +2,7 @@
 
 import re
 import time
+from itertools import product
 
 from playwright.sync_api import expect
 
@@ -228,3 +229,43 @@ def test_receivers_users_and_tokens_are_managed_under_a_path_prefix(page, app):
     press(page, "Close")
     press(page, "Sign out")
     expect(page).to_have_url(f"{app.url}/watch/sign-in")
+
+
+CANCELS = {
+    "button": lambda page: press(page, "Cancel"),
+    "escape": lambda page: page.keyboard.press("Escape"),
+    "backdrop": lambda page: page.mouse.click(2, 2),
+}
+
+
+def test_no_dialog_keeps_its_edits_however_it_is_cancelled(page, app):
+    admin, _ = app.user("admin"), app.user("first")
+    ok(admin.post("/receivers", json={"name": "hook", "settings": {"webhook": {"url": app.site.url}, "digest": "6h"}}))
+    sign_in(page, app.url)
+    dialog = page.locator("dialog[open]")
+
+    def contents():
+        return dialog.evaluate("dialog => [dialog.innerText, ...new FormData(dialog.querySelector('form'))]")
+
+    for path in ("/receivers", "/users"):
+        page.goto(app.url + path)
+        openers = page.locator("[data-open]").all()
+        assert len(openers) == 2
+        for opener, cancel in product(openers, CANCELS.values()):
+            opener.click()
+            before = contents()
+            for field in dialog.locator("input:not([type]):visible, [type=password], textarea:visible").all():
+                field.fill("edited")
+            dialog.locator("[type=checkbox], [type=radio]").last.check()
+            assert contents() != before
+            cancel(page)
+            expect(dialog).to_have_count(0)
+            opener.click()
+            assert contents() == before
+            cancel(page)
+
+    press(page, "Edit")
+    dialog.get_by_label("New password").fill("another password")
+    press(page, "Save")
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    assert ok(admin.get("/users/first"))["admin"] is False

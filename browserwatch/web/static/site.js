@@ -56,10 +56,23 @@ async function copy(source) {
   }
 }
 
+/** Puts a dialog's fields back to what the server sent, and removes its error message. */
+function discardEdits(dialog) {
+  for (const form of dialog.querySelectorAll("form")) form.reset();
+  for (const problem of dialog.querySelectorAll(".problem")) problem.replaceChildren();
+}
+
+// However a dialog closes, its edits go. They go on opening too, since a browser may refill fields after a reload.
+document.addEventListener("close", ({ target }) => discardEdits(target), { capture: true });
+function openDialog(dialog) {
+  discardEdits(dialog);
+  dialog.showModal();
+}
+
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
   const data = button?.dataset ?? {};
-  if (data.open) byId(data.open).showModal();
+  if (data.open) openDialog(byId(data.open));
   else if ("close" in data) button.closest("dialog").close();
   else if (data.copy) await copy(byId(data.copy));
   else if (data.call && (!data.confirm || (await confirmed(button)))) await perform(button, button);
