@@ -5,7 +5,9 @@ import hashlib
 import secrets
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import TypeVar
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -15,6 +17,8 @@ from browserwatch.accounts.rate_limits import RateLimiter
 from browserwatch.model.users import RequestError, Token, User, checked_password, checked_user_name
 from browserwatch.storage.database import Connection, Database, DatabaseError
 
+T = TypeVar("T")
+
 SESSION_SECONDS = 30 * 86400
 MAX_TOKENS = 20
 _LINK_SECONDS = 86400
@@ -23,6 +27,8 @@ _ATTEMPT_SECONDS = 600
 # Limits on wrong passwords. The first stops guessing, and doesn't let a stranger lock a user out with a few attempts.
 _PER_NAME_AND_ADDRESS, _PER_ADDRESS, _PER_NAME = 5, 30, 50
 _HASHER = PasswordHasher(time_cost=3, memory_cost=19 * 1024, parallelism=1)
+# With a thread of its own, hashing never waits behind other work. A single one bounds what strangers can make it use.
+_HASHING_THREAD = ThreadPoolExecutor(1, "passwords")
 
 
 def new_secret() -> str:
@@ -34,48 +40,79 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+async def _hashing(work: Callable[..., T], *arguments: str) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_HASHING_THREAD, work, *arguments)
+
+
+async def _hash(password: str) -> str:
+    return await _hashing(_HASHER.hash, checked_password(password))
+
+
 class Accounts:
-    """Creates users, checks their passwords, and issues and revokes their credentials."""
+    """Creates users, checks their passwords, and issues and revokes their credentials.
+
+    Whatever authorizes a change is checked again in the transaction that makes it. `by` is the administrator who asks
+    for one; without it, the caller is the command line.
+    """
 
     def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
         self._database, self._clock = database, clock
         self._attempts = RateLimiter("wrong passwords", _ATTEMPT_SECONDS)
-        # One hash at a time bounds the memory and the cores that strangers can take.
-        self._hashing = asyncio.Lock()
 
-    async def add(self, name: str, password: str, admin: bool) -> User:
+    async def add(self, name: str, password: str, admin: bool, by: User | None = None) -> User:
         checked_user_name(name)
-        return await self._database.write(queries.add, name, await self._hash(password), admin, self._clock())
+        hashed = await _hash(password)
+        return await self.write_as(by, lambda db: queries.add(db, name, hashed, admin, self._clock()))
 
-    async def reset_password(self, name: str, password: str) -> None:
-        """Sets a new password and revokes every credential, since whoever knew the old one may have made tokens."""
-        hashed = await self._hash(password)
+    async def edit(self, name: str, password: str | None, admin: bool | None = None, by: User | None = None) -> User:
+        """Sets a user's password, role or both, and returns the user.
 
-        def reset_password(db: Connection) -> None:
+        A new password revokes every credential, since whoever knew the old one may have made tokens.
+        """
+        hashed = None if password is None else await _hash(password)
+
+        def edit(db: Connection) -> User:
             user = queries.get_user(db, name)
-            queries.set_password(db, user, hashed)
-            for kind in ("session", "token", "link"):
-                queries.revoke(db, user, kind)
+            if admin is not None:
+                queries.set_admin(db, user, admin)
+            if hashed:
+                queries.set_password(db, user, hashed)
+                for kind in ("session", "token", "link"):
+                    queries.revoke(db, user, kind)
+            return queries.get_user(db, name)
 
-        await self._database.write(reset_password)
+        return await self.write_as(by, edit)
 
     async def change_password(self, user: User, current: str, new: str, address: str, session: str) -> None:
         """Sets a new password if `current` is right, and ends every session but `session`."""
-        if not await self._verify_password(user.name, current, address):
+        if not (verified := await self._verify_password(user.name, current, address)):
             raise RequestError("forbidden", "The current password is wrong. Type it again.")
-        hashed = await self._hash(new)
+        old_hash, new_hash = verified[1], await _hash(new)
 
         def change(db: Connection) -> None:
-            queries.set_password(db, queries.get_user(db, user.name), hashed)
+            queries.set_password(db, user, new_hash)
             queries.revoke(db, user, "session", except_digest=_digest(session))
 
-        await self._database.write(change)
+        await self.write_as(user, change, old_hash)
 
     async def sign_in(self, name: str, password: str, address: str) -> str:
         """Checks the password and returns a new session's secret."""
-        if not (user := await self._verify_password(name.strip().lower(), password, address)):
+        if not (verified := await self._verify_password(name.strip().lower(), password, address)):
             raise RequestError("unauthorized", "The name or the password is wrong.")
-        return await self._grant(user, "session", SESSION_SECONDS)
+        user, hashed = verified
+        return await self.write_as(user, lambda db: self._grant(db, user, "session", SESSION_SECONDS), hashed)
+
+    async def write_as(
+        self, user: User | None, query: Callable[[Connection], T], password_hash: str | None = None
+    ) -> T:
+        """Runs the query in a transaction, unless the user was reset, demoted or removed since being authenticated."""
+
+        def write(db: Connection) -> T:
+            if user:
+                queries.reauthenticate(db, user, self._clock(), password_hash)
+            return query(db)
+
+        return await self._database.write(write)
 
     async def sign_out(self, session: str) -> None:
         await self._database.write(queries.revoke_digest, _digest(session))
@@ -97,7 +134,7 @@ class Accounts:
         if await self.has_admin():
             return None
         await self._database.write(queries.revoke, None, "setup")
-        return await self._grant(None, "setup", _LINK_SECONDS)
+        return await self._database.write(self._grant, None, "setup", _LINK_SECONDS)
 
     async def check_setup(self, secret: str) -> None:
         """Raises RequestError unless the setup link is valid."""
@@ -107,23 +144,23 @@ class Accounts:
         """Creates the first administrator, and returns a session."""
         await self.check_setup(secret)
         checked_user_name(name)
-        hashed = await self._hash(password)
+        hashed = await _hash(password)
 
-        def create(db: Connection) -> User:
+        def create(db: Connection) -> str:
             self._check_setup_link(db, secret)
-            return queries.add(db, name, hashed, True, self._clock())
+            return self._grant(db, queries.add(db, name, hashed, True, self._clock()), "session", SESSION_SECONDS)
 
-        return await self._grant(await self._database.write(create), "session", SESSION_SECONDS)
+        return await self._database.write(create)
 
     async def create_sign_in_link(self, user: User) -> str:
         """Returns the secret of a link that signs the user in without a password."""
-        return await self._grant(user, "link", _LINK_SECONDS)
+        return await self.write_as(user, lambda db: self._grant(db, user, "link", _LINK_SECONDS))
 
     async def follow_link(self, secret: str) -> str:
         """Returns a new session for the user whom the sign-in link belongs to."""
         if not (user := await self.authenticate("link", secret)):
             raise RequestError("not_found", "This link has expired. Start the demo again for a new one.")
-        return await self._grant(user, "session", SESSION_SECONDS)
+        return await self.write_as(user, lambda db: self._grant(db, user, "session", SESSION_SECONDS))
 
     async def tokens(self, user: User) -> list[Token]:
         return await self._database.read(queries.list_tokens, user)
@@ -137,7 +174,7 @@ class Accounts:
                 raise RequestError("forbidden", f"One user may have {MAX_TOKENS} tokens. Revoke one first.")
             return queries.grant(db, user, "token", _digest(secret), now, None, name)
 
-        return Token(await self._database.write(add), name, now, None), secret
+        return Token(await self.write_as(user, add), name, now, None), secret
 
     async def revoke_token(self, user: User, token_id: int) -> None:
         if not await self._database.write(queries.revoke, user, "token", token_id):
@@ -149,17 +186,13 @@ class Accounts:
                 "not_found", "This link was used or has expired. Sign in, or run `browserwatch user add NAME --admin`."
             )
 
-    async def _grant(self, user: User | None, kind: queries.CredentialKind, lifetime: float) -> str:
+    def _grant(self, db: Connection, user: User | None, kind: queries.CredentialKind, lifetime: float) -> str:
         secret = new_secret()
-        await self._database.write(queries.grant, user, kind, _digest(secret), self._clock(), lifetime)
+        queries.grant(db, user, kind, _digest(secret), self._clock(), lifetime)
         return secret
 
-    async def _hash(self, password: str) -> str:
-        async with self._hashing:
-            return await asyncio.to_thread(_HASHER.hash, checked_password(password))
-
-    async def _verify_password(self, name: str, password: str, address: str) -> User | None:
-        """Returns the user if the password is right, or None.
+    async def _verify_password(self, name: str, password: str, address: str) -> tuple[User, str] | None:
+        """Returns the user and the hash that the password matched, or None.
 
         An attempt is counted before it is tried, so that parallel guesses get no further than sequential ones.
         """
@@ -171,15 +204,13 @@ class Accounts:
         }
         for key, limit in limits.items():
             self._attempts.spend(key, limit, self._clock())
-        user, hashed = await self._database.read(queries.find_with_password_hash, name) or (None, None)
-        async with self._hashing:
-            if hashed is None:
-                await asyncio.to_thread(_HASHER.hash, password)  # an unknown name takes as long as a known one
-                return None
-            try:
-                await asyncio.to_thread(_HASHER.verify, hashed, password)
-            except VerificationError:
-                return None
+        if not (found := await self._database.read(queries.find_with_password_hash, name)):
+            await _hashing(_HASHER.hash, password)  # an unknown name takes as long as a known one
+            return None
+        try:
+            await _hashing(_HASHER.verify, found[1], password)
+        except VerificationError:
+            return None
         for key in limits:
             self._attempts.refund(key)
-        return user
+        return found

@@ -1,5 +1,6 @@
 """Queries on users and their credentials. A credential is stored as the digest of its secret."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from peewee import Database
@@ -64,6 +65,20 @@ def remove(db: Database, user: User) -> None:
     AccountRow.delete().where(AccountRow.id == user.id).execute(db)
 
 
+def reauthenticate(db: Database, user: User, now: float, password_hash: str | None = None) -> None:
+    """Raises RequestError unless the user's account, role and credential, and the hash if given, are still current.
+
+    Call it in the transaction that acts for the user. It locks their row, which a reset, a demotion and a removal all
+    write first. So in any process, those either came before and are seen here, or wait and then see what was written.
+    """
+    AccountRow.update(admin=AccountRow.admin).where(AccountRow.id == user.id).execute(db)
+    current, current_hash = find_with_password_hash(db, user.name) or (None, None)
+    is_revoked = user.credential and not CredentialRow.select().where(_unexpired(user.credential, now)).exists(db)
+    # Whole users are compared, because a deleted user's id and name can be given out again.
+    if current != user or is_revoked or password_hash not in (None, current_hash):
+        raise RequestError("unauthorized", "The account has just been changed. Sign in again.")
+
+
 def grant(
     db: Database,
     user: User | None,
@@ -74,17 +89,18 @@ def grant(
     name: str = "",
 ) -> int:
     """Stores a credential and returns its id. With no `lifetime`, it never expires."""
-    # An id is given out again once its user is deleted, which may have happened since this one was looked up.
-    if user and user != get_user(db, user.name):
-        raise RequestError("conflict", "The account has just been changed. Try again.")
     CredentialRow.delete().where(CredentialRow.expires_at <= now).execute(db)
     columns = {"created_at": now, "expires_at": lifetime and now + lifetime, "name": name}
     return int(CredentialRow.insert(account_id=user and user.id, kind=kind, digest=digest, **columns).execute(db))
 
 
-def _valid(kind: CredentialKind, digest: str, now: float) -> Any:
+def _unexpired(digest: str, now: float) -> Any:
     row = CredentialRow
-    return (row.digest == digest) & (row.kind == kind) & (row.expires_at.is_null() | (row.expires_at > now))
+    return (row.digest == digest) & (row.expires_at.is_null() | (row.expires_at > now))
+
+
+def _valid(kind: CredentialKind, digest: str, now: float) -> Any:
+    return _unexpired(digest, now) & (CredentialRow.kind == kind)
 
 
 def is_valid(db: Database, kind: CredentialKind, digest: str, now: float) -> bool:
@@ -97,7 +113,7 @@ def credential_owner(db: Database, kind: CredentialKind, digest: str, now: float
         CredentialRow, on=CredentialRow.account_id == AccountRow.id
     )
     rows = list(db.execute(query.where(_valid(kind, digest, now))))
-    return (_user(rows[0]), rows[0][-1]) if rows else None
+    return (replace(_user(rows[0]), credential=digest), rows[0][-1]) if rows else None
 
 
 def mark_used(db: Database, digest: str, now: float) -> None:

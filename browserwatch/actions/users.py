@@ -24,18 +24,16 @@ class Users:
     async def add(self, user: User, name: str, password: str, admin: bool) -> User:
         user.must_be_admin()
         await self._service.catalog.wait_for_purge(name)
-        return await self._accounts.add(name, password, admin)
+        return await self._accounts.add(name, password, admin, by=user)
 
     async def edit(self, user: User, name: str, password: str | None, admin: bool | None) -> User:
         """Sets a user's password, role or both. A new role at once changes which addresses their monitors may reach."""
         user.must_be_admin()
-        if password is not None:
-            await self._accounts.reset_password(name, password)
+        edited = await self._accounts.edit(name, password, admin, by=user)
         if admin is not None:
             async with self._service.editing() as config:
-                await self._service.database.write(queries.set_admin, await self.find(user, name), admin)
                 await self._service.catalog.load(config.settings, name)
-        return await self.find(user, name)
+        return edited
 
     async def delete(self, user: User, name: str) -> None:
         """Deletes a user with their monitors, history and receivers."""
@@ -46,5 +44,5 @@ class Users:
             definitions.remove_all(db, name)
 
         async with self._service.editing():
-            await self._service.database.write(remove)
+            await self._accounts.write_as(user, remove)
             self._service.catalog.remove_all_of(name)

@@ -60,7 +60,7 @@ def reset(
     from browserwatch.accounts.auth import Accounts
 
     password, remark = _password(from_stdin)
-    _with_database(config, data, lambda database: Accounts(database).reset_password(name, password), create=False)
+    _with_database(config, data, lambda database: Accounts(database).edit(name, password), create=False)
     print(f"Reset {name}, whose sessions and tokens have ended.{remark}")
 
 

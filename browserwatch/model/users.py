@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from browserwatch.model.errors import UserError
@@ -31,6 +31,8 @@ class User:
     name: str
     admin: bool
     created_at: float
+    # The digest of the session, token or link that the user was authenticated by, if any.
+    credential: str | None = field(default=None, compare=False, repr=False)
 
     def must_be_admin(self) -> None:
         if not self.admin:
