@@ -25,6 +25,7 @@ from browserwatch.storage import locks
 from browserwatch.storage.batches import Batcher
 from browserwatch.storage.database import Database
 from browserwatch.storage.outage import Outage
+from browserwatch.storage.text import without_surrogates
 
 log = logging.getLogger(__name__)
 
@@ -77,15 +78,14 @@ class Checker:
                 if isinstance(latest, Failure):
                     latest = [Reading(plan.wait_mode, monitor.url, failure=latest) for monitor, _, plan, _ in asked]
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
-                    readings = [*earlier, config.secrets_for(monitor).mask_reading(reading)]
+                    readings = [*earlier, without_surrogates(config.secrets_for(monitor).mask_reading(reading))]
                     outcome = await self._decide(monitor, known, readings, accept)
                     if isinstance(outcome, Plan):
                         unsettled.append((monitor, known, outcome, readings))
                     else:
                         records.append(_record(config, monitor, known, outcome))
 
-            await self._store(records)
-        return records
+            return await self._store(config, group, records)
 
     async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> CheckRecord:
         """Takes values from outside as a confirmed reading."""
@@ -94,7 +94,7 @@ class Checker:
             known = await self._load(monitor.name)
             believing = monitor.model_copy(update={"confirm": False})
             verdict = await self._decide(
-                believing, known, [config.secrets_for(monitor).mask_reading(reading)], accept=True
+                believing, known, [without_surrogates(config.secrets_for(monitor).mask_reading(reading))], accept=True
             )
             assert isinstance(verdict, Verdict)
             # It says nothing about the page, so the next check looks at that afresh.
@@ -102,14 +102,26 @@ class Checker:
             record = _record(
                 config, monitor, known, replace(verdict, state=state, alerts=verdict.alerts if alerts else ())
             )
-            await self._store([record])
+            [record] = await self._store(config, [monitor], [record])
         return record
 
-    async def _store(self, records: list[CheckRecord]) -> None:
+    async def _store(self, config: Config, monitors: list[Monitor], records: list[CheckRecord]) -> list[CheckRecord]:
+        """Stores the records and returns them, with a failure in place of any that the database refused."""
+
+        async def as_failure(record: CheckRecord, failure: Failure) -> CheckRecord:
+            monitor = next(one for one in monitors if one.name == record.monitor)
+            known = await self._load(monitor.name)
+            secrets = config.secrets_for(monitor)
+            reading = secrets.mask_reading(Reading(WaitMode.FULL, monitor.url, failure=failure))
+            verdict = await self._decide(monitor, known, [reading], accept=True)
+            assert isinstance(verdict, Verdict)
+            return _record(config, monitor, known, verdict)
+
         if self._writer:
-            await self._writer.store(records)
+            records = await self._writer.store(records, as_failure)
             for record in records:
                 self._on_stored(record)
+        return records
 
     async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading] | Failure:
         first = monitors[0]

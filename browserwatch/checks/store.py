@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from peewee import EXCLUDED, JOIN, Database, chunked
 
 from browserwatch.checks.reading_version import restart_cause
+from browserwatch.model.errors import Failure
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
@@ -14,8 +16,14 @@ from browserwatch.storage import pictures
 from browserwatch.storage.backend import DatabaseError
 from browserwatch.storage.documents import STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow
+from browserwatch.storage.text import without_surrogates
 
 _NAMES_PER_QUERY = 500
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadableState(Failure):
+    """The monitor's stored state can't be parsed. Nothing is stored for that monitor, so the row stays as it is."""
 
 
 def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
@@ -28,14 +36,14 @@ def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
             .where(MonitorRow.name.in_(chunk))
         )
         for name, state, content in db.execute(query):
-            found[name] = PriorState(STATE.load(state), json.loads(content) if content else None)
+            found[name] = PriorState(_load_state(state), json.loads(content) if content else None)
     return [found.get(name, PriorState()) for name in names]
 
 
 def load_states(db: Database, names: list[str]) -> list[State]:
     """Returns each monitor's state without its baseline, in the order of `names`."""
     found = {
-        name: STATE.load(state)
+        name: _load_state(state)
         for chunk in chunked(names, _NAMES_PER_QUERY)
         for name, state in db.execute(
             MonitorRow.select(MonitorRow.name, MonitorRow.state).where(MonitorRow.name.in_(chunk))
@@ -59,7 +67,7 @@ def failing_since(db: Database, since: float) -> dict[str, State]:
     row = MonitorRow
     failed = row.succeeded_at.is_null() | (row.succeeded_at != row.checked_at)
     query = row.select(row.name, row.state).where(failed, row.checked_at > since)
-    return {name: STATE.load(state) for name, state in db.execute(query)}
+    return {name: _load_state(state) for name, state in db.execute(query)}
 
 
 def store(db: Database, records: list[CheckRecord]) -> list[bool]:
@@ -94,6 +102,14 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
     return accepted
 
 
+def _load_state(document: str) -> State:
+    """Parses a stored state. One that is unreadable shows as a failure of its monitor, so the others still load."""
+    try:
+        return STATE.load(document)
+    except DatabaseError as error:
+        return State(status="failed", failure=UnreadableState("storage", str(error)), failures=1)
+
+
 def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
     row = MonitorRow
     replaced = [row.state, row.checked_at, row.succeeded_at, row.revision, row.baseline_id, row.failure_id]
@@ -101,7 +117,7 @@ def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
         conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision
     )
     if db.execute(upsert).rowcount != len(rows):
-        raise DatabaseError("Another process was storing a check of the same monitor.", is_transient=True)
+        raise DatabaseError("Another process was storing a check of the same monitor.")
 
 
 def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -> int:
@@ -149,4 +165,4 @@ def _insert_entry(db: Database, record: CheckRecord, **columns: Any) -> int:
 
 
 def _to_json(values: Values) -> str:
-    return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(without_surrogates(values), ensure_ascii=False, separators=(",", ":"))

@@ -19,6 +19,7 @@ Reason = Literal[
     "unsupported",
     "forbidden",
     "browser",
+    "storage",
 ]
 # The reasons that mean that the page loaded, but a value could not be read from it.
 MISSES: tuple[Reason, ...] = ("not_found", "empty", "not_a_number", "ambiguous")

@@ -19,7 +19,10 @@ async def check_all(
     report: Callable[[CheckRecord], None],
     accept: bool = False,
 ) -> None:
-    """Calls `report` with each monitor's record as soon as its check has ended."""
+    """Calls `report` with each monitor's record as soon as its check has ended.
+
+    If a check raises, the others still finish, and the first error is raised after them.
+    """
 
     async def check_group(group: list[Monitor]) -> None:
         async with host_limits.slot(group[0], 0, _MAX_BACKOFF_SECONDS) as failure:
@@ -28,9 +31,6 @@ async def check_all(
         for record in records:
             report(record)
 
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            for group in groups(monitors):
-                tasks.create_task(check_group(group))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    for outcome in await asyncio.gather(*map(check_group, groups(monitors)), return_exceptions=True):
+        if outcome:
+            raise outcome

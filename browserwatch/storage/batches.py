@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
+from browserwatch.storage.backend import DatabaseError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -11,9 +13,10 @@ _MAX_BATCH = 500
 
 
 class Batcher(Generic[Item, Result]):
-    """Calls `handle` with batches of items.
+    """Calls `handle` with batches of items. A lone item goes at once; those that arrive meanwhile form the next batch.
 
-    A lone item goes at once; those that arrive meanwhile form the next batch.
+    A batch that fails is halved until the item at fault is alone, so only its caller gets the error. `handle` must
+    therefore change nothing when it raises. A transient database error is no item's fault, and fails them all.
     """
 
     def __init__(self, handle: Callable[[list[Item]], Awaitable[list[Result]]]) -> None:
@@ -31,13 +34,23 @@ class Batcher(Generic[Item, Result]):
     async def _drain(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting[:_MAX_BATCH], self._waiting[_MAX_BATCH:]
-            try:
-                results = await self._handle([item for item, _ in batch])
-            except Exception as error:
+            await self._settle(batch)
+
+    async def _settle(self, batch: list[tuple[Item, asyncio.Future[Result]]]) -> None:
+        try:
+            results = await self._handle([item for item, _ in batch])
+        except Exception as error:
+            is_outage = isinstance(error, DatabaseError) and error.is_transient
+            if is_outage or len(batch) == 1:
                 for _, future in batch:
                     if not future.done():
                         future.set_exception(error)
-            else:
-                for (_, future), result in zip(batch, results, strict=True):
-                    if not future.done():
-                        future.set_result(result)
+                return
+        else:
+            for (_, future), result in zip(batch, results, strict=True):
+                if not future.done():
+                    future.set_result(result)
+            return
+        middle = len(batch) // 2
+        await self._settle(batch[:middle])
+        await self._settle(batch[middle:])

@@ -16,6 +16,7 @@ from browserwatch.model.readings import SignIn
 from browserwatch.model.state import State
 from browserwatch.storage import upgrades
 from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.text import without_surrogates
 
 T = TypeVar("T")
 FORMAT = 2
@@ -30,11 +31,14 @@ class DocumentType(Generic[T]):
         self.name, self.adapter, self._upgrade_from = name, TypeAdapter(python_type), upgrade_from
 
     def dump(self, value: T) -> str:
-        fields = self.adapter.dump_python(value, mode="json", exclude_defaults=True)
+        fields = self.adapter.dump_python(without_surrogates(value), mode="json", exclude_defaults=True)
         return json.dumps({"format": FORMAT, **fields}, separators=(",", ":"))
 
     def load(self, text: str) -> T:
-        fields = json.loads(text)
+        try:
+            fields = json.loads(text)
+        except ValueError:
+            raise DatabaseError(f"A stored {self.name} is damaged, and was left as it is. Restore a backup.") from None
         written_in = fields.pop("format", 1)  # the first format had no number
         if written_in > FORMAT:
             raise DatabaseError(f"A stored {self.name} was written by a newer browserwatch. Upgrade to open it.")

@@ -12,6 +12,7 @@ import psycopg
 from browserwatch.model.text import one_line
 from browserwatch.model.urls import bare
 from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.text import storable_parameters
 
 # A server that has vanished is noticed in seconds, where TCP would take a quarter of an hour.
 CONNECTION_OPTIONS: dict[str, Any] = {
@@ -40,7 +41,7 @@ class _Connection(peewee.PostgresqlDatabase):
         )
 
     def execute_sql(self, sql: str, params: Any = None) -> Any:
-        return self._reconnecting(super().execute_sql, sql, params and _without_nul(params))
+        return self._reconnecting(super().execute_sql, sql, params and storable_parameters(params))
 
     def begin(self, isolation_level: Any = None) -> None:
         self._reconnecting(super().begin, isolation_level)
@@ -113,7 +114,7 @@ class Postgres:
         columns = ", ".join(f'"{field.column_name}"' for field in fields)
         with self.db.cursor().copy(f'COPY "{name}" ({columns}) FROM STDIN') as copy:
             for row in rows:
-                copy.write_row(_without_nul(row))
+                copy.write_row(storable_parameters(row))
         if table._meta.auto_increment:
             self.db.execute_sql(f"SELECT setval(pg_get_serial_sequence(%s, 'id'), MAX(id)) FROM \"{name}\"", [name])
 
@@ -130,14 +131,17 @@ class Postgres:
 def translate_error(url: str, error: BaseException) -> DatabaseError:
     """Returns a driver's error as a DatabaseError that names the server without its password."""
     message = one_line(str(error).partition("\n")[0], 300).rstrip(".") or "it doesn't answer"
-    transient = peewee.OperationalError, peewee.InterfaceError, psycopg.OperationalError, TimeoutError
     return DatabaseError(
         f"The database {bare(url)} can't be used: {message}. Check that the server is up and has room, and check "
         "`database`.",
-        isinstance(error, transient),
+        _is_transient(error),
     )
 
 
-def _without_nul(values: Sequence[Any]) -> list[Any]:
-    """Replaces NUL, which PostgreSQL's text can't hold. Readings are JSON and escape it, but messages don't."""
-    return [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
+def _is_transient(error: BaseException) -> bool:
+    """Returns whether the error comes from the server's condition, so that the same statement may work later."""
+    cause = getattr(error, "orig", error)
+    if isinstance(cause, psycopg.errors.ProgramLimitExceeded):
+        return False
+    lost_connection = peewee.OperationalError | peewee.InterfaceError | psycopg.OperationalError | TimeoutError
+    return isinstance(error, lost_connection) or isinstance(cause, psycopg.errors.ReadOnlySqlTransaction)

@@ -13,12 +13,16 @@ from typing import Any, cast
 import peewee
 
 from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.text import storable_parameters
 
 _PRAGMAS = {"journal_mode": "wal", "synchronous": "full", "journal_size_limit": 16_000_000}
 _BUSY_SECONDS = 10
 
 
 class _Connection(peewee.SqliteDatabase):
+    def execute_sql(self, sql: str, params: Any = None) -> Any:
+        return cast(Any, super()).execute_sql(sql, params and storable_parameters(params))
+
     def rollback(self) -> None:
         """Rolls back unless SQLite already has, as on a full disk, where a second error would hide the first."""
         if cast(Any, self).connection().in_transaction:

@@ -25,6 +25,7 @@ FAILURE_TITLES: dict[Reason, str] = {
     "unsupported": "This is not a page that can be read",
     "forbidden": "This address is not allowed",
     "browser": "The browser failed",
+    "storage": "The check can't be stored",
 }
 STATUS_LABELS = {"ok": "Steady", "changed": "Changed", "failing": "Failing", "paused": "Paused", "new": "New"}
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
