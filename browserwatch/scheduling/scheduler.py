@@ -84,6 +84,8 @@ class Scheduler:
 
     async def run(self) -> None:
         """Starts due checks until cancelled. Checks in progress are then dropped, and are overdue at the next start."""
+        # A check that failed under an earlier lead may not be due again for days, and must not prolong the outage.
+        self._outage.report("checking", None)
         try:
             while True:
                 self._ticked_at, now = time.monotonic(), self._clock()

@@ -22,6 +22,15 @@ class Backend(Protocol):
 
     db: peewee.Database
 
+    def mark_ready(self) -> None:
+        """Records that the database is open and migrated."""
+
+    def ensure_ready(self) -> None:
+        """Raises DatabaseError if what is open is no longer the database at this location."""
+
+    def reopen(self) -> None:
+        """Prepares for connecting to the database that is now at this location, after `ensure_ready` has raised."""
+
     async def try_lock(self, name: str) -> bool:
         """Takes a lock between processes if it is free, and returns whether it did. A dead process loses its locks."""
 

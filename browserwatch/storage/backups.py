@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NoReturn
 
 from browserwatch.model.errors import UserError
-from browserwatch.storage import locks, sqlite
+from browserwatch.storage import locks, sqlite, sqlite_files
 from browserwatch.storage.database import Connection, Database
 from browserwatch.storage.tables import (
     AccountRow,
@@ -30,18 +30,20 @@ TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow)
 
 async def back_up(database: Database, file: Path) -> None:
     """Copies `database`, which must not be open yet, to a new file. The file appears whole or not at all."""
-    if file.exists():
+    if os.path.lexists(file):
         raise UserError(f"{file} exists, and was left as it is. Name a new file.")
-    if isinstance(database.location, Path) and not database.location.exists():
+    if isinstance(database.location, Path) and _is_missing(database.location):
         raise UserError(f"There is no history at {database.location}. Name its folder with --data.")
     with _temporary_file_beside(file) as partial:
         if isinstance(database.location, Path):
-            await _snapshot(database.location, partial)  # not migrated, so any version can be backed up
+            await asyncio.to_thread(
+                sqlite_files.snapshot, database.location, partial
+            )  # not migrated, so any version can be backed up
         else:
             async with database, Database(partial) as copy:
                 with database.translating_errors():
                     await copy.write(_copy_tables, copy, database)
-            sqlite.disable_wal(partial)
+            sqlite_files.disable_wal(partial)
         with partial.open("rb") as written:
             os.fsync(written.fileno())
         partial.rename(file)
@@ -49,7 +51,7 @@ async def back_up(database: Database, file: Path) -> None:
 
 async def restore(file: Path, database: Database) -> dict[str, int]:
     """Copies a backup into a database with no history, in one transaction. Returns each table's number of rows."""
-    if not file.is_file():
+    if _is_missing(file) or file.is_dir():
         raise UserError(f"There is no file {file}. Name one that `backup` wrote, or a history.db.")
     if sqlite.is_locked(file, locks.LEADER):
         raise UserError(f"`run` is using {file}, and what it stores next would be left behind. Stop it first.")
@@ -59,12 +61,19 @@ async def restore(file: Path, database: Database) -> dict[str, int]:
 
     with TemporaryDirectory() as folder:
         # Opening a database migrates it, so open a copy and leave the file unchanged.
-        await _snapshot(file, copy := Path(folder, file.name))
+        await asyncio.to_thread(sqlite_files.snapshot, file, copy := Path(folder, file.name))
         async with Database(copy) as source:
             if not await source.read(_has_history):
                 raise UserError(f"{file} holds no history. Name a file that `backup` wrote, or a history.db.")
             async with database, database.lock(locks.LEADER, while_taken=refuse):
                 return await database.write(_copy_tables, database, source)
+
+
+def _is_missing(file: Path) -> bool:
+    try:
+        return not file.exists()
+    except OSError as error:
+        raise sqlite_files.translate_error(file, error, writing=False) from error
 
 
 def _has_history(db: Connection) -> bool:
@@ -81,14 +90,6 @@ def _copy_tables(db: Connection, target: Database, source: Database) -> dict[str
             table.delete().execute(db)
             target.backend.insert_all(table, rows)
     return {table._meta.table_name: table.select().count(db) for table in TABLES}
-
-
-async def _snapshot(source: Path, copy: Path) -> None:
-    try:
-        await asyncio.to_thread(sqlite.snapshot, source, copy)
-    except sqlite.ERRORS as error:
-        advice = "Check that it is a sound history, and that there is room for the copy."
-        raise UserError(f"{source} can't be copied: {error}. {advice}") from None
 
 
 @contextmanager

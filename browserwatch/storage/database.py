@@ -1,9 +1,10 @@
 """Opens and migrates the database, and runs its queries without blocking the event loop."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,11 +15,14 @@ from playhouse.migrations import Runner
 
 from browserwatch.model.errors import UserError
 from browserwatch.model.urls import bare
+from browserwatch.storage import sqlite_files
 from browserwatch.storage.backend import Backend, DatabaseError
 from browserwatch.storage.locks import Locks
-from browserwatch.storage.sqlite import Sqlite
+from browserwatch.storage.sqlite import ReadOnlySqlite, Sqlite
 
 __all__ = ["Connection", "Database", "DatabaseError"]
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,6 +31,8 @@ T = TypeVar("T")
 Connection: TypeAlias = peewee.Database
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
+# How long whoever is moving the database's files gets to finish, and the pause between attempts to open it again.
+_REOPEN_SECONDS = 2
 
 
 class Database:
@@ -37,7 +43,8 @@ class Database:
     def __init__(self, location: Path | str, create: bool = True) -> None:
         """Takes a SQLite path or a PostgreSQL URL.
 
-        Without `create`, a missing file is replaced by an empty temporary one.
+        Without `create`, a missing file is replaced by an empty temporary one, and a file that can't be written is
+        opened for reading only.
         """
         self.location, self._create = location, create
         # For messages: a URL may hold a password.
@@ -51,15 +58,14 @@ class Database:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as opened:
-            self.backend = self._open_backend(opened)
+            self.backend = await self._open_backend(opened)
             opened.push_async_callback(self.backend.close)
             # Two threads, so that a long listing never holds up a check's commit.
             self._writer, self._reader = (opened.enter_context(ThreadPoolExecutor(1, "database")) for _ in range(2))
             opened.push_async_callback(self._disconnect)
             self._locks = Locks(self.backend, self._try_lock)
-            opened.callback(asyncio.create_task(self._locks.watch()).cancel)
-            async with self.lock("migrations"):
-                await self._run(self._writer, self._migrate)
+            await self._migrate()
+            opened.callback(asyncio.create_task(self._watch()).cancel)
             self._opened = opened.pop_all()
         return self
 
@@ -68,12 +74,18 @@ class Database:
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs a query that writes nothing, and returns its result."""
-        return await self._run(self._reader, lambda: query(self.backend.db, *args, **kwargs))
+
+        def select() -> T:
+            self.backend.ensure_ready()
+            return query(self.backend.db, *args, **kwargs)
+
+        return await self._run(self._reader, select)
 
     async def write(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs a query in one transaction, and returns its result."""
 
         def transaction() -> T:
+            self.backend.ensure_ready()
             with self.backend.db.atomic():
                 return query(self.backend.db, *args, **kwargs)
 
@@ -89,11 +101,9 @@ class Database:
         """Returns whether any task or process holds the named lock."""
         return await self._locks.is_taken(name)
 
-    def _open_backend(self, opened: AsyncExitStack) -> Backend:
+    async def _open_backend(self, opened: AsyncExitStack) -> Backend:
         if isinstance(path := self.location, Path):
-            if not self._create and not path.exists():
-                path = Path(opened.enter_context(TemporaryDirectory())) / path.name
-            return Sqlite(path)
+            return Sqlite(path) if self._create else await _open_without_creating(path, opened)
         if not (find_spec("psycopg") and find_spec("procrastinate")):
             raise UserError("PostgreSQL needs an extra. In browserwatch's folder, run `pip install '.[postgresql]'`.")
         from browserwatch.storage.postgres import Postgres
@@ -112,13 +122,37 @@ class Database:
         with self.translating_errors():
             return await asyncio.get_running_loop().run_in_executor(thread, work)
 
-    def _migrate(self) -> None:
-        runner = Runner(self.backend.db, str(_MIGRATIONS))
-        known = runner.status()
-        if any(migration.path is None for migration in known):
-            raise DatabaseError(f"{self.name} was written by a newer browserwatch. Upgrade to open it.")
-        if not all(migration.applied for migration in known):
-            runner.up()
+    async def _migrate(self) -> None:
+        def migrate() -> None:
+            if _needs_migration(self.backend.db, self.name):
+                Runner(self.backend.db, str(_MIGRATIONS)).up()
+            self.backend.mark_ready()
+
+        async with self.lock("migrations"):
+            await self._run(self._writer, migrate)
+
+    async def _watch(self) -> None:
+        """Interrupts the holders of lost locks, and reopens a database whose files were swapped, until cancelled."""
+        while True:
+            self._locks.interrupt_holders(cause := await self.backend.wait_for_lock_loss())
+            try:
+                self.backend.ensure_ready()
+            except DatabaseError:
+                await self._reopen(cause)
+
+    async def _reopen(self, cause: DatabaseError) -> None:
+        logged = set[str]()
+        while True:
+            await asyncio.sleep(_REOPEN_SECONDS)
+            try:
+                await self._run(self._reader, self.backend.db.close)
+                await self._run(self._writer, self.backend.reopen)
+                self._locks.interrupt_holders(cause)  # a lock that was taken meanwhile may be in the old file
+                return await self._migrate()
+            except DatabaseError as error:
+                if str(error) not in logged:
+                    logged.add(str(error))
+                    log.error("%s", error)
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
@@ -130,3 +164,29 @@ class Database:
                 raise
             self.errors += 1
             raise translated from error
+
+
+async def _open_without_creating(path: Path, opened: AsyncExitStack) -> Backend:
+    """Opens a SQLite file for a command that mainly reads. One that is old and can't be written is read from a copy."""
+    try:
+        if not path.exists():
+            return Sqlite(Path(opened.enter_context(TemporaryDirectory()), path.name))
+        if not sqlite_files.why_unwritable(path):
+            return Sqlite(path)
+        backend = ReadOnlySqlite(path)
+        with closing(backend.db):
+            if not _needs_migration(backend.db, str(path)):
+                return backend
+        copy = Path(opened.enter_context(TemporaryDirectory()), path.name)
+    except sqlite_files.ERRORS as error:
+        raise sqlite_files.translate_error(path, error, writing=False) from error
+    await asyncio.to_thread(sqlite_files.snapshot, path, copy)
+    async with Database(copy):
+        return ReadOnlySqlite(path, copy)
+
+
+def _needs_migration(db: Connection, name: str) -> bool:
+    known = Runner(db, str(_MIGRATIONS)).status()
+    if any(migration.path is None for migration in known):
+        raise DatabaseError(f"{name} was written by a newer browserwatch. Upgrade to open it.")
+    return not all(migration.applied for migration in known)

@@ -51,13 +51,12 @@ class Locks:
         async with self._try_hold(name) as is_acquired:
             return not is_acquired
 
-    async def watch(self) -> None:
-        """Interrupts every holder whenever the backend loses its locks, until cancelled."""
-        while True:
-            self._loss_error = await self._backend.wait_for_lock_loss()
-            for timeout in self._timeouts.values():
-                if not timeout.expired():
-                    timeout.reschedule(0)
+    def interrupt_holders(self, cause: DatabaseError) -> None:
+        """Ends the block of every holder with this error, because the locks may have been lost."""
+        self._loss_error = cause
+        for timeout in self._timeouts.values():
+            if not timeout.expired():
+                timeout.reschedule(0)
 
     @asynccontextmanager
     async def _try_hold(self, name: str) -> AsyncIterator[bool]:

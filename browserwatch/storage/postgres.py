@@ -79,6 +79,15 @@ class Postgres:
         self._locks = _LockConnection(url, prefer_psycopg3=True, **CONNECTION_OPTIONS)
         self._lock_thread = ThreadPoolExecutor(1, "database-locks")
 
+    def mark_ready(self) -> None:
+        pass
+
+    def ensure_ready(self) -> None:
+        """Never raises: the server ends every connection to a database that is dropped."""
+
+    def reopen(self) -> None:
+        pass
+
     async def try_lock(self, name: str) -> bool:
         return bool(await self._query_lock_session("SELECT pg_try_advisory_lock(hashtextextended(%s, 0))", name))
 

@@ -3,20 +3,28 @@
 import asyncio
 import fcntl
 import hashlib
+import logging
 import os
-import sqlite3
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import peewee
 
 from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.sqlite_files import ERRORS, beside, copy_open_database, read_only_options, translate_error
 from browserwatch.storage.text import storable_parameters
+
+log = logging.getLogger(__name__)
 
 _PRAGMAS = {"journal_mode": "wal", "synchronous": "full", "journal_size_limit": 16_000_000}
 _BUSY_SECONDS = 10
+_WATCH_SECONDS = 1
+
+# A file's device and inode, or None if it is missing. No other file can get the same while this one is open.
+_FileId = tuple[int, int] | None
 
 
 class _Connection(peewee.SqliteDatabase):
@@ -30,17 +38,20 @@ class _Connection(peewee.SqliteDatabase):
 
 
 class Sqlite:
-    """Implements Backend. Its locks are byte ranges of a second file beside the database."""
+    """Implements Backend. Its locks are byte ranges of a second file beside the database.
+
+    SQLite goes on using a file that has been deleted, moved or replaced, where no other process will look. So this
+    remembers which files it opened, and refuses to go on until it has opened those that are now at the path.
+    """
 
     def __init__(self, path: Path) -> None:
-        """Creates the file for its owner only, as it holds login sessions. SQLite gives its journal the same mode."""
         self._path = path
+        self._files = (path, *(beside(path.resolve(), suffix) for suffix in ("wal", "shm")), beside(path, "locks"))
+        # The ids of `_files` as they were opened. It is empty until the database is migrated and ready.
+        self._opened_ids: tuple[_FileId, ...] = ()
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():
-                path.touch(mode=0o600)
-            # Each lock is one byte of this file.
-            self._locks = os.open(f"{path}-locks", os.O_RDWR | os.O_CREAT, 0o600)
+            self._create_if_missing()
+            self._locks = self._open_lock_file()
         except OSError as error:
             raise translate_error(path, error) from error
         # A transaction takes the write lock at once: one that asks for it midway would fail instead of waiting.
@@ -48,7 +59,41 @@ class Sqlite:
             str(path), pragmas=_PRAGMAS, timeout=_BUSY_SECONDS, lock_type="IMMEDIATE"
         )
 
+    def mark_ready(self) -> None:
+        self._opened_ids = tuple(map(_file_id, self._files))
+
+    def ensure_ready(self) -> None:
+        if self._opened_ids != tuple(map(_file_id, self._files)):
+            raise self._detached_error()
+
+    def reopen(self) -> None:
+        """Lets go of the old files, and prepares those that are now at the path.
+
+        1. Move the old write-ahead log into the old database. That database is then whole, wherever it went.
+        2. Delete that log if it was left at the path, where SQLite would apply it to another database.
+        3. If no database is at the path, put the history back from the old one, which is readable while it is open.
+        """
+        if self._opened_ids and self._opened_ids[0] != _file_id(self._path):
+            with suppress(peewee.DatabaseError):  # a disk that fails the old file must not keep the new one closed
+                self.db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+            for file, opened_id in zip(self._files[1:3], self._opened_ids[1:3], strict=True):
+                if _file_id(file) == opened_id:
+                    file.unlink(missing_ok=True)
+            if self._path.exists():
+                log.warning("%s was replaced while in use. Going on with the new one.", self._path)
+            else:
+                self._put_back()
+                log.warning("%s was deleted or moved while in use. It has been written there again.", self._path)
+        self._opened_ids = ()
+        self.db.close()
+        self._create_if_missing()
+        if not self._has_lock_file():
+            stale, self._locks = self._locks, self._open_lock_file()
+            os.close(stale)
+
     async def try_lock(self, name: str) -> bool:
+        if not self._has_lock_file():
+            raise self._detached_error()
         try:
             fcntl.lockf(self._locks, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _lock_offset(name))
         except (BlockingIOError, PermissionError):
@@ -59,8 +104,13 @@ class Sqlite:
         fcntl.lockf(self._locks, fcntl.LOCK_UN, 1, _lock_offset(name))
 
     async def wait_for_lock_loss(self) -> DatabaseError:
-        """Never returns, because the kernel keeps a process's locks for as long as it lives."""
-        return await asyncio.Future[DatabaseError]()
+        """Waits until the files at the path are no longer those that are open."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            try:
+                self.ensure_ready()
+            except DatabaseError as error:
+                return error
 
     def translate_error(self, error: Exception) -> DatabaseError | None:
         return translate_error(self._path, error) if isinstance(error, ERRORS) else None
@@ -78,23 +128,57 @@ class Sqlite:
     async def close(self) -> None:
         os.close(self._locks)
 
+    def _create_if_missing(self) -> None:
+        """Creates the file for its owner only, as it holds login sessions. SQLite gives its log the same mode."""
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._path.exists():
+            self._path.touch(mode=0o600)
 
-ERRORS = (peewee.DatabaseError, sqlite3.Error, OSError)
+    def _open_lock_file(self) -> int:
+        return os.open(self._files[-1], os.O_RDWR | os.O_CREAT, 0o600)
 
+    def _put_back(self) -> None:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=f".{self._path.name}.", dir=self._path.parent) as folder:
+            copy_open_database(self.db, copy := Path(folder, self._path.name))
+            with suppress(FileExistsError):  # a standby has done the same
+                self._path.hardlink_to(copy)
 
-def translate_error(path: Path, error: Exception) -> DatabaseError:
-    """Returns an error from SQLite or the file system as a DatabaseError that names the fix."""
-    message = f"The database {path} can't be used: {getattr(error, 'strerror', None) or error}."
-    if "malformed" in str(error) or "not a database" in str(error):
+    def _has_lock_file(self) -> bool:
+        status = os.fstat(self._locks)
+        return _file_id(self._files[-1]) == (status.st_dev, status.st_ino)
+
+    def _detached_error(self) -> DatabaseError:
         return DatabaseError(
-            f"{message} It is damaged, and was left as it is. Move its folder away, then restore a backup."
+            f"The database {self._path} was deleted, moved or replaced while in use. Stop browserwatch before "
+            "changing its files.",
+            is_transient=True,
         )
-    fix = (
-        "Another program holds it. End that program's transaction."
-        if "locked" in str(error)
-        else "Check that its folder can be written and has room, or choose another with --data."
-    )
-    return DatabaseError(f"{message} {fix}", isinstance(error, peewee.OperationalError | sqlite3.OperationalError))
+
+
+class ReadOnlySqlite(Sqlite):
+    """A database that can't be written where it lies. It creates no file, and has no use for locks."""
+
+    def __init__(self, path: Path, upgraded_copy: Path | None = None) -> None:
+        """With `upgraded_copy`, that is read instead. Errors still name `path`."""
+        self._path = path
+        uri, pragmas = read_only_options(upgraded_copy or path)
+        self.db = _Connection(uri, uri=True, pragmas=pragmas, timeout=_BUSY_SECONDS)
+
+    def mark_ready(self) -> None:
+        pass
+
+    def ensure_ready(self) -> None:
+        pass
+
+    async def try_lock(self, name: str) -> bool:
+        return True
+
+    def unlock(self, name: str) -> None:
+        pass
+
+    async def close(self) -> None:
+        pass
 
 
 def check_integrity(db: peewee.Database) -> str:
@@ -102,24 +186,10 @@ def check_integrity(db: peewee.Database) -> str:
     return str(db.execute_sql("PRAGMA quick_check(1)").fetchone()[0])
 
 
-def snapshot(source: Path, copy: Path) -> None:
-    """Writes a consistent copy of the database to one file, without blocking writers. Raises if it is damaged."""
-    copy.touch(mode=0o600)
-    with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as connection:
-        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # or damage here is blamed on the copy
-        connection.execute("VACUUM INTO ?", [str(copy.absolute())])
-
-
-def disable_wal(path: Path) -> None:
-    """Turns off the write-ahead log, so that the file can be read on a read-only disk."""
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA journal_mode = delete")
-
-
 def is_locked(path: Path, name: str) -> bool:
     """Returns whether another process holds the named lock, without opening the database."""
     try:
-        with Path(f"{path}-locks").open("rb") as locks:
+        with beside(path, "locks").open("rb") as locks:
             fcntl.lockf(locks, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, _lock_offset(name))
     except OSError as error:
         return isinstance(error, BlockingIOError)
@@ -128,3 +198,11 @@ def is_locked(path: Path, name: str) -> bool:
 
 def _lock_offset(name: str) -> int:
     return int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())
+
+
+def _file_id(path: Path) -> _FileId:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
