@@ -7,6 +7,7 @@ from browserwatch.actions.throttle import Throttle
 from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.identity import Identity
+from browserwatch.model.secrets import MASK
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
 from browserwatch.notify import outbox, sending
 from browserwatch.notify.message import SendError
@@ -82,11 +83,16 @@ class Receivers:
         must_be_editable(key)
         self._throttle.spend(user)
         async with self._service.editing() as config:
-            stored = serializing.receiver_settings(
-                config.settings.receivers[self.find(user, key.owner, key.name).qualified]
-            )
-            written = credentials.unmasked(submitted.checked_size(edited), stored, config.secrets_for(key.qualified))
-            await self._save(user, key, submitted.receiver_from(written))
+            before = config.settings.receivers[self.find(user, key.owner, key.name).qualified]
+            edited = submitted.checked_size(edited)
+            stored = serializing.receiver_settings(before)
+            written = credentials.unmasked(edited, stored, config.secrets_for(key.qualified))
+            receiver = submitted.receiver_from(written)
+            keeps_a_secret = written != edited
+            if keeps_a_secret and receiver.destination != before.destination:
+                advice = f"Type the secret again in place of {MASK}."
+                raise RequestError("invalid", f"A hidden secret is only sent to the server it was saved for. {advice}")
+            await self._save(user, key, receiver)
 
     async def delete(self, key: Identity) -> None:
         """Deletes the receiver and its queued alerts, unless a monitor's `notify` names it."""

@@ -11,6 +11,7 @@ import aiohttp
 from browserwatch import __version__
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.net.connector import GuardedConnector
+from browserwatch.net.exact_urls import exact_url
 from browserwatch.net.guard import ForbiddenAddress
 from browserwatch.net.proxies import system_proxy
 from browserwatch.notify import http_statuses
@@ -53,10 +54,13 @@ def proxy_for(url: str, address_policy: AddressPolicy | None) -> str | None:
 
 
 async def post(url: str, payload: object, address_policy: AddressPolicy | None) -> HttpResponse:
-    """Posts the payload as JSON."""
+    """Posts the payload as JSON, to the URL exactly as it is written."""
     body = await asyncio.to_thread(lambda: json.dumps(payload, ensure_ascii=False).encode())
     headers, proxy = {"Content-Type": "application/json"}, proxy_for(url, address_policy)
-    async with session(address_policy) as client, client.post(url, data=body, headers=headers, proxy=proxy) as response:
+    async with (
+        session(address_policy) as client,
+        client.post(exact_url(url), data=body, headers=headers, proxy=proxy) as response,
+    ):
         return await _read_response(response)
 
 

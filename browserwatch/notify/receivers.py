@@ -64,6 +64,10 @@ class Receiver(_KindFields):
         return getattr(self, self.kind)
 
     @property
+    def destination(self) -> str:
+        return self.channel.destination(self.settings)
+
+    @property
     def recipients(self) -> tuple[str, ...]:
         return self.channel.recipients(self.settings)
 

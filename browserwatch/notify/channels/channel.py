@@ -72,6 +72,10 @@ class Channel(ABC, Generic[S]):
         """Yields what `doctor` should report about valid settings. It sends nothing."""
 
     @abstractmethod
+    def destination(self, settings: S) -> str:
+        """Returns the server that the receiver's secrets are sent to. An edit that changes it can't keep them."""
+
+    @abstractmethod
     def recipient_count(self, settings: S) -> int:
         """Returns how much of a user's `limits.recipients` the receiver takes."""
 

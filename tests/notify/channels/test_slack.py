@@ -118,3 +118,12 @@ async def test_api_errors_are_told_apart(code, kind):
     with HookServer(Answer(body={"ok": False, "error": code})) as slack, pytest.raises(SendError, match=code) as raised:
         await send(bot(slack))
     assert raised.value.kind == kind
+
+
+async def test_a_bot_uses_its_api_url_and_a_signed_upload_address_as_written():
+    with HookServer() as slack:
+        upload = {"upload_url": f"{slack.origin}/upload?sig=a%2Fb", "file_id": "F1", "files": [{"id": "F1"}]}
+        slack.answer = lambda request: Answer(body={"ok": True, "channel": "C1", "ts": "1.2", **upload})
+        settings = {"token": "xoxb-1", "channel": "C1", "api_url": f"{slack.origin}/%7Eteam/"}
+        await send({"slack": settings}, with_picture())
+    assert {"/%7Eteam/chat.postMessage", "/upload?sig=a%2Fb"} <= {request.path for request in slack.received}

@@ -61,3 +61,11 @@ async def test_the_proxy_from_the_environment_is_used(monkeypatch):
         monkeypatch.setenv("no_proxy", "")
         await send({"webhook": {"url": url}})
     assert proxy.received[0].path == url
+
+
+@pytest.mark.parametrize(("kind", "key"), [("webhook", "url"), ("slack", "webhook_url")])
+async def test_the_address_is_sent_exactly_as_written(kind, key):
+    signed = "/a%2Fb/%7Ec?sp=%2Ftriggers%2Fmanual&sig=a%2Bb%3d%3A"
+    with HookServer() as hook:
+        await send({kind: {key: hook.origin + signed}})
+    assert hook.received[0].path == signed

@@ -93,3 +93,24 @@ def test_recipients_and_test_messages_are_limited(app):
     app.configure()
     app.clock.now += 60
     assert "No mail server" in ok(first.post("/receivers/first/own/test"))["answer"]
+
+
+def test_a_kept_token_stays_with_its_server(app, hook):
+    admin, path = app.user("admin"), "/receivers/admin/own"
+    bot = {"token": "xoxb-first-secret", "channel": "C1", "api_url": f"{hook.origin}/api/"}
+    shown = ok(add(admin, slack=bot))["settings"]["slack"]
+    with HookServer() as other:
+        moved = shown | {"api_url": f"{other.origin}/api/"}
+        for edit in (moved, {"token": "***", "channel": "C1"}):
+            assert "Type the secret again" in refused(admin.put(path, json={"settings": {"slack": edit}}), 422)
+        ok(admin.put(path, json={"settings": {"slack": shown | {"channel": "C2", "api_url": f"{hook.origin}/v2/"}}}))
+        ok(admin.post(f"{path}/test"))
+        assert (hook.received[0].headers["Authorization"], other.received) == ("Bearer xoxb-first-secret", [])
+        ok(admin.put(path, json={"settings": {"slack": moved | {"token": bot["token"]}}}))
+
+
+def test_a_kept_path_stays_with_its_server(app, hook):
+    admin = app.user("admin")
+    shown = ok(add(admin, webhook={"url": hook.url}))["settings"]["webhook"]["url"]
+    moved = {"webhook": {"url": shown.replace("127.0.0.1", "127.0.0.2")}}
+    assert "Type the secret again" in refused(admin.put("/receivers/admin/own", json={"settings": moved}), 422)

@@ -50,6 +50,9 @@ class AppriseChannel(Channel[str]):
         if not Apprise().add(settings):
             yield "problem", "Apprise doesn't accept its URL. Check it against its service's page there."
 
+    def destination(self, settings: str) -> str:
+        return settings  # only the plug-in knows which part of its URL is the server
+
     def recipient_count(self, settings: str) -> int:
         return 1
 

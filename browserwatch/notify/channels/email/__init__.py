@@ -46,6 +46,9 @@ class EmailChannel(Channel[Email]):
         except OSError as error:
             yield "problem", f"`ca_file` {smtp.ca_file} can't be used: {error.strerror}. Name a PEM file."
 
+    def destination(self, settings: Email) -> str:
+        return "smtp"
+
     def recipient_count(self, settings: Email) -> int:
         return len(settings.to)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from browserwatch.model.urls import origin
 from browserwatch.notify.channels.channel import Channel, Diagnosis, FormField, Key, Transport
 from browserwatch.notify.channels.secret_formats import TOKEN, URL_WITH_SECRET_PATH
 from browserwatch.notify.channels.slack.settings import Slack
@@ -49,6 +50,9 @@ class SlackChannel(Channel[Slack]):
 
     def diagnose(self, settings: Slack, target: Target) -> Iterator[Diagnosis]:
         return warn_of_plain_http(settings.webhook_url or "")
+
+    def destination(self, settings: Slack) -> str:
+        return origin(settings.webhook_url or settings.api_url)
 
     def recipient_count(self, settings: Slack) -> int:
         return 1

@@ -2,13 +2,14 @@
 
 import asyncio
 import re
-from typing import Any
+from typing import Any, cast
 
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from browserwatch.model.address_policy import AddressPolicy
+from browserwatch.net.exact_urls import exact_url
 from browserwatch.notify import http, wording
 from browserwatch.notify.channels.slack import blocks
 from browserwatch.notify.channels.slack.settings import Slack
@@ -28,13 +29,26 @@ _ADVICE = {
 }
 
 
+class _ExactUrlSession:
+    """The part of a session that Slack's client uses. It passes URLs as strings, which aiohttp would re-encode."""
+
+    closed = False
+
+    def __init__(self, session: aiohttp.ClientSession) -> None:
+        self._session = session
+
+    def request(self, method: str, url: str, **options: Any) -> Any:
+        return self._session.request(method, exact_url(url), **options)
+
+
 async def send(message: Message, slack: Slack, target: Target) -> Receipt:
     payload = await asyncio.to_thread(blocks.payload, message)
     if slack.webhook_url:
         return await _post_to_webhook(payload, slack.webhook_url, target.address_policy)
     async with http.session(target.address_policy) as session:
         # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
-        client = AsyncWebClient(slack.token, slack.api_url, session=session, retry_handlers=[])
+        exact = cast(aiohttp.ClientSession, _ExactUrlSession(session))
+        client = AsyncWebClient(slack.token, slack.api_url, session=exact, retry_handlers=[])
         client.proxy = http.proxy_for(slack.api_url, target.address_policy)
         return await _post_as_bot(payload, message, client, slack.channel or "")
 

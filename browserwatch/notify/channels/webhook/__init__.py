@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from browserwatch.model.urls import origin
 from browserwatch.notify.channels.channel import Channel, Diagnosis, FormField, Key, Transport
 from browserwatch.notify.channels.secret_formats import URL_WITH_SECRET_PATH
 from browserwatch.notify.channels.validation import warn_of_plain_http
@@ -40,6 +41,9 @@ class WebhookChannel(Channel[Webhook]):
         yield from warn_of_plain_http(settings.url)
         if urlsplit(settings.url).hostname == "hooks.slack.com":
             yield "problem", "Slack doesn't take a `webhook`'s JSON. Give the address as `slack: {webhook_url: …}`."
+
+    def destination(self, settings: Webhook) -> str:
+        return origin(settings.url)
 
     def recipient_count(self, settings: Webhook) -> int:
         return 1
