@@ -9,7 +9,8 @@ from browserwatch.config.submitted import Written
 from browserwatch.model.identity import Identity
 from browserwatch.model.secrets import MASK
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
-from browserwatch.notify import outbox, sending
+from browserwatch.notify import backlog, outbox, sending
+from browserwatch.notify.backlog import WaitingNotice
 from browserwatch.notify.message import SendError
 from browserwatch.notify.outbox import ReceiverStatus
 from browserwatch.notify.receivers import Receiver, admin_only_message
@@ -114,6 +115,21 @@ class Receivers:
         except SendError as error:
             return ReceiverTestResult(False, str(error))
         return ReceiverTestResult(not receipt.error, str(receipt.error or receipt.warning or receipt.response))
+
+    async def waiting(self, key: Identity, start: int, count: int) -> tuple[list[WaitingNotice], int]:
+        """Returns a page of the notices that wait for the receiver, and how many there are in all."""
+        return await self._service.database.read(backlog.read, key.qualified, start, count)
+
+    async def retry(self, user: User, key: Identity, notice_id: str | None) -> None:
+        """Sends that notice, or all that wait, without the usual pause. It counts as a test message."""
+        self._throttle.spend_test(user)
+        await backlog.retry(self._service.database, key.qualified, notice_id)
+        self._service.deliverer.wake()
+
+    async def drop(self, key: Identity, notice_id: str | None) -> None:
+        """Deletes that notice, or all that wait, unsent."""
+        await backlog.drop(self._service.database, key.qualified, notice_id)
+        self._service.deliverer.wake()
 
     async def _save(self, user: User, key: Identity, receiver: Receiver) -> None:
         config, settings = self._service.config, self._service.config.settings

@@ -18,7 +18,7 @@ class Throttle:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._work = RateLimiter("edits, checks, previews and posted snapshots", 60)
-        self._tests = RateLimiter("test messages", 60)
+        self._tests = RateLimiter("test messages and retries", 60)
         self._rendering = Counter[str]()
 
     def spend(self, user: User) -> None:

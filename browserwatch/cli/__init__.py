@@ -21,6 +21,7 @@ from browserwatch.cli.import_monitors import import_monitors
 from browserwatch.cli.listing import list_monitors
 from browserwatch.cli.noise import noise
 from browserwatch.cli.notify_test import notify_test
+from browserwatch.cli.outbox import outbox
 from browserwatch.cli.run import run
 from browserwatch.cli.schema import schema
 from browserwatch.cli.screenshot import screenshot
@@ -57,6 +58,7 @@ for command in (
     app.command()(command)
 app.command("list")(list_monitors)
 app.command("import")(import_monitors)
+app.add_typer(outbox, name="outbox")
 app.add_typer(user, name="user")
 
 

@@ -15,7 +15,7 @@ from browserwatch.net.exact_urls import exact_url
 from browserwatch.net.guard import ForbiddenAddress
 from browserwatch.net.proxies import system_proxy
 from browserwatch.notify import http_statuses
-from browserwatch.notify.message import TIMEOUT_SECONDS, SendError
+from browserwatch.notify.message import SUSPECT_LATE, TIMEOUT_SECONDS, SendError
 
 _MAX_RESPONSE_BYTES = 4000
 
@@ -44,6 +44,8 @@ async def session(address_policy: AddressPolicy | None) -> AsyncIterator[aiohttp
         ) from None
     except ForbiddenAddress as error:
         raise SendError(f"forbidden: {error}", "permanent") from None
+    except aiohttp.ServerDisconnectedError:
+        raise SendError("The server closed the connection without answering.", suspect_after=SUSPECT_LATE) from None
     except aiohttp.ClientError as error:
         raise SendError(f"The server can't be reached: {error}") from None
 
@@ -80,6 +82,5 @@ async def _raise_unless_successful(
     async with response:
         kind, detail = http_statuses.error_kind(response.status), (await _read_response(response)).text
     advice = " Check the receiver's address and credentials." if kind == "permanent" else ""
-    raise SendError(
-        f"The server answered {detail.rstrip('.')}.{advice}", kind, http_statuses.retry_after(response.headers)
-    )
+    text = f"The server answered {detail.rstrip('.')}.{advice}"
+    raise http_statuses.send_error(text, response.status, http_statuses.retry_after(response.headers))

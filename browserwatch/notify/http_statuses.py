@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from email.utils import formatdate
 
 from browserwatch.model.retry_after import seconds_asked
-from browserwatch.notify.message import ErrorKind
+from browserwatch.notify.message import SUSPECT_LATE, SUSPECT_SOON, ErrorKind, SendError
+
+
+def send_error(text: str, status: int, retry_after: float = 0) -> SendError:
+    """Returns the error for a response with that status. A server that asks for a wait is not blaming the message."""
+    if status < 500 or retry_after:
+        return SendError(text, error_kind(status), retry_after)
+    return SendError(text, suspect_after=SUSPECT_LATE if status in (502, 503, 504) else SUSPECT_SOON)
 
 
 def error_kind(status: int) -> ErrorKind:

@@ -8,6 +8,8 @@ from browserwatch.model.alerts import Notice
 
 MAX_PICTURES = 3
 TIMEOUT_SECONDS = 30
+# Values for `SendError.suspect_after`: when the server failed at its work, and when the error usually means an outage.
+SUSPECT_SOON, SUSPECT_LATE = 3, 8
 
 # temporary: a retry may work. permanent: nothing will until someone acts. rejected: only this message is at fault.
 ErrorKind = Literal["temporary", "permanent", "rejected"]
@@ -28,12 +30,17 @@ class Message:
 
 
 class SendError(Exception):
-    """A message was not accepted. The text is for people, and `retry_after` is the server's own wait in seconds."""
+    """A message was not accepted. The text is for people, and `retry_after` is the server's own wait in seconds.
 
-    def __init__(self, text: str, kind: ErrorKind = "temporary", retry_after: float = 0) -> None:
+    `suspect_after` is for a temporary error that the message itself may have caused. After that many failed attempts,
+    the sender tries to find out.
+    """
+
+    def __init__(
+        self, text: str, kind: ErrorKind = "temporary", retry_after: float = 0, suspect_after: int | None = None
+    ) -> None:
         super().__init__(text)
-        self.kind = kind
-        self.retry_after = retry_after
+        self.kind, self.retry_after, self.suspect_after = kind, retry_after, suspect_after
 
 
 @dataclass(frozen=True, slots=True)

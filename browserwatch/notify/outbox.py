@@ -45,6 +45,7 @@ class QueueSummary:
     has_changes: bool
     aside_until: float | None
     not_before: float
+    retry_requests: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +55,21 @@ class QueuedNotice:
     id: int
     notice: Notice
     entry_id: int | None
-    # The recipients who still need it. None means all.
-    recipients: tuple[str, ...] | None
+    # Once the server has accepted it for only some recipients: those that it refused, and those that have it.
+    refused: tuple[str, ...] | None
+    delivered_to: tuple[str, ...] | None
+    attempts: int
+    # The receiver has accepted a later notice.
+    overtaken: bool
+
+    def still_needed_by(self, recipients: tuple[str, ...]) -> tuple[str, ...] | None:
+        """Returns those of the receiver's present recipients who don't have the notice. None means all of them."""
+        if self.refused is None or not recipients:
+            return None
+        if self.delivered_to is not None:
+            return tuple(one for one in recipients if one not in self.delivered_to)
+        # A row from 0.1.0 doesn't say who has it. If an address has been replaced, a repeat is better than a loss.
+        return self.refused if set(self.refused) <= set(recipients) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,12 +110,13 @@ def queues(db: Database, receiver: str | None = None) -> dict[str, QueueSummary]
         fn.MAX(Case(None, [(in_line, row.changes)])),
         fn.MIN(row.aside_until),
         ReceiverRow.select(ReceiverRow.not_before).where(ReceiverRow.name == row.receiver),
+        ReceiverRow.select(ReceiverRow.retry_requests).where(ReceiverRow.name == row.receiver),
     ).group_by(row.receiver)
     if receiver is not None:
         query = query.where(row.receiver == receiver)
     return {
-        name: QueueSummary(oldest, bool(changes), aside_until, not_before or 0)
-        for name, oldest, changes, aside_until, not_before in db.execute(query)
+        name: QueueSummary(oldest, bool(changes), aside_until, not_before or 0, retry_requests or 0)
+        for name, oldest, changes, aside_until, not_before, retry_requests in db.execute(query)
     }
 
 
@@ -113,10 +128,13 @@ def next_in_line(db: Database, receiver: str) -> list[QueuedNotice]:
 def next_set_aside(db: Database, receiver: str, now: float) -> list[QueuedNotice]:
     """Returns set-aside notices that are due: all that wait for the same recipients, or else a single one."""
     due = (OutboxRow.receiver == receiver) & (OutboxRow.aside_until <= now)
-    recipients = OutboxRow.select(OutboxRow.recipients).where(due).order_by(OutboxRow.id).limit(1).scalar(db)
-    if recipients is None:
-        return _load(db, due, 1)
-    return _load(db, due & (OutboxRow.recipients == recipients), MAX_PER_BATCH)
+    first = _load(db, due, 1)
+    if not first or first[0].refused is None:
+        return first
+    alike = (OutboxRow.recipients == _to_json(first[0].refused)) & (
+        OutboxRow.delivered_to == _to_json(first[0].delivered_to)
+    )
+    return _load(db, due & alike, MAX_PER_BATCH)
 
 
 def pictures_of(db: Database, batch: Sequence[QueuedNotice]) -> dict[str, bytes]:
@@ -145,10 +163,49 @@ def mark_failed(db: Database, receiver: str, error: str, permanent: bool, not_be
     _update(db, receiver, errors=ReceiverRow.errors + 1, last_error=error, permanent=permanent, not_before=not_before)
 
 
-def set_aside(db: Database, ids: Sequence[int], until: float, recipients: Sequence[str] | None) -> None:
-    """Takes notices out of the line until that time. `recipients` are those who still need them; None means all."""
-    recipients_left = json.dumps(sorted(recipients)) if recipients else None
-    OutboxRow.update(aside_until=until, recipients=recipients_left).where(OutboxRow.id.in_(ids)).execute(db)
+def record_attempt(db: Database, ids: Sequence[int], error: str, is_probe: bool = False) -> None:
+    """Counts a failed message against each of the notices in it."""
+    row = OutboxRow
+    counts = {"attempts": row.attempts + 1, "probes": row.probes + int(is_probe)}
+    row.update(last_error=error, **counts).where(row.id.in_(ids)).execute(db)
+
+
+def probe_counts(db: Database, receiver: str) -> dict[int, int]:
+    """Returns how often each row that has been used as a probe has failed as one."""
+    row = OutboxRow
+    return dict(db.execute(row.select(row.id, row.probes).where((row.receiver == receiver) & (row.probes > 0))))
+
+
+def mark_overtaken(db: Database, receiver: str, by: int) -> None:
+    """Records that the receiver accepted the row `by` while older ones were still in line."""
+    older = (OutboxRow.receiver == receiver) & (OutboxRow.id < by) & OutboxRow.aside_until.is_null()
+    OutboxRow.update(overtaken=True).where(older).execute(db)
+
+
+def mark_partly_sent(db: Database, ids: Sequence[int], refused: Iterable[str], delivered_to: Iterable[str]) -> None:
+    columns = {"recipients": _to_json(refused), "delivered_to": _to_json(delivered_to)}
+    OutboxRow.update(**columns).where(OutboxRow.id.in_(ids)).execute(db)
+
+
+def set_aside(db: Database, ids: Sequence[int], until: float) -> None:
+    """Takes notices out of the line, to be tried again at that time."""
+    OutboxRow.update(aside_until=until).where(OutboxRow.id.in_(ids)).execute(db)
+
+
+def request_retry(db: Database, receiver: str, row_id: int | None) -> None:
+    """Ends the receiver's back-off, and makes that row due if it is set aside; with None, all that are."""
+    _update(db, receiver, retry_requests=ReceiverRow.retry_requests + 1, not_before=0)
+    aside = (OutboxRow.receiver == receiver) & OutboxRow.aside_until.is_null(False)
+    OutboxRow.update(aside_until=0).where(aside if row_id is None else aside & (OutboxRow.id == row_id)).execute(db)
+
+
+def drop(db: Database, receiver: str, row_id: int | None) -> int:
+    """Deletes that row or, with None, all of the receiver's, and returns how many. Hold the receiver's lock."""
+    own = OutboxRow.receiver == receiver
+    count = int(OutboxRow.delete().where(own if row_id is None else own & (OutboxRow.id == row_id)).execute(db))
+    if not OutboxRow.select().where(own & OutboxRow.last_error.is_null(False)).exists(db):
+        _update(db, receiver, last_error=None, permanent=False, retry_requests=ReceiverRow.retry_requests + 1)
+    return count
 
 
 def reconcile(db: Database, fingerprints: Mapping[str, str], now: float) -> Reconciliation:
@@ -198,11 +255,23 @@ def _load(db: Database, condition: Any, limit: int) -> list[QueuedNotice]:
         if ids and total > _MAX_BYTES_PER_BATCH:
             break
         ids.append(row_id)
-    query = row.select(row.id, row.notice, row.entry_id, row.recipients).where(row.id.in_(ids)).order_by(row.id)
+    query = row.select(row.id, row.notice, row.entry_id, row.recipients, row.delivered_to, row.attempts, row.overtaken)
     return [
-        QueuedNotice(row_id, NOTICE.load(notice), entry_id, tuple(json.loads(recipients)) if recipients else None)
-        for row_id, notice, entry_id, recipients in db.execute(query)
+        QueuedNotice(
+            row_id, NOTICE.load(notice), entry_id, _from_json(refused), _from_json(had), attempts, bool(passed)
+        )
+        for row_id, notice, entry_id, refused, had, attempts, passed in db.execute(
+            query.where(row.id.in_(ids)).order_by(row.id)
+        )
     ]
+
+
+def _to_json(recipients: Iterable[str] | None) -> str | None:
+    return None if recipients is None else json.dumps(sorted(recipients))
+
+
+def _from_json(stored: str | None) -> tuple[str, ...] | None:
+    return None if stored is None else tuple(json.loads(stored))
 
 
 def _update(db: Database, receiver: str, **columns: Any) -> None:

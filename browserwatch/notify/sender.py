@@ -2,8 +2,10 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from browserwatch.model.text import counted
 from browserwatch.notify import outbox, sending
@@ -18,6 +20,11 @@ log = logging.getLogger(__name__)
 
 # A receiver that rejects this many notices in one `check` probably rejects everything.
 _MAX_REJECTED_PER_FLUSH = 3
+# A notice that was set aside after server errors is retried every few minutes this often, and then hourly.
+_QUICK_RETRIES = 15
+
+# set_aside: a notice left the line, and the receiver is known to work. rejected: the same, but it may reject anything.
+Result = Literal["done", "set_aside", "rejected", "failed"]
 
 
 class Sender:
@@ -26,46 +33,45 @@ class Sender:
     def __init__(self, name: str, target: Target, database: Database, clock: Callable[[], float]) -> None:
         self.name, self.target = name, target
         self._database, self._clock = database, clock
-        self._rate = SendRate()
+        self._rate, self._retry_requests = SendRate(), 0
         self._log = logging.LoggerAdapter(log, {"receiver": name})
         # An outcome that the database has yet to take. Sending waits for it, or a full disk would repeat alerts.
-        self._unrecorded: Callable[[Connection], None] | None = None
+        self._unrecorded: Callable[[Connection], object] | None = None
 
     def due_at(self, queue: QueueSummary) -> float:
         return min(self._due_times(queue, rate_limited=True))
 
-    async def send_next(self, rate_limited: bool = True) -> SendError | Receipt | None:
-        """Sends one message if one is due, and returns how that went."""
+    async def send_next(self, rate_limited: bool = True) -> Result | None:
+        """Sends one message, and returns how that went, or None if none is due."""
         async with self._database.lock(locks.of_receiver(self.name)):
-            await self._record()
+            await self._record_pending()
             # Read under the lock, as another process may just have sent it all.
-            queue = (await self._database.read(outbox.queues, self.name)).get(self.name)
-            in_line_at, aside_at = self._due_times(queue, rate_limited) if queue else (math.inf, math.inf)
-            now = self._clock()
-            if in_line := in_line_at <= now:
-                batch = await self._database.read(outbox.next_in_line, self.name)
-            else:
-                up_to = max(now, queue.aside_until or now) if queue else now
-                batch = await self._database.read(outbox.next_set_aside, self.name, up_to) if aside_at <= now else []
-            if not batch:
+            if not (queue := (await self._database.read(outbox.queues, self.name)).get(self.name)):
                 return None
-            batch, outcome = await self._send(batch)
-            self._handle_outcome(batch, outcome, in_line)
-            await self._record()
-            return outcome
+            in_line_at, aside_at = self._due_times(queue, rate_limited)
+            now = self._clock()
+            if in_line_at <= now:
+                batch = await self._database.read(outbox.next_in_line, self.name)
+                return await self._send_in_line(batch) if batch else None
+            if aside_at <= now:
+                batch = await self._database.read(outbox.next_set_aside, self.name, max(now, queue.aside_until or now))
+                return await self._send_set_aside(batch) if batch else None
+            return None
 
     async def send_all(self) -> None:
         """Sends all that is due without pauses, up to the first failure that the rest would meet too."""
         rejected = 0
-        while rejected < _MAX_REJECTED_PER_FLUSH and (outcome := await self.send_next(rate_limited=False)):
-            if isinstance(outcome, SendError):
-                if outcome.kind != "rejected":
-                    return
-                rejected += 1
+        while rejected < _MAX_REJECTED_PER_FLUSH and (result := await self.send_next(rate_limited=False)):
+            if result == "failed":
+                return
+            rejected += result == "rejected"
 
     def _due_times(self, queue: QueueSummary, rate_limited: bool) -> tuple[float, float]:
         """Returns when the notices in line are due, and when those set aside are."""
         now, digest = self._clock(), self.target.receiver.digest
+        if queue.retry_requests != self._retry_requests:
+            self._retry_requests = queue.retry_requests
+            self._rate.end_back_off()
         not_before = unless_clock_went_back(queue.not_before, now)
 
         def allowed_at(urgent: bool) -> float:
@@ -83,70 +89,177 @@ class Sender:
             return in_line_at, math.inf
         return in_line_at, max(allowed_at(True), unless_clock_went_back(queue.aside_until, now))
 
-    async def _send(self, batch: list[QueuedNotice]) -> tuple[list[QueuedNotice], SendError | Receipt | None]:
+    async def _send_in_line(self, line: list[QueuedNotice]) -> Result:
+        """Sends the oldest notices, and tells a message that is at fault from an outage.
+
+        1. All go as one message, which `_send` narrows down to the first notice if it may be at fault.
+        2. A notice that is rejected is set aside.
+        3. So is one that keeps causing server errors, if a later one has been accepted.
+        4. If none has, a later one is sent as a probe. Should it pass, the next call tries the first again.
+        5. Any other failure is the receiver's. Everything stays in line, and so in order.
+        """
+        tried, outcome = await self._send(line)
+        if isinstance(outcome, Receipt):
+            return await self._on_receipt(tried, outcome)
+        is_suspect = _is_suspect(tried[0], outcome)
+        if is_suspect and tried[0].overtaken:
+            await self._on_error(tried, outcome, set_aside=True)
+            return "set_aside"
+        self._rate.record_failure(outcome.kind, self._clock())
+        if outcome.kind == "rejected":
+            await self._on_error(tried, outcome, set_aside=True)
+            return "rejected"
+        await self._on_error(line, outcome, set_aside=False)
+        return await self._probe(line) if is_suspect and len(line) > 1 else "failed"
+
+    async def _probe(self, line: list[QueuedNotice]) -> Result:
+        """Sends one of the later notices ahead of its turn, to see whether the receiver accepts anything."""
+        probe = _choose_probe(line, await self._database.read(outbox.probe_counts, self.name))
+        outcome = await self._attempt(await self._message([probe], None))
+        if isinstance(outcome, Receipt):
+            return await self._on_receipt([probe], outcome, is_probe=True)
+        await self._on_error([probe], outcome, set_aside=False, is_probe=True)
+        return "failed"
+
+    async def _send_set_aside(self, batch: list[QueuedNotice]) -> Result:
+        """Tries notices that were set aside again, for the recipients who don't have them."""
+        recipients = batch[0].still_needed_by(self.target.receiver.recipients)
+        if recipients == ():
+            await self._record(lambda db: outbox.discard(db, self.name, _ids(batch)))
+            removed = ", ".join(batch[0].refused or ())
+            self._log.warning(
+                "Dropped %s for %s, whom %s no longer lists. Everyone it lists has been told.",
+                _count_alerts(batch),
+                removed,
+                self.name,
+            )
+            return "done"
+        tried, outcome = await self._send(batch, recipients)
+        if isinstance(outcome, Receipt):
+            return await self._on_receipt(tried, outcome)
+        await self._on_error(tried, outcome, set_aside=True)
+        return "rejected" if outcome.kind == "rejected" or _is_suspect(tried[0], outcome) else "failed"
+
+    async def _send(
+        self, batch: list[QueuedNotice], recipients: tuple[str, ...] | None = None
+    ) -> tuple[list[QueuedNotice], SendError | Receipt]:
         """Sends the batch, and returns the part that was last tried with its outcome.
 
-        A rejected message is halved, and a lone notice is then made brief. The outcome is None if every recipient who
-        still needs the alert has been removed.
+        A message that may be at fault is halved, keeping its older notices. A lone rejected notice is then made brief.
         """
-        recipients = batch[0].recipients
-        if recipients is not None:
-            recipients = tuple(address for address in recipients if address in self.target.receiver.recipients)
-            if not recipients:
-                return batch, None
+        message = await self._message(batch, recipients)
+        while isinstance(outcome := await self._attempt(message), SendError):
+            is_rejected = outcome.kind == "rejected"
+            if len(batch) > 1 and (is_rejected or _is_suspect(batch[0], outcome)):
+                batch = batch[: len(batch) // 2]
+                message = replace(message, notices=message.notices[: len(batch)])
+            elif is_rejected and not message.brief:
+                message = replace(message, pictures={}, brief=True)
+            else:
+                break
+            if is_rejected:
+                self._log.warning("%s rejected a message, so a smaller one is tried. %s", self.name, outcome)
+        return batch, outcome
+
+    async def _message(self, batch: list[QueuedNotice], recipients: tuple[str, ...] | None) -> Message:
         changes_first = sorted(batch, key=lambda one: not _has_changes([one]))
         pictures = await self._database.read(outbox.pictures_of, changes_first[:MAX_PICTURES])
         digest = bool(self.target.receiver.digest)
-        message = Message(tuple(one.notice for one in batch), pictures, digest, recipients=recipients)
-        while True:
-            try:
-                return batch, await sending.send(message, self.target)
-            except SendError as error:
-                if error.kind != "rejected" or message.brief:
-                    return batch, error
-                self._log.warning("%s rejected a message, so a smaller one is tried. %s", self.name, error)
-            if len(batch) > 1:
-                batch = batch[: len(batch) // 2]
-                message = replace(message, notices=message.notices[: len(batch)])
-            else:
-                message = replace(message, pictures={}, brief=True)
+        return Message(tuple(one.notice for one in batch), pictures, digest, recipients=recipients)
 
-    def _handle_outcome(self, batch: list[QueuedNotice], outcome: SendError | Receipt | None, in_line: bool) -> None:
-        """Logs the outcome, and prepares the write that `_record` will make."""
-        now, ids = self._clock(), [one.id for one in batch]
-        alerts = counted(sum(len(one.notice.alerts) for one in batch), "alert")
-        error = outcome.error if isinstance(outcome, Receipt) else outcome
-        recipients_left = outcome.refused if isinstance(outcome, Receipt) else batch[0].recipients
-        # When the receiver as a whole is at fault, nothing is set aside, so that order is kept.
-        stays_in_line = in_line and isinstance(outcome, SendError) and outcome.kind != "rejected"
+    async def _attempt(self, message: Message) -> SendError | Receipt:
+        try:
+            return await sending.send(message, self.target)
+        except SendError as error:
+            return error
 
-        if isinstance(outcome, Receipt):
-            self._rate.record_sent(_has_changes(batch), now)
-            self._log.info("Sent %s to %s.", alerts, self.name)
-            if outcome.warning:
-                self._log.warning("%s: %s", self.name, outcome.warning)
-        elif error and in_line:
-            self._rate.record_failure(error.kind, now)
+    async def _on_receipt(self, batch: list[QueuedNotice], receipt: Receipt, is_probe: bool = False) -> Result:
+        """Logs and stores that a message was accepted. It is set aside for any recipients who were refused."""
+        now, ids, error = self._clock(), _ids(batch), receipt.error
+        self._rate.record_sent(_has_changes(batch), now)
+        self._log.info("Sent %s to %s.", _count_alerts(batch), self.name)
+        if receipt.warning:
+            self._log.warning("%s: %s", self.name, receipt.warning)
         if error:
-            level = logging.WARNING if error.kind == "temporary" else logging.ERROR
-            fate = "Kept in the queue" if stays_in_line else "Set aside to be tried again"
-            self._log.log(level, "Sending to %s failed. %s %s: %s.", self.name, error, fate, alerts)
+            self._log_error(batch, error, set_aside=True)
+        delivered_to = {*(batch[0].delivered_to or ()), *self.target.receiver.recipients} - set(receipt.refused)
 
-        def record(db: Connection) -> None:
+        def write(db: Connection) -> None:
+            if is_probe:
+                outbox.mark_overtaken(db, self.name, ids[0])
             if error is None:
-                (outbox.mark_sent if outcome else outbox.discard)(db, self.name, ids)
+                outbox.mark_sent(db, self.name, ids)
                 return
-            not_before = now + min(error.retry_after, MAX_RETRY_AFTER) if error.retry_after else 0
-            outbox.mark_failed(db, self.name, str(error), error.kind != "temporary", not_before)
-            if not stays_in_line:
-                outbox.set_aside(db, ids, aside_until(error.kind, now), recipients_left)
+            outbox.mark_failed(db, self.name, str(error), error.kind != "temporary")
+            outbox.record_attempt(db, ids, str(error))
+            outbox.mark_partly_sent(db, ids, receipt.refused, delivered_to)
+            outbox.set_aside(db, ids, aside_until(error.kind, now))
 
-        self._unrecorded = record
+        await self._record(write)
+        return "done"
 
-    async def _record(self) -> None:
+    async def _on_error(
+        self, batch: list[QueuedNotice], error: SendError, set_aside: bool, is_probe: bool = False
+    ) -> None:
+        """Logs and stores that a message was not accepted."""
+        now, ids = self._clock(), _ids(batch)
+        self._log_error(batch, error, set_aside)
+        not_before = now + min(error.retry_after, MAX_RETRY_AFTER) if error.retry_after else 0
+        is_at_fault = set_aside and _is_suspect(batch[0], error)
+        retry_as = "rejected" if is_at_fault and batch[0].attempts >= _QUICK_RETRIES else error.kind
+
+        def write(db: Connection) -> None:
+            outbox.mark_failed(db, self.name, str(error), is_at_fault or error.kind != "temporary", not_before)
+            outbox.record_attempt(db, ids, str(error), is_probe)
+            if set_aside:
+                outbox.set_aside(db, ids, aside_until(retry_as, now))
+
+        await self._record(write)
+
+    def _log_error(self, batch: list[QueuedNotice], error: SendError, set_aside: bool) -> None:
+        level = logging.WARNING if error.kind == "temporary" else logging.ERROR
+        fate = "Set aside to be tried again" if set_aside else "Kept in the queue"
+        self._log.log(level, "Sending to %s failed. %s %s: %s.", self.name, error, fate, _count_alerts(batch))
+
+    async def _record(self, write: Callable[[Connection], object]) -> None:
+        self._unrecorded = write
+        await self._record_pending()
+
+    async def _record_pending(self) -> None:
         if self._unrecorded:
             await self._database.write(self._unrecorded)
             self._unrecorded = None
+
+
+def _is_suspect(first: QueuedNotice, error: SendError) -> bool:
+    """Returns whether messages that start with this notice have now failed so often that it may be the cause."""
+    return error.suspect_after is not None and first.attempts + 1 >= error.suspect_after
+
+
+def _choose_probe(line: list[QueuedNotice], failed_probes: dict[int, int]) -> QueuedNotice:
+    """Returns the later notice that is likeliest to pass.
+
+    Monitors take turns, and so do each monitor's notices, as several may be at fault. The first notice's own monitor
+    comes last, so that its alerts stay in order if possible.
+    """
+    first, *later = line
+    by_monitor = Counter[str]()
+    for one in later:
+        by_monitor[one.notice.monitor] += failed_probes.get(one.id, 0)
+
+    def rank(one: QueuedNotice) -> tuple[int, bool, int]:
+        monitor = one.notice.monitor
+        return by_monitor[monitor], monitor == first.notice.monitor, failed_probes.get(one.id, 0)
+
+    return min(later, key=rank)
+
+
+def _ids(batch: list[QueuedNotice]) -> list[int]:
+    return [one.id for one in batch]
+
+
+def _count_alerts(batch: list[QueuedNotice]) -> str:
+    return counted(sum(len(one.notice.alerts) for one in batch), "alert")
 
 
 def _has_changes(batch: list[QueuedNotice]) -> bool:

@@ -27,7 +27,7 @@ async def send(message: Message, target: Target) -> Receipt:
         return one_line(own_secrets.mask(target.secrets.mask(text)), _MAX_RESPONSE)
 
     def masked_error(error: SendError) -> SendError:
-        return SendError(mask(str(error)), error.kind, error.retry_after)
+        return SendError(mask(str(error)), error.kind, error.retry_after, error.suspect_after)
 
     try:
         async with asyncio.timeout(_DEADLINE_SECONDS):

@@ -52,6 +52,9 @@ class SendRate:
         self._last_at, self._retry_at = now, now + min(first * 2 ** min(self._failures, 20), longest)
         self._failures += 1
 
+    def end_back_off(self) -> None:
+        self._failures, self._retry_at = 0, 0
+
     def _reset(self) -> None:
         self._last_at, self._retry_at, self._failures = 0.0, 0.0, 0
         # Slack takes a message a second, and short bursts.

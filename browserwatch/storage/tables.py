@@ -129,6 +129,14 @@ class OutboxRow(Model):
     # Once some recipients have it, a JSON list of those that don't.
     recipients = TextField(null=True)
     notice = TextField()
+    # A JSON list of the recipients that have it. Rows from before this column have only `recipients`.
+    delivered_to = TextField(null=True)
+    # How many messages that held it have failed, and how many of those were probes, sent ahead of its turn.
+    attempts = IntegerField(default=0)
+    probes = IntegerField(default=0)
+    # The receiver has accepted a later notice.
+    overtaken = BooleanField(default=False)
+    last_error = TextField(null=True)
 
     class Meta:
         table_name = "outbox"
@@ -147,6 +155,8 @@ class ReceiverRow(Model):
     # From the receiver's own Retry-After.
     not_before = DoubleField(default=0)
     missing_since = DoubleField(null=True)
+    # How often someone has asked for a retry. A sender in any process ends its back-off when this changes.
+    retry_requests = IntegerField(default=0)
 
     class Meta:
         table_name = "receiver"

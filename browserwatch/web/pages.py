@@ -13,7 +13,7 @@ from browserwatch.notify.channels import CHANNELS
 from browserwatch.web import charts
 from browserwatch.web.api.common import PageNumber, Paging
 from browserwatch.web.api.snapshots import Before, From, SnapshotId, To
-from browserwatch.web.dependencies import ActionsDep, CurrentUser, MonitorDep
+from browserwatch.web.dependencies import ActionsDep, CurrentUser, MonitorDep, ReceiverDep
 from browserwatch.web.templating import page
 
 router = APIRouter(include_in_schema=False)
@@ -142,6 +142,12 @@ async def receivers(request: Request, user: CurrentUser, actions: ActionsDep, pa
         can_mail=can_mail,
         channels=CHANNELS,
     )
+
+
+@router.get("/receivers/{owner}/{name}/outbox")
+async def outbox(request: Request, key: ReceiverDep, actions: ActionsDep, paging: _PagingDep) -> Response:
+    waiting, total = await actions.receivers.waiting(key, paging.start, paging.size)
+    return page(request, "outbox.html", receiver=key, waiting=waiting, total=total, paging=paging)
 
 
 @router.get("/users")

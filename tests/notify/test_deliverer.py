@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import random
 import subprocess
 import sys
 import threading
@@ -8,8 +9,8 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 
 from browserwatch.config.settings import Config, Settings
+from browserwatch.notify import backlog, outbox
 from browserwatch.notify import deliverer as deliverer_module
-from browserwatch.notify import outbox
 from browserwatch.notify.deliverer import Deliverer
 from browserwatch.notify.outbox import ReceiverStatus
 from browserwatch.storage.database import Database, DatabaseError
@@ -236,7 +237,7 @@ async def test_nothing_waits_for_a_time_that_a_wrong_clock_stored(harness, hook)
     deliverer = harness.deliverer({"team": hook_at(hook, digest="1d")})
     aside, in_line = await harness.queue(), await harness.queue()
     await deliverer.flush()
-    await harness.database.write(outbox.set_aside, [1], harness.now + HOUR, None)
+    await harness.database.write(outbox.set_aside, [1], harness.now + HOUR)
     assert hook.received == []
     harness.now = START
     await deliverer.flush()
@@ -282,12 +283,115 @@ async def test_a_refused_recipient_catches_up_later_and_the_other_gets_no_repeat
     assert mail.received[-1].subject == "2 changes: Espresso"
 
 
-async def test_removing_a_refused_recipient_clears_what_waited_for_it(harness, mail):
+async def test_removing_a_refused_recipient_clears_what_waited_for_it(harness, mail, caplog):
     mail.refuse["b@example.com"] = "550 No such user"
     await harness.queue()
     await harness.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
     await harness.deliverer({"team": {"email": {"to": "a@example.com"}}}, smtp=mail.settings).flush()
     assert (await harness.status(), len(mail.received)) == (ReceiverStatus(errors=1), 1)
+    assert "Dropped 1 alert for b@example.com" in caplog.text
+
+
+@pytest.mark.parametrize("edits", [["ac"], ["abc", "ac"], ["ad", "ac"]])
+async def test_a_corrected_address_gets_what_waited_and_the_other_gets_no_repeat(harness, mail, edits):
+    mail.refuse = dict.fromkeys(("b@example.com", "d@example.com"), "550 No such user")
+    await harness.queue()
+    for names in ("ab", *edits):
+        receiver = {"email": {"to": [f"{name}@example.com" for name in names]}}
+        await harness.deliverer({"team": receiver}, smtp=mail.settings).flush()
+    assert [one.recipients for one in mail.received] == [["a@example.com"], ["c@example.com"]]
+    assert (await harness.status()).pending == 0
+
+
+async def test_a_receiver_that_changes_its_kind_gets_what_was_partly_sent(harness, mail, hook):
+    mail.refuse["b@example.com"] = "550 No such user"
+    queued = await harness.queue()
+    await harness.deliverer({"team": A_AND_B}, smtp=mail.settings).flush()
+    await harness.deliverer({"team": hook_at(hook)}).flush()
+    assert [ids(request) for request in hook.received] == [[queued]]
+
+
+def failing_on_emoji(hook, status=500, is_down=lambda: False):
+    """Makes the server fail for any message with an emoji. Returns the list of notice ids that it has accepted."""
+    accepted = []
+
+    def answer(request):
+        if is_down() or "😀" in request.body.decode():
+            return Answer(status, "oops")
+        accepted.extend(ids(request))
+        return Answer()
+
+    hook.answer = answer
+    return accepted
+
+
+async def run_checks(harness, hook, count):
+    """Sends as that many runs of `check` would, each of which starts with nothing in memory."""
+    for _ in range(count):
+        await harness.deliverer({"team": hook_at(hook)}).flush()
+
+
+@pytest.mark.parametrize(("status", "attempts"), [(500, 3), (502, 8)])
+async def test_a_notice_that_keeps_causing_a_server_error_is_set_aside_once_a_later_one_passes(
+    harness, hook, status, attempts
+):
+    accepted = failing_on_emoji(hook, status)
+    before, bad, *after = [await harness.queue(change("", text)) for text in ("a", "😀", "b", "c")]
+    await run_checks(harness, hook, attempts - 1)
+    assert accepted == []
+    await run_checks(harness, hook, 1)
+    assert accepted == [before, *after]
+    [waiting], _ = await harness.database.read(backlog.read, "team", 0, 9)
+    assert (waiting.id, waiting.set_aside, (await harness.status()).permanent) == (bad, True, True)
+    hook.answer = lambda request: Answer()
+    harness.now += 300
+    await run_checks(harness, hook, 1)
+    assert hook.received[-1].json["notices"][0]["alerts"][0]["new"] == "😀"
+    assert ((await harness.status()).pending, (await harness.status()).last_error) == (0, None)
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_no_mix_of_bad_notices_blocks_a_good_one_and_none_is_lost(harness, hook, seed):
+    accepted, choice, good = failing_on_emoji(hook), random.Random(seed).choice, []
+    for _ in range(12):
+        queued = await harness.queue(change("", text := choice(["a", "😀"])), monitor=choice("xyz"))
+        good += [queued] * (text == "a")
+        await run_checks(harness, hook, choice([0, 0, 1]))
+    await run_checks(harness, hook, 15)
+    assert sorted(accepted) == sorted(good)
+    assert (await harness.status()).pending == 12 - len(good)
+
+
+@pytest.mark.parametrize("status", [500, 503])
+async def test_an_outage_sets_nothing_aside_and_keeps_the_order(harness, hook, status):
+    is_down, queued = True, []
+    accepted = failing_on_emoji(hook, status, lambda: is_down)
+    for number in range(12):
+        queued.append(await harness.queue(monitor=f"m{number % 3}"))
+        await run_checks(harness, hook, 1)
+    is_down = False
+    await run_checks(harness, hook, 1)
+    assert accepted == queued == ids(hook.received[-1])
+
+
+async def test_a_server_that_asks_for_a_wait_is_not_probed(harness, hook):
+    hook.answer = lambda request: Answer(500, "busy", {"Retry-After": "1"})
+    queued = [await harness.queue(), await harness.queue()]
+    for _ in range(10):
+        await run_checks(harness, hook, 1)
+        harness.now += 1
+    assert [ids(request) for request in hook.received] == [queued] * 10
+
+
+async def test_a_retry_from_another_process_ends_the_back_off(harness, hook):
+    hook.script.append(Answer(410, "gone", {"Retry-After": "600"}))
+    await harness.queue()
+    async with running(harness.deliverer({"team": hook_at(hook)})) as deliverer:
+        await harness.until(errors=1)
+        await backlog.retry(harness.database, "team", None)
+        deliverer.wake()
+        await harness.until(sent=1)
+    assert len(hook.received) == 2
 
 
 def test_with_nothing_to_send_no_heavy_library_is_loaded(tmp_path):

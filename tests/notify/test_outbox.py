@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from browserwatch.notify import outbox
 from browserwatch.notify.outbox import KEEP_ORPHANED_SECONDS, QueueSummary, ReceiverStatus
 from browserwatch.storage import pictures
@@ -33,12 +35,13 @@ async def test_counters_survive_a_restart_and_success_clears_the_error(location)
 
 async def test_what_is_set_aside_leaves_the_line_until_it_is_due(database):
     first, second = await queued(database, notice(), notice(FAILING, at=START + 1))
-    await database.write(outbox.set_aside, [first.id], START + 60, ["b@example.com"])
+    await database.write(outbox.set_aside, [first.id], START + 60)
+    await database.write(outbox.mark_partly_sent, [first.id], ["b@example.com"], ["a@example.com"])
     assert await database.read(outbox.queues) == {"team": QueueSummary(START + 1, False, START + 60, 0)}
     assert await database.read(outbox.next_in_line, "team") == [second]
     assert await database.read(outbox.next_set_aside, "team", START + 59) == []
     [due] = await database.read(outbox.next_set_aside, "team", START + 60)
-    assert due.recipients == ("b@example.com",)
+    assert due.still_needed_by(("a@example.com", "b@example.com")) == ("b@example.com",)
 
 
 async def test_a_picture_may_be_absent(database):
@@ -54,3 +57,10 @@ async def test_a_removed_receivers_notices_wait_a_week_from_its_removal(database
     assert (await database.write(outbox.reconcile, {}, START + KEEP_ORPHANED_SECONDS)).dropped == {}
     assert (await database.write(outbox.reconcile, {}, START + KEEP_ORPHANED_SECONDS + 1)).dropped == {"team": 1}
     assert await database.read(outbox.queues) == {}
+
+
+async def test_a_row_that_does_not_say_who_has_it_is_repeated_rather_than_lost(database):
+    [row] = await queued(database, notice())
+    row = replace(row, refused=("b@example.com",))
+    assert row.still_needed_by(("a@example.com", "b@example.com")) == ("b@example.com",)
+    assert row.still_needed_by(("a@example.com", "c@example.com")) is None

@@ -9,7 +9,15 @@ from browserwatch.actions import Actions
 from browserwatch.actions.receivers import ReceiverTestResult, ReceiverView
 from browserwatch.model.identity import Identity
 from browserwatch.model.users import RequestError
-from browserwatch.web.api.common import CountedPage, OwnerFilter, PagingDep, RawSettings, RequestModel
+from browserwatch.web.api.common import (
+    CountedPage,
+    OwnerFilter,
+    PagingDep,
+    RawSettings,
+    RequestModel,
+    ResponseModel,
+    Timestamp,
+)
 from browserwatch.web.dependencies import ActionsDep, CurrentUser, ReceiverDep
 
 router = APIRouter(prefix="/receivers", tags=["receivers"])
@@ -21,6 +29,18 @@ class ReceiverEdit(RequestModel):
 
 class NewReceiver(ReceiverEdit):
     name: str = Field(examples=["buyers"])
+
+
+class WaitingNotice(ResponseModel):
+    """The alerts of one check that the receiver has yet to accept."""
+
+    id: str
+    created_at: Timestamp
+    monitor: str
+    headlines: list[str]
+    set_aside: bool = Field(description="It is retried by itself, while later alerts go ahead.")
+    attempts: int
+    last_error: str | None
 
 
 async def _one(actions: Actions, key: Identity) -> ReceiverView:
@@ -64,3 +84,33 @@ async def delete_receiver(key: ReceiverDep, actions: ActionsDep) -> None:
 async def test_receiver(key: ReceiverDep, user: CurrentUser, actions: ActionsDep) -> ReceiverTestResult:
     """Sends a sample alert at once, and gives the server's answer."""
     return await actions.receivers.test(user, key)
+
+
+@router.get("/{owner}/{name}/outbox", response_model=CountedPage[WaitingNotice])
+async def list_outbox(key: ReceiverDep, actions: ActionsDep, paging: PagingDep) -> Any:
+    """Lists what waits for the receiver, oldest first."""
+    return paging.response(*await actions.receivers.waiting(key, paging.start, paging.size))
+
+
+@router.post("/{owner}/{name}/outbox/retry", status_code=204)
+async def retry_outbox(key: ReceiverDep, user: CurrentUser, actions: ActionsDep) -> None:
+    """Starts sending all that waits, including what was set aside. A digest keeps its time."""
+    await actions.receivers.retry(user, key, None)
+
+
+@router.post("/{owner}/{name}/outbox/{notice_id}/retry", status_code=204)
+async def retry_notice(notice_id: str, key: ReceiverDep, user: CurrentUser, actions: ActionsDep) -> None:
+    """Starts sending one notice, and any that are in line."""
+    await actions.receivers.retry(user, key, notice_id)
+
+
+@router.delete("/{owner}/{name}/outbox", status_code=204)
+async def drop_outbox(key: ReceiverDep, actions: ActionsDep) -> None:
+    """Drops all that waits. The changes stay in the history."""
+    await actions.receivers.drop(key, None)
+
+
+@router.delete("/{owner}/{name}/outbox/{notice_id}", status_code=204)
+async def drop_notice(notice_id: str, key: ReceiverDep, actions: ActionsDep) -> None:
+    """Drops one notice. Its change stays in the history."""
+    await actions.receivers.drop(key, notice_id)

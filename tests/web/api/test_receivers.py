@@ -114,3 +114,32 @@ def test_a_kept_path_stays_with_its_server(app, hook):
     shown = ok(add(admin, webhook={"url": hook.url}))["settings"]["webhook"]["url"]
     moved = {"webhook": {"url": shown.replace("127.0.0.1", "127.0.0.2")}}
     assert "Type the secret again" in refused(admin.put("/receivers/admin/own", json={"settings": moved}), 422)
+
+
+def test_what_waits_is_seen_retried_and_dropped_by_its_owner_and_administrators(app, hook):
+    app.configure(server=ALLOWED)
+    admin, first, second = app.user("admin"), app.user("first"), app.user("second")
+    hook.answer = lambda request: Answer(400, f"no {hook.token}")
+    for client in (first, second):
+        ok(add(client, webhook={"url": hook.url}))
+    monitor, path = app.watch(first), "/receivers/first/own/outbox"
+    for text in ("before", "<b>one", "two", "three"):
+        app.post(first, monitor, text=text)
+    app.deliver()
+    one, two, three = ok(first.get(path))["items"]
+    assert (one["set_aside"], one["attempts"], one["last_error"]) == (True, 1, "The server answered 400 no ***.")
+    shown = app.signed_in("first").get(path).text
+    assert "&lt;b&gt;one" in shown and "Set aside" in shown and hook.token not in shown
+    for theirs in (path, "/receivers/second/own/outbox"):
+        refused(second.delete(f"{theirs}/{one['id']}"), 404)
+        refused(second.post(f"{theirs}/{one['id']}/retry"), 404)
+
+    hook.answer = lambda request: Answer()
+    ok(first.post(f"{path}/{two['id']}/retry"))
+    app.deliver()
+    ok(first.delete(f"{path}/{one['id']}"))
+    assert [left["id"] for left in ok(first.get(path))["items"]] == [three["id"]]
+    assert [notice["id"] for notice in hook.received[-1].json["notices"]] == [two["id"]]
+    ok(admin.delete(path))
+    status = ok(first.get("/receivers/first/own"))["status"]
+    assert (status["pending"], status["sent"], status["last_error"]) == (0, 1, None)

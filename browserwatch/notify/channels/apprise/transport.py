@@ -50,9 +50,8 @@ def _send(message: Message, url: str) -> Receipt:
     detail = " ".join(entry.message for entry in result.logs()) or "It gave no reason."
     # The status is only to be had from the wording that its plug-ins share.
     status = re.search(r"error=(\d{3})\b", detail)
-    raise SendError(
-        f"Apprise could not send. {detail}", http_statuses.error_kind(int(status[1])) if status else "temporary"
-    )
+    text = f"Apprise could not send. {detail}"
+    raise http_statuses.send_error(text, int(status[1])) if status else SendError(text)
 
 
 def _truncate(body: str, service: NotifyBase) -> str:

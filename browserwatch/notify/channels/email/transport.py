@@ -9,7 +9,7 @@ from aiosmtplib import SMTPResponse
 
 from browserwatch.notify.channels.email.body import compose
 from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox
-from browserwatch.notify.message import TIMEOUT_SECONDS, Message, Receipt, SendError
+from browserwatch.notify.message import SUSPECT_LATE, TIMEOUT_SECONDS, Message, Receipt, SendError
 from browserwatch.notify.target import Target
 
 _TOO_LARGE = 552
@@ -71,7 +71,7 @@ def _send_error(error: Exception, smtp: Smtp) -> SendError:
         return SendError(f"{server} lacks something: {error} Check `security`, `port` and `username`.", "permanent")
     detail = f"{server} answered {error.code} {error.message.rstrip('.')}."
     if error.code < 500:
-        return SendError(detail)
+        return SendError(detail, suspect_after=SUSPECT_LATE if isinstance(error, aiosmtplib.SMTPDataError) else None)
     if isinstance(error, aiosmtplib.SMTPDataError) or error.code == _TOO_LARGE:
         return SendError(detail, "rejected")
     keys = "`username` and `password`" if isinstance(error, aiosmtplib.SMTPAuthenticationError) else "`smtp`"

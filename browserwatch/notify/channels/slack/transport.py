@@ -13,7 +13,7 @@ from browserwatch.net.exact_urls import exact_url
 from browserwatch.notify import http, wording
 from browserwatch.notify.channels.slack import blocks
 from browserwatch.notify.channels.slack.settings import Slack
-from browserwatch.notify.message import Message, Receipt, SendError
+from browserwatch.notify.message import SUSPECT_SOON, Message, Receipt, SendError
 from browserwatch.notify.target import Target
 
 # Slack's error codes. Any other means that the webhook, token or channel must be put right.
@@ -92,7 +92,8 @@ def _send_error(error: SlackApiError) -> SendError:
     if not isinstance(code, str):
         return SendError("The server did not answer as Slack does.")
     if _TEMPORARY.search(code):
-        return SendError(f"Slack answered {code}.")
+        is_crash = code in ("internal_error", "fatal_error")
+        return SendError(f"Slack answered {code}.", suspect_after=SUSPECT_SOON if is_crash else None)
     if _ABOUT_THE_MESSAGE.search(code):
         return SendError(f"Slack answered {code}.", "rejected")
     return SendError(f"Slack answered {code}. {_ADVICE.get(code, 'Check `token` and `channel`.')}", "permanent")

@@ -1,0 +1,63 @@
+"""Lets people see, retry and drop the notices that wait for a receiver."""
+
+from dataclasses import dataclass
+
+from browserwatch.model.users import RequestError
+from browserwatch.notify import outbox, wording
+from browserwatch.storage import locks
+from browserwatch.storage.database import Connection, Database
+from browserwatch.storage.documents import NOTICE
+from browserwatch.storage.tables import OutboxRow
+
+# The start of a notice's id stands for the whole, if it has this many characters.
+SHORT_ID = 12
+
+
+@dataclass(frozen=True, slots=True)
+class WaitingNotice:
+    """The alerts of one check that a receiver has yet to accept."""
+
+    # The notice's own id, as webhooks get it. A row's id would not do, as SQLite gives it out again.
+    id: str
+    created_at: float
+    monitor: str
+    headlines: list[str]
+    set_aside: bool
+    attempts: int
+    last_error: str | None
+
+
+def read(db: Connection, receiver: str, start: int, count: int) -> tuple[list[WaitingNotice], int]:
+    """Returns part of what waits for the receiver, oldest first, and how many notices wait in all."""
+    row = OutboxRow
+    query = row.select(row.notice, row.aside_until, row.attempts, row.last_error).where(row.receiver == receiver)
+    waiting = []
+    for stored, aside_until, attempts, last_error in db.execute(query.order_by(row.id).offset(start).limit(count)):
+        notice, is_aside = NOTICE.load(stored), aside_until is not None
+        headlines = wording.describe(notice)
+        waiting.append(WaitingNotice(notice.id, notice.at, notice.monitor, headlines, is_aside, attempts, last_error))
+    return waiting, row.select(row.id).where(row.receiver == receiver).count(db)
+
+
+async def retry(database: Database, receiver: str, notice_id: str | None) -> None:
+    """Makes that notice due now or, with None, all of them. Those in line go together, and a digest keeps its time."""
+    await database.write(lambda db: outbox.request_retry(db, receiver, _row_id(db, receiver, notice_id)))
+
+
+async def drop(database: Database, receiver: str, notice_id: str | None) -> int:
+    """Deletes that notice or, with None, all of them, once any message under way has ended. Returns how many."""
+    async with database.lock(locks.of_receiver(receiver)):
+        return await database.write(lambda db: outbox.drop(db, receiver, _row_id(db, receiver, notice_id)))
+
+
+def _row_id(db: Connection, receiver: str, notice_id: str | None) -> int | None:
+    if notice_id is None:
+        return None
+    row = OutboxRow
+    if notice_id.isascii() and notice_id.isprintable():
+        query = row.select(row.id, row.notice).where((row.receiver == receiver) & row.notice.contains(f'"{notice_id}'))
+        for row_id, stored in list(db.execute(query)):
+            found = NOTICE.load(stored).id
+            if notice_id in (found, found[:SHORT_ID]):
+                return int(row_id)
+    raise RequestError("not_found", "No alert with that id waits for this receiver. It may have just been sent.")
