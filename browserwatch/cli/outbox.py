@@ -93,7 +93,9 @@ def retry(
             raise UserError(f"{receiver} is no longer a receiver. Put it back in {config}, or use `outbox drop`.")
         await backlog.retry(database, receiver, notice_id)
         before = await database.read(receiver_statuses)
-        await Sender(receiver, loaded.target(receiver), database, time.time).send_all()
+        await Sender(receiver, loaded.target(receiver), database, time.time).send_all(
+            max_rejected=before[receiver].pending + 1
+        )
         return [before[receiver], (await database.read(receiver_statuses))[receiver]]
 
     before, after = _with_outbox(config, data, receiver, send)

@@ -128,7 +128,9 @@ def next_in_line(db: Database, receiver: str) -> list[QueuedNotice]:
 def next_set_aside(db: Database, receiver: str, now: float) -> list[QueuedNotice]:
     """Returns set-aside notices that are due: all that wait for the same recipients, or else a single one."""
     due = (OutboxRow.receiver == receiver) & (OutboxRow.aside_until <= now)
-    first = _load(db, due, 1)
+    # The longest overdue goes first, so that those that keep failing can't take every turn.
+    overdue = OutboxRow.select(OutboxRow.id).where(due).order_by(OutboxRow.aside_until, OutboxRow.id).limit(1)
+    first = _load(db, OutboxRow.id.in_(overdue), 1)
     if not first or first[0].refused is None:
         return first
     alike = (OutboxRow.recipients == _to_json(first[0].refused)) & (

@@ -58,10 +58,10 @@ class Sender:
                 return await self._send_set_aside(batch) if batch else None
             return None
 
-    async def send_all(self) -> None:
+    async def send_all(self, max_rejected: float = _MAX_REJECTED_PER_FLUSH) -> None:
         """Sends all that is due without pauses, up to the first failure that the rest would meet too."""
         rejected = 0
-        while rejected < _MAX_REJECTED_PER_FLUSH and (result := await self.send_next(rate_limited=False)):
+        while rejected < max_rejected and (result := await self.send_next(rate_limited=False)):
             if result == "failed":
                 return
             rejected += result == "rejected"

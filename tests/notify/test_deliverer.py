@@ -374,6 +374,30 @@ async def test_an_outage_sets_nothing_aside_and_keeps_the_order(harness, hook, s
     assert accepted == queued == ids(hook.received[-1])
 
 
+async def test_set_aside_notices_that_keep_failing_do_not_take_every_turn(harness, hook):
+    accepted = failing_on_emoji(hook)
+    queued = [await harness.queue(change("", text)) for text in "😀😀😀😀a"]
+    await harness.database.write(outbox.set_aside, [1, 2, 3, 4, 5], START)
+    await harness.database.write(outbox.record_attempt, [1, 2, 3, 4, 5], "No.")
+    await harness.database.write(outbox.record_attempt, [1, 2, 3, 4, 5], "No.")
+    for _ in range(2):
+        harness.now += 24 * HOUR
+        await run_checks(harness, hook, 1)
+    assert accepted == queued[-1:]
+
+
+async def test_a_running_service_sets_a_bad_notice_aside(harness, hook):
+    accepted = failing_on_emoji(hook)
+    _, *good = [await harness.queue(change("", text)) for text in "😀ab"]
+    async with running(harness.deliverer({"team": hook_at(hook)})) as deliverer:
+        for errors in (1, 2):
+            await harness.until(errors=errors)
+            harness.now += errors
+            deliverer.wake()
+        await harness.until(sent=2)
+    assert accepted == good
+
+
 async def test_a_server_that_asks_for_a_wait_is_not_probed(harness, hook):
     hook.answer = lambda request: Answer(500, "busy", {"Retry-After": "1"})
     queued = [await harness.queue(), await harness.queue()]

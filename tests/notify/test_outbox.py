@@ -1,6 +1,9 @@
 from dataclasses import replace
 
-from browserwatch.notify import outbox
+import pytest
+
+from browserwatch.model.users import RequestError
+from browserwatch.notify import backlog, outbox
 from browserwatch.notify.outbox import KEEP_ORPHANED_SECONDS, QueueSummary, ReceiverStatus
 from browserwatch.storage import pictures
 from browserwatch.storage.database import Database
@@ -64,3 +67,22 @@ async def test_a_row_that_does_not_say_who_has_it_is_repeated_rather_than_lost(d
     row = replace(row, refused=("b@example.com",))
     assert row.still_needed_by(("a@example.com", "b@example.com")) == ("b@example.com",)
     assert row.still_needed_by(("a@example.com", "c@example.com")) is None
+
+
+async def test_a_notice_is_retried_and_dropped_by_its_id_or_the_start_of_it(database):
+    notices = [replace(notice(), id=letter * 32) for letter in "abc"]
+    rows = await queued(database, *notices)
+    await queued(database, *notices, to="other")
+    await database.write(outbox.record_attempt, [rows[1].id], "Refused.", True)
+    await database.write(outbox.mark_overtaken, "team", rows[2].id)
+    await database.write(outbox.set_aside, [rows[0].id, rows[1].id], START + 60)
+    await backlog.retry(database, "team", "b" * 32)
+    [due] = await database.read(outbox.next_set_aside, "team", START)
+    assert (due.notice, due.attempts, due.overtaken) == (notices[1], 1, True)
+    assert await backlog.drop(database, "team", "a" * backlog.SHORT_ID) == 1
+    for unknown in ("b", "%", "espresso", "\0"):
+        with pytest.raises(RequestError, match="No alert with that id"):
+            await backlog.drop(database, "team", unknown)
+    [waiting], total = await database.read(backlog.read, "team", 0, 1)
+    assert (waiting.id, waiting.last_error, total) == ("b" * 32, "Refused.", 2)
+    assert await backlog.drop(database, "other", None) == 3

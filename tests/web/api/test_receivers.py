@@ -130,6 +130,7 @@ def test_what_waits_is_seen_retried_and_dropped_by_its_owner_and_administrators(
     assert (one["set_aside"], one["attempts"], one["last_error"]) == (True, 1, "The server answered 400 no ***.")
     shown = app.signed_in("first").get(path).text
     assert "&lt;b&gt;one" in shown and "Set aside" in shown and hook.token not in shown
+    assert 'aria-current="page">Receivers' in shown
     for theirs in (path, "/receivers/second/own/outbox"):
         refused(second.delete(f"{theirs}/{one['id']}"), 404)
         refused(second.post(f"{theirs}/{one['id']}/retry"), 404)
