@@ -12,6 +12,7 @@ from browserwatch.actions.throttle import Throttle
 from browserwatch.authoring.naming import name_for
 from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.explain import nearest
+from browserwatch.config.kept_secrets import check_kept_secrets
 from browserwatch.config.submitted import Written
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
@@ -42,9 +43,15 @@ class Monitors:
         return serializing.monitor_settings(monitor, self._service.config.settings.timezone)
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
-        """Returns the edited settings with each mask replaced by the monitor's secret."""
+        """Returns the edited settings with each mask replaced by the monitor's secret.
+
+        Raises RequestError if the edit would send such a secret somewhere new.
+        """
         secrets = self._service.config.secrets_for(monitor)
-        return credentials.unmasked(submitted.checked_size(edited), self.settings_of(monitor), secrets)
+        edited, stored = submitted.checked_size(edited), self.settings_of(monitor)
+        restored = credentials.unmasked(edited, stored, secrets)
+        check_kept_secrets(edited, restored, stored, secrets)
+        return restored
 
     async def create(self, user: User, name: str | None, written: Written) -> Monitor:
         """Creates a monitor. With no `name`, an unused one is made from its title or address."""

@@ -1,4 +1,4 @@
-"""Knows a credential by where it stands among a monitor's or a receiver's keys, and masks it for the web."""
+"""Masks the secrets in a monitor's or a receiver's settings for the web, and restores them after an edit."""
 
 import json
 from typing import Any
@@ -23,7 +23,7 @@ def is_credential(path: _Path, siblings: Any, section: _Path = ("monitors", ""))
 
 
 def masked(written: Written, secrets: Secrets) -> Written:
-    """Credentials are known by where they stand, and the file's also by what they are."""
+    """Returns a copy with `***` for each key that holds a secret, and for any of `secrets` in other text."""
 
     def mask(node: Any, path: _Path, siblings: Any) -> Any:
         if isinstance(node, dict):
@@ -40,12 +40,17 @@ def masked(written: Written, secrets: Secrets) -> Written:
 
 
 def unmasked(edited: Written, stored: Written, secrets: Secrets) -> Written:
-    """What comes back as it was shown keeps its secret."""
+    """Returns the edited settings with the secret put back in each part that is still as it was shown.
+
+    Raises RequestError for a part that was edited and still holds a mask.
+    """
 
     def restore(new: Any, old: Any, shown: Any, key: str) -> Any:
         if new == shown:
             return old
         if isinstance(new, dict) and isinstance(old, dict):
+            if key and shown != old:  # a renamed header or cookie has no secret to keep
+                _must_be_unmasked([value for name, value in new.items() if name not in old], key)
             return {name: restore(value, old.get(name), shown.get(name), name) for name, value in new.items()}
         if isinstance(new, list) and isinstance(old, list):
             unused = list(zip(shown, old, strict=True))  # an item may have moved
