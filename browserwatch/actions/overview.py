@@ -9,6 +9,7 @@ from typing import Literal
 from browserwatch.actions import overview_queries
 from browserwatch.actions.overview_queries import CheckSummary, Series
 from browserwatch.checks import store
+from browserwatch.checks.renames import follow_renames
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
@@ -122,8 +123,9 @@ class Overview:
         wanted = list(islice(_numeric_series(monitor, values, rows=True), MAX_CHARTS))
         if not wanted:
             return {}
+        [prior] = await self._service.database.read(_priors, [monitor])
         return await self._service.database.read(
-            overview_queries.series, monitor.name, wanted, since, MAX_POINTS, _CHART_CHARACTERS
+            overview_queries.series, monitor.name, wanted, since, MAX_POINTS, _CHART_CHARACTERS, prior.state.renames
         )
 
     async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[MonitorView]:
@@ -132,7 +134,7 @@ class Overview:
             check_summaries = overview_queries.check_summaries(db, names)
             return [
                 (prior, check_summaries.get(one.name), _trends(db, one, prior) if trends else {})
-                for one, prior in zip(monitors, store.load_prior_states(db, names), strict=True)
+                for one, prior in zip(monitors, _priors(db, monitors), strict=True)
             ]
 
         fetched = await self._service.database.read(fetch)
@@ -156,6 +158,11 @@ class Overview:
             next_check_at=self._service.scheduler.due_at(monitor.name),
             trends=trends,
         )
+
+
+def _priors(db: Connection, monitors: Sequence[Monitor]) -> list[PriorState]:
+    """Returns the stored states, under the values' present names even if no check has run since they were renamed."""
+    return list(map(follow_renames, monitors, store.load_prior_states(db, [one.name for one in monitors])))
 
 
 def _searchable_text(monitor: Monitor) -> str:
@@ -185,5 +192,9 @@ def _numeric_series(monitor: Monitor, values: Values, rows: bool) -> list[tuple[
 def _trends(db: Connection, monitor: Monitor, prior: PriorState) -> Series:
     wanted = _numeric_series(monitor, prior.baseline or {}, rows=False)[:_SPARKLINES]
     return (
-        overview_queries.series(db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS) if wanted else {}
+        overview_queries.series(
+            db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS, prior.state.renames
+        )
+        if wanted
+        else {}
     )

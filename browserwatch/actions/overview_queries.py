@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from peewee import JOIN, Case, Database
 
+from browserwatch.model.renames import Rename, with_present_names
 from browserwatch.model.state import HistoryEntry
 from browserwatch.model.values import numbers
 from browserwatch.storage import history
@@ -52,7 +53,13 @@ def check_summaries(db: Database, names: Collection[str]) -> dict[str, CheckSumm
 
 
 def series(
-    db: Database, monitor: str, wanted: Sequence[tuple[str, str]], since: float, limit: int, max_characters: int
+    db: Database,
+    monitor: str,
+    wanted: Sequence[tuple[str, str]],
+    since: float,
+    limit: int,
+    max_characters: int,
+    renames: Sequence[Rename] = (),
 ) -> Series:
     """Returns the wanted numbers from the latest readings, back to the one that was current at `since`."""
     query = EntryRow.select(EntryRow.id, EntryRow.first_seen, EntryRow.content).where(
@@ -61,8 +68,8 @@ def series(
     found: Series = {one: [] for one in wanted}
     names = {name for name, _ in wanted}
     with closing(_newest_first(db, query)) as rows:
-        for _, seen, content in islice(rows, limit):
-            values = json.loads(content)
+        for entry_id, seen, content in islice(rows, limit):
+            values = with_present_names(json.loads(content), entry_id, renames)
             measured = {name: numbers(values.get(name)) for name in names}
             for (name, key), points in found.items():
                 points.append((max(seen, since), measured[name].get(key)))

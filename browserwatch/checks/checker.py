@@ -11,6 +11,7 @@ from dataclasses import replace
 from browserwatch.checks import store
 from browserwatch.checks.decide import decide, first_plan
 from browserwatch.checks.logins import Logins
+from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.writer import CheckWriter
 from browserwatch.config.settings import Config
 from browserwatch.engines.reader import Reader
@@ -65,7 +66,7 @@ class Checker:
         async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
                 await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
-            loaded = await asyncio.gather(*(self._load(monitor.name) for monitor in group))
+            loaded = await asyncio.gather(*(self._prior(monitor) for monitor in group))
 
             records = []
             unsettled = [
@@ -91,7 +92,7 @@ class Checker:
         """Takes values from outside as a confirmed reading."""
         config, reading = self.config, Reading(WaitMode.SKIP_HANGING, monitor.url, values=values)
         async with self._database.lock(locks.of_monitor(monitor.name)):
-            known = await self._load(monitor.name)
+            known = await self._prior(monitor)
             believing = monitor.model_copy(update={"confirm": False})
             verdict = await self._decide(
                 believing, known, [without_surrogates(config.secrets_for(monitor).mask_reading(reading))], accept=True
@@ -105,12 +106,15 @@ class Checker:
             [record] = await self._store(config, [monitor], [record])
         return record
 
+    async def _prior(self, monitor: Monitor) -> PriorState:
+        return follow_renames(monitor, await self._load(monitor.name))
+
     async def _store(self, config: Config, monitors: list[Monitor], records: list[CheckRecord]) -> list[CheckRecord]:
         """Stores the records and returns them, with a failure in place of any that the database refused."""
 
         async def as_failure(record: CheckRecord, failure: Failure) -> CheckRecord:
             monitor = next(one for one in monitors if one.name == record.monitor)
-            known = await self._load(monitor.name)
+            known = await self._prior(monitor)
             secrets = config.secrets_for(monitor)
             reading = secrets.mask_reading(Reading(WaitMode.FULL, monitor.url, failure=failure))
             verdict = await self._decide(monitor, known, [reading], accept=True)

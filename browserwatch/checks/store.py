@@ -9,6 +9,7 @@ from peewee import EXCLUDED, JOIN, Database, chunked
 
 from browserwatch.checks.reading_version import restart_cause
 from browserwatch.model.errors import Failure
+from browserwatch.model.renames import with_present_names
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
@@ -31,12 +32,14 @@ def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
     found = {}
     for chunk in chunked(names, _NAMES_PER_QUERY):
         query = (
-            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.content)
+            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.id, EntryRow.content)
             .join(EntryRow, JOIN.LEFT_OUTER, on=EntryRow.id == MonitorRow.baseline_id)
             .where(MonitorRow.name.in_(chunk))
         )
-        for name, state, content in db.execute(query):
-            found[name] = PriorState(_load_state(state), json.loads(content) if content else None)
+        for name, document, entry_id, content in db.execute(query):
+            state = _load_state(document)
+            baseline = with_present_names(json.loads(content), entry_id, state.renames) if content else None
+            found[name] = PriorState(state, baseline, entry_id or 0)
     return [found.get(name, PriorState()) for name in names]
 
 

@@ -385,6 +385,11 @@ class Monitor(DeclaredModel):
         page = self.fingerprint(_BASELINE_KEYS)
         return {name: page + spec.baseline_digest for name, spec in self.values.items()}
 
+    @staticmethod
+    def value_digest_in(baseline_digest: str) -> str:
+        """Returns the half of a baseline digest that is the value's own `ValueSpec.baseline_digest`."""
+        return baseline_digest[len(baseline_digest) // 2 :]
+
     @cached_property
     def load_digest(self) -> str:
         """A digest that is equal for monitors that load the same page in the same way, and so share a rendering."""

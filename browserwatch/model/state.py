@@ -7,6 +7,7 @@ from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import Failure
 from browserwatch.model.readings import LoadProfile, Reading, WaitMode
+from browserwatch.model.renames import Rename
 from browserwatch.model.values import Values
 
 Status = Literal["first", "unchanged", "changed", "failed"]
@@ -41,6 +42,8 @@ class Shortcuts:
 @dataclass(frozen=True, slots=True)
 class State:
     values: dict[str, ValueState] = field(default_factory=dict)
+    # Oldest first.
+    renames: tuple[Rename, ...] = ()
     shortcuts: Shortcuts | None = None
 
     status: Status | None = None
@@ -67,6 +70,8 @@ class PriorState:
 
     state: State = State()
     baseline: Values | None = None
+    # The id of the history entry that holds the baseline.
+    baseline_id: int = 0
 
 
 @dataclass(frozen=True, slots=True)

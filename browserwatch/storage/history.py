@@ -6,7 +6,10 @@ from typing import Any
 from peewee import Case, Database
 
 from browserwatch.model.errors import Failure
+from browserwatch.model.renames import Rename, with_present_names
 from browserwatch.model.state import HistoryEntry
+from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.documents import STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow, PictureRow
 
 PAGE_SIZE = 200
@@ -41,13 +44,23 @@ def list_entries(
     if not failures:
         query = query.where(EntryRow.status != "failed")
     query = query.order_by(EntryRow.id.desc() if newest_first else EntryRow.id).limit(limit)
-    return [_entry(monitor, row) for row in db.execute(query)]
+    renames = _renames(db, monitor)
+    return [_entry(monitor, row, renames) for row in db.execute(query)]
 
 
-def _entry(monitor: str, row: tuple[Any, ...]) -> HistoryEntry:
+def _renames(db: Database, monitor: str) -> tuple[Rename, ...]:
+    document = MonitorRow.select(MonitorRow.state).where(MonitorRow.name == monitor).scalar(db)
+    try:
+        return STATE.load(document).renames if document else ()
+    except DatabaseError:
+        return ()  # the history can still be listed, and the monitor's checks report the unreadable state
+
+
+def _entry(monitor: str, row: tuple[Any, ...], renames: tuple[Rename, ...]) -> HistoryEntry:
     entry_id, status, first_seen, last_seen, url, content, changed, sha512, reason, message = row
     failure = Failure(reason, message) if reason else None
-    values, names = json.loads(content), tuple(json.loads(changed))
+    values = with_present_names(json.loads(content), entry_id, renames)
+    names = tuple(with_present_names(dict.fromkeys(json.loads(changed)), entry_id, renames))
     return HistoryEntry(entry_id, monitor, status, first_seen, last_seen, url, values, names, sha512, failure)
 
 
