@@ -8,6 +8,7 @@ from typing import Any, Literal
 from peewee import Database
 
 from browserwatch.model.identity import Identity
+from browserwatch.storage import recordings
 from browserwatch.storage.tables import (
     AccountRow,
     DefinitionRow,
@@ -74,6 +75,8 @@ def purge(db: Database, kind: DefinitionKind, identity: Identity) -> None:
     if not DefinitionRow.select().where(_matching(kind, identity)).exists(db):
         for column in _NAME_COLUMNS[kind]:
             column.model.delete().where(column == identity.qualified).execute(db)
+        if kind == "monitor":
+            recordings.delete(db, identity.qualified)
 
 
 def orphans(db: Database) -> list[tuple[DefinitionKind, Identity]]:

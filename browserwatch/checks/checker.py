@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from browserwatch.checks import store
+from browserwatch.checks import explain, store
 from browserwatch.checks.decide import decide, first_plan
 from browserwatch.checks.logins import Logins
 from browserwatch.checks.renames import follow_renames
@@ -19,10 +19,11 @@ from browserwatch.model.alerts import Notice
 from browserwatch.model.errors import Failure, UserError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading, WaitMode
+from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import CheckRecord, PriorState, Verdict
 from browserwatch.model.steps import Login
 from browserwatch.model.values import Values
-from browserwatch.storage import locks
+from browserwatch.storage import blobs, locks
 from browserwatch.storage.batches import Batcher
 from browserwatch.storage.database import Database
 from browserwatch.storage.outage import Outage
@@ -75,15 +76,16 @@ class Checker:
             ]
             while asked := unsettled:
                 unsettled = []
-                latest = failure or await self._read(config, [one[0] for one in asked], [one[2] for one in asked])
-                if isinstance(latest, Failure):
-                    latest = [Reading(plan.wait_mode, monitor.url, failure=latest) for monitor, _, plan, _ in asked]
+                latest = await self._take_readings(
+                    config, [one[0] for one in asked], [one[2] for one in asked], failure
+                )
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
-                    readings = [*earlier, without_surrogates(config.secrets_for(monitor).mask_reading(reading))]
+                    readings = [*earlier, reading]
                     outcome = await self._decide(monitor, known, readings, accept)
                     if isinstance(outcome, Plan):
                         unsettled.append((monitor, known, outcome, readings))
                     else:
+                        outcome = await self._explained(outcome, known, config.secrets_for(monitor))
                         records.append(_record(config, monitor, known, outcome))
 
             return await self._store(config, group, records)
@@ -95,7 +97,10 @@ class Checker:
             known = await self._prior(monitor)
             believing = monitor.model_copy(update={"confirm": False})
             verdict = await self._decide(
-                believing, known, [without_surrogates(config.secrets_for(monitor).mask_reading(reading))], accept=True
+                believing,
+                known,
+                [_cleaned(reading, Plan(reason="the values were posted"), config.secrets_for(monitor))],
+                accept=True,
             )
             assert isinstance(verdict, Verdict)
             # It says nothing about the page, so the next check looks at that afresh.
@@ -125,7 +130,54 @@ class Checker:
             records = await self._writer.store(records, as_failure)
             for record in records:
                 self._on_stored(record)
-        return records
+        return [_without_bodies(record) for record in records]
+
+    async def _take_readings(
+        self, config: Config, monitors: list[Monitor], plans: list[Plan], failure: Failure | None
+    ) -> list[Reading]:
+        """Returns a reading for each monitor. They share one page load, unless their plans replay different answers."""
+        loads: dict[object, list[int]] = {}
+        for index, (monitor, plan) in enumerate(zip(monitors, plans, strict=True)):
+            log.debug("%s: reading the page, as %s.", monitor.name, plan.reason)
+            answers = plan.replay and tuple((key, one.digest, one.status) for key, one in plan.replay.answers.items())
+            loads.setdefault(answers, []).append(index)
+
+        readings: dict[int, Reading] = {}
+        for indexes in loads.values():
+            shared = [plans[index] for index in indexes]
+            if replay := shared[0].replay:
+                bodies = await self._database.read(blobs.load, {one.digest for one in replay.answers.values()})
+                shared = [replace(plan, replay=replace(replay, bodies=bodies)) for plan in shared]
+            if delay := max(plan.delay for plan in shared):
+                await asyncio.sleep(delay)
+            taken = failure or await self._read(config, [monitors[index] for index in indexes], shared)
+            for place, index in enumerate(indexes):
+                monitor, plan = monitors[index], plans[index]
+                reading = (
+                    Reading(plan.wait_mode, monitor.url, failure=taken) if isinstance(taken, Failure) else taken[place]
+                )
+                readings[index] = _cleaned(reading, plan, config.secrets_for(monitor))
+        return [readings[index] for index in range(len(monitors))]
+
+    async def _explained(self, verdict: Verdict, known: PriorState, secrets: Secrets) -> Verdict:
+        """Returns the verdict with the JSON fields that differ in its explanation, and with its secrets masked."""
+        explanation = verdict.explanation
+        if answers := explain.json_to_compare(known.recording, verdict):
+            bodies = await self._database.read(blobs.load, {then.digest for then, _ in answers})
+            explanation = await asyncio.to_thread(
+                explain.with_fields, explanation, answers, bodies | verdict.reading.bodies
+            )
+        verdict = replace(verdict, explanation=explain.masked(explanation, secrets.mask))
+        if verdict.status != "failed" or verdict.state.failure is None:
+            return verdict
+        # A failure that comparing found quotes the recordings, which hold addresses and titles as they came.
+        failure = secrets.mask_failure(verdict.state.failure)
+        return replace(
+            verdict,
+            state=replace(verdict.state, failure=failure),
+            reading=replace(verdict.reading, failure=failure),
+            alerts=tuple(replace(alert, failure=failure) for alert in verdict.alerts),
+        )
 
     async def _read(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading] | Failure:
         first = monitors[0]
@@ -147,10 +199,24 @@ class Checker:
     ) -> Verdict | Plan:
         arguments = monitor, known, readings, self._clock(), accept
         runs_a_regex = any(one.kind == "matches" for spec in monitor.values.values() for one in spec.alert)
-        outcome = await asyncio.to_thread(decide, *arguments) if runs_a_regex else decide(*arguments)
+        outcome = (
+            await asyncio.to_thread(decide, *arguments) if runs_a_regex or len(readings) > 1 else decide(*arguments)
+        )
         if isinstance(outcome, Verdict) and outcome.overturned:
             log.info("%s: a difference was gone on a second look, so it is no change.", monitor.name)
         return outcome
+
+
+def _cleaned(reading: Reading, plan: Plan, secrets: Secrets) -> Reading:
+    """Returns the reading as it would be stored, so that it compares equal to a baseline that was made from it."""
+    stored = without_surrogates(secrets.mask_reading(replace(reading, recording=None, bodies={})))
+    return replace(stored, recording=reading.recording, bodies=reading.bodies, plan=plan)
+
+
+def _without_bodies(record: CheckRecord) -> CheckRecord:
+    """Callers may keep the records of thousands of monitors, and need none of what their pages were sent."""
+    reading = replace(record.verdict.reading, recording=None, bodies={}, plan=Plan())
+    return replace(record, verdict=replace(record.verdict, reading=reading, recording=None))
 
 
 def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdict) -> CheckRecord:

@@ -1,162 +1,219 @@
-"""What a check's readings mean: read again, or a verdict with its alerts and the state to store."""
+"""Decides what a check's readings mean: another reading, a failure, or the values to keep. Nothing here does I/O."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from browserwatch.checks import shortcuts
-from browserwatch.checks.conditions import evaluate
-from browserwatch.checks.reading_version import READING_VERSION, is_outdated, without_outdated_baselines
-from browserwatch.model.alerts import Alert
-from browserwatch.model.conditions import ConditionState
-from browserwatch.model.errors import MISSES, Failure, ReadError, SlowDown
+from browserwatch.checks import shortcuts, verdicts
+from browserwatch.checks.confirm import (
+    READINGS_IF_ALTERNATING,
+    READINGS_IN_A_ROW,
+    Comparison,
+    compare,
+)
+from browserwatch.checks.explain import explain
+from browserwatch.checks.reading_version import is_outdated, without_outdated_baselines
+from browserwatch.checks.replays import values_to_restart, what_replays_show
+from browserwatch.checks.soundness import next_recording
+from browserwatch.checks.trouble import Trouble
+from browserwatch.model.errors import MISSES, Failure, ReadError
+from browserwatch.model.explanations import Explanation
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import LoadProfile, Plan, Reading, WaitMode, is_shortcut
-from browserwatch.model.state import PriorState, Shortcuts, State, Status, ValueState, Verdict
-from browserwatch.model.urls import family
-from browserwatch.model.values import numbers, same
+from browserwatch.model.readings import Plan, Reading, WaitMode, is_shortcut
+from browserwatch.model.recordings import Recording, Replay
+from browserwatch.model.state import PriorState, Verdict
+from browserwatch.model.values import Values, same_values
 
-# Failures that a shortcut could have caused.
+# Failures that a shortcut, or a request that failed, could have caused.
 _CONTENT_FAILURES = (*MISSES, "step")
+_ALTERNATION_REMEMBERED_SECONDS = 30 * 86400
+# By then a value that is still unsettled is left for the next check.
+_MAX_READINGS = 12
+# From this many on, readings count together even if different requests failed in them.
+_MAX_READINGS_KEPT_APART = 4
+_CLOCK_TICK_SECONDS = 1.0
 
 
-def first_plan(monitor: Monitor, known: PriorState, now: float) -> Plan:
-    allowed = shortcuts.allowed(monitor, known.state, now)
-    if allowed is None or is_outdated(known.state):
-        return Plan(baseline=known.baseline, picture=not monitor.confirm)
+def first_plan(monitor: Monitor, prior: PriorState, now: float) -> Plan:
+    """Returns the plan for a check's first reading."""
+    baseline, recording = _standing(monitor, prior)
+    plan = Plan(baseline=prior.baseline, recording=recording, picture=not monitor.confirm, record=not monitor.confirm)
+    allowed = shortcuts.allowed(monitor, prior.state, now)
+    if allowed is None or is_outdated(prior.state) or recording is None:
+        return replace(plan, record=True, reason="a full reading was due" if baseline else "there was no baseline")
+    plan = replace(plan, profile=allowed.profile, reason="the check was due")
     # Without confirming, nothing would catch a shortcut's mistake.
-    if not monitor.confirm or known.state.failure:
-        return Plan(WaitMode.SKIP_HANGING, allowed.profile, known.baseline, picture=not monitor.confirm)
-    return Plan(allowed.wait_mode, allowed.profile, known.baseline, allowed.lean)
+    if not monitor.confirm or prior.state.failure:
+        return replace(plan, wait_mode=WaitMode.SKIP_HANGING)
+    return replace(plan, wait_mode=allowed.wait_mode, lean=allowed.lean)
 
 
 def decide(
-    monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float, accept: bool = False
+    monitor: Monitor, prior: PriorState, readings: Sequence[Reading], now: float, accept: bool = False
 ) -> Verdict | Plan:
-    """A plan means: read again this way, and ask again with all the readings so far."""
-    *earlier, reading = readings
-    known = without_outdated_baselines(monitor, known, reading)
-    allowed = known.state.shortcuts
-    differs = bool(reading.failure or _differences(monitor, known, reading))
-    in_full = Plan(baseline=known.baseline, picture=True)
+    """Returns the verdict, or a plan: read again that way, and call this again with all the readings so far.
 
-    if differs and not accept and allowed and (broken := _broken_need(allowed.profile, reading)):
-        is_symptom = reading.failure is None or reading.failure.reason in _CONTENT_FAILURES
-        if is_symptom and _same_page(monitor, known):
-            return _failed(monitor, known.state, readings, broken, now)
-    if reading.failure:
-        if is_shortcut(reading) and reading.failure.reason in _CONTENT_FAILURES:
-            return in_full
-        return _failed(monitor, known.state, readings, reading.failure, now)
-    if is_shortcut(reading) and allowed and not shortcuts.missed_nothing(allowed.profile, reading):
-        return in_full
-    seen_before = any(not one.failure and _differences(monitor, known, one) for one in earlier)
-    if differs and monitor.confirm and not seen_before:
-        return replace(in_full, lean=reading.lean and not reading.shows_images)
-    try:
-        verdict = _succeeded(monitor, known, readings, now)
-    except ReadError as error:
-        return _failed(monitor, known.state, readings, error.failure, now)
-    return replace(verdict, overturned=seen_before and not differs)
+    With `accept`, the page is taken as it is, however it compares with the baseline's recording.
+    """
+    return _Decision(monitor, prior, readings, now, accept).outcome()
 
 
-def _continuing(monitor: Monitor, state: State) -> list[str]:
-    """The values whose baseline still applies."""
-    return [name for name, kept in state.values.items() if monitor.baseline_digests.get(name) == kept.digest]
+class _Decision:
+    def __init__(
+        self, monitor: Monitor, prior: PriorState, readings: Sequence[Reading], now: float, accept: bool
+    ) -> None:
+        self._monitor, self._readings, self._now, self._accept = monitor, readings, now, accept
+        self._live = [one for one in readings if not one.plan.replay]
+        self._replays = [one for one in readings if one.plan.replay]
+        self._last = self._live[-1]
+        self._recorded = _standing(monitor, prior)[1]
+        self._prior = without_outdated_baselines(monitor, prior, self._last)
+        self._baseline = _standing(monitor, self._prior)[0]
+        self._trouble = self._trouble_of(self._last)
 
+    def outcome(self) -> Verdict | Plan:
+        """Goes through these steps, each of which may end the check or ask for another reading.
 
-def _same_page(monitor: Monitor, known: PriorState) -> bool:
-    return bool(_continuing(monitor, known.state))
+        1. A page that didn't load fails the check.
+        2. A reading that shows its page to be replaced or broken fails it too.
+        3. A shortcut that may have missed something is followed by a full reading.
+        4. Each value that differs is read again until it is confirmed or overturned.
+        5. If something differs while an input is unsound, a replay shows whether that input is the cause.
+        6. If something differs as an input answers for the first time, a replay shows that likewise.
+        """
+        last, trouble = self._last, self._trouble
+        if last.failure and last.failure.reason not in _CONTENT_FAILURES:
+            return self._failed(last.failure)
+        if not self._accept and (evident := trouble.evident()):
+            return self._failed(evident, can_be_accepted=True)
+        is_in_doubt = bool(trouble.unsound) and not self._accept
+        if is_shortcut(last) and not is_in_doubt and not self._is_trusted(last):
+            return self._plan("a quick reading may have missed something")
 
+        compared = {} if last.failure else self._compare()
+        unsettled = [one for one in compared.values() if one.read_again]
+        if unsettled and len(self._live) < _MAX_READINGS:
+            delay = _CLOCK_TICK_SECONDS * any(one.waits_for_clock for one in unsettled)
+            return replace(self._plan(unsettled[0].read_again), lean=last.lean and not last.shows_images, delay=delay)
+        changed = [name for name, one in compared.items() if one.is_changed]
 
-def _differences(monitor: Monitor, known: PriorState, reading: Reading) -> list[str]:
-    baseline = known.baseline or {}
-    return [name for name in _continuing(monitor, known.state) if not same(baseline[name], reading.values[name])]
+        if is_in_doubt and (changed or last.failure):
+            replays = [(one, self._trouble_of(one)) for one in self._replays]
+            shown = what_replays_show(self._monitor, trouble, self._comparable(), replays)
+            if isinstance(shown, Replay):
+                return self._plan("a request was unsound, so it was answered from the baseline's recording", shown)
+            if shown:
+                return self._failed(shown, can_be_accepted=True)
+        if last.failure:
+            return self._failed(last.failure)
 
+        restarted: list[str] = []
+        if changed and trouble.recovered and not (self._accept or is_in_doubt):
+            if not self._replays:
+                reason = "a request answered for the first time, so it was failed again as for the baseline"
+                return self._plan(reason, trouble.replay_of(trouble.recovered))
+            restarted = values_to_restart(self._monitor, changed, self._comparable(), self._replays[-1])
+        return self._succeeded(compared, restarted)
 
-def _broken_need(profile: LoadProfile, reading: Reading) -> Failure | None:
-    """The failure of a request that the baseline relied on, even if its version or query has moved on."""
-    lost_families = set(map(family, profile.needs)) - set(map(family, reading.profile.needs))
-    for key, failure in reading.broken.items():
-        if key in profile.needs or family(key) in lost_families:
-            advice = "The page is broken, not changed; `check --accept` takes it as it is."
-            return replace(failure, message=f"{failure.message} {advice}")
-    return None
+    def _trouble_of(self, reading: Reading) -> Trouble:
+        return Trouble(self._monitor, self._baseline, self._recorded, reading)
 
+    def _is_trusted(self, reading: Reading) -> bool:
+        return not reading.failure and (not is_shortcut(reading) or shortcuts.missed_nothing(self._recorded, reading))
 
-def _failed(monitor: Monitor, state: State, readings: Sequence[Reading], failure: Failure, now: float) -> Verdict:
-    failures, since = state.failures + 1, state.failing_since or now
-    tell = failures >= monitor.fail_after and not state.failing_alerted
-    after = replace(
-        _counted(state, "failed", readings, now),
-        failure=failure,
-        failures=failures,
-        failing_since=since,
-        failing_alerted=state.failing_alerted or tell,
-        retry_after=failure.seconds if isinstance(failure, SlowDown) else None,
-    )
-    alerts = (Alert("failing", failure=failure, failures=failures, failing_since=since),) if tell else ()
-    return Verdict("failed", after, replace(readings[-1], values={}, failure=failure), alerts=alerts)
+    def _comparable(self) -> list[Reading]:
+        """Returns the live readings that count with the last. One in which other requests failed saw another page."""
+        earlier = [one for one in self._live[:-1] if self._is_trusted(one)]
+        if earlier and len(self._live) < _MAX_READINGS_KEPT_APART:
+            earlier = [one for one in earlier if self._trouble_of(one).unsound_keys == self._trouble.unsound_keys]
+        return [*earlier, self._last]
 
+    def _compare(self) -> dict[str, Comparison]:
+        readings = self._comparable()
+        return {
+            name: compare(name, self._monitor.values[name], old, readings, self._readings_needed(name))
+            for name, old in self._baseline.items()
+        }
 
-def _succeeded(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float) -> Verdict:
-    state, reading = known.state, readings[-1]
-    continuing, changed = _continuing(monitor, state), _differences(monitor, known, reading)
-    alerts, values = list[Alert](), dict[str, ValueState]()
-    if state.failing_alerted:
-        alerts.append(
-            Alert("recovered", failure=state.failure, failures=state.failures, failing_since=state.failing_since)
+    def _readings_needed(self, name: str) -> int:
+        if not self._monitor.confirm:
+            return 1
+        seen_at = self._prior.state.values[name].alternated_at
+        alternates = seen_at is not None and self._now - seen_at < _ALTERNATION_REMEMBERED_SECONDS
+        can_alert = any(condition.kind != "never" for condition in self._monitor.values[name].alert)
+        return READINGS_IF_ALTERNATING if alternates and can_alert else READINGS_IN_A_ROW
+
+    def _plan(self, reason: str, replay: Replay | None = None) -> Plan:
+        is_live = replay is None
+        return Plan(
+            baseline=self._prior.baseline,
+            recording=self._recorded,
+            picture=is_live,
+            record=is_live,
+            replay=replay,
+            reason=reason,
         )
-    for name, spec in monitor.values.items():
-        new = reading.values[name]
-        kept = state.values.get(name) or ValueState("", ConditionState(now))
-        if known.baseline is not None and name in continuing:
-            old, memory = known.baseline[name], kept.conditions
-        else:
-            # What was already true before an edit is no news after it.
-            old, memory = new, ConditionState(now, met=kept.conditions.met)
-        result = evaluate(spec.alert, memory, old, new, now)
-        if result.fired:
-            alerts.append(Alert("change", name, result.fired, old, new, result.moved_from))
-        changes, changed_at = (kept.changes + 1, now) if name in changed else (kept.changes, kept.changed_at)
-        alerted_at = now if result.fired and name in changed else kept.alerted_at
-        values[name] = ValueState(
-            monitor.baseline_digests[name],
-            result.state,
-            numbers(new),
-            changes,
-            changed_at,
-            new is None,
-            alerted_at,
-            reading_version=READING_VERSION,
+
+    def _failed(self, failure: Failure, can_be_accepted: bool = False) -> Verdict:
+        if can_be_accepted:
+            advice = "If the page is meant to be like this now, accept it with `check --accept` or on its web page."
+            failure = replace(failure, message=f"{failure.message} {advice}")
+        verdict = verdicts.failed(self._monitor, self._prior.state, self._last, failure, self._seconds, self._now)
+        return replace(verdict, explanation=self._explained(verdict, {}, []))
+
+    def _succeeded(self, compared: dict[str, Comparison], restarted: list[str]) -> Verdict:
+        monitor, last = self._monitor, self._last
+        kept = {
+            name: replace(one, old=self._baseline[name], new=self._baseline[name]) if one.read_again else one
+            for name, one in compared.items()
+            if name not in restarted
+        }
+        try:
+            verdict = verdicts.succeeded(monitor, self._prior.state, last, kept, restarted, self._seconds, self._now)
+        except ReadError as error:
+            return self._failed(error.failure)
+
+        values, first = verdict.reading.values, self._live[0]
+        is_settled = same_values(values, last.values)
+        first_was_wrong = bool(first.failure) or any(one.alternates for one in kept.values())
+        after = shortcuts.after_check(monitor, self._prior.state, self._live, first_was_wrong, self._now)
+        if not is_settled:
+            # The answer that the validators name gave other values than the baseline has.
+            after = replace(after, profile=replace(after.profile, validators={}))
+        is_stored = verdict.status != "unchanged" or bool(verdict.edited)
+        verdict = replace(
+            verdict,
+            state=replace(verdict.state, shortcuts=after),
+            reading=verdict.reading if is_stored or not any(one.left_out for one in kept.values()) else last,
+            overturned=any(one.alternates and not one.left_out for one in kept.values()),
+            recording=self._next_recording(values),
+            aged_baseline=None if is_stored or same_values(values, self._baseline) else values,
         )
+        return replace(verdict, explanation=self._explained(verdict, compared, restarted))
 
-    status: Status = "changed" if changed else "first" if len(continuing) < len(values) else "unchanged"
-    after = replace(
-        _counted(state, status, readings, now),
-        values=values,
-        shortcuts=_next_shortcuts(monitor, known, readings, now),
-        succeeded_at=now,
-        failure=None,
-        failures=0,
-        failing_since=None,
-        failing_alerted=False,
-        retry_after=None,
-    )
-    edited = tuple(name for name in values | state.values if name not in continuing) if state.values else ()
-    return Verdict(status, after, reading, tuple(changed), edited, tuple(alerts))
+    def _next_recording(self, values: Values) -> Recording | None:
+        now = self._last.recording
+        # A page that is showing its other variant is not the baseline's page.
+        is_whole = all(spec.is_whole_page for spec in self._monitor.values.values())
+        if now is None or not self._last.plan.record or not (is_whole or same_values(values, self._last.values)):
+            return None
+        if self._accept:
+            return now
+        return next_recording(self._recorded, now, is_first=self._prior.baseline is None)
 
+    def _explained(self, verdict: Verdict, compared: dict[str, Comparison], restarted: list[str]) -> Explanation:
+        return explain(verdict, self._readings, self._trouble, self._recorded, compared, restarted)
 
-def _counted(state: State, status: Status, readings: Sequence[Reading], now: float) -> State:
-    checks = state.checks | {status: state.checks.get(status, 0) + 1}
-    return replace(state, status=status, checked_at=now, seconds=sum(one.seconds for one in readings), checks=checks)
+    @property
+    def _seconds(self) -> float:
+        return sum(one.seconds + one.plan.delay for one in self._readings)
 
 
-def _next_shortcuts(monitor: Monitor, known: PriorState, readings: Sequence[Reading], now: float) -> Shortcuts:
-    first, last = readings[0], readings[-1]
-    is_unchanged = not _differences(monitor, known, last)
-    if known.state.shortcuts and _same_page(monitor, known) and is_unchanged:
-        # The baseline stands, and so does its reliance on a request that happens to be failing.
-        needs = last.profile.needs | known.state.shortcuts.profile.needs.intersection(last.broken)
-        readings = [*readings[:-1], replace(last, profile=replace(last.profile, needs=needs))]
-    first_was_wrong = bool(first.failure or (is_unchanged and _differences(monitor, known, first)))
-    return shortcuts.after_check(monitor, known.state, readings, first_was_wrong, now)
+def _standing(monitor: Monitor, prior: PriorState) -> tuple[Values, Recording | None]:
+    """Returns the values whose baseline still applies after any edit, and their recording if that applies too."""
+    baseline = {
+        name: prior.baseline[name]
+        for name, kept in prior.state.values.items()
+        if prior.baseline and monitor.baseline_digests.get(name) == kept.digest
+    }
+    recording = prior.recording
+    return baseline, recording if baseline and recording and recording.engine == monitor.engine else None

@@ -7,8 +7,10 @@ skip waits that gained nothing, for as long as they agree with it.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from browserwatch.checks.soundness import pair_inputs
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import LoadProfile, Reading, WaitMode, is_shortcut
+from browserwatch.model.readings import Reading, WaitMode, is_shortcut
+from browserwatch.model.recordings import Recording
 from browserwatch.model.state import Shortcuts, State
 
 FULL_READING_EVERY = 3600
@@ -21,10 +23,18 @@ def allowed(monitor: Monitor, state: State, now: float) -> Shortcuts | None:
     return kept if kept and is_current and 0 <= now - kept.read_in_full_at <= FULL_READING_EVERY else None
 
 
-def missed_nothing(full: LoadProfile, reading: Reading) -> bool:
+def missed_nothing(full: Recording | None, reading: Reading) -> bool:
     """Returns whether the page made every data request that it did in full, and couldn't tell that images were off."""
-    noticed = reading.lean and reading.listens_for_images
-    return not noticed and full.data <= reading.profile.data.union(reading.broken)
+    if reading.lean and reading.listens_for_images:
+        return False
+    if full is None or reading.recording is None:
+        return True
+    asked = {pair.then.key for pair in pair_inputs(full, reading.recording) if pair.then}
+    return all(
+        one.key in asked
+        for one in full.inputs
+        if one.brings_data and not (one.has_failed or one.is_repeat) and (one.is_own_site or one.body_kind == "json")
+    )
 
 
 def after_check(
@@ -38,7 +48,7 @@ def after_check(
         return replace(current, profile=profile)
 
     wait_mode, lean = (current.wait_mode, current.lean) if current else (WaitMode.QUICK, True)
-    if is_shortcut(first) and (first_was_wrong or not missed_nothing(last.profile, first)):
+    if is_shortcut(first) and (first_was_wrong or not missed_nothing(last.recording, first)):
         # One shortcut is given up at a time, the likelier cause first.
         wait_mode, lean = (wait_mode, False) if first.lean and not last.lean else (WaitMode.SKIP_HANGING, lean)
     read_in_full_at = current.read_in_full_at if current and last.lean else now

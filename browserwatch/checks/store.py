@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from peewee import EXCLUDED, JOIN, Database, chunked
+from peewee import EXCLUDED, JOIN, Database, chunked, fn
 
 from browserwatch.checks.reading_version import restart_cause
 from browserwatch.model.errors import Failure
@@ -13,10 +13,10 @@ from browserwatch.model.renames import with_present_names
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
-from browserwatch.storage import pictures
+from browserwatch.storage import pictures, recordings
 from browserwatch.storage.backend import DatabaseError
-from browserwatch.storage.documents import STATE
-from browserwatch.storage.tables import EntryRow, MonitorRow
+from browserwatch.storage.documents import EXPLANATION, STATE
+from browserwatch.storage.tables import EntryRow, MonitorRow, RecordingRow
 from browserwatch.storage.text import without_surrogates
 
 _NAMES_PER_QUERY = 500
@@ -28,18 +28,19 @@ class UnreadableState(Failure):
 
 
 def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
-    """Returns each monitor's state and baseline, in the order of `names`. Both are empty before a first check."""
-    found = {}
+    """Returns each monitor's state, baseline and recording, in the order of `names`."""
+    found, values = {}, fn.COALESCE(MonitorRow.aged_baseline, EntryRow.content)
     for chunk in chunked(names, _NAMES_PER_QUERY):
         query = (
-            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.id, EntryRow.content)
+            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.id, values, RecordingRow.document)
             .join(EntryRow, JOIN.LEFT_OUTER, on=EntryRow.id == MonitorRow.baseline_id)
+            .join_from(MonitorRow, RecordingRow, JOIN.LEFT_OUTER, on=RecordingRow.monitor == MonitorRow.name)
             .where(MonitorRow.name.in_(chunk))
         )
-        for name, document, entry_id, content in db.execute(query):
+        for name, document, entry_id, content, recording in db.execute(query):
             state = _load_state(document)
             baseline = with_present_names(json.loads(content), entry_id, state.renames) if content else None
-            found[name] = PriorState(state, baseline, entry_id or 0)
+            found[name] = PriorState(state, baseline, entry_id or 0, recordings.from_column(recording))
     return [found.get(name, PriorState()) for name in names]
 
 
@@ -98,8 +99,12 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
             entry_id = None
         if record.notice:
             outbox.enqueue(db, record.notice, record.receivers, entry_id)
-        written = STATE.dump(state)
-        rows[record.monitor] = written, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
+        if record.verdict.recording:
+            recordings.save(db, record.monitor, record.verdict.recording, record.verdict.reading.bodies)
+        if record.verdict.aged_baseline:
+            _set_aged_baseline(db, record.monitor, _to_json(record.verdict.aged_baseline))
+        documents = STATE.dump(state), EXPLANATION.dump(record.verdict.explanation)
+        rows[record.monitor] = *documents, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
     if rows:
         _upsert_states(db, [(name, *row) for name, row in rows.items()])
     return accepted
@@ -115,7 +120,15 @@ def _load_state(document: str) -> State:
 
 def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
     row = MonitorRow
-    replaced = [row.state, row.checked_at, row.succeeded_at, row.revision, row.baseline_id, row.failure_id]
+    replaced = [
+        row.state,
+        row.explanation,
+        row.checked_at,
+        row.succeeded_at,
+        row.revision,
+        row.baseline_id,
+        row.failure_id,
+    ]
     upsert = row.insert_many(rows, [row.name, *replaced]).on_conflict(
         conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision
     )
@@ -129,6 +142,7 @@ def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -
     if previous_id is not None:
         # Unchanged checks update only the monitor's row, so the old baseline gets its `last_seen` now.
         EntryRow.update(last_seen=record.before.succeeded_at).where(EntryRow.id == previous_id).execute(db)
+        _set_aged_baseline(db, record.monitor, None)
     content = _to_json(verdict.reading.values)
     cause = restart_cause(record.before, verdict.state, verdict.edited)
     entry_id = _insert_entry(
@@ -153,7 +167,9 @@ def _store_failure(db: Database, record: CheckRecord, previous_id: int | None) -
     if previous_id is not None and before and before.reason == state.failure.reason:
         entry_id = previous_id
         latest = {"last_seen": state.checked_at, "message": state.failure.message, "url": record.verdict.reading.url}
-        EntryRow.update(latest).where(EntryRow.id == entry_id).execute(db)
+        EntryRow.update(**latest, explanation=EXPLANATION.dump(record.verdict.explanation)).where(
+            EntryRow.id == entry_id
+        ).execute(db)
     else:
         failure = {"reason": state.failure.reason, "message": state.failure.message}
         entry_id = _insert_entry(db, record, status="failed", changed="[]", content="{}", **failure)
@@ -164,7 +180,12 @@ def _store_failure(db: Database, record: CheckRecord, previous_id: int | None) -
 
 def _insert_entry(db: Database, record: CheckRecord, **columns: Any) -> int:
     now, url = record.verdict.state.checked_at, record.verdict.reading.url
+    columns["explanation"] = EXPLANATION.dump(record.verdict.explanation)
     return int(EntryRow.insert(monitor=record.monitor, first_seen=now, last_seen=now, url=url, **columns).execute(db))
+
+
+def _set_aged_baseline(db: Database, monitor: str, values: str | None) -> None:
+    MonitorRow.update(aged_baseline=values).where(MonitorRow.name == monitor).execute(db)
 
 
 def _to_json(values: Values) -> str:

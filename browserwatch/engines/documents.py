@@ -76,21 +76,22 @@ class Document:
     def _html_head(self) -> str:
         return self.body[:_HEAD_BYTES].decode(self.charset, "replace") if is_html(self.headers) else ""
 
-    @property
+    @cached_property
     def summary(self) -> PageSummary:
         title = re.search(r"<title[^<>]{0,99}>([^<]{0,300})", self._html_head, re.IGNORECASE)
         is_small = 0 < len(self._html_head) < _HEAD_BYTES / 4
         words = re.sub(r"(?is)<(script|style)\b.*?(</\1>|\Z)|<[^<>]*>", " ", self._html_head) if is_small else None
-        return PageSummary(self.url, unescape(title[1]) if title else "", words and " ".join(unescape(words).split()))
+        declared = re.search(r"<html[^<>]{0,999}\slang=[\"']?([\w-]+)", self._html_head, re.IGNORECASE)
+        lang = declared[1] if declared else self.headers.get("content-language", "").partition(",")[0]
+        text = words and " ".join(unescape(words).split())
+        return PageSummary(self.url, unescape(title[1]) if title else "", text, lang=lang)
 
     def findings(self, monitor: Monitor) -> dict[str, Matches]:
         """Returns the whole text as the match of each value that needs no DOM."""
-        declared = re.search(r"<html[^<>]{0,999}\slang=[\"']?([\w-]+)", self._html_head, re.IGNORECASE)
-        lang = declared[1] if declared else self.headers.get("content-language", "").partition(",")[0]
         expects_text = any(spec.json_path or spec.regex for spec in monitor.values.values())
         if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
             raise _unsupported(media_type(self.headers))
-        whole = Matches([self.text], lang=lang)
+        whole = Matches([self.text], lang=self.summary.lang)
         return {name: whole for name, spec in monitor.values.items() if not spec.browser_key}
 
 

@@ -1,18 +1,27 @@
-"""Tells a page's content from what servers send in its place: errors and bot walls."""
+"""Recognises the errors and bot walls that a single answer gives away by its status, headers or build.
+
+Any other page in the watched one's place is found by comparing it with the baseline, in checks/replaced.py. Phrases
+only name such a page as a wall.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from http import HTTPStatus
 
-from browserwatch.model.errors import Failure
+from browserwatch.model.errors import MISSES, Failure
 from browserwatch.model.retry_after import with_pause
+from browserwatch.model.statuses import status_name
 from browserwatch.model.text import one_line
 
+# The whole titles of vendors' stock pages. With no baseline yet, these are all that there is to go by.
+_VENDOR_TITLE = re.compile(
+    r"just a moment\.\.\.|attention required! \| cloudflare|pardon our interruption|ddos-guard"
+    r"|vercel security checkpoint|access to this page has been denied\.?|making sure you're not a bot!",
+    re.IGNORECASE,
+)
 _WALL_TITLE = re.compile(
-    r"just a moment\W*|attention required!?.*|access (to this page has been )?denied|pardon our interruption"
-    r"|are you a (ro)?bot\?|are you (a )?human\?|robot (check|or human\?)|human verification|bot verification"
-    r"|ddos-guard|vercel security checkpoint|making sure you're not a bot!|checking your browser.*",
+    r"just a moment\W*|attention required!?.*|access denied|are you (a )?((ro)?bot|human)\?|robot (check|or human\?)"
+    r"|(human|bot) verification|checking your browser.*",
     re.IGNORECASE,
 )
 _WALL_TEXT = re.compile(
@@ -24,16 +33,18 @@ _WALL_TEXT = re.compile(
     r"|the requested url was rejected\. please consult|sorry, you have been blocked",
     re.IGNORECASE,
 )
+_BLOCKED = "The site showed a bot wall in place of the page. Check less often, or ask the site for a feed or access."
 _WALL_HEADERS = {"cf-mitigated": "challenge", "x-amzn-waf-action": "c", "x-vercel-mitigated": "challenge"}
 # Stock error pages that proxies and frameworks serve with status 200.
 _ERROR_TITLE = re.compile(
-    r"(error )?(40[034]|429|50[0234])\W+(bad |forbidden|(page )?not found|too many|internal|service|gateway).*"
+    r"(error )?(40[034]|429|50[0234])\W+(bad (request|gateway)|forbidden|(page )?not found|too many requests"
+    r"|internal server error|service (temporarily )?unavailable|gateway time-?out)"
     r"|bad gateway|internal server error|service (temporarily )?unavailable|gateway time-?out",
     re.IGNORECASE,
 )
 _ERROR_TEXT = re.compile(r"\s*(application error: a (client|server)-side exception|unexpected application error)", re.I)
 # A wall says little. A longer page that uses the same words is writing about them.
-_WALL_LENGTH, _WALL_LENGTH_WITH_TITLE = 600, 2000
+_MAX_WALL_LENGTH, _MAX_STOCK_PAGE_LENGTH = 600, 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,37 +58,41 @@ class PageSummary:
     has_challenge: bool = False
     asks_password: bool = False
     is_blank: bool = False
+    lang: str = ""
+    # The nodes by which it says that it is busy.
+    busy: Sequence[str] = ()
 
 
 def page_failure(
     status: int, headers: Mapping[str, str], summary: PageSummary, accepted: tuple[int, ...]
 ) -> Failure | None:
-    """Why this answer is not the page. Header names are in lower case."""
+    """Returns why this answer is not the page, if it is not. Header names are in lower case."""
     refused = status >= 300 and status not in accepted
-    text = summary.text if summary.text is not None else "." * _WALL_LENGTH_WITH_TITLE
-    title, is_short = one_line(summary.title), len(text) < _WALL_LENGTH
+    title, text = one_line(summary.title), summary.text or ""
+    is_stock = summary.text is not None and len(text) < _MAX_STOCK_PAGE_LENGTH
     if (
         any(headers.get(name, "").startswith(value) for name, value in _WALL_HEADERS.items())
-        or (_WALL_TITLE.fullmatch(title) and (refused or len(text) < _WALL_LENGTH_WITH_TITLE))
-        or ((is_short or refused) and (summary.has_challenge or _WALL_TEXT.search(one_line(text).replace("’", "'"))))
+        or (summary.has_challenge and (refused or len(text) < _MAX_WALL_LENGTH))
+        or (is_stock and _VENDOR_TITLE.fullmatch(title))
+        or (refused and _has_wall_phrase(summary))
     ):
-        said = (
-            "The site showed a bot wall in place of the page. Check less often, or ask the site for a feed or access."
-        )
-        return with_pause(Failure("blocked", said), status, headers)
+        return with_pause(Failure("blocked", _BLOCKED), status, headers)
     if refused:
         said = f"The server answered {status_name(status)}. {_advice(status)}"
         return with_pause(Failure("http_status", said), status, headers)
-    if is_short and not accepted and (_ERROR_TITLE.fullmatch(title) or _ERROR_TEXT.match(text)):
+    if is_stock and not accepted and (_ERROR_TITLE.fullmatch(title) or _ERROR_TEXT.match(text)):
         return Failure("http_status", f"The site showed an error page. To read it, set `accept_status: {status}`.")
     return None
 
 
-def status_name(status: int) -> str:
-    try:
-        return f"{status} {HTTPStatus(status).phrase}"
-    except ValueError:
-        return str(status)
+def reads_like_a_wall(summary: PageSummary) -> bool:
+    """Returns whether the page is short and worded like a bot wall. A note about walls may be too."""
+    return summary.text is not None and len(summary.text) < _MAX_WALL_LENGTH and _has_wall_phrase(summary)
+
+
+def _has_wall_phrase(summary: PageSummary) -> bool:
+    title, text = one_line(summary.title), one_line(summary.text or "").replace("’", "'")
+    return bool(_VENDOR_TITLE.fullmatch(title) or _WALL_TITLE.fullmatch(title) or _WALL_TEXT.search(text))
 
 
 def _advice(status: int) -> str:
@@ -91,7 +106,9 @@ def _advice(status: int) -> str:
 
 
 def with_evidence(failure: Failure, status: int | None, summary: PageSummary) -> Failure:
-    """Adds where the reading ended up."""
+    """Returns the failure with where the reading ended up. A value missing from a wall is blamed on the wall."""
+    if failure.reason in MISSES and reads_like_a_wall(summary):
+        failure = Failure("blocked", f"{_BLOCKED} {failure.message}")
     seen = [f"status {status}"] if status else []
     seen += [f"title {one_line(summary.title, 80)!r}"] if summary.title.strip() else []
     return replace(failure, message=f"{failure.message} ({', '.join([*seen, one_line(summary.url, 2000)])})")

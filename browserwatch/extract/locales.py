@@ -37,7 +37,7 @@ class Separators:
 
 
 @lru_cache(maxsize=256)
-def _locale(lang: str) -> Locale | None:
+def locale_of(lang: str) -> Locale | None:
     from babel import Locale, UnknownLocaleError
 
     tag = lang.strip().replace("_", "-")
@@ -50,7 +50,7 @@ def _locale(lang: str) -> Locale | None:
 
 
 def separators(lang: str) -> Separators:
-    if (locale := _locale(lang)) is None:
+    if (locale := locale_of(lang)) is None:
         return Separators(None, False)
     symbols = locale.number_symbols["latn"]
     return Separators(symbols["decimal"], symbols["group"].isspace())
@@ -60,7 +60,7 @@ def separators(lang: str) -> Separators:
 def scales(lang: str) -> dict[str, int]:
     """Maps a language's lower-case multiplier words to powers of ten: in German, `mio` to 6."""
     local: dict[str, int] = {}
-    formats = locale.compact_decimal_formats if (locale := _locale(lang)) else {}
+    formats = locale.compact_decimal_formats if (locale := locale_of(lang)) else {}
     for length in ("short", "long"):
         for by_size in formats.get(length, {}).values():
             for size, pattern in by_size.items():

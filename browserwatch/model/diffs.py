@@ -23,10 +23,10 @@ _WINDOW = 1024
 _LOOKAHEAD, _SAMPLE = 16, 300
 _SIMILAR_PERCENT = 50
 # Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words, so each character stands alone.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # Vowel signs and accents, which `\w` leaves out.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
-_WORD = re.compile(rf"\d+(?:[.,:]\d+)+|(?:[^\W{_UNSPACED}]|[{_MARKS}])+|\s+|.")
+_WORD = re.compile(rf"\d+(?:[.,:]\d+)+|(?:[^\W{UNSPACED}]|[{_MARKS}])+|\s+|.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def diff(old: Value, new: Value, context: int = 2) -> list[Line]:
         return []
     result, unchanged = list[Line](), list[str]()
     old_at = new_at = 0
-    for old_match, new_match in [*_matches(before, after), (len(before), len(after))]:
+    for old_match, new_match in [*common_subsequence(before, after), (len(before), len(after))]:
         if old_match > old_at or new_match > new_at:
             result += _context(unchanged, context if result else 0, context)
             result += _replacement(before[old_at:old_match], after[new_at:new_match])
@@ -107,7 +107,7 @@ def _find_new_form(text: str, candidates: list[str], in_step: bool) -> int | Non
 
 def _word_diff(old: str, new: str) -> tuple[Line, Line]:
     before, after = _WORD.findall(old), _WORD.findall(new)
-    matches = _matches(before, after)
+    matches = common_subsequence(before, after)
     return (
         Line("removed", _runs(before, {index for index, _ in matches})),
         Line("added", _runs(after, {index for _, index in matches})),
@@ -125,7 +125,7 @@ def _runs(words: list[str], kept: set[int]) -> tuple[tuple[str, bool], ...]:
     return tuple(("".join(words[index] for index in run), is_changed) for is_changed, run in runs)
 
 
-def _matches(old: Sequence[str], new: Sequence[str]) -> list[_Match]:
+def common_subsequence(old: Sequence[str], new: Sequence[str]) -> list[_Match]:
     """Returns a common subsequence: the longest if either side is short, and nearly the longest otherwise."""
     codes = {text: code for code, text in enumerate(set(old).intersection(new))}
     # What only one side has can't match, and leaving it out keeps the rest within a window of each other.

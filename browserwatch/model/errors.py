@@ -9,6 +9,7 @@ Reason = Literal[
     "timeout",
     "http_status",
     "blocked",
+    "replaced",
     "not_found",
     "empty",
     "not_a_number",

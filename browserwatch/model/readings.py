@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from browserwatch.model.errors import Failure
+from browserwatch.model.recordings import Recording, Replay
 from browserwatch.model.values import Values
 
 
@@ -19,9 +20,6 @@ class WaitMode(IntEnum):
 class LoadProfile:
     """What a page was seen to do. Requests and timers are named by keys that hold from one visit to the next."""
 
-    # Same-site script and data requests that succeeded, and data requests to any site that did.
-    needs: frozenset[str] = frozenset()
-    data: frozenset[str] = frozenset()
     # What was not worth waiting for: requests that never ended, timers that did nothing, and polls.
     hanging: frozenset[str] = frozenset()
     idle: frozenset[str] = frozenset()
@@ -41,6 +39,14 @@ class Plan:
     picture: bool = False
     # A browser's cookies and storage, as JSON, for a monitor with a login.
     session: str | None = None
+    # The baseline's recording, which says what to wait for.
+    recording: Recording | None = None
+    # Keep every input's body, since this reading may become the baseline's recording.
+    record: bool = False
+    replay: Replay | None = None
+    # Why the reading is taken, for the log and the check's explanation, and how long to wait before it.
+    reason: str = ""
+    delay: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +57,21 @@ class Reading:
     values: Values = field(default_factory=dict)
     failure: Failure | None = None
     profile: LoadProfile = LoadProfile()
-    # Same-site script and data requests that failed, by key.
-    broken: dict[str, Failure] = field(default_factory=dict)
+    # None if nothing was loaded, as after a 304. The bodies that were kept go by their digests.
+    recording: Recording | None = None
+    bodies: dict[str, bytes] = field(default_factory=dict)
     lean: bool = False
     # The page's scripts would notice missing images; a picture of its values would.
     listens_for_images: bool = False
     shows_images: bool = False
     picture: bytes | None = None
     session: str | None = None
+    # The plan that it was asked for. It may have shared a more careful page load.
+    plan: Plan = Plan()
+
+    @property
+    def lang(self) -> str:
+        return self.recording.lang if self.recording else ""
 
 
 def is_shortcut(way: Plan | Reading) -> bool:

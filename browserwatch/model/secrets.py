@@ -50,7 +50,6 @@ class Secrets:
             url=self.mask(reading.url),
             values={name: self.mask_value(value) for name, value in reading.values.items()},
             failure=reading.failure and self.mask_failure(reading.failure),
-            broken={key: self.mask_failure(failure) for key, failure in reading.broken.items()},
         )
 
     def mask_value(self, value: Value) -> Value:

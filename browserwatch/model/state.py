@@ -6,7 +6,9 @@ from typing import Literal
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import Failure
+from browserwatch.model.explanations import Explanation
 from browserwatch.model.readings import LoadProfile, Reading, WaitMode
+from browserwatch.model.recordings import Recording
 from browserwatch.model.renames import Rename
 from browserwatch.model.values import Values
 
@@ -26,6 +28,8 @@ class ValueState:
     alerted_at: float | None = None
     # The version of the rules that the baseline was read by. See checks/reading_version.py.
     reading_version: int = 1
+    # When it was last seen to differ from one rendering to the next and back.
+    alternated_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +73,11 @@ class PriorState:
     """A monitor's state with its baseline, which is None until a check succeeds."""
 
     state: State = State()
+    # Its ages are worded as they were last seen, and may be older than those in the history.
     baseline: Values | None = None
     # The id of the history entry that holds the baseline.
     baseline_id: int = 0
+    recording: Recording | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +91,11 @@ class Verdict:
     alerts: tuple[Alert, ...] = ()
     # Whether an earlier reading in this check differed, and a later one did not.
     overturned: bool = False
+    explanation: Explanation = field(default_factory=Explanation)
+    # What replaces the baseline's recording, if anything does. The bodies are the reading's.
+    recording: Recording | None = None
+    # The baseline with ages that have grown in this check, if there are any.
+    aged_baseline: Values | None = None
 
 
 @dataclass(frozen=True, slots=True)

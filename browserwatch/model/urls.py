@@ -1,9 +1,7 @@
-"""Compares URLs: same origin, same site, and the same request on another visit."""
+"""Compares URLs: same origin and same site."""
 
 from __future__ import annotations
 
-import hashlib
-import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -12,8 +10,6 @@ if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
-# Timestamps, nonces and build hashes.
-_VOLATILE = re.compile(r"0\.\d{4,}|[0-9a-fA-F-]{32,}|(?=[A-Za-z]*\d)[A-Za-z0-9]{8,}")
 
 
 def origin(url: str) -> str:
@@ -47,18 +43,3 @@ def _suffixes() -> PublicSuffixList:
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList()
-
-
-def request_key(method: str, url: str) -> str:
-    """The request's family, a dot, and the request itself, as digests, which keep tokens out of storage."""
-    family = re.sub(r"\d+", "", _VOLATILE.sub("", bare(url)))
-    return f"{_digest(method + family)}.{_digest(_VOLATILE.sub('', url.partition('#')[0]))}"
-
-
-def family(key: str) -> str:
-    """Shared by requests that differ only in numbers or query."""
-    return key.partition(".")[0]
-
-
-def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=4).hexdigest()

@@ -175,6 +175,11 @@ class ValueSpec(DeclaredModel):
         return self.fingerprint(_BASELINE_KEYS)
 
     @property
+    def is_whole_page(self) -> bool:
+        """Whether it is all of the page's text, as opposed to a value that the user has picked out."""
+        return self.type == "text" and not (self.browser_key or self.regex or self.json_path)
+
+    @property
     def may_be_absent(self) -> bool:
         """Whether a page on which nothing matches still gives a value."""
         return self.optional or self.traits.is_tally

@@ -13,6 +13,8 @@ from browserwatch.storage import locks, sqlite, sqlite_files
 from browserwatch.storage.database import Connection, Database
 from browserwatch.storage.tables import (
     AccountRow,
+    BlobRow,
+    BlobUseRow,
     CredentialRow,
     DefinitionRow,
     EntryRow,
@@ -20,12 +22,13 @@ from browserwatch.storage.tables import (
     OutboxRow,
     PictureRow,
     ReceiverRow,
+    RecordingRow,
     SignInRow,
 )
 
 # A restore may overwrite the other tables, since even a `run` that has checked nothing writes to them.
 _HISTORY_TABLES = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow)
-TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow)
+TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow, RecordingRow, BlobRow, BlobUseRow)
 
 
 async def back_up(database: Database, file: Path) -> None:

@@ -12,7 +12,9 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from browserwatch.model.alerts import Notice
+from browserwatch.model.explanations import Explanation
 from browserwatch.model.readings import SignIn
+from browserwatch.model.recordings import Recording
 from browserwatch.model.state import State
 from browserwatch.storage import upgrades
 from browserwatch.storage.backend import DatabaseError
@@ -58,3 +60,5 @@ class DocumentType(Generic[T]):
 STATE = DocumentType("monitor state", State, {1: upgrades.state_from_1})
 NOTICE = DocumentType("alert", Notice, {1: upgrades.notice_from_1})
 SIGN_IN = DocumentType("login session", SignIn, {1: upgrades.sign_in_from_1})
+RECORDING = DocumentType("recording", Recording, {})
+EXPLANATION = DocumentType("explanation", Explanation, {})

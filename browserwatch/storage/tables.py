@@ -27,6 +27,10 @@ class MonitorRow(Model):
     revision = BigIntegerField()
     baseline_id = BigIntegerField(null=True)
     failure_id = BigIntegerField(null=True)
+    # Why the latest check came out as it did.
+    explanation = TextField(null=True)
+    # The baseline's values with their ages as last seen, if those have grown since its entry was stored.
+    aged_baseline = TextField(null=True)
 
     class Meta:
         table_name = "monitor"
@@ -46,6 +50,7 @@ class EntryRow(Model):
     message = TextField(null=True)
     changed = TextField()
     content = TextField()
+    explanation = TextField(null=True)
 
     class Meta:
         table_name = "entry"
@@ -61,6 +66,37 @@ class PictureRow(Model):
 
     class Meta:
         table_name = "picture"
+
+
+class RecordingRow(Model):
+    """What the page was sent when a monitor's baseline was last read in full, as compressed JSON."""
+
+    monitor = TextField(primary_key=True)
+    document = BlobField()
+
+    class Meta:
+        table_name = "recording"
+
+
+class BlobRow(Model):
+    """A compressed body, by the SHA-256 of its bytes."""
+
+    digest = TextField(primary_key=True)
+    data = BlobField()
+
+    class Meta:
+        table_name = "blob"
+
+
+class BlobUseRow(Model):
+    """Says that a monitor's recording refers to a body."""
+
+    monitor = TextField()
+    digest = TextField()
+
+    class Meta:
+        table_name = "blob_use"
+        primary_key = CompositeKey("monitor", "digest")
 
 
 class SignInRow(Model):

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from browserwatch.checks.decide import decide, first_plan
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import LoadProfile, Plan, Reading, WaitMode
+from browserwatch.model.readings import Plan, Reading, WaitMode
+from browserwatch.model.recordings import Input, Recording
+from browserwatch.model.request_keys import request_key
 from browserwatch.model.state import PriorState
 
 DOWN = Failure("network", "Down.")
@@ -26,10 +28,27 @@ class Checks:
             self.plans.append((outcome.wait_mode, outcome.lean))
             seen = outcomes[min(len(readings), len(outcomes) - 1)]
             failure, values = (seen, {}) if isinstance(seen, Failure) else (None, dict.fromkeys(monitor.values, seen))
-            profile = LoadProfile(data=frozenset(() if outcome.lean else data))
-            readings.append(Reading(outcome.wait_mode, monitor.url, 1, values, failure, profile, lean=outcome.lean))
+            made = () if outcome.lean else data
+            inputs = tuple(Input("data", request_key("GET", url), url, status=200, body_kind="json") for url in made)
+            recording = Recording("browser", monitor.url, inputs=inputs)
+            readings.append(
+                Reading(
+                    outcome.wait_mode,
+                    monitor.url,
+                    1,
+                    values,
+                    failure,
+                    recording=recording,
+                    lean=outcome.lean,
+                    plan=outcome,
+                )
+            )
             outcome = decide(monitor, self.known, readings, self.now)
-        self.known = PriorState(outcome.state, outcome.reading.values or self.known.baseline)
+        self.known = PriorState(
+            outcome.state,
+            outcome.reading.values or self.known.baseline,
+            recording=outcome.recording or self.known.recording,
+        )
         return outcome
 
 

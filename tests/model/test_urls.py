@@ -1,6 +1,6 @@
 import pytest
 
-from browserwatch.model.urls import family, origin, request_key, same_site
+from browserwatch.model.urls import origin, same_site
 
 
 @pytest.mark.parametrize(
@@ -21,10 +21,3 @@ def test_an_origin_is_written_as_a_browser_would():
         "https://xn--bcher-kva.example",
         "http://[::1]:81",
     ]
-
-
-def test_a_request_keeps_its_key_across_timestamps_but_not_across_queries():
-    first, again, other = (
-        request_key("GET", f"http://a.example/api?{query}") for query in ("q=a&t=1900000000", "q=a&t=1900000555", "q=b")
-    )
-    assert (first == again, first == other, family(first) == family(other)) == (True, False, True)

@@ -14,7 +14,6 @@ from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
-from browserwatch.model.urls import request_key
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Value
 
@@ -93,6 +92,10 @@ async def _product(visit: Visit, monitor: Monitor) -> dict[str, Value | Failure]
 
 def _data_calls(visit: Visit) -> list[str]:
     """Returns the addresses of the page's successful GET data requests, which are harmless to repeat."""
-    traffic = visit.tab.traffic
-    made = (one.url for one in traffic.ended if one.key in traffic.data and one.key == request_key("GET", one.url))
+    calls = (one for one in visit.tab.traffic.ended if one.kind == "data" and one.method == "GET" and one.is_complete)
+    made = (
+        one.url
+        for one in calls
+        if one.status < 400 and one.has_content and (one.is_own_site or "json" in one.headers.get("content-type", ""))
+    )
     return list(dict.fromkeys(made))[:_MAX_CALLS]

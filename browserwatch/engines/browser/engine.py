@@ -32,7 +32,8 @@ class BrowserEngine:
         async def render(visit: Visit) -> list[Reading]:
             return await Rendering(visit, monitors, plans, login, self._download).run()
 
-        return await self._visit(monitors, _shared_plan(plans), render)
+        # A tab that has answered from a recording is never used again.
+        return await self._visit(monitors, _shared_plan(plans), render, fresh=plans[0].replay is not None)
 
     async def close(self) -> None:
         await self.pool.close()
@@ -69,4 +70,5 @@ class BrowserEngine:
 
 def _shared_plan(plans: list[Plan]) -> Plan:
     """Returns the plan for one page load that serves them all. It takes only the shortcuts that each allows."""
-    return replace(min(plans, key=lambda plan: plan.wait_mode), lean=all(plan.lean for plan in plans))
+    careful = min(plans, key=lambda plan: plan.wait_mode)
+    return replace(careful, lean=all(plan.lean for plan in plans), record=any(plan.record for plan in plans))

@@ -1,26 +1,33 @@
 """Reads monitors that load the same page from one visit to it."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from time import monotonic
 
 from playwright.async_api import Error
 
-from browserwatch.engines.browser.page import steps
+from browserwatch.engines.browser.evidence import record_page
+from browserwatch.engines.browser.page import replay, steps
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
 from browserwatch.engines.browser.page.queries import QueryResult, frames_of, presence, question, selectors_of
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
+from browserwatch.engines.browser.page.watching import reason_to_watch
 from browserwatch.engines.browser.survey.hints import with_hint
 from browserwatch.engines.documents import Document, is_html
+from browserwatch.engines.evidence import record_document
 from browserwatch.engines.outcomes import values_of
 from browserwatch.engines.walls import page_failure
 from browserwatch.model.errors import MISSES, BadSelector, Failure, ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading
+from browserwatch.model.recordings import Recording
 from browserwatch.model.steps import Login
 from browserwatch.model.values import Values, same_values
+
+log = logging.getLogger(__name__)
 
 Fetch = Callable[[Monitor, str, Sequence[tuple[str, str]]], Awaitable[Document]]
 
@@ -36,6 +43,9 @@ class Rendering:
         self._plans = {monitor.name: plan for monitor, plan in zip(monitors, plans, strict=True)}
         self._signed_in = login.signed_in if login else None
         self.outcomes: dict[str, Values | Failure] = {}
+        self._watched_for: dict[str, str] = {}
+        # The answer that was read, if it was no page.
+        self._document: Document | None = None
 
     async def run(self) -> list[Reading]:
         """Returns a reading for each monitor, by the deadline."""
@@ -49,17 +59,22 @@ class Rendering:
             self._fail(self._unless_signed_out(error.failure))
         if visit.tab.guard and (refused := visit.tab.guard.refusal):
             self.outcomes = dict.fromkeys(self.outcomes, refused)
-        return await self._readings()
+        try:
+            return await self._readings()
+        finally:
+            visit.recorder.close()
 
     async def _readings(self) -> list[Reading]:
         visit = self._visit
         activity = visit.settler.latest.activity if visit.settler.latest else PageActivity()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
+        recording, bodies = await self._recording()
         shared = Reading(
             visit.plan.wait_mode,
             visit.summary.url,
             profile=visit.settler.profile(),
-            broken=visit.tab.traffic.unanswered(),
+            recording=recording,
+            bodies=bodies,
             lean=visit.plan.lean,
             listens_for_images=activity.listens_for_images,
             session=await visit.briefly(visit.session()) if self._signed_in and not failed else None,
@@ -67,6 +82,12 @@ class Rendering:
         readings = [await self._reading(shared, monitor, self._plans[monitor.name]) for monitor in self._monitors]
         visit.tab.wipeable = not failed and visit.shows_html and not activity.lingers
         return readings
+
+    async def _recording(self) -> tuple[Recording, dict[str, bytes]]:
+        plans, outcomes = list(self._plans.values()), [self.outcomes[name] for name in self._plans]
+        if self._document:
+            return await record_document(self._visit.monitor, self._document, plans, outcomes)
+        return await record_page(self._visit, plans, outcomes)
 
     async def _reading(self, shared: Reading, monitor: Monitor, plan: Plan) -> Reading:
         visit, outcome = self._visit, self.outcomes[monitor.name]
@@ -84,6 +105,11 @@ class Rendering:
 
     async def _read(self) -> None:
         visit = self._visit
+        visit.tab.traffic.expect(
+            [one for plan in self._plans.values() if plan.recording for one in plan.recording.inputs]
+        )
+        if visit.plan.replay:
+            await replay.install(visit.tab.context, visit.plan.replay)
         try:
             await visit.go(visit.monitor.url)
             await steps.perform(visit, visit.monitor.steps)
@@ -105,12 +131,21 @@ class Rendering:
                 outcome = await values_of(monitor, answers, body)
                 if seen.summary.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
                     outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
+                if not isinstance(outcome, Failure) and self._keeps_watching(monitor, outcome):
+                    continue
                 if not isinstance(outcome, Failure) or not _may_yet_appear(outcome):
                     self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):
                     self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
             await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
         return None
+
+    def _keeps_watching(self, monitor: Monitor, values: Values) -> bool:
+        reason = reason_to_watch(self._visit, monitor, self._plans[monitor.name], values)
+        if reason and reason != self._watched_for.get(monitor.name):
+            self._watched_for[monitor.name] = reason
+            log.debug("%s: watching the page for longer, as %s.", monitor.name, reason)
+        return reason is not None
 
     def _questions(self, monitors: list[Monitor]) -> PageQueries:
         questions: PageQueries = {None: {_SIGNED_IN: presence(self._signed_in)} if self._signed_in else {}}
@@ -160,6 +195,7 @@ class Rendering:
         return document
 
     async def _read_document(self, document: Document) -> None:
+        self._document = document
         answers: list[QueryResult | None] = [None] * len(self._monitors)
         if document.is_xml:
             tab = self._visit.tab

@@ -1,9 +1,11 @@
 """Reads monitors with `engine: http` from one request."""
 
 import asyncio
+from dataclasses import replace
 from time import monotonic
 
 from browserwatch.engines.documents import Document
+from browserwatch.engines.evidence import record_document
 from browserwatch.engines.http.client import HttpClient
 from browserwatch.engines.outcomes import values_of
 from browserwatch.engines.walls import PageSummary, page_failure, with_evidence
@@ -56,15 +58,15 @@ class HttpEngine:
 
         status, seconds = document.status if document else None, monotonic() - began
         url = document.url if document else first.url
+        summary = document.summary if document else PageSummary(url)
+        shared = Reading(wait_mode, url, seconds)
+        if document and not (conditional and document.status == 304):
+            recording, bodies = await record_document(first, document, plans, outcomes)
+            shared = replace(shared, recording=recording, bodies=bodies)
         return [
-            Reading(
-                wait_mode,
-                url,
-                seconds,
-                failure=with_evidence(outcome, status, document.summary if document else PageSummary(url)),
-            )
+            replace(shared, failure=with_evidence(outcome, status, summary))
             if isinstance(outcome, Failure)
-            else Reading(wait_mode, url, seconds, outcome, profile=LoadProfile(validators=validators))
+            else replace(shared, values=outcome, profile=LoadProfile(validators=validators))
             for outcome in outcomes
         ]
 

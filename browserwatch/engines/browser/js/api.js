@@ -32,6 +32,8 @@ function summary() {
     has_challenge: Boolean(isSmall && document.querySelector(WALL_PARTS)),
     is_blank: !document.body || (isSmall && !document.body.innerText.trim() && !descendants(document).some(drawsSomething)),
     asks_password: passwords.some((field) => field.checkVisibility()),
+    lang: document.documentElement?.lang.slice(0, 40) ?? "",
+    busy: busySigns(),
   };
 }
 
@@ -67,6 +69,8 @@ globalThis.browserwatch = {
     status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
     read: read(document, monitors),
   }),
+
+  html: (most) => document.documentElement?.outerHTML.slice(0, most) ?? "",
 
   readXml(text, url, monitors) {
     const doc = parseXml(text, url);

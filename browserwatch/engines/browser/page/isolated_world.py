@@ -13,7 +13,7 @@ from browserwatch.engines.browser.page.queries import bad_selector
 from browserwatch.model.errors import ReadError
 
 _SCRIPTS = Path(__file__).parent.with_name("js")
-_LIBRARY = ("select", "text", "amounts", "products", "values", "api")
+_LIBRARY = ("select", "text", "amounts", "products", "values", "busy", "api")
 _DOCUMENT_GONE = (
     "Cannot find context",
     "context was destroyed",

@@ -23,21 +23,25 @@ class RequestWaits:
 
     def awaited(self) -> list[TrackedRequest]:
         """Returns the open requests that hold the reading up. For a restless page, those are only essential ones."""
-        awaited = [one for one in self._traffic.open.values() if not self._policy.skips(one.key, one.rounds)]
+        awaited = [one for one in self._traffic.open.values() if self._matters(one)]
         if monotonic() < (restless_at := self.restless_at):
             return awaited
         return [
             one
             for one in awaited
             if one.is_essential
-            and one.began < restless_at
-            and (one.kind == "document" or one.rounds == 0)
-            and not one.streams
+            and (one.is_expected or one.began < restless_at)
+            and (one.kind == "page" or not one.is_repeat)
+            and not (one.kind == "stream" and one.answered)
         ]
 
     def last_answer_at(self) -> float:
         """Returns when the latest request that was worth waiting for ended."""
         for request in reversed(self._traffic.ended):
-            if request.has_content and not self._policy.skips(request.key, request.rounds):
+            if request.has_content and self._matters(request):
                 return request.ended or 0.0
         return 0.0
+
+    def _matters(self, request: TrackedRequest) -> bool:
+        is_awaited_anyway = request.is_expected and not (request.kind == "stream" and request.answered)
+        return is_awaited_anyway or not self._policy.skips(request.key, request.rounds)

@@ -70,8 +70,6 @@ class Settler:
         ended = {request.key for request in traffic.ended} - {request.key for request in traffic.open.values()}
         ended |= {work.key for work in activity.work if work.runs} if activity else set()
         return LoadProfile(
-            needs=frozenset(traffic.needs),
-            data=frozenset(traffic.data),
             hanging=frozenset(self._policy.hanging - ended),
             idle=frozenset(idle),
             repeating=frozenset(self._policy.repeating | (endless_animations(activity) if activity else set())),

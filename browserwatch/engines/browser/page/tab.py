@@ -97,11 +97,13 @@ class Tab:
     async def _add_listeners(self, monitor: Monitor) -> None:
         page = self.page
         self.traffic = Traffic(page.main_frame, monitor.url, False)
-        page.on("request", self._on_request)
-        page.on("response", lambda response: self.traffic.on_response(response))
-        page.on("requestfinished", lambda request: self.traffic.on_finished(request))
-        page.on("requestfailed", lambda request: self.traffic.on_failed(request))
+        # The context also hears the requests of service workers.
+        self.context.on("request", self._on_request)
+        self.context.on("response", lambda response: self.traffic.on_response(response))
+        self.context.on("requestfinished", lambda request: self.traffic.on_finished(request))
+        self.context.on("requestfailed", lambda request: self.traffic.on_failed(request))
         page.on("websocket", lambda socket: self.traffic.on_socket(socket))
+        page.on("pageerror", lambda error: self.traffic.on_error(error))
         page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
         page.on("framenavigated", self._on_navigated)
         page.on("popup", self._on_popup)

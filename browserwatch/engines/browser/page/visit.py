@@ -12,6 +12,7 @@ from playwright.async_api import Error
 
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
+from browserwatch.engines.browser.page.recorder import Recorder
 from browserwatch.engines.browser.page.settler import Settler
 from browserwatch.engines.browser.page.tab import Tab
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, could_still_change
@@ -20,6 +21,8 @@ from browserwatch.engines.walls import PageSummary, page_failure, with_evidence
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, is_shortcut
+from browserwatch.model.text import one_line
+from browserwatch.model.urls import bare
 
 # A page with nothing left to do still gets this long to show a missing value, for work that the hooks can't see.
 _MIN_WAIT = 1.5
@@ -45,6 +48,7 @@ class Visit:
     def __init__(self, tab: Tab, monitor: Monitor, plan: Plan) -> None:
         self.tab, self.monitor, self.plan = tab, monitor, plan
         self.settler = Settler(tab, plan)
+        self.recorder = Recorder(tab.traffic, from_the_start=plan.record)
         self.began = monotonic()
         self.deadline = self.began + monitor.timeout
         # Waiting ends early enough to read the page, picture it and close it.
@@ -107,11 +111,15 @@ class Visit:
         return could_still_change(latest.activity, self.read_by - now)
 
     def timed_out(self) -> Failure:
-        waiting = [one for one in self.tab.traffic.unanswered().values() if one.reason == "timeout"]
+        waiting = [
+            one for one in self.tab.traffic.open.values() if not one.answered and one.kind not in ("image", "font")
+        ]
         if self.tab.traffic.document is None:
             what = "The server did not answer."
+        elif waiting:
+            what = f"The page's request for {one_line(bare(waiting[0].url), 300)} got no answer."
         else:
-            what = waiting[0].message if waiting else "The page froze or never finished loading."
+            what = "The page froze or never finished loading."
         return Failure(
             "timeout", f"{what} Gave up after {self.monitor.timeout:g} s; raise `timeout` if it is just slow."
         )

@@ -49,15 +49,13 @@ class WaitPolicy:
     hanging: set[str]
     idle: set[str]
     repeating: set[str]
-    # The longest timer that it waits for, the first time that this is set.
-    first_timer: float
 
     @classmethod
     def at(cls, wait_mode: WaitMode, profile: LoadProfile) -> "WaitPolicy":
         hanging = set(profile.hanging if wait_mode >= WaitMode.SKIP_HANGING else ())
         if wait_mode >= WaitMode.QUICK:
-            return cls(hanging, set(profile.idle), set(profile.repeating), _SHORT_TIMER)
-        return cls(hanging, set(), set(), _MAX_FIRST_TICK)
+            return cls(hanging, set(profile.idle), set(profile.repeating))
+        return cls(hanging, set(), set())
 
     def skips(self, key: str, rounds: int) -> bool:
         return key in self.hanging or key in self.idle or (rounds > 0 and key in self.repeating)
@@ -65,14 +63,14 @@ class WaitPolicy:
     def awaited(self, activity: PageActivity, data_age: float) -> list[PendingWork]:
         """Returns the work that is worth waiting for. `data_age` is how long ago the page last asked for data."""
         change_age = min(activity.mutation_age, data_age)
-        useful = (work for work in activity.work if _may_bring_values(work, change_age, self.first_timer))
+        useful = (work for work in activity.work if _may_bring_values(work, change_age))
         return [work for work in useful if not self.skips(work.key, work.rounds)]
 
 
-def _may_bring_values(work: PendingWork, change_age: float, first_timer: float) -> bool:
+def _may_bring_values(work: PendingWork, change_age: float) -> bool:
     match work.kind:
         case "timer":
-            return work.delay <= (_SHORT_TIMER if work.rounds else first_timer)
+            return work.delay <= (_SHORT_TIMER if work.rounds else _MAX_FIRST_TICK)
         case "animation":
             return work.delay <= _SHORT_TIMER
         case "interval" if work.runs == 0:

@@ -1,0 +1,172 @@
+"""Puts into words why a check came out as it did."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from browserwatch.checks.confirm import Comparison
+from browserwatch.checks.soundness import Pair, pair_inputs
+from browserwatch.checks.trouble import Trouble
+from browserwatch.model.explanations import Explanation, InputNote, ReadingNote
+from browserwatch.model.readings import Reading
+from browserwatch.model.recordings import Input, Recording
+from browserwatch.model.state import Verdict
+from browserwatch.model.text import one_line
+from browserwatch.model.values import show
+
+_MAX_NOTES, _MAX_FIELDS, _MAX_VALUES = 30, 20, 20
+_MAX_QUOTE = 160
+
+
+def explain(
+    verdict: Verdict,
+    readings: Sequence[Reading],
+    trouble: Trouble,
+    recorded: Recording | None,
+    compared: Mapping[str, Comparison],
+    restarted: Sequence[str],
+) -> Explanation:
+    """Returns the explanation, as yet without the fields in which JSON answers differ."""
+    failing = [pair for pair in trouble.pairs if pair.is_unsound or (pair.fault and pair.then is None)]
+    return Explanation(
+        _conclusion(verdict, readings, trouble, compared, restarted),
+        tuple(map(_reading_note, readings)),
+        tuple(InputNote(_named(pair.now), pair.describe()) for pair in failing[:_MAX_NOTES]),
+        tuple(islice(_differing(trouble.pairs, recorded), _MAX_NOTES)) if trouble.pairs and recorded else (),
+        tuple(trouble.new_errors),
+        {name: _quoted(one.left_out) for name, one in compared.items() if one.left_out},
+    )
+
+
+def json_to_compare(recorded: Recording | None, verdict: Verdict) -> list[tuple[Input, Input]]:
+    """Returns the JSON answers that differ from the baseline's, each after the baseline's."""
+    now = verdict.reading.recording
+    if not (recorded and now and verdict.explanation.differing):
+        return []
+    return [
+        (pair.then, pair.now)
+        for pair in pair_inputs(recorded, now)
+        if pair.then and _has_other_body(pair) and pair.then.body_kind == pair.now.body_kind == "json"
+    ][:_MAX_NOTES]
+
+
+def with_fields(
+    explanation: Explanation, answers: list[tuple[Input, Input]], bodies: Mapping[str, bytes]
+) -> Explanation:
+    """Returns the explanation with the fields in which those JSON answers differ."""
+    notes = list(explanation.differing)
+    for then, now in answers:
+        if (note := _body_note(then, now)) in notes and then.digest in bodies and now.digest in bodies:
+            old, new = (
+                json.loads(bodies[one.digest].decode("utf-8-sig", "replace"), strict=False) for one in (then, now)
+            )
+            notes[notes.index(note)] = replace(note, fields=tuple(islice(_differing_fields(old, new), _MAX_FIELDS)))
+    return replace(explanation, differing=tuple(notes))
+
+
+def masked(explanation: Explanation, mask: Callable[[str], str]) -> Explanation:
+    """Returns the explanation with `mask` applied to all that came from the page or its addresses."""
+
+    def notes(given: tuple[InputNote, ...]) -> tuple[InputNote, ...]:
+        return tuple(InputNote(mask(one.request), one.difference, tuple(map(mask, one.fields))) for one in given)
+
+    return replace(
+        explanation,
+        conclusion=mask(explanation.conclusion),
+        unsound=notes(explanation.unsound),
+        differing=notes(explanation.differing),
+        new_errors=tuple(map(mask, explanation.new_errors)),
+    )
+
+
+def _conclusion(
+    verdict: Verdict,
+    readings: Sequence[Reading],
+    trouble: Trouble,
+    compared: Mapping[str, Comparison],
+    restarted: Sequence[str],
+) -> str:
+    if verdict.state.failure:
+        return verdict.state.failure.message
+    said = []
+    if verdict.changed:
+        live = sum(not one.plan.replay for one in readings)
+        confirmed = f", and {live} readings were taken to confirm it" if live > 1 else ""
+        said.append(f"{_names(verdict.changed)} differed from the baseline{confirmed}.")
+        if trouble.unsound and any(one.plan.replay for one in readings):
+            said.append("The values came out the same with the baseline's answers in place of the unsound ones.")
+    if restarted:
+        cause = f"a request for {trouble.recovered[0].now.address} had failed ever since the first reading"
+        said.append(f"{_names(restarted)} started a new baseline, as {cause}, and now it has answered.")
+    if fresh := [name for name in verdict.state.values if name not in compared and name not in restarted]:
+        said.append(f"{_names(fresh)} had no baseline for the present settings, so this reading is the baseline.")
+    if unsettled := [name for name, one in compared.items() if one.read_again]:
+        said.append(f"{_names(unsettled)} never held still, and is left for the next check.")
+    if verdict.overturned:
+        said.append("A difference was gone in a later reading, so it is no change.")
+    if any(one.left_out for one in compared.values()):
+        said.append("What moves by itself was left out of the comparison.")
+    return " ".join(said) or "Every value was as in the baseline."
+
+
+def _reading_note(reading: Reading) -> ReadingNote:
+    values = {name: _quote(show(value)) for name, value in islice(reading.values.items(), _MAX_VALUES)}
+    failure = f"{reading.failure.reason}: {one_line(reading.failure.message, 500)}" if reading.failure else ""
+    return ReadingNote(reading.plan.reason, round(reading.seconds, 2), values, failure)
+
+
+def _differing(pairs: list[Pair], recorded: Recording) -> Iterator[InputNote]:
+    """Yields notes on the answers that differ, then on the requests that are new or were not made."""
+    sound = [pair for pair in pairs if not (pair.fault or pair.now.is_repeat or pair.now.kind in ("image", "font"))]
+    for pair in sound:
+        if pair.then and pair.then.status != pair.now.status:
+            was = pair.then.error or f"answered {pair.then.status}"
+            yield InputNote(_named(pair.now), f"answered {pair.now.status}, where for the baseline it {was}")
+        elif pair.then and _has_other_body(pair):
+            yield _body_note(pair.then, pair.now)
+    yield from (InputNote(_named(pair.now), "is a new request") for pair in sound if pair.then is None)
+    asked = {pair.then.key for pair in pairs if pair.then}
+    for one in recorded.inputs:
+        if one.key not in asked and not (one.is_repeat or one.kind in ("image", "font")):
+            yield InputNote(_named(one), "was not requested this time")
+
+
+def _has_other_body(pair: Pair) -> bool:
+    return bool(pair.then and pair.then.digest and pair.now.digest and pair.then.digest != pair.now.digest)
+
+
+def _body_note(then: Input, now: Input) -> InputNote:
+    return InputNote(_named(now), f"has another body ({then.size:,} bytes then, {now.size:,} now)")
+
+
+def _differing_fields(old: Any, new: Any) -> Iterator[str]:
+    """Yields the JSONPaths at which two documents differ. It keeps a stack, as a document may be deeply nested."""
+    stack = [("$", old, new)]
+    while stack:
+        path, then, now = stack.pop()
+        if isinstance(then, dict) and isinstance(now, dict):
+            stack += [(f"{path}.{key}"[:300], then.get(key, ...), now.get(key, ...)) for key in reversed(then | now)]
+        elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+            stack += [(f"{path}[{index}]"[:300], then[index], now[index]) for index in reversed(range(len(now)))]
+        elif isinstance(then, list) and isinstance(now, list):
+            yield f"{_quote(path)} (its length went from {len(then):,} to {len(now):,})"
+        elif then != now:
+            yield _quote(path) + (" (new)" if then is ... else " (gone)" if now is ... else "")
+
+
+def _named(one: Input) -> str:
+    return f"{one.method} {one.address}"
+
+
+def _names(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _quoted(texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_quote, texts[:_MAX_NOTES])))
+
+
+def _quote(text: str) -> str:
+    return one_line(text, _MAX_QUOTE)

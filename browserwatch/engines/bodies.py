@@ -1,0 +1,72 @@
+"""Tells what kind of thing a body is, and describes it for a recording."""
+
+import hashlib
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from browserwatch.model import limits
+from browserwatch.model.recordings import BodyKind, Input, InputKind
+
+_PAGE_START = re.compile(rb"<!doctype html|<html[\s>]", re.IGNORECASE)
+_SCALAR = re.compile(rb"null|true|false|-?[\d.]+|\"[^\n]*\"")
+_SNIFFED_BYTES = 1024
+
+
+def with_body(answered: Input, body: bytes) -> Input:
+    """Returns the input with its body's kind, size and digest. One that is too large to keep has no digest."""
+    fits = len(body) <= limits.RECORDED_BODY_BYTES
+    kind = _kind(answered.headers, body, parses=fits)
+    return replace(
+        answered,
+        body_kind=kind,
+        size=len(body),
+        is_closed=kind == "page" and (b"</html" in body or b"</HTML" in body),
+        digest=hashlib.sha256(body).hexdigest() if fits else "",
+    )
+
+
+def kind_from_headers(kind: InputKind, status: int, headers: dict[str, str]) -> BodyKind:
+    """Returns what can be told of a body that has not been read."""
+    if status in (204, 205) or headers.get("content-length") == "0":
+        return "empty"
+    return "html" if kind in ("script", "stylesheet") and "html" in headers.get("content-type", "") else "unknown"
+
+
+def _kind(headers: dict[str, str], body: bytes, parses: bool) -> BodyKind:
+    start = body[:_SNIFFED_BYTES].removeprefix(b"\xef\xbb\xbf").strip()
+    if not start and len(body) <= _SNIFFED_BYTES:
+        return "empty"
+    if start.startswith((b"{", b"[")):
+        if not parses:
+            return "unknown"
+        try:
+            return (
+                "errors"
+                if _has_graphql_errors(json.loads(body.decode("utf-8-sig", "replace"), strict=False))
+                else "json"
+            )
+        except (ValueError, RecursionError):
+            return "text"
+    if start.startswith(b"<") and _PAGE_START.search(start):
+        return "page"
+    if start.startswith(b"%PDF-") or b"\0" in start:
+        return "binary"
+    if _SCALAR.fullmatch(start):
+        return "scalar"
+    return "html" if "html" in headers.get("content-type", "") else "text"
+
+
+def _has_graphql_errors(document: Any) -> bool:
+    """A client may send several operations at once, and then gets a list of results."""
+    for result in document[:20] if isinstance(document, list) else [document]:
+        errors = result.get("errors") if isinstance(result, dict) else None
+        is_graphql = isinstance(result, dict) and result.keys() <= {"data", "errors", "extensions", "meta"}
+        if (
+            is_graphql
+            and isinstance(errors, list)
+            and any(isinstance(one, dict) and "message" in one for one in errors)
+        ):
+            return True
+    return False

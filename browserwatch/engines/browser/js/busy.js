@@ -1,0 +1,52 @@
+// Finds the signs by which a page says that it is still at work.
+
+const MARKED_BUSY =
+  "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow]):not([aria-valuetext])";
+const NAMED_BUSY = ["spinner", "skeleton", "shimmer", "loading", "loader", "placeholder", "animate-pulse"]
+  .flatMap((word) => [`[class*=${word} i]`, `[data-testid*=${word} i]`])
+  .join();
+const MAX_BUSY_SIGNS = 50;
+
+function isShown(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width * height > 0 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+}
+
+function isOnScreen(element) {
+  const { top, bottom, left, right } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight && right > 0 && left < innerWidth && isShown(element);
+}
+
+// What turns round for ever, or pulses for ever inside something that is named as a spinner or a skeleton is.
+function animatedSigns() {
+  const turns = (effect) => effect.getKeyframes().some((frame) => frame.rotate || /rotate/.test(frame.transform));
+  return document
+    .getAnimations()
+    .filter(({ playState, effect }) => playState === "running" && effect?.getComputedTiming().endTime === Infinity)
+    .slice(0, 10 * MAX_BUSY_SIGNS)
+    .filter(({ effect }) => effect.target && (turns(effect) || effect.target.closest(NAMED_BUSY)))
+    .map(({ effect }) => effect.target);
+}
+
+// An application's own root may carry its state, as in data-state="loading".
+function rootSigns() {
+  const saysBusy = ({ name, value }) => /stat(e|us)$/.test(name) && /^(running|loading|pending|busy)$/i.test(value);
+  const isRoot = (element) => element.clientWidth > innerWidth * 0.8 && element.clientHeight > innerHeight * 0.8;
+  const signs = [];
+  for (let at = document.elementFromPoint(innerWidth / 2, innerHeight / 2); at; at = parentOf(at)) {
+    if ([...own(at, "attributes")].some(saysBusy) && isRoot(at)) signs.push(at);
+  }
+  return signs;
+}
+
+// Each sign is named without its digits, so that one which the page always has is recognised on the next visit.
+function busySigns() {
+  const stillSigns = document.querySelectorAll("[class*=skeleton i], [class*=spinner i], img[src*=spinner i], img[src*=loading i]");
+  const isTextless = (element) => !element.textContent.trim() && !element.querySelector("input");
+  const signs = new Set([
+    ...[...document.querySelectorAll(MARKED_BUSY)].slice(0, 10 * MAX_BUSY_SIGNS).filter((element) => element.checkVisibility()),
+    ...[...animatedSigns(), ...[...stillSigns].slice(0, 10 * MAX_BUSY_SIGNS).filter(isTextless)].filter(isOnScreen),
+    ...rootSigns(),
+  ]);
+  return [...signs].slice(0, MAX_BUSY_SIGNS).map((element) => describeNode(element).replace(/\d+/g, "").slice(0, 80));
+}

@@ -1,0 +1,55 @@
+"""Decides how much of a page to record, and records answers that are read without rendering."""
+
+import asyncio
+from dataclasses import replace
+
+from browserwatch.engines.bodies import with_body
+from browserwatch.engines.documents import Document, is_html
+from browserwatch.engines.outline import outline_of
+from browserwatch.engines.walls import reads_like_a_wall
+from browserwatch.model.emptiness import is_empty, is_placeholder
+from browserwatch.model.errors import Failure
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.places import is_elsewhere
+from browserwatch.model.readings import Plan
+from browserwatch.model.recordings import Input, Recording
+from browserwatch.model.request_keys import request_key
+from browserwatch.model.values import Values, same_values
+
+# Below this size, examining a body takes less time than handing it to a thread.
+_SMALL_BYTES = 20_000
+
+
+def needs_bodies(plan: Plan, outcome: Values | Failure) -> bool:
+    """Returns whether the check will ask if the page was broken. A value that is there and as it was needs no proof."""
+    if plan.record or plan.baseline is None:
+        return plan.record
+    if isinstance(outcome, Failure) or not same_values(plan.baseline, outcome):
+        return True
+    return any(is_empty(value) or is_placeholder(value) for value in outcome.values())
+
+
+def needs_outline(plan: Plan, now: Recording) -> bool:
+    """Returns whether the outline will be stored, or compared with the baseline's."""
+    return plan.record or bool(plan.recording and (now.reads_like_a_wall or is_elsewhere(plan.recording, now)))
+
+
+async def record_document(
+    monitor: Monitor, document: Document, plans: list[Plan], outcomes: list[Values | Failure]
+) -> tuple[Recording, dict[str, bytes]]:
+    """Returns the recording of a single answer, and the bodies to keep by their digests."""
+    summary = document.summary
+    page = Input("page", request_key("GET", monitor.url), monitor.url, status=document.status, headers=document.headers)
+    recording = Recording(
+        monitor.engine, document.url, summary.title, summary.lang, (page,), reads_like_a_wall=reads_like_a_wall(summary)
+    )
+    if not any(map(needs_bodies, plans, outcomes)):
+        return recording, {}
+
+    def examine() -> Recording:
+        is_outlined = is_html(document.headers) and any(needs_outline(plan, recording) for plan in plans)
+        outline = outline_of(document.text) if is_outlined and not document.is_pdf else None
+        return replace(recording, inputs=(with_body(page, document.body),), outline=outline)
+
+    examined = examine() if len(document.body) < _SMALL_BYTES else await asyncio.to_thread(examine)
+    return examined, dict.fromkeys(examined.digests, document.body)

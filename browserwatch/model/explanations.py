@@ -1,0 +1,36 @@
+"""Why a check came out as it did. Every text in it is short, and has its secrets masked."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingNote:
+    """One of the readings that a check took."""
+
+    reason: str
+    seconds: float
+    # The start of each value, by its name. It is empty if the reading failed.
+    values: dict[str, str] = field(default_factory=dict)
+    failure: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class InputNote:
+    """One request whose answer was not the baseline's."""
+
+    request: str
+    difference: str
+    # For JSON, the paths of the fields that differ.
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    conclusion: str = ""
+    readings: tuple[ReadingNote, ...] = ()
+    unsound: tuple[InputNote, ...] = ()
+    differing: tuple[InputNote, ...] = ()
+    # Uncaught errors that the baseline's page didn't throw.
+    new_errors: tuple[str, ...] = ()
+    # What was left out of the comparison as noise, by the name of its value.
+    left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)

@@ -1,0 +1,115 @@
+"""What a page was sent while it was read. The baseline keeps such a recording, and later readings are held to it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from browserwatch.model.request_keys import RequestKey
+from browserwatch.model.text import one_line
+from browserwatch.model.urls import bare
+
+# A `stream` is a socket, an event source, or any answer that is meant never to end.
+InputKind = Literal["page", "frame", "script", "stylesheet", "data", "stream", "image", "font"]
+# What a body is, whatever its Content-Type says. `errors` is GraphQL's, `html` a fragment and `scalar` a JSON scalar.
+BodyKind = Literal["unknown", "empty", "json", "errors", "scalar", "page", "html", "text", "binary"]
+
+NO_ANSWER = "got no answer"
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """One request that a page made, with the answer that its redirects ended in."""
+
+    kind: InputKind
+    key: RequestKey
+    url: str
+    method: str = "GET"
+    is_own_site: bool = True
+    # Made by a frame in which no value lies.
+    in_frame: bool = False
+    # Made again after the same request had ended, as a poll or a retry is.
+    is_repeat: bool = False
+
+    # 0 if no answer came.
+    status: int = 0
+    headers: dict[str, str] = field(default_factory=dict)
+    # What went wrong apart from the status, in words that follow "the request".
+    error: str = ""
+    body_kind: BodyKind = "unknown"
+    size: int = 0
+    # Whether the body has HTML's closing tag.
+    is_closed: bool = False
+    # The body's SHA-256, if the body was kept.
+    digest: str = ""
+    # It has failed ever since the monitor's first reading, so that reading may lack what it brings.
+    failed_from_the_start: bool = False
+
+    @property
+    def has_failed(self) -> bool:
+        """A 404 is often how an application says "none", so on a data request it is news and no failure."""
+        return bool(self.error) or (self.status >= 400 and (self.kind, self.status) != ("data", 404))
+
+    @property
+    def is_down(self) -> bool:
+        """Whether it failed in a way that can't be the site's intended answer."""
+        return self.status >= 500 or not self.status
+
+    @property
+    def is_beacon(self) -> bool:
+        """Whether it only reports something, and brings the page nothing."""
+        return self.kind == "data" and self.method != "GET" and self.body_kind == "empty"
+
+    @property
+    def brings_data(self) -> bool:
+        return self.kind in ("data", "stream") and not self.is_beacon
+
+    @property
+    def address(self) -> str:
+        """The address for messages. The query is left out, as it often holds a token."""
+        return one_line(bare(self.url), 300)
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """Checksums of how a page's content is built and of what it says, without its header, menus and footer."""
+
+    elements: frozenset[int] = frozenset()
+    texts: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """A page's inputs, and what else a reading saw that tells a change from trouble."""
+
+    engine: str
+    url: str
+    title: str = ""
+    lang: str = ""
+    inputs: tuple[Input, ...] = ()
+    # The first lines of the errors that its scripts threw and didn't catch.
+    errors: tuple[str, ...] = ()
+    # The nodes by which the page still said that it was busy.
+    busy: tuple[str, ...] = ()
+    outline: Outline | None = None
+    # Whether it is short and worded like a bot wall. That only ever names what comparing has found.
+    reads_like_a_wall: bool = False
+
+    @property
+    def page(self) -> Input | None:
+        """The document that was read."""
+        return next((one for one in reversed(self.inputs) if one.kind == "page"), None)
+
+    @property
+    def digests(self) -> set[str]:
+        return {one.digest for one in self.inputs if one.digest}
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """Tells a rendering to answer some requests from the baseline's recording."""
+
+    # By the key that the request had in the latest live reading.
+    answers: dict[RequestKey, Input]
+    # That reading's other requests, which go to the network.
+    live: tuple[RequestKey, ...]
+    # The answers' bodies, by digest.
+    bodies: dict[str, bytes] = field(default_factory=dict)
