@@ -5,8 +5,10 @@ from browserwatch.checks import login_sessions
 from browserwatch.model.errors import UserError
 from browserwatch.model.identity import Identity
 from browserwatch.model.readings import SignIn
+from browserwatch.model.recordings import Input, Recording
+from browserwatch.model.request_keys import request_key
 from browserwatch.notify import outbox
-from browserwatch.storage import backups, history
+from browserwatch.storage import backups, history, recordings
 from browserwatch.storage.database import Database
 from tests.storage.samples import DOWN, store
 
@@ -18,6 +20,8 @@ async def fill(database):
     await database.write(definitions.save, "monitor", Identity("admin", "page"), {"url": "http://a.example/"})
     await database.write(login_sessions.store, "club", SignIn("recipe", "{}"))
     await database.write(outbox.mark_failed, "team", "Revoked.", True)
+    page = Input("page", request_key("GET", "http://a.example/"), "http://a.example/", digest="d")
+    await database.write(recordings.save, "m", Recording("http", page.url, inputs=(page,)), {"d": b"\xff\0"})
 
 
 def all_rows(db):
