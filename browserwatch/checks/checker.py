@@ -12,6 +12,7 @@ from browserwatch.checks import explain, store
 from browserwatch.checks.decide import decide, first_plan
 from browserwatch.checks.logins import Logins
 from browserwatch.checks.renames import follow_renames
+from browserwatch.checks.units import baseline_units
 from browserwatch.checks.writer import CheckWriter
 from browserwatch.config.settings import Config
 from browserwatch.engines.reader import Reader
@@ -76,9 +77,8 @@ class Checker:
             ]
             while asked := unsettled:
                 unsettled = []
-                latest = await self._take_readings(
-                    config, [one[0] for one in asked], [one[2] for one in asked], failure
-                )
+                plans = [replace(plan, units=baseline_units(monitor, known.state)) for monitor, known, plan, _ in asked]
+                latest = await self._take_readings(config, [one[0] for one in asked], plans, failure)
                 for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
                     readings = [*earlier, reading]
                     outcome = await self._decide(monitor, known, readings, accept)

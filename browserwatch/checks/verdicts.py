@@ -11,6 +11,7 @@ from browserwatch.model.errors import Failure, SlowDown
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.state import State, Status, ValueState, Verdict
+from browserwatch.model.units import units_of
 from browserwatch.model.values import numbers
 
 
@@ -55,8 +56,9 @@ def succeeded(
         # What was already true before an edit is no news after it.
         conditions = kept.conditions if name in compared else ConditionState(now, met=kept.conditions.met)
         result = evaluate(spec.alert, conditions, comparison.old, new, now)
+        units = units_of(new, kept.units if name in compared else {}, spec.unit)
         if result.fired:
-            alerts.append(Alert("change", name, result.fired, comparison.old, new, result.moved_from))
+            alerts.append(Alert("change", name, result.fired, comparison.old, new, result.moved_from, units))
         states[name] = replace(
             kept,
             digest=monitor.baseline_digests[name],
@@ -67,6 +69,7 @@ def succeeded(
             is_null=new is None,
             alerted_at=now if result.fired and comparison.is_changed else kept.alerted_at,
             reading_version=READING_VERSION,
+            units=units,
             alternated_at=now if comparison.alternates else kept.alternated_at,
         )
 

@@ -7,16 +7,12 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from browserwatch.model.currencies import SHARED_MARKS, currency_named
 from browserwatch.model.text import normalise
 
 if TYPE_CHECKING:
     from babel import Locale
 
-# Words for money that turn up whatever language a page declares.
-_CURRENCY_WORDS = (
-    "zł kr kč ft lei лв руб р грн ₽ rs rp rm tl fr sfr din kn 円 元 원 บาท đ ريال درهم "
-    "euro euros eur usd gbp dollar dollars pound pounds yen yuan rupee rupees"
-)
 _SCALES = {
     **dict.fromkeys(("k", "thousand", "thousands"), 3),
     **dict.fromkeys(("lakh", "lakhs"), 5),
@@ -26,6 +22,24 @@ _SCALES = {
     **dict.fromkeys(("t", "tn", "trillion", "trillions"), 12),
     **{"千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "만": 4, "억": 8},
 }
+
+# The measures whose names are looked up in each language, by their symbols here and their keys in the locale data.
+_NAMED_MEASURES = {
+    f"{kind}-{name}": symbol
+    for kind, names in {
+        "digital": "byte:B kilobyte:kB megabyte:MB gigabyte:GB terabyte:TB kilobit:kbit megabit:Mbit gigabit:Gbit",
+        "duration": "millisecond:ms second:s minute:min hour:h day:d week:wk month:mo year:yr",
+        "length": "millimeter:mm centimeter:cm meter:m kilometer:km inch:inch foot:ft yard:yd mile:mi",
+        "mass": "milligram:mg gram:g kilogram:kg tonne:t ounce:oz",
+        "volume": "milliliter:mL liter:L gallon:gal",
+        "power": "watt:W kilowatt:kW megawatt:MW",
+        "energy": "kilowatt-hour:kWh",
+        "concentr": "percent:%",
+    }.items()
+    for name, symbol in (pair.split(":") for pair in names.split())
+}
+# One number for each plural form that any language has.
+_PLURAL_SAMPLES = (1, 2, 3, 5, 11, 100, 1.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,16 +85,65 @@ def scales(lang: str) -> dict[str, int]:
 
 
 def is_money_word(word: str) -> bool:
-    return word.lower() in _currency_words() or (len(word) == 3 and word.isupper() and word in _currency_codes())
+    return currency_named(word) is not None
+
+
+@lru_cache(maxsize=256)
+def currency_marks(lang: str) -> dict[str, str]:
+    """Maps the marks that a language writes for currencies to their codes. Single letters are left out."""
+    symbols = locale.currency_symbols if (locale := _locale(lang)) else {}
+    own = _own_currencies(lang)
+    marks = {normalise(symbols[code]).removesuffix("."): code for code in sorted(symbols, key=own.__contains__)}
+    # A plain word counts only for the country's own currency, since others are rare and look like units.
+    return {mark: code for mark, code in marks.items() if not mark.isalpha() or (len(mark) > 1 and code in own)}
+
+
+@lru_cache(maxsize=256)
+def currency_letters(lang: str) -> dict[str, str]:
+    """Maps single letters to the currencies that they stand for in a text that holds nothing but a price."""
+    symbols = locale.currency_symbols if (locale := _locale(lang)) else {}
+    return {"R": "ZAR"} | {symbols[code]: code for code in _own_currencies(lang) if len(symbols.get(code, "")) == 1}
+
+
+def local_currency(currency: str, lang: str) -> str:
+    """Returns the code that a shared mark stands for in the page's country, if that is not its usual meaning."""
+    return next((code for code in SHARED_MARKS.get(currency, ())[1:] if code in _own_currencies(lang)[:1]), currency)
+
+
+@lru_cache(maxsize=256)
+def _own_currencies(lang: str) -> tuple[str, ...]:
+    from babel.core import get_global, parse_locale
+    from babel.numbers import get_territory_currencies
+
+    if (locale := _locale(lang)) is None:
+        return ()
+    territory = locale.territory or parse_locale(get_global("likely_subtags").get(locale.language, "und"))[1]
+    return tuple(get_territory_currencies(territory or ""))
 
 
 @cache
-def _currency_words() -> frozenset[str]:
-    return frozenset(_CURRENCY_WORDS.split())
+def home_decimal_mark(code: str) -> str:
+    """Returns the decimal mark of the country that issues a currency, whose code starts with the country's."""
+    return "," if code == "EUR" else separators(f"und-{code[:2]}").decimal or "."
 
 
-@cache
-def _currency_codes() -> frozenset[str]:
-    from babel.numbers import list_currencies
+@lru_cache(maxsize=256)
+def measure_names(lang: str) -> dict[str, str]:
+    """Maps a language's names and abbreviations for measures, as written and in lower case, to their symbols."""
+    from babel.units import format_unit
 
-    return frozenset(list_currencies())
+    names: dict[str, str] = {}
+    if (locale := _locale(lang)) is None:
+        return names
+    for length in ("long", "short", "narrow"):
+        for key, symbol in _NAMED_MEASURES.items():
+            for number in _PLURAL_SAMPLES:
+                written = re.fullmatch(
+                    r"[\d.,]+ ?(\D+?)\.?", normalise(format_unit(number, key, length, locale=locale))
+                )
+                # `in` is mostly a word, and the narrowest forms are letters or quotes that mean too many things.
+                name = written[1] if written else ""
+                is_letter = length == "narrow" and len(name) == 1 and name.isascii()
+                if name[:1].isalpha() and name != "in" and not is_letter:
+                    names.setdefault(name, symbol)
+    return {name.lower(): symbol for name, symbol in names.items() if len(name) > 2} | names

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 
-from browserwatch.extract.numbers import Style, exact, read_number
+from browserwatch.extract.conversion import SharedUnits, Target, as_shown, in_unit
+from browserwatch.extract.numbers import Style, read_number
 from browserwatch.extract.products import ProductData, product_facts
 from browserwatch.model import limits, patterns
 from browserwatch.model.errors import ReadError, Unmatched
 from browserwatch.model.monitor import IgnoredPattern, Monitor
 from browserwatch.model.text import counted, normalise, one_line
+from browserwatch.model.units import Quantity, Units, unit_of
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Scalar, Value, Values, show
 
@@ -36,15 +38,18 @@ class Matches:
     struck: bool = False
 
 
-def extract_values(monitor: Monitor, found: dict[str, Matches]) -> Values:
-    """Returns all of a monitor's values, or raises a ReadError that names the first one that fails."""
+def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str, Units]) -> Values:
+    """Returns all of a monitor's values, or raises a ReadError that names the first one that fails.
+
+    `units` holds the baseline's units, by value name.
+    """
     values: Values = {}
     for name, spec in monitor.values.items():
         matches = found[name]
         if not matches.lang and monitor.locale:
             matches = replace(matches, lang=monitor.locale)
         try:
-            values[name] = extract(spec, monitor.ignore, matches)
+            values[name] = extract(spec, monitor.ignore, matches, units.get(name))
         except ReadError as error:
             whole_page = list(monitor.values) == ["text"] and not spec.select
             prefix = "" if whole_page else f"Value `{name}`: "
@@ -53,30 +58,34 @@ def extract_values(monitor: Monitor, found: dict[str, Matches]) -> Values:
     return values
 
 
-def extract(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
+def extract(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units | None = None) -> Value:
     """Returns one value, or raises a ReadError. An `optional` value that is absent is None or empty."""
     if spec.rows:
-        return _extract_rows(spec, ignore, found)
+        return _extract_rows(spec, ignore, found, units or {})
+    target = Target(spec.unit, stated=True) if spec.unit else Target((units or {}).get("", ""))
     try:
-        return _convert_to_type(spec, _select_pieces(spec, ignore, found), found)
+        return _convert_to_type(spec, _select_pieces(spec, ignore, found), found, target)
     except ReadError as error:
         if spec.optional and error.failure.reason in _EXCUSED_BY_OPTIONAL:
             return [] if spec.type == "list" else None
         raise
 
 
-def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches) -> Value:
+def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units) -> Value:
+    shared_units = SharedUnits(units.values())
     table: dict[str, Scalar] = {}
     cell_spec = spec.model_copy(update={"rows": None})
     for raw_key, cells in found.rows:
         if not (key := _remove_ignored(raw_key, ignore).replace("\n", " ")):
             continue
         try:
-            entry = extract(cell_spec, ignore, replace(cells, lang=cells.lang or found.lang))
+            entry = extract(cell_spec, ignore, replace(cells, lang=cells.lang or found.lang), {"": units.get(key, "")})
         except ReadError as error:
             message = f"In row {one_line(key, 40)!r}: {error.failure.message}"
             raise ReadError.of(replace(error.failure, message=message)) from None
         assert not isinstance(entry, list | dict)
+        if isinstance(entry, Quantity) and not spec.unit and key not in units:
+            entry = shared_units.convert(entry)
         if table.setdefault(key, entry) != entry:
             raise ReadError(
                 "ambiguous", f"Two different rows have the key {one_line(key, 40)!r}. Choose a `key` that is unique."
@@ -181,7 +190,7 @@ def _from_regex(spec: ValueSpec, text: str) -> list[Piece]:
     return [next((group for group in match.groups() if group is not None), match[0]).strip() for match in found]
 
 
-def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches) -> Value:
+def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches, target: Target) -> Value:
     if spec.type == "count":
         return len(pieces)
     if spec.type == "exists":
@@ -202,26 +211,29 @@ def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches) -> Va
     if spec.type == "text":
         return "\n".join(map(show, filled))
     if spec.type == "number":
-        return _single_number(spec, pieces, found.lang)
+        return _single_number(spec, pieces, found.lang, target)
     assert_never(spec.type)
 
 
-def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | float:
+def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str, target: Target) -> int | float:
+    """Returns the number that all the pieces agree on, in the target's unit or else in that of the first."""
     numbers, missing = dict[Piece, int | float](), None
     for piece in dict.fromkeys(piece for piece in pieces if piece != ""):
         if not isinstance(piece, str):
-            numbers[piece] = exact(piece)
+            numbers[piece] = in_unit(show(piece), as_shown(piece), target)
             continue
         # Product data is meant to be written with a dot, but some shops write it as their customers would.
         decimal = spec.decimal or ("." if spec.product and re.fullmatch(r"\d+\.\d+", piece) else None)
         try:
-            numbers[piece] = read_number(piece, Style(decimal, lang, bool(spec.attribute or spec.json_path)))
+            numbers[piece] = read_number(piece, Style(decimal, lang, bool(spec.attribute or spec.json_path)), target)
         except ReadError as error:
             if any(map(str.isdecimal, piece)):
                 # Digits that make no number are not an absent number, whatever `optional` says.
-                reason = "ambiguous" if spec.optional else error.failure.reason
+                reason = "ambiguous" if spec.optional and error.failure.reason != "unit" else error.failure.reason
                 raise ReadError(reason, error.failure.message) from None
             missing = error
+    shared_units = SharedUnits(())
+    numbers = {piece: shared_units.convert(number) for piece, number in numbers.items()}
     candidates = list(dict.fromkeys(numbers.values()))
     if len(candidates) > 1:
         in_order = [numbers.get(piece) for piece in pieces]
@@ -234,7 +246,7 @@ def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str) -> int | flo
     if not candidates:
         assert missing
         raise missing
-    return candidates[0]
+    return next(filter(unit_of, numbers.values()), candidates[0])
 
 
 def no_match_error(selector: str, found: Matches, attribute: str | None = None) -> ReadError:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from browserwatch.model.conditions import Condition
 from browserwatch.model.errors import Failure
+from browserwatch.model.units import Units
 from browserwatch.model.values import Value
 
 
@@ -21,6 +22,8 @@ class Alert:
     new: Value = None
     # What the number was at its last alert, when `moves_by` fired.
     moved_from: float | None = None
+    # The units of the numbers in `old` and `new`.
+    units: Units = field(default_factory=dict)
     # For `failing` and `recovered`: the latest failure, how many came in a row, and when they began.
     failure: Failure | None = None
     failures: int = 0

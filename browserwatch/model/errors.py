@@ -14,6 +14,7 @@ Reason = Literal[
     "empty",
     "not_a_number",
     "ambiguous",
+    "unit",
     "step",
     "login",
     "too_large",
@@ -23,7 +24,7 @@ Reason = Literal[
     "storage",
 ]
 # The reasons that mean that the page loaded, but a value could not be read from it.
-MISSES: tuple[Reason, ...] = ("not_found", "empty", "not_a_number", "ambiguous")
+MISSES: tuple[Reason, ...] = ("not_found", "empty", "not_a_number", "ambiguous", "unit")
 
 
 class UserError(Exception):

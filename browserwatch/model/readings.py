@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from browserwatch.model.errors import Failure
 from browserwatch.model.recordings import Recording, Replay
+from browserwatch.model.units import Units
 from browserwatch.model.values import Values
 
 
@@ -47,6 +48,8 @@ class Plan:
     # Why the reading is taken, for the log and the check's explanation, and how long to wait before it.
     reason: str = ""
     delay: float = 0
+    # The baseline's units by value name. Numbers come back in them, each as a Quantity that names its unit.
+    units: dict[str, Units] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from browserwatch.model.explanations import Explanation
 from browserwatch.model.readings import LoadProfile, Reading, WaitMode
 from browserwatch.model.recordings import Recording
 from browserwatch.model.renames import Rename
+from browserwatch.model.units import Units
 from browserwatch.model.values import Values
 
 Status = Literal["first", "unchanged", "changed", "failed"]
@@ -30,6 +31,8 @@ class ValueState:
     reading_version: int = 1
     # When it was last seen to differ from one rendering to the next and back.
     alternated_at: float | None = None
+    # The units that the baseline's numbers are in. Later readings are converted into them.
+    units: Units = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from browserwatch.model.availability import must_name_an_availability
 from browserwatch.model.conditions import Condition, WrittenCondition
 from browserwatch.model.fields import AnyCase, JsonPath, OneOrMore, Regex, Selector, in_any_case
 from browserwatch.model.keys import DeclaredModel, ReadingKey, names_where
 from browserwatch.model.patterns import compile_regex
+from browserwatch.model.units import parse_unit
 from browserwatch.model.value_types import VALUE_TYPES, TypeTraits, ValueType
 
 _CLASHES = {
@@ -115,6 +116,14 @@ class ValueSpec(DeclaredModel):
         Literal[".", ","] | None,
         ReadingKey("The decimal mark, where the page leaves it open.", resets_baseline=True, needs_browser=False),
     ] = None
+    unit: Annotated[
+        Annotated[str, AfterValidator(parse_unit)] | None,
+        ReadingKey(
+            "The number's unit or currency, such as MB, ms or EUR. Default: that of its first reading.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = None
     alert: Annotated[
         tuple[WrittenCondition, ...],
         OneOrMore,
@@ -145,6 +154,8 @@ class ValueSpec(DeclaredModel):
             raise ValueError(f"`source: response` reads the raw body, where `{browser_key}` can't look. Use `regex`.")
         if self.traits.is_tally and not (self.browser_key or self.regex or self.json_path):
             raise ValueError(f"`type: {self.type}` needs something to look for. Add `select`, `regex` or `json`.")
+        if self.unit and self.type != "number":
+            raise ValueError("Only a number has a `unit`. Add `type: number`, or remove `unit`.")
         if self.group is not None:
             self._check_group()
         for condition in self.alert:

@@ -19,6 +19,7 @@ FAILURE_TITLES: dict[Reason, str] = {
     "empty": "There is nothing to read",
     "not_a_number": "A value is not a number",
     "ambiguous": "A value could be one of several",
+    "unit": "A number is in another unit or currency",
     "step": "A step could not be done",
     "login": "Signing in failed",
     "too_large": "The page is too large",

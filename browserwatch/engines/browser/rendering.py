@@ -128,7 +128,7 @@ class Rendering:
             body = await self._shown_document() if needs_body else None
             for monitor in waiting:
                 answers = [by_name[monitor.name] for by_name in seen.answers.values() if monitor.name in by_name]
-                outcome = await values_of(monitor, answers, body)
+                outcome = await values_of(monitor, answers, body, self._plans[monitor.name])
                 if seen.summary.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
                     outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
                 if not isinstance(outcome, Failure) and self._keeps_watching(monitor, outcome):
@@ -204,7 +204,8 @@ class Rendering:
             if (answers := await tab.world.call("readXml", document.text, document.url, asked)) is None:
                 raise ReadError("unsupported", "The XML is not well-formed. Use `engine: http` with a `regex`.")
         for monitor, answer in zip(self._monitors, answers, strict=True):
-            self.outcomes[monitor.name] = await values_of(monitor, [answer] if answer else [], document)
+            plan = self._plans[monitor.name]
+            self.outcomes[monitor.name] = await values_of(monitor, [answer] if answer else [], document, plan)
 
     def _fail(self, failure: Failure) -> None:
         for monitor in self._monitors:

@@ -49,7 +49,9 @@ class HttpEngine:
                     outcomes = [failure] * len(monitors)
                 else:
                     validators = _validators(document)
-                    outcomes = [await values_of(monitor, [], document) for monitor in monitors]
+                    outcomes = [
+                        await values_of(one, [], document, plan) for one, plan in zip(monitors, plans, strict=True)
+                    ]
         except TimeoutError:
             late = f"No whole answer came in {first.timeout:g} s. Raise `timeout` if the site is just slow."
             outcomes = [Failure("timeout", late)] * len(monitors)

@@ -1,0 +1,90 @@
+"""Recognises the currency marks and measures that stand beside a number, in the page's language."""
+
+import unicodedata
+from collections.abc import Iterator
+
+import regex
+
+from browserwatch.extract import locales
+from browserwatch.model.currencies import currency_named
+from browserwatch.model.units import MEASURES, Measure, measure_named
+
+# The places where a word may begin or end. Some scripts put no space between words.
+_LETTER = r"[[\p{L}\p{M}]--[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+_BOUNDARY = regex.compile(rf"(?V1)(?<!{_LETTER})|(?!{_LETTER})")
+_STARTS_LIKE_UNIT = regex.compile(r" ?[\p{L}\p{Sc}%‰％٪°℃℉]")
+_PER = regex.compile(r" ?/ ?| (?:per|pro|par|por|an?) ")
+_MAX_MARK = 12
+
+
+def currency_before(text: str, lang: str) -> tuple[str, int]:
+    """Returns the currency whose mark ends the text, and the mark's length. Without one, returns ("", 0)."""
+    window = text[-_MAX_MARK - 1 :]
+    for boundary in _BOUNDARY.finditer(window, int(len(text) > _MAX_MARK)):
+        if currency := _currency(window[boundary.start() :], lang):
+            return currency, len(window) - boundary.start()
+    return "", 0
+
+
+def currency_after(text: str, lang: str) -> tuple[str, int]:
+    """Returns the currency whose mark starts the text, and where the mark ends. Without one, returns ("", 0)."""
+    for mark, end in _leading_words(text):
+        if currency := _currency(mark, lang):
+            return currency, end
+    return "", 0
+
+
+def measures_after(text: str, lang: str) -> tuple[list[Measure], int]:
+    """Returns what the unit that starts the text may be, the likeliest first, and where it ends."""
+    for word, end in _leading_words(text):
+        if measures := _measures(word, lang):
+            per, length = per_measure(text[end:], lang)
+            if per and "/" not in measures[0].symbol:
+                return [measure.per(per) for measure in measures], end + length
+            return measures, end
+    return [], 0
+
+
+def per_measure(text: str, lang: str) -> tuple[Measure | None, int]:
+    """Returns the measure in a leading `/kg` or `per month`, and where it ends."""
+    if per := _PER.match(text):
+        for word, end in _leading_words(text[per.end() :]):
+            if measures := _measures(word, lang):
+                return measures[0], per.end() + end
+    return None, 0
+
+
+def _leading_words(text: str) -> Iterator[tuple[str, int]]:
+    """Yields each run of whole words that starts the text, with its end, the longest first."""
+    if _STARTS_LIKE_UNIT.match(text):
+        for end in reversed([boundary.start() for boundary in _BOUNDARY.finditer(text)]):
+            # The 2 of `m2` must not be the start of a longer number, as it is in `3m20s`.
+            splits_a_number = text[end - 1 : end].isdigit() and text[end : end + 1].isalnum()
+            if end and not text[end - 1].isspace() and not splits_a_number:
+                yield text[:end].removeprefix(" "), end
+
+
+def _currency(mark: str, lang: str) -> str | None:
+    mark = mark.removesuffix(".")
+    if len(mark) == 1 and unicodedata.category(mark) == "Sc":
+        return currency_named(mark) or locales.currency_marks(lang).get(mark, mark)
+    return (currency_named(mark) or locales.currency_marks(lang).get(mark)) if mark else None
+
+
+def _measures(word: str, lang: str) -> list[Measure]:
+    word = word.removesuffix(".").replace("° ", "°")
+    if "/" in word:
+        return []
+    local, english = locales.measure_names(lang), locales.measure_names("en")
+    lower = word.lower() if len(word) > 1 else word
+    symbol = MEASURES.get(word)
+    # A local name comes before a loose English one: `Mo` is a megabyte in French, and no month.
+    names = [local.get(word), None if symbol else local.get(lower), english.get(lower)]
+    first, *others = [MEASURES[name] if name else None for name in names]
+    found = [measure for measure in (symbol, first, measure_named(word), *others) if measure]
+    if word == "m":
+        found.append(MEASURES["min"])
+    if not found and len(word) > 4 and word.isalpha() and not lang.startswith("en") and lang:
+        # The locale data lacks grammatical cases, as in `vor 3 Tagen`.
+        found = [MEASURES[local[lower[:-1]]]] if lower[:-1] in local else []
+    return found
