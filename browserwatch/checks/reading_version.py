@@ -8,27 +8,51 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from browserwatch.checks.conditions import evaluate
+from browserwatch.extract.conversion import measure_of
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.state import PriorState, State
+from browserwatch.model.units import ChosenPrice, unit_of
 from browserwatch.model.value_spec import ValueSpec
-from browserwatch.model.values import Value, same, show
+from browserwatch.model.values import Value, entries, same, show
 
 
 def _altered_by_version_2(monitor: Monitor, spec: ValueSpec, old: Value, new: Value) -> bool:
     """Version 2 changed what counts as a page's text, and how numbers, products and bytes are read."""
-    if monitor.engine == "browser" and not spec.reads_response:
-        return True
-    if spec.type == "number" and spec.json_path and not spec.regex:
-        return _is_same_figure(old, new)
+    is_page_text = monitor.engine == "browser" and not spec.reads_response
+    if spec.type == "number" and (spec.select or spec.rows or spec.product or not is_page_text):
+        return _number_altered_by_version_2(spec, old, new, is_page_text)
     # Every encoding that could be read before agrees on ASCII.
-    return spec.type == "number" or not f"{spec.regex}{spec.json_path}{show(old)}{show(new)}".isascii()
+    return is_page_text or not f"{spec.regex}{spec.json_path}{show(old)}{show(new)}".isascii()
+
+
+def _number_altered_by_version_2(spec: ValueSpec, old: Value, new: Value, is_page_text: bool) -> bool:
+    """Returns whether the same page could have given both values. An ordinary move in a price is not such a pair."""
+    before, after = entries(old), entries(new)
+    if before.keys() != after.keys() or (spec.product and spec.nth):
+        return True
+    for key, number in after.items():
+        if (earlier := before[key]) == number:
+            continue
+        if not (isinstance(earlier, int | float) and isinstance(number, int | float) and earlier and number):
+            # A placeholder, or a product's price of 0, has given way to what is really there.
+            if is_page_text:
+                return True
+            continue
+        # The baseline's unit is unknown, and neighbouring units are at least seven times apart.
+        leap = 4 if measure_of(unit_of(number)) else 100
+        is_leap = not 1 / leap < abs(number / earlier) < leap and (is_page_text or not spec.json_path or leap == 4)
+        if is_leap or isinstance(number, ChosenPrice) or _is_same_figure(earlier, number):
+            return True
+    return False
 
 
 def _is_same_figure(old: Value, new: Value) -> bool:
     """Returns whether two numbers could be one string that is read with another sign, separator or fraction."""
     one, other = (re.sub(r"\D", "", show(number)).strip("0") for number in (old, new))
-    return old != 0 and new != 0 and (one.startswith(other) or other.startswith(one))
+    is_its_cents = isinstance(new, float) and round(abs(new) % 1 * 100) == old
+    return is_its_cents or one.startswith(other) or other.startswith(one)
 
 
 # To change how anything is read, add the next version here, with a test of which differences it could cause.
@@ -51,6 +75,10 @@ def without_outdated_baselines(monitor: Monitor, known: PriorState, reading: Rea
         newer = (altered for version, altered in _ALTERED_BY.items() if version > values[name].reading_version)
         if not same(old, new) and any(altered(monitor, monitor.values[name], old, new) for altered in newer):
             values[name] = replace(values[name], digest="")
+            if (spec := monitor.values[name]).type == "number":
+                # A threshold that holds only because the number is read differently is no news either.
+                already_met = evaluate(spec.alert, values[name].conditions, new, new, 0).state
+                values[name] = replace(values[name], conditions=already_met)
     return replace(known, state=replace(known.state, values=values))
 
 

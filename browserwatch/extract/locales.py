@@ -91,7 +91,7 @@ def is_money_word(word: str) -> bool:
 @lru_cache(maxsize=256)
 def currency_marks(lang: str) -> dict[str, str]:
     """Maps the marks that a language writes for currencies to their codes. Single letters are left out."""
-    symbols = locale.currency_symbols if (locale := _locale(lang)) else {}
+    symbols = locale.currency_symbols if (locale := locale_of(lang)) else {}
     own = _own_currencies(lang)
     marks = {normalise(symbols[code]).removesuffix("."): code for code in sorted(symbols, key=own.__contains__)}
     # A plain word counts only for the country's own currency, since others are rare and look like units.
@@ -101,7 +101,7 @@ def currency_marks(lang: str) -> dict[str, str]:
 @lru_cache(maxsize=256)
 def currency_letters(lang: str) -> dict[str, str]:
     """Maps single letters to the currencies that they stand for in a text that holds nothing but a price."""
-    symbols = locale.currency_symbols if (locale := _locale(lang)) else {}
+    symbols = locale.currency_symbols if (locale := locale_of(lang)) else {}
     return {"R": "ZAR"} | {symbols[code]: code for code in _own_currencies(lang) if len(symbols.get(code, "")) == 1}
 
 
@@ -115,7 +115,7 @@ def _own_currencies(lang: str) -> tuple[str, ...]:
     from babel.core import get_global, parse_locale
     from babel.numbers import get_territory_currencies
 
-    if (locale := _locale(lang)) is None:
+    if (locale := locale_of(lang)) is None:
         return ()
     territory = locale.territory or parse_locale(get_global("likely_subtags").get(locale.language, "und"))[1]
     return tuple(get_territory_currencies(territory or ""))
@@ -128,12 +128,12 @@ def home_decimal_mark(code: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def measure_names(lang: str) -> dict[str, str]:
-    """Maps a language's names and abbreviations for measures, as written and in lower case, to their symbols."""
+def measure_names(lang: str) -> dict[str, list[str]]:
+    """Maps a language's names for measures, as written and in lower case, to the symbols that each may stand for."""
     from babel.units import format_unit
 
-    names: dict[str, str] = {}
-    if (locale := _locale(lang)) is None:
+    names: dict[str, list[str]] = {}
+    if (locale := locale_of(lang)) is None:
         return names
     for length in ("long", "short", "narrow"):
         for key, symbol in _NAMED_MEASURES.items():
@@ -144,6 +144,6 @@ def measure_names(lang: str) -> dict[str, str]:
                 # `in` is mostly a word, and the narrowest forms are letters or quotes that mean too many things.
                 name = written[1] if written else ""
                 is_letter = length == "narrow" and len(name) == 1 and name.isascii()
-                if name[:1].isalpha() and name != "in" and not is_letter:
-                    names.setdefault(name, symbol)
-    return {name.lower(): symbol for name, symbol in names.items() if len(name) > 2} | names
+                if name[:1].isalpha() and name != "in" and not is_letter and symbol not in names.get(name, ()):
+                    names.setdefault(name, []).append(symbol)
+    return {name.lower(): symbols for name, symbols in names.items() if len(name) > 2} | names

@@ -77,14 +77,11 @@ def _measures(word: str, lang: str) -> list[Measure]:
         return []
     local, english = locales.measure_names(lang), locales.measure_names("en")
     lower = word.lower() if len(word) > 1 else word
-    symbol = MEASURES.get(word)
     # A local name comes before a loose English one: `Mo` is a megabyte in French, and no month.
-    names = [local.get(word), None if symbol else local.get(lower), english.get(lower)]
-    first, *others = [MEASURES[name] if name else None for name in names]
-    found = [measure for measure in (symbol, first, measure_named(word), *others) if measure]
-    if word == "m":
-        found.append(MEASURES["min"])
-    if not found and len(word) > 4 and word.isalpha() and not lang.startswith("en") and lang:
-        # The locale data lacks grammatical cases, as in `vor 3 Tagen`.
-        found = [MEASURES[local[lower[:-1]]]] if lower[:-1] in local else []
-    return found
+    symbols = [word] if word in MEASURES else []
+    symbols += local.get(word, [])
+    symbols += [loose.symbol] if (loose := measure_named(word)) else []
+    symbols += [*local.get(lower, []), *english.get(lower, []), *(["min"] if word == "m" else [])]
+    if not symbols and len(word) > 4 and not lang.startswith("en"):
+        symbols = local.get(lower[:-1], [])  # the locale data lacks grammatical cases, as in `vor 3 Tagen`
+    return [MEASURES[symbol] for symbol in dict.fromkeys(symbols)]

@@ -40,6 +40,12 @@ class Quantity(float):
         return quantity
 
 
+class ChosenPrice(Quantity):
+    """A price that was chosen from several in a page's product data, so that other rules could choose another."""
+
+    __slots__ = ()
+
+
 _POWERS = {"n": -9, "µ": -6, "m": -3, "c": -2, "d": -1, "h": 2, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15}
 
 

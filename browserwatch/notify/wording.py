@@ -6,6 +6,7 @@ from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition
 from browserwatch.model.durations import format_duration
 from browserwatch.model.text import counted, one_line
+from browserwatch.model.units import Units, with_unit
 from browserwatch.model.values import Scalar, Value, lines, same, show
 
 _MAX_NAME, _MAX_QUOTE, _MAX_ERROR = 100, 60, 300
@@ -32,7 +33,11 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
     if not quoting:
         what = "met its condition" if unchanged else "changed"
     else:
-        what = _describe_state(alert.new) if unchanged else _describe_change(alert.old, alert.new)
+        what = (
+            _describe_state(alert.new, alert.units)
+            if unchanged
+            else _describe_change(alert.old, alert.new, alert.units)
+        )
     return ", ".join([f"{name} {what}", *filter(None, (_describe_condition(one, alert) for one in alert.conditions))])
 
 
@@ -56,49 +61,51 @@ def _is_short(value: Value) -> bool:
     return not isinstance(value, list | dict)
 
 
-def _quote(value: Value) -> str:
-    return f"“{one_line(value, _MAX_QUOTE)}”" if isinstance(value, str) else show(value)
+def _quote(value: Value, unit: str = "") -> str:
+    return f"“{one_line(value, _MAX_QUOTE)}”" if isinstance(value, str) else with_unit(value, unit)
 
 
-def _unit(value: Value) -> str:
+def _noun(value: Value) -> str:
     return "row" if isinstance(value, dict) else "item" if isinstance(value, list) else "line"
 
 
-def _describe_state(value: Value) -> str:
-    return f"is {_quote(value)}" if _is_short(value) else f"has {counted(len(lines(value)), _unit(value))}"
+def _describe_state(value: Value, units: Units) -> str:
+    if _is_short(value):
+        return f"is {_quote(value, units.get('', ''))}"
+    return f"has {counted(len(lines(value)), _noun(value))}"
 
 
-def _describe_change(old: Value, new: Value) -> str:
+def _describe_change(old: Value, new: Value, units: Units) -> str:
     if _is_short(old) and _is_short(new):
-        return _describe_move(old, new)
+        return _describe_move(old, new, units.get("", ""))
     if isinstance(old, dict) and isinstance(new, dict):
-        return _describe_rows(old, new)
+        return _describe_rows(old, new, units)
     before, after = Counter(lines(old)), Counter(lines(new))
     added, removed = list((after - before).elements()), list((before - after).elements())
     if len(added) == len(removed) == 1 and _is_short(removed[0]) and _is_short(added[0]):
         return _describe_move(removed[0], added[0])
-    return _describe_counts(_unit(new), added, removed, [])
+    return _describe_counts(_noun(new), added, removed, [])
 
 
-def _describe_rows(old: dict[str, Scalar], new: dict[str, Scalar]) -> str:
+def _describe_rows(old: dict[str, Scalar], new: dict[str, Scalar], units: Units) -> str:
     added, removed = [key for key in new if key not in old], [key for key in old if key not in new]
     edited = [key for key in new if key in old and old[key] != new[key]]
     if len(edited) == 1 and not added and not removed and _is_short(old[key := edited[0]]) and _is_short(new[key]):
-        return f"{_quote(key)} {_describe_move(old[key], new[key])}"
+        return f"{_quote(key)} {_describe_move(old[key], new[key], units.get(key, ''))}"
     return _describe_counts("row", added, removed, edited)
 
 
-def _describe_counts(unit: str, added: list[str], removed: list[str], edited: list[str]) -> str:
+def _describe_counts(noun: str, added: list[str], removed: list[str], edited: list[str]) -> str:
     if len(added) + len(removed) == 1 and not edited:
         return f"gained {_quote(added[0])}" if added else f"lost {_quote(removed[0])}"
     groups = {"edited": edited, "added": added, "removed": removed}
-    counts = [f"{counted(len(group), unit)} {verb}" for verb, group in groups.items() if group]
+    counts = [f"{counted(len(group), noun)} {verb}" for verb, group in groups.items() if group]
     return f"changed ({', '.join(counts) or 'in a new order'})"
 
 
-def _describe_move(old: Value, new: Value) -> str:
+def _describe_move(old: Value, new: Value, unit: str = "") -> str:
     share = _signed_percent(old, new)
-    return f"{_quote(old)} → {_quote(new)}" + (f" ({share})" if share else "")
+    return f"{_quote(old, unit)} → {_quote(new, unit)}" + (f" ({share})" if share else "")
 
 
 def _signed_percent(old: Value, new: Value) -> str:

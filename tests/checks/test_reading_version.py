@@ -7,8 +7,11 @@ from browserwatch.checks.decide import decide
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading, WaitMode
 from browserwatch.model.state import CheckRecord, PriorState
+from browserwatch.model.units import ChosenPrice, Quantity
 from browserwatch.storage import history
 from browserwatch.storage.database import Database
+
+NUMBER = {"select": ".n", "type": "number"}
 
 
 def monitor_with(spec, **keys):
@@ -45,6 +48,17 @@ def read_by_version_1(monitor, value):
         ({"json": "$.price", "type": "number"}, "http", 47.5, 47500, "first"),
         ({"json": "$.price", "type": "number"}, "http", 429, 389, "changed"),
         ({"json": "$.seats", "type": "number"}, "http", 0, 2, "changed"),
+        (NUMBER, "browser", 429, Quantity(389, "$"), "changed"),
+        (NUMBER, "browser", 230, Quantity(250, "ms"), "changed"),
+        (NUMBER, "browser", 900, Quantity(1.5, "GB"), "first"),
+        (NUMBER, "browser", 3, Quantity(200, "min"), "first"),
+        (NUMBER, "browser", 3.2, Quantity(-3.2, "%"), "first"),
+        (NUMBER, "browser", 38, 130.38, "first"),
+        (NUMBER, "browser", 119, 119.95, "first"),
+        (NUMBER, "browser", 0, 1234, "first"),
+        (NUMBER | {"alert": {"above": 1000}}, "browser", 47.5, 45000, "first"),
+        ({"product": "price"}, "browser", 429, Quantity(389, "EUR"), "changed"),
+        ({"product": "price"}, "browser", 429, ChosenPrice(389, "EUR"), "first"),
         ({"json": "$.state"}, "browser", "closed", "open", "changed"),
         ({}, "http", "v1.2", "v1.3", "changed"),
     ],

@@ -1,18 +1,24 @@
 from decimal import Decimal
 
 import pytest
-from babel.numbers import format_compact_decimal, format_currency, format_decimal
-from hypothesis import given, settings
+from babel.numbers import format_compact_decimal, format_currency, format_decimal, get_currency_precision
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from browserwatch.extract.numbers import Style, read_number
+from browserwatch.model.currencies import SHARED_MARKS
 from browserwatch.model.errors import ReadError
 from browserwatch.model.text import normalise
+from browserwatch.model.units import unit_of
 
 LOCALES = """en en-IN en-ZA de de-AT fr es es-MX it pt pt-PT nl sv nb da fi pl cs hu ro ru uk tr el
 ja zh ko hi ar fa he th vi id bn"""
 locales = st.sampled_from(LOCALES.split())
-amounts = st.decimals(-(10**9), 10**9, places=2)
+CURRENCIES = (
+    "USD EUR GBP CHF BRL SEK DKK PLN CZK INR TRY RUB UAH CAD AUD MXN ZAR CNY JPY KRW VND IDR HUF CLP ISK KWD TND"
+)
+currencies = st.sampled_from(CURRENCIES.split())
+minor_units = st.integers(-(10**9), 10**9) | st.integers(1000, 999_999)
 
 
 def read(text, lang="en", **style):
@@ -77,6 +83,47 @@ def read(text, lang="en", **style):
         ("12,5", "en", 12.5),
         ("١٬٢٣٤٫٥", "ar", 1234.5),
         ("１，２３４円", "ja", 1234),
+        ("$7. 45", "en", 7.45),
+        ("$7 .45", "en", 7.45),
+        ("$7. 45 each", "en", 7.45),
+        ("$7, 20 left", "en", 7),
+        ("$7 20 left", "en", 7),
+        ("$7 20%", "en", 7),
+        ("$219 95", "en", 219.95),
+        ("219 95 kr", "sv", 219.95),
+        ("3.120, 40 €", "en", 3120.4),
+        ("64,\n90 zł", "pl", 64.9),
+        ("64. 90", "en", 64.9),
+        ("17€ 50", "fr", 17.5),
+        ("1 017 € 50 TTC", "fr", 1017.5),
+        ("17$50", "fr-CA", 17.5),
+        ("12 руб. 50 коп.", "ru", 12.5),
+        ("2 $50", "en", 50),
+        ("Rp 88.500", "en", 88500),
+        ("Rp88,500", "id", 88500),
+        ("7,490 Ft", "hu", 7490),
+        ("7.490 ft", "en", 7.49),
+        ("25,000원", "", 25000),
+        ("¥1.980", "en", 1980),
+        ("$12.990", "es-CL", 12990),
+        ("3.499,-", "en", 3499),
+        ("3.499:-", "", 3499),
+        ("R$ 1.299", "en", 1299),
+        ("£1,299", "de", 1299),
+        ("24.995 €", "en", 24995),
+        ("12.750 KWD", "de", 12.75),
+        ("12,750 DT", "en", 12.75),
+        ("$3.459", "en", 3.459),
+        ("1.799 €/l", "en", 1.799),
+        ("¥1.234 billion", "en", 1.234e9),
+        ("1.234 BTC", "en", 1.234),
+        ("▼ 3.2%", "en", -3.2),
+        ("↓$1.50", "en", -1.5),
+        ("▼ -3.2", "en", -3.2),
+        ("3,2 % ▼", "de", -3.2),
+        ("▲ 3.2%", "en", 3.2),
+        ("$389 ▼", "en", 389),
+        ("↓ 95 Mbps", "en", 95),
         ("12345678901234567891", "en", 12345678901234567891),
     ],
 )
@@ -101,6 +148,14 @@ def test_read(text, lang, number):
         ("8,50-", "de"),
         ("$5 100 sold", "en"),
         ("1.299", ""),
+        ("1.799 €", "en"),
+        ("$23.456", "en"),
+        ("36, 38", "de"),
+        ("$7. 45 sold", "en"),
+        ("$219\n95", "en"),
+        ("¥19 80", "ja"),
+        ("Size 42 95 €", "de"),
+        ("$10, 20, 30", "de"),
         ("1,299 €", "not a language"),
     ],
 )
@@ -131,10 +186,29 @@ def test_any_locales_numbers_read_back(number, lang, digits):
     assert read(format_decimal(number, locale=lang.replace("-", "_"), numbering_system=digits), lang) == float(number)
 
 
-@settings(max_examples=400)
-@given(amounts, locales, st.sampled_from(["USD", "EUR", "CHF", "BRL", "SEK", "PLN", "INR"]))
-def test_any_locales_prices_read_back(amount, lang, currency):
-    assert read(format_currency(amount, currency, locale=lang.replace("-", "_")), lang) == float(amount)
+def price(minor_units, currency, lang):
+    amount = Decimal(minor_units).scaleb(-get_currency_precision(currency))
+    return float(amount), format_currency(amount, currency, locale=lang.replace("-", "_"))
+
+
+@settings(max_examples=600)
+@given(minor_units, locales, currencies)
+def test_any_locales_prices_read_back_with_their_currency(minor_units, lang, currency):
+    amount, written = price(minor_units, currency, lang)
+    assert read(written, lang) == amount, written
+    unit = unit_of(read(written, lang))
+    assert not unit or currency in SHARED_MARKS.get(unit, [unit]), written
+
+
+@settings(max_examples=600)
+@given(minor_units, locales, locales | st.just(""), currencies)
+def test_prices_are_never_wrong_on_a_page_that_declares_another_language(minor_units, style, declared, currency):
+    amount = Decimal(minor_units).scaleb(-get_currency_precision(currency))
+    pattern = "#,##0.00 ¤¤"
+    written = format_currency(amount, currency, pattern, locale=style.replace("-", "_"))
+    # With a comma, 1,250 KWD is a thousand times more in Kuwait than it is in Germany.
+    assume(get_currency_precision(currency) < 3 or "." in written)
+    assert read(written, declared) == float(amount), written
 
 
 @settings(max_examples=300)

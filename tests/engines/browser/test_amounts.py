@@ -16,6 +16,12 @@ DRAWN = {
     "flex parts with a point": ("<span style='display:flex'><b>$</b><b>24</b><b>.</b><b>95</b></span>", 24.95),
     "flex digits": ("<span style='display:flex'><b>1</b><b>2</b><b>5</b></span>", 125),
     "cents over the mark": ("49<sup>,99 €</sup>", 49.99),
+    "cents in an equal box": ("<span style='display:flex'><b>£</b><b>64</b><b>50</b></span>", 64.5),
+    "cents in an equal box, mark last": ("<b>1.064</b><b>50</b> <b>zł</b>", 1064.5),
+    "raised cents with a word for the currency": ("49<sup>90 kr</sup>", 49.9),
+    "small cents after a space": ("$24 <small>95</small>", 24.95),
+    "small neighbour in two nodes": ("$24 <small><b>12</b> left</small>", 24),
+    "price in the next cell": ("<table><tr><td>2<td>€ 50</table>", 50),
     "mark between": ("49<sup>€99</sup>", 49.99),
     "spoken twin": (f"<span style='{SPOKEN}'>$24.95</span><span aria-hidden=true>$24<sup>95</sup></span>", 24.95),
     "footnote": ("$24<sup>1</sup>", 24),
@@ -63,6 +69,7 @@ def test_the_spoken_price_can_be_selected(watcher):
         "<table><tr class=n><td>5<td>100</table>",
         "<div class=n><p>12</p><p>34</p></div>",
         "<p class=n>10<sup>3</sup></p>",
+        "<p class=n><b>219</b><b>95</b></p>",
     ],
 )
 def test_digits_that_only_stand_together_are_not_joined(watcher, html):

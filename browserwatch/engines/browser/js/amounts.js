@@ -4,6 +4,10 @@
 const ENDS_LIKE_AMOUNT = /[\p{Nd}\p{Sc}.,\-−]$/u;
 const STARTS_LIKE_AMOUNT = /^[\p{Nd}\p{Sc}.,]/u;
 const CENTS = /^\p{Nd}{2} ?[\p{Sc}*]*$/u;
+const TWO_DIGITS = /^\p{Nd}{2}(?![.,]?\p{Nd}) ?[\p{Sc}\p{L}.*]{0,4}$/u;
+const ENDS_LIKE_PRICE = /[$€£] ?[\p{Nd}.,' ]+$/u;
+// extract/joins.py takes the digits after this for cents if the amount has a currency, and otherwise for ambiguous.
+const CENTS_IF_MONEY = "٫ ";
 const RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 function characterBox(node, index) {
@@ -64,7 +68,7 @@ class AmountWriter {
     if (!trimmed) return;
     const current = node ? { node, style: drawn.style } : null;
     const meets = this.previous && current && ENDS_LIKE_AMOUNT.test(this.tail) && STARTS_LIKE_AMOUNT.test(trimmed);
-    const written = meets ? this.#joined(trimmed, relativeLayout(this.previous, current)) : this.#usualGap(trimmed) + trimmed;
+    const written = meets ? this.#joined(trimmed, node, relativeLayout(this.previous, current)) : this.#usualGap(trimmed) + trimmed;
     this.parts.push(written);
     this.tail = (this.tail + written).slice(-40);
     [this.previous, this.spaced, this.afterBlock, this.afterBoundary] = [current, /\s$/.test(text), false, false];
@@ -75,17 +79,30 @@ class AmountWriter {
     return this.afterBlock || couldGroup ? "\n" : this.spaced ? " " : "";
   }
 
-  #joined(text, { drawn, sameLine, smaller, touching, near, raised, restyled }) {
+  #decimalMark() {
+    return this.decimal ?? (/\.\p{Nd}{3}$/u.test(this.tail) ? "," : ".");
+  }
+
+  #joined(text, node, { drawn, sameLine, smaller, touching, near, raised, restyled }) {
     const digitsMeet = /\p{Nd}$/u.test(this.tail) && /^\p{Nd}/u.test(text);
     if (!digitsMeet) {
       const isFraction = /^\p{Nd}[.,]\p{Nd}/u.test(this.tail.match(/\p{Nd}[.,]?$/u) + text);
+      // A price in the next table cell is not the cents of the number before it.
+      if (this.afterBoundary && !touching && /\p{Nd}$/u.test(this.tail) && /^\p{Sc} ?\p{Nd}/u.test(text)) return `\n${text}`;
       if (touching || (near && isFraction && (smaller || !this.spaced))) return text;
       return (sameLine && this.afterBlock ? " " : this.#usualGap(text)) + text;
     }
     const hasCents = /\p{Nd}[.,]\p{Nd}{1,2}$/u.test(this.tail);
     const attached = near || !drawn;
     if (attached && CENTS.test(text) && !hasCents && (raised || (smaller && !this.spaced))) {
-      return (this.decimal ?? (/\.\p{Nd}{3}$/u.test(this.tail) ? "," : ".")) + text;
+      return this.#decimalMark() + text;
+    }
+    if (attached && !hasCents && TWO_DIGITS.test(text)) {
+      // Two digits in an element of their own, drawn like the rest: `$219` `95` is a price, but `20` `24` may be a year.
+      const ownElement = touching && !this.spaced && node.parentNode !== this.previous.node.parentNode;
+      if (ownElement && ENDS_LIKE_PRICE.test(this.tail)) return this.#decimalMark() + text;
+      if (ownElement || (raised && /\p{L}/u.test(text))) return CENTS_IF_MONEY + text;
+      if (smaller && CENTS.test(text)) return ` ${text}`;
     }
     // A footnote or a power.
     if (attached && raised && /^\d{1,2}$/.test(text)) return hasCents ? "" : RAISED_DIGITS[text[0]];
