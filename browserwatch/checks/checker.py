@@ -18,6 +18,7 @@ from browserwatch.config.settings import Config
 from browserwatch.engines.reader import Reader
 from browserwatch.model.alerts import Notice
 from browserwatch.model.errors import Failure, UserError
+from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading, WaitMode
 from browserwatch.model.secrets import Secrets
@@ -220,8 +221,10 @@ def _without_bodies(record: CheckRecord) -> CheckRecord:
 
 
 def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdict) -> CheckRecord:
+    defined = config.settings.receivers.keys() if monitor.owner == FILE else None
+    record = CheckRecord(monitor.name, known.state, verdict, None, config.receivers_of(monitor), defined)
     if not verdict.alerts:
-        return CheckRecord(monitor.name, known.state, verdict)
+        return record
     secrets = config.secrets_for(monitor)
     notice = Notice(
         id=str(uuid.uuid4()),
@@ -233,4 +236,4 @@ def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdic
         labels={name: secrets.mask_page_text(value) for name, value in monitor.labels.items()},
         timezone=monitor.timezone,
     )
-    return CheckRecord(monitor.name, known.state, verdict, notice, config.receivers_of(monitor))
+    return replace(record, notice=notice)

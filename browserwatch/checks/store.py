@@ -8,6 +8,7 @@ from typing import Any
 from peewee import EXCLUDED, JOIN, Database, chunked, fn
 
 from browserwatch.checks.reading_version import restart_cause
+from browserwatch.checks.removed_receivers import Receivers, receivers_to_queue_for
 from browserwatch.model.errors import Failure
 from browserwatch.model.renames import with_present_names
 from browserwatch.model.state import CheckRecord, PriorState, State
@@ -80,14 +81,14 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
     Returns whether each record was stored. One is skipped if another check of its monitor was stored after it began,
     which can happen after a lost lock.
     """
-    columns = MonitorRow.name, MonitorRow.revision, MonitorRow.baseline_id, MonitorRow.failure_id
+    columns = MonitorRow.name, MonitorRow.revision, MonitorRow.baseline_id, MonitorRow.failure_id, MonitorRow.receivers
     query = MonitorRow.select(*columns).where(MonitorRow.name.in_([record.monitor for record in records]))
     stored = {name: rest for name, *rest in db.execute(query)}
     rows: dict[str, tuple[Any, ...]] = {}
     accepted = []
     for record in records:
         state = record.verdict.state
-        revision, baseline_id, failure_id = stored.get(record.monitor, (0, None, None))
+        revision, baseline_id, failure_id, earlier_receivers = stored.get(record.monitor, (0, None, None, None))
         accepted.append(revision == record.before.revision and record.monitor not in rows)
         if not accepted[-1]:
             continue
@@ -97,17 +98,26 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
             entry_id = baseline_id = _store_reading(db, record, baseline_id)
         else:
             entry_id = None
+        receivers = _receivers(record, json.loads(earlier_receivers or "{}"))
         if record.notice:
-            outbox.enqueue(db, record.notice, record.receivers, entry_id)
+            outbox.enqueue(db, record.notice, receivers, entry_id)
         if record.verdict.recording:
             recordings.save(db, record.monitor, record.verdict.recording, record.verdict.reading.bodies)
         if record.verdict.aged_baseline:
             _set_aged_baseline(db, record.monitor, _to_json(record.verdict.aged_baseline))
         documents = STATE.dump(state), EXPLANATION.dump(record.verdict.explanation)
-        rows[record.monitor] = *documents, state.checked_at, state.succeeded_at, state.revision, baseline_id, failure_id
+        times = state.checked_at, state.succeeded_at
+        rows[record.monitor] = *documents, *times, state.revision, baseline_id, failure_id, json.dumps(receivers)
     if rows:
         _upsert_states(db, [(name, *row) for name, row in rows.items()])
     return accepted
+
+
+def _receivers(record: CheckRecord, before: Receivers) -> Receivers:
+    if record.defined_receivers is None:
+        return dict.fromkeys(record.receivers)
+    now = record.verdict.state.checked_at or 0.0
+    return receivers_to_queue_for(before, record.receivers, record.defined_receivers, now)
 
 
 def _load_state(document: str) -> State:
@@ -128,6 +138,7 @@ def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
         row.revision,
         row.baseline_id,
         row.failure_id,
+        row.receivers,
     ]
     upsert = row.insert_many(rows, [row.name, *replaced]).on_conflict(
         conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision

@@ -38,9 +38,12 @@ def check(
 
     Example: browserwatch check 'shop-*' --dry-run
     """
+    from browserwatch.config.truncation import load_when_whole
+
     if not quiet:
         logging.getLogger("browserwatch").setLevel(logging.INFO)
-    loaded = common.load_config(config)
+    outline_file = common.data_folder(config, data) / "config-outline"
+    loaded = common.load_config(config) if dry_run else load_when_whole(config, outline_file, common.load_config)
     chosen = [loaded.monitors[name] for name in common.select(names, loaded.monitors)]
     monitors = [monitor for monitor in chosen if not monitor.paused or monitor.name in (names or ())]
     records: dict[str, CheckRecord] = {}

@@ -97,13 +97,17 @@ def parse_time(typed: str, timezone: str) -> float:
         ) from None
 
 
+def data_folder(config_path: Path, data: Path | None) -> Path:
+    return data or config_path.parent / ".browserwatch"
+
+
 def open_database(config: Config, config_path: Path, data: Path | None, create: bool = True) -> Database:
     """Returns the configured database. Without `create`, one that doesn't exist reads as empty and leaves no file."""
     from browserwatch.storage.database import Database
 
     url = config.settings.database
     if url is None:
-        return Database((data or config_path.parent / ".browserwatch") / "history.db", create)
+        return Database(data_folder(config_path, data) / "history.db", create)
     is_file = url.startswith("sqlite:///")
     return Database(config_path.parent / url.removeprefix("sqlite:///") if is_file else url, create)
 

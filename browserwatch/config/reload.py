@@ -2,12 +2,15 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from browserwatch.config import truncation
 from browserwatch.config.load import load
 from browserwatch.config.settings import Config
+from browserwatch.config.truncation import looks_truncated, outline_of, signature_of
 from browserwatch.model.errors import UserError
 from browserwatch.model.text import counted
 from browserwatch.model.waiting import until_set
@@ -23,8 +26,9 @@ class ConfigFile:
 
     def __init__(self, path: Path, on_loaded: Callable[[Config], None] = lambda config: None) -> None:
         self.path, self._on_loaded = path, on_loaded
-        self._seen = self._signature()
+        self._seen = signature_of(self.path)
         self._reload_requested = asyncio.Event()
+        self._outline = outline_of(path)
         self.config = load(path)
         # False while the file has an edit that was refused.
         self.is_current = True
@@ -35,38 +39,50 @@ class ConfigFile:
         self._reload_requested.set()
 
     async def wait_for_change(self) -> None:
-        """Returns once the file has changed and is no longer being written."""
-        while not self._reload_requested.is_set() and self._signature() == self._seen:
+        """Returns once the file has changed and is no longer being written.
+
+        A file that looks truncated must stay unchanged for longer than others, unless a reload is requested.
+        """
+        while not self._reload_requested.is_set() and signature_of(self.path) == self._seen:
             await until_set(self._reload_requested, _POLL_SECONDS)
-        self._reload_requested.clear()
-        while (signature := self._signature()) != self._seen:
+        while (signature := signature_of(self.path)) != self._seen:
             self._seen = signature
             await asyncio.sleep(_QUIET_SECONDS)
+            if signature_of(self.path) == signature:
+                await self._wait_if_truncated()
+        self._reload_requested.clear()
 
     async def reload(self) -> None:
         """Loads the file again. If it is invalid, logs why and keeps the previous configuration."""
-        old = self.config.settings
+        old, signature = self.config.settings, signature_of(self.path)
         try:
-            self.config = await asyncio.to_thread(self._load)
+            outline, loaded = await asyncio.to_thread(lambda: (outline_of(self.path), self._load()))
         except UserError as error:
             log.error("The file was not reloaded, so the monitors stay as they were.\n%s", error)
             self.is_current = False
             return
+        if signature_of(self.path) != signature:
+            return  # it was being written, and `wait_for_change` will return again
+        self._outline, self.config = outline, loaded
         self.is_current, new = True, self.config.settings
         self._on_loaded(self.config)
         if (old.browser, old.database, old.server.listen) != (new.browser, new.database, new.server.listen):
             log.warning("Changes to `browser`, `database` and `server.listen` take effect at the next start.")
         log.info("Reloaded %s: %s.", self.path, counted(len(self.config.monitors), "monitor"))
 
+    async def _wait_if_truncated(self) -> None:
+        if not looks_truncated(await asyncio.to_thread(outline_of, self.path), self._outline):
+            return
+        if not self._reload_requested.is_set():
+            truncation.log_wait(self.path)
+        deadline = time.monotonic() + truncation.WAIT_SECONDS
+        while time.monotonic() < deadline and signature_of(self.path) == self._seen:
+            if self._reload_requested.is_set():
+                return
+            await asyncio.sleep(_QUIET_SECONDS)
+
     def _load(self) -> Config:
         """Loads the file. Unchanged monitors stay the same objects, which is how other code recognises them."""
         loaded, before = load(self.path), self.config.monitors
         monitors = {name: before[name] if before.get(name) == one else one for name, one in loaded.monitors.items()}
         return replace(loaded, monitors=monitors)
-
-    def _signature(self) -> tuple[int, ...] | None:
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,5 +1,6 @@
 """What is kept about a monitor from one check to the next, and the result of a check."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -110,6 +111,8 @@ class CheckRecord:
     verdict: Verdict
     notice: Notice | None = None
     receivers: tuple[str, ...] = ()
+    # The names of all configured receivers. None for a user's monitor, whose receivers don't come from the file.
+    defined_receivers: Collection[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)
