@@ -485,3 +485,23 @@ tests:
               description: No page is being checked. Start `browserwatch worker`, or look at the workers' logs.
     promql_expr_test:
       - {expr: *minutes, eval_time: 50m, exp_samples: [{labels: '{alertname="BrowserwatchNoWorkers"}', value: 16}]}
+
+  - name: a worker that stays unfit is one alert across a failover, but an edit on its way to the workers is none
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'browserwatch_workers_unfit{job="browserwatch",instance="a",reason="browser"}', values: 0x9 1x14 stale}
+      - {series: 'browserwatch_workers_unfit{job="browserwatch",instance="b",reason="browser"}', values: _x27 1x7 0x15}
+      - series: 'browserwatch_workers_unfit{job="browserwatch",instance="a",reason="settings"}'
+        values: 2x1 0x9 3x2 0x9 stale
+    alert_rule_test:
+      - {eval_time: 13m, alertname: BrowserwatchWorkerUnfit}
+      - eval_time: 26m
+        alertname: BrowserwatchWorkerUnfit
+        exp_alerts:
+          - exp_labels: {job: browserwatch, reason: browser, severity: warning}
+            exp_annotations:
+              summary: "workers whose Chromium doesn't work: 1"
+              description: Their checks go to fit workers, and fail if there is none. The log of `run` names their hosts.
+    promql_expr_test:
+      - {expr: *minutes, eval_time: 50m, exp_samples: [{labels: '{alertname="BrowserwatchWorkerUnfit"}', value: 20}]}

@@ -38,6 +38,9 @@ groups:
       - record: job:browserwatch_workers:max
         expr: max without (instance, pod) (browserwatch_workers)
 
+      - record: reason:browserwatch_workers_unfit:max
+        expr: max without (instance, pod) (browserwatch_workers_unfit)
+
       - record: job:browserwatch_config_last_reload_successful:min
         expr: min without (instance, pod) (browserwatch_config_last_reload_successful)
 
@@ -217,6 +220,19 @@ groups:
         annotations:
           summary: no worker is running
           description: No page is being checked. Start `browserwatch worker`, or look at the workers' logs.
+
+      # Five minutes leave time for an edit of the file, or an upgrade, to reach every machine.
+      - alert: BrowserwatchWorkerUnfit
+        expr: |
+          min_over_time(reason:browserwatch_workers_unfit:max[5m]) > 0
+          and last_over_time(reason:browserwatch_workers_unfit:max[10m] offset 5m)
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            workers {{ if eq $labels.reason "browser" }}whose Chromium doesn't work
+            {{- else }}whose file, variables or version differ{{ end }}: {{ $value }}
+          description: Their checks go to fit workers, and fail if there is none. The log of `run` names their hosts.
 
       # An instance that doesn't answer, or a job with no target or only standbys.
       # The value is the number of the job's instances that still lead.

@@ -4,7 +4,7 @@ A monitor's lines are rendered when it is checked and kept, so a scrape of thous
 """
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, get_args
@@ -57,6 +57,7 @@ _PER_SERVICE = {
     "hosts_held": "Servers that get no requests for now, because they answered 429 or sent Retry-After.",
     "standby": "1 while another `run` leads. A standby exports no monitors.",
     "workers": "Workers that are alive, with PostgreSQL.",
+    "workers_unfit": "Live workers that can't take every check: their settings differ, or their browser is broken.",
     "build_info": "The version.",
 }
 _HELP = _PER_MONITOR | _PER_RECEIVER | _PER_SERVICE
@@ -75,6 +76,8 @@ class ServiceHealth(NamedTuple):
     hosts_held: int = 0
     standby: bool = False
     workers: int | None = None
+    # Pairs of a reason and a count.
+    workers_unfit: Iterable[tuple[str, int]] = ()
 
 
 _HEALTHY = ServiceHealth()
@@ -137,7 +140,9 @@ class Metrics:
         for receiver, counts in self.receivers.items():
             for name, number in zip(_PER_RECEIVER, counts, strict=True):
                 yield name, {"receiver": receiver}, number
-        yield from ((name, {}, number) for name, number in health._asdict().items() if number is not None)
+        unlabelled = health._asdict()
+        yield from (("workers_unfit", {"reason": reason}, count) for reason, count in unlabelled.pop("workers_unfit"))
+        yield from ((name, {}, number) for name, number in unlabelled.items() if number is not None)
         yield "build_info", {"version": __version__}, 1
 
     def _series(self, monitor: Monitor, state: State, secrets: Secrets) -> Iterator[_Series]:

@@ -8,13 +8,16 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from time import monotonic
+from typing import get_args
 
 from browserwatch.checks import store
 from browserwatch.checks.checker import Checker
+from browserwatch.config.settings import Config
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.state import State
 from browserwatch.model.waiting import until_set
+from browserwatch.scheduling.fitness import UnfitReason, settings_digest
 from browserwatch.scheduling.host_limits import MAX_PER_HOST, HostLimits
 from browserwatch.scheduling.job_queue import ENGINES, Job, JobQueue, WorkerStats, open_queue
 from browserwatch.scheduling.slots import Slots
@@ -28,19 +31,33 @@ _BACKLOG = {"browser": 50, "http": 200}
 _COLLECT_SECONDS, _STATS_SECONDS = 0.05, 1.0
 # A monitor that no worker checks for this long fails, so that its receivers are alerted.
 _GRACE_SECONDS = 120
+# A check that workers did take fails only after this many tries, since any one may have met a worker as it died.
+_MIN_ATTEMPTS = 3
 _NO_WORKER = Failure("browser", "No worker is running. Start `browserwatch worker`.")
-_UNFINISHED = Failure(
-    "browser", "No worker has finished this check. See their logs: each needs the same file and variables as `run`."
-)
+_UNFINISHED = Failure("browser", "No worker has finished this check. See their logs.")
+_UNFIT: dict[UnfitReason, str] = {
+    "settings": "other settings than `run`. Give it the same file, variables and version",
+    "browser": "a Chromium that doesn't work. Run `browserwatch doctor` there",
+}
 
 
 class Dispatcher:
     """The leading `run`'s side of the job queue."""
 
-    def __init__(self, checker: Checker, database: Database, clock: Callable[[], float] = monotonic) -> None:
+    def __init__(
+        self,
+        checker: Checker,
+        database: Database,
+        file_config: Callable[[], Config],
+        clock: Callable[[], float] = monotonic,
+    ) -> None:
         """`checker` supplies the configuration, and stores the checks that fail without reaching a worker."""
         self._checker, self._database, self._clock = checker, database, clock
-        self.stats = WorkerStats(0, {})
+        self._file_config = file_config
+        # The digest of the file's settings, and the configuration that it was computed from.
+        self._digest = ""
+        self._digested: Config | None = None
+        self.stats = WorkerStats([], {})
         per_host = checker.config.settings.browser.per_host
         self.host_limits = HostLimits(
             {
@@ -52,17 +69,28 @@ class Dispatcher:
         self._lock_numbers = defaultdict[tuple[str, str], set[int]](set)
         self._unsent: list[tuple[Job, asyncio.Future[bool]]] = []
         self._wakeup = asyncio.Event()
-        self._worker_seen_at = clock()
-        self._unfinished_since: dict[str, float] = {}
+        # When each engine last had a worker that was fit for it.
+        self._fit_at = dict.fromkeys(ENGINES, clock())
+        # By monitor, when a worker first left its check unfinished, and how many times in a row that has happened.
+        self._unfinished: dict[str, tuple[float, int]] = {}
+        self._logged: list[tuple[int, str]] = []
+
+    def unfit_workers(self) -> dict[UnfitReason, int]:
+        """Returns the number of unfit workers for each reason."""
+        reasons = [worker.unfit_reason(self._digest) for worker in self.stats.workers]
+        return {reason: reasons.count(reason) for reason in get_args(UnfitReason)}
 
     async def check(self, group: list[Monitor], failure: Failure | None) -> list[State] | None:
         """Has a worker check the group, and returns the new states. Returns None if it should be tried again."""
         name = group[0].name
-        failure = failure or self._failure_if_given_up(name)
+        failure = failure or self._failure_if_no_fit_worker(group[0].engine)
         if not failure and not await self._run_on_worker(group):
-            self._unfinished_since.setdefault(name, self._clock())
-            return None
-        self._unfinished_since.pop(name, None)
+            since, attempts = self._unfinished.get(name, (self._clock(), 0))
+            if attempts + 1 < _MIN_ATTEMPTS or self._clock() - since <= _GRACE_SECONDS:
+                self._unfinished[name] = since, attempts + 1
+                return None
+            failure = _UNFINISHED
+        self._unfinished.pop(name, None)
         if failure:
             return [record.verdict.state for record in await self._checker.check(group, failure)]
         return await asyncio.gather(*(self._load(monitor.name) for monitor in group))
@@ -71,15 +99,18 @@ class Dispatcher:
         """Queues jobs and collects their results until cancelled or the database fails. Only the leader may call it."""
         async with open_queue(self._database) as queue:
             await queue.cancel_waiting()  # left by an earlier leader; this one schedules those checks again
-            self._worker_seen_at, counted_at = self._clock(), None
+            self._fit_at, counted_at = dict.fromkeys(ENGINES, self._clock()), None
             sent: dict[int, asyncio.Future[bool]] = {}
             while True:
+                if (config := self._file_config()) is not self._digested:
+                    self._digest, self._digested = await asyncio.to_thread(settings_digest, config), config
                 if counted_at is None or monotonic() - counted_at >= _STATS_SECONDS:
-                    await self._update_stats(queue, is_first=counted_at is None)
+                    await self._update_stats(queue)
                     counted_at = monotonic()
                 self._wakeup.clear()
                 batch, self._unsent = [one for one in self._unsent if not one[1].done()], []
-                sent |= zip(await queue.put([job for job, _ in batch]), (done for _, done in batch), strict=True)
+                ids = await queue.put([job for job, _ in batch], self._digest)
+                sent |= zip(ids, (done for _, done in batch), strict=True)
                 for job_id, is_done in (await queue.pop_finished()).items():
                     if (done := sent.pop(job_id, None)) and not done.done():
                         done.set_result(is_done)
@@ -103,26 +134,41 @@ class Dispatcher:
         finally:
             taken.remove(number)
 
-    async def _update_stats(self, queue: JobQueue, is_first: bool) -> None:
-        before, self.stats = self.stats, await queue.worker_stats()
+    async def _update_stats(self, queue: JobQueue) -> None:
+        """Finds out which workers are fit, and cancels the jobs that none of them will take."""
+        self.stats = await queue.worker_stats()
+        self._fit_at |= {engine: self._clock() for engine in ENGINES if self._has_fit_worker(engine)}
+        served = [engine for engine in ENGINES if not self._failure_if_no_fit_worker(engine)]
+        await queue.cancel_waiting(served, self._digest)
+        self._log_changes()
+
+    def _log_changes(self) -> None:
+        lines = [(logging.WARNING, problem) for problem in self._describe_unfit()]
         if self.stats.workers:
-            self._worker_seen_at = self._clock()
-        elif self._has_long_had_no_worker():
-            await queue.cancel_waiting()
-        if is_first or self.stats.workers != before.workers:
-            if self.stats.workers:
-                log.info("Workers: %d.", self.stats.workers)
-            else:
-                log.warning("No worker is running, so checks wait. Start `browserwatch worker`.")
+            lines.append((logging.INFO, f"Workers: {len(self.stats.workers)}."))
+        else:
+            lines.append((logging.WARNING, "No worker is running, so checks wait. Start `browserwatch worker`."))
+        for line in lines:
+            if line not in self._logged:
+                log.log(*line)
+        self._logged = lines
 
-    def _failure_if_given_up(self, name: str) -> Failure | None:
-        if self._has_long_had_no_worker():
+    def _describe_unfit(self) -> list[str]:
+        unfit = {(one.host, reason) for one in self.stats.workers if (reason := one.unfit_reason(self._digest))}
+        return [f"A worker on {host} has {_UNFIT[reason]}." for host, reason in sorted(unfit)]
+
+    def _has_fit_worker(self, engine: str) -> bool:
+        return any(worker.can_take(engine, self._digest) for worker in self.stats.workers)
+
+    def _failure_if_no_fit_worker(self, engine: str) -> Failure | None:
+        """Returns the failure for this engine's checks, once it has gone without a fit worker for too long."""
+        if self._has_fit_worker(engine) or self._clock() - self._fit_at[engine] <= _GRACE_SECONDS:
+            return None
+        if not self.stats.workers:
             return _NO_WORKER
-        now = self._clock()
-        return _UNFINISHED if now - self._unfinished_since.get(name, now) > _GRACE_SECONDS else None
-
-    def _has_long_had_no_worker(self) -> bool:
-        return not self.stats.workers and self._clock() - self._worker_seen_at > _GRACE_SECONDS
+        # Host names are left to the log, since users' monitors get this message too.
+        problems = " ".join(f"One has {_UNFIT[reason]}." for reason, count in self.unfit_workers().items() if count)
+        return Failure("browser", f"No worker is fit to do this check. {problems}")
 
     def _running(self, engine: str) -> int:
         return self.stats.running.get(engine, 0)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,6 +16,7 @@ from browserwatch.engines.reader import Reader
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.scheduling import job_queue
+from browserwatch.scheduling.fitness import BrowserHealth, Declined, WorkerStatus, settings_digest
 from browserwatch.scheduling.host_limits import MAX_FETCHES, for_reader
 from browserwatch.storage.database import Database, DatabaseError
 from browserwatch.storage.outage import Outage
@@ -24,11 +26,6 @@ log = logging.getLogger(__name__)
 # A worker takes more jobs than it renders at once, since some of them only wait for a slow server.
 _JOBS_PER_PAGE = 2
 _RECONNECT_SECONDS = 2
-_FILE_CATCHES_UP_SECONDS = 3
-
-
-class Declined(Exception):
-    """The worker's settings for a monitor differ from those of `run`."""
 
 
 class Worker:
@@ -37,18 +34,26 @@ class Worker:
         self._checker = Checker(file.config, database, reader, clock, outage=self._outage, on_stored=log_check)
         self._host_limits = for_reader(reader, file.config.settings.browser)
         self._concurrency = {"browser": reader.pages_at_once * _JOBS_PER_PAGE, "http": MAX_FETCHES}
-        self._declined = set[str]()
+        self._settings_digest = settings_digest(file.config)
+        self._browser = BrowserHealth(file.config.settings.browser)
+        reader.browser.on_browser_failure = self._browser.decline_if_broken
 
     async def run(self) -> None:
         """Runs jobs until cancelled, and reconnects when the database fails."""
+        if any(monitor.engine == "browser" for monitor in self._file.config.monitors.values()):
+            await self._browser.probe()
         async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._browser.retry_while_broken())
             tasks.create_task(self._reload())
             while True:
                 try:
-                    await job_queue.work(self._database, self._concurrency, self._run_job)
+                    await job_queue.work(self._database, self._concurrency, self._status, self._run_job)
                 except DatabaseError as error:
                     self._outage.report("working", error)
                 await asyncio.sleep(_RECONNECT_SECONDS)
+
+    def _status(self) -> WorkerStatus:
+        return WorkerStatus(socket.gethostname(), self._settings_digest, self._browser.works)
 
     async def _run_job(self, versions: job_queue.Versions) -> None:
         try:
@@ -68,18 +73,14 @@ class Worker:
     async def _matching_monitors(self, versions: job_queue.Versions) -> tuple[Config, list[Monitor]]:
         """Returns the configuration and the job's monitors, or raises Declined if they differ from those of `run`.
 
-        Checking with other settings would start a new baseline each time, and so hide changes.
+        Checking with other settings would start a new baseline each time, and so hide changes. A worker takes
+        only jobs for its own settings, so this happens only to a monitor that was edited while its job waited.
         """
-        for pause in (0, _FILE_CATCHES_UP_SECONDS):
-            await asyncio.sleep(pause)
-            config = await self._config_with(list(versions))
-            group = [config.monitors[name] for name in versions if name in config.monitors]
-            if {monitor.name: config.version_of(monitor) for monitor in group} == versions:
-                return config, group
-        if (name := next(iter(versions))) not in self._declined:
-            self._declined.add(name)
-            log.warning("%s is not here as `run` has it. Give this worker the same file, variables and version.", name)
-        raise Declined
+        config = await self._config_with(list(versions))
+        group = [config.monitors[name] for name in versions if name in config.monitors]
+        if {monitor.name: config.version_of(monitor) for monitor in group} != versions:
+            raise Declined
+        return config, group
 
     async def _config_with(self, names: list[str]) -> Config:
         """Returns a configuration with these monitors.
@@ -100,4 +101,4 @@ class Worker:
         while True:
             await self._file.wait_for_change()
             await self._file.reload()
-            self._declined.clear()
+            self._settings_digest = await asyncio.to_thread(settings_digest, self._file.config)

@@ -53,7 +53,7 @@ class Service:
         if database.is_shared:
             from browserwatch.scheduling.dispatcher import Dispatcher
 
-            self._dispatcher = Dispatcher(self.checker, database)
+            self._dispatcher = Dispatcher(self.checker, database, lambda: file.config)
         # For pages that this process renders itself. With workers, those are only drafts.
         self.local_limits = for_reader(reader, self.config.settings.browser)
         self._host_limits = self._dispatcher.host_limits if self._dispatcher else self.local_limits
@@ -100,6 +100,7 @@ class Service:
     async def scrape(self) -> bytes:
         """Returns the body of /metrics."""
         await self._refresh_metrics()
+        dispatcher = self._dispatcher if self.leadership.is_leading else None
         health = ServiceHealth(
             config_last_reload_successful=self.file.is_current,
             browser_restarts_total=self.reader.browser_restarts,
@@ -108,7 +109,8 @@ class Service:
             clock_jumps_total=self._jump_clock.jumps,
             hosts_held=self._host_limits.servers_backed_off,
             standby=self.leadership.is_standby,
-            workers=self._dispatcher.stats.workers if self._dispatcher and self.leadership.is_leading else None,
+            workers=len(dispatcher.stats.workers) if dispatcher else None,
+            workers_unfit=dispatcher.unfit_workers().items() if dispatcher else (),
         )
         return self.metrics.render(health)
 

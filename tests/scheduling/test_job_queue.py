@@ -16,6 +16,6 @@ async def test_the_tables_of_an_older_procrastinate_are_upgraded_once(postgres):
     async with Database(url) as database:
         for _ in range(2):
             async with open_queue(database) as queue:
-                [job_id] = await queue.put([Job("http", {"m": "1"}, "slot")])
+                [job_id] = await queue.put([Job("http", {"m": "1"}, "slot")], "digest")
                 await queue.cancel_waiting()
-                assert (await queue.pop_finished(), (await queue.worker_stats()).workers) == ({job_id: False}, 0)
+                assert (await queue.pop_finished(), (await queue.worker_stats()).workers) == ({job_id: False}, [])

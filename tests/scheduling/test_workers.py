@@ -10,6 +10,8 @@ import httpx
 import psutil
 
 from browserwatch.accounts.auth import Accounts
+from browserwatch.engines.browser.pool.launcher import find_executable
+from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.storage.database import Database
 from tests.checks.test_logins import Members
 from tests.postgres import PASSWORD, Postgres, ask
@@ -162,7 +164,9 @@ async def new_administrator(url):
         return (await accounts.add_token(await accounts.add("admin", "a long enough password", admin=True), "test"))[1]
 
 
-def test_a_worker_declines_what_its_file_has_differently_and_follows_edits_on_the_web(site, project, postgres):
+def test_a_worker_with_another_file_takes_nothing_until_it_matches_and_follows_edits_on_the_web(
+    site, project, postgres
+):
     site["/"], site["/other"] = text("5"), text("6")
     keys = {"engine": "http", "every": "1s", "values": {"v": {"type": "number"}}}
     project.write({"a": {"url": f"{site.url}/other", **keys}}, database=(url := postgres.new_database()))
@@ -170,7 +174,7 @@ def test_a_worker_declines_what_its_file_has_differently_and_follows_edits_on_th
     project.write({"a": {"url": site.url, **keys}}, database=url)
     token = asyncio.run(new_administrator(url))
     with project.service() as service, workers_of(project, 1, "--config", outdated):
-        eventually(lambda: "a is not here as `run` has it" in project.log)
+        eventually(lambda: figure(service, "workers_unfit") == 1)
         assert site.requests == []
         outdated.write_text(project.file.read_text())
         wait_for_values(service, 5, 1)
@@ -180,6 +184,32 @@ def test_a_worker_declines_what_its_file_has_differently_and_follows_edits_on_th
             wait_for_values(service, 5, 2)
             api.put("/monitors/admin/b", json={"settings": {"url": f"{site.url}/other", **keys}}).raise_for_status()
             eventually(lambda: figure(service, "value") == 11)
+
+
+def test_a_worker_whose_chromium_is_broken_fails_no_check_and_comes_back(site, project, postgres):
+    site["/"], site["/plain"] = "<p>5</p>", text("1")
+    keys = {"every": "1s", "fail_after": 1, "values": {"v": {"type": "number"}}}
+    monitors = {"page": {"url": site.url, **keys}, "plain": {"url": f"{site.url}/plain", "engine": "http", **keys}}
+    chromium, broken = project.folder / "chromium", "#!/bin/sh\nexit 1\n"
+    chromium.touch(0o700)
+    chromium.write_text(broken)
+    settings = {"database": postgres.new_database(), "browser": {"executable": str(chromium)}}
+    project.write({"plain": monitors["plain"]}, **settings)
+
+    def unfit():
+        return {sample.labels["reason"]: sample.value for sample in samples(service, "workers_unfit")}
+
+    with project.service() as service, workers_of(project, 1):
+        wait_for_values(service, 1, 1)
+        project.write(monitors, **settings)  # so that the worker finds out in the middle of a check
+        eventually(lambda: unfit() == {"browser": 1, "settings": 0})
+        site["/plain"] = text("5")
+        wait_for_values(service, 5, 1)
+        chromium.write_text(f'#!/bin/sh\nexec {find_executable(BrowserSettings())} "$@"\n')
+        wait_for_values(service, 5, 2)
+        eventually(lambda: not any(unfit().values()))
+    assert "failed" not in {entry["status"] for entry in project.json("history")}
+    assert "takes no browser checks" in project.log and "Traceback" not in project.log
 
 
 def test_a_worker_needs_postgresql(project):

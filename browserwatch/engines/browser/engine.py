@@ -23,6 +23,8 @@ class BrowserEngine:
     def __init__(self, pool: Pool, download: Fetch) -> None:
         """`download` fetches a file that the browser won't show, such as a PDF."""
         self.pool, self._download = pool, download
+        # Awaited before a `browser` failure is returned. A worker raises from it if its own Chromium is to blame.
+        self.on_browser_failure: Callable[[], Awaitable[None]] | None = None
 
     async def warm_up(self) -> None:
         self.pool.warm_up()
@@ -65,7 +67,10 @@ class BrowserEngine:
             tab.begin(monitor.url, any(map(frames_of, monitors)))
             return act(Visit(tab, monitor, plan))
 
-        return await self.pool.visit(monitor, plan, fresh, in_tab)
+        outcome = await self.pool.visit(monitor, plan, fresh, in_tab)
+        if isinstance(outcome, Failure) and outcome.reason == "browser" and self.on_browser_failure:
+            await self.on_browser_failure()
+        return outcome
 
 
 def _shared_plan(plans: list[Plan]) -> Plan:
