@@ -53,7 +53,7 @@ def read_shown(text: str, style: Style, target: Target = _ANY_UNIT) -> Shown:
     if target.stated:
         amounts = _suiting(amounts, style, target)
     best = max(amount.rank for amount in amounts)
-    candidates = [_evaluate(amount, style, target) for amount in amounts if amount.rank == best]
+    candidates = [evaluate(amount, style, target) for amount in amounts if amount.rank == best]
     first = next((one for one in candidates if one.unit), candidates[0])
     numbers = list(dict.fromkeys((convert(one, Target(first.unit)) or one).number for one in candidates))
     if len(numbers) > 1:
@@ -89,7 +89,7 @@ def _unit_of(amount: Amount, style: Style, target: Target) -> Shown:
     return Shown(Fraction(), likeliest.symbol)
 
 
-def _evaluate(amount: Amount, style: Style, target: Target) -> Shown:
+def evaluate(amount: Amount, style: Style, target: Target = _ANY_UNIT) -> Shown:
     """Returns an amount's number and unit. A compound is given in its smallest unit."""
     number = _magnitude(amount, style)
     if amount.parts:

@@ -8,12 +8,13 @@ from typing import Any, assert_never
 
 from browserwatch.extract.conversion import SharedUnits, Target, as_shown, in_unit
 from browserwatch.extract.numbers import Style, read_number
-from browserwatch.extract.products import ProductData, product_facts
+from browserwatch.extract.products import product_facts
+from browserwatch.extract.structured_data import ProductData
 from browserwatch.model import limits, patterns
 from browserwatch.model.errors import ReadError, Unmatched
 from browserwatch.model.monitor import IgnoredPattern, Monitor
 from browserwatch.model.text import counted, normalise, one_line
-from browserwatch.model.units import Quantity, Units, unit_of
+from browserwatch.model.units import ChosenPrice, Quantity, Units, unit_of
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Scalar, Value, Values, show
 
@@ -48,6 +49,9 @@ def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str,
         matches = found[name]
         if not matches.lang and monitor.locale:
             matches = replace(matches, lang=monitor.locale)
+        if matches.product and monitor.steps:
+            # A step may choose a variant. Without steps, a new address is only the shop's default choice.
+            matches = replace(matches, product=replace(matches.product, address=matches.product.current_address))
         try:
             values[name] = extract(spec, monitor.ignore, matches, units.get(name))
         except ReadError as error:
@@ -64,7 +68,7 @@ def extract(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units | Non
         return _extract_rows(spec, ignore, found, units or {})
     target = Target(spec.unit, stated=True) if spec.unit else Target((units or {}).get("", ""))
     try:
-        return _convert_to_type(spec, _select_pieces(spec, ignore, found), found, target)
+        return _convert_to_type(spec, _select_pieces(spec, ignore, found, target), found, target)
     except ReadError as error:
         if spec.optional and error.failure.reason in _EXCUSED_BY_OPTIONAL:
             return [] if spec.type == "list" else None
@@ -101,14 +105,15 @@ def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units
     raise no_match_error(str(spec.rows), found)
 
 
-def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Piece]:
+def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches, target: Target) -> list[Piece]:
     """Returns the pieces that remain after `json`, `ignore`, `regex` and `nth`."""
-    pieces = product_facts(found.product, spec.product) if spec.product and found.product else found.pieces
+    pieces = product_facts(found.product, spec, found.lang, target) if spec.product and found.product else found.pieces
     if not pieces and not spec.traits.is_tally:
         if spec.product:
             raise ReadError(
                 "not_found",
-                f"The page gives no product {spec.product} in JSON-LD, microdata or Open Graph. Use `select` instead.",
+                f"The page's JSON-LD, microdata and Open Graph give no {spec.product} for this product or variant. "
+                "Use `select` instead, or set `optional: true` if that is normal.",
             )
         raise no_match_error(spec.select or "body", found, spec.attribute)
     if spec.json_path:
@@ -119,7 +124,8 @@ def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[Pie
         pieces = _from_regex(spec, "\n".join(map(show, pieces)))
     if len(pieces) > limits.ROWS:
         raise ReadError("too_large", f"There are over {limits.ROWS:,} matches. Narrow the value.")
-    if spec.nth:
+    # With `product`, it counted offers.
+    if spec.nth and (spec.regex or spec.product in (None, "name")):
         if len(pieces) < spec.nth and not spec.traits.is_tally:
             raise ReadError("not_found", f"`nth` is {spec.nth}, but only {len(pieces)} matched. Lower `nth`.")
         return pieces[spec.nth - 1 : spec.nth]
@@ -220,7 +226,8 @@ def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str, target: Targ
     numbers, missing = dict[Piece, int | float](), None
     for piece in dict.fromkeys(piece for piece in pieces if piece != ""):
         if not isinstance(piece, str):
-            numbers[piece] = in_unit(show(piece), as_shown(piece), target)
+            number = in_unit(show(piece), as_shown(piece), target)
+            numbers[piece] = ChosenPrice(number, unit_of(number)) if isinstance(piece, ChosenPrice) else number
             continue
         # Product data is meant to be written with a dot, but some shops write it as their customers would.
         decimal = spec.decimal or ("." if spec.product and re.fullmatch(r"\d+\.\d+", piece) else None)

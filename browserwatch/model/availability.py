@@ -1,10 +1,25 @@
 """The names that schema.org has for a product's availability."""
 
+from collections.abc import Collection
+
 _AVAILABILITIES = (
     "BackOrder Discontinued InStock InStoreOnly LimitedAvailability MadeToOrder OnlineOnly OutOfStock "
     "PreOrder PreSale Reserved SoldOut"
 )
 _AVAILABILITY = {name.lower(): name for name in _AVAILABILITIES.split()} | {"oos": "OutOfStock"}
+# What shops write in their data in place of those words.
+_SYNONYMS = {
+    **dict.fromkeys(("available", "availablefororder", "onstock"), "InStock"),
+    **dict.fromkeys(("unavailable", "notavailable", "notinstock", "nostock", "outstock"), "OutOfStock"),
+    **dict.fromkeys(("lowstock", "limitedstock"), "LimitedAvailability"),
+    **dict.fromkeys(("onbackorder", "backordered", "availableonbackorder"), "BackOrder"),
+}
+IN_STOCK = frozenset({"InStock", "LimitedAvailability", "OnlineOnly"})
+SOLD_OUT = frozenset({"Reserved", "OutOfStock", "SoldOut", "Discontinued"})
+_BEST_FIRST = (
+    *("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder", "BackOrder", "PreOrder"),
+    *("PreSale", "Reserved", "OutOfStock", "SoldOut", "Discontinued"),
+)
 
 
 def availability_name(written: str) -> str:
@@ -27,3 +42,16 @@ def must_name_an_availability(kind: str, operand: str) -> None:
 def local_name(term: str) -> str:
     """Returns a term without its namespace: `InStock` for `https://schema.org/InStock` or `schema:InStock`."""
     return term.rstrip("/").rpartition("/")[2].rpartition(":")[2]
+
+
+def read_availability(written: str) -> str | None:
+    """Returns schema.org's word for what a page's data says, or None if that is no availability."""
+    letters = "".join(filter(str.isalpha, local_name(written.partition("(")[0].strip()).lower()))
+    return _AVAILABILITY.get(letters) or _SYNONYMS.get(letters)
+
+
+def best_availability(names: Collection[str]) -> str:
+    """Returns the availability of a product whose variants have these. It is InStock if any of them is in stock."""
+    if len(set(names)) > 1 and IN_STOCK.intersection(names):
+        return "InStock"
+    return min(names, key=_BEST_FIRST.index)

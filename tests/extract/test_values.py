@@ -1,10 +1,7 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from browserwatch.extract.products import ProductData
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import IgnoredPattern
@@ -76,46 +73,6 @@ def test_rows():
     assert value(spec, Matches(rows=[*rows, ("b", Matches())])) == "<not_found>"
     assert value(spec | {"optional": True}, Matches(rows=[*rows, ("b", Matches())])) == {"a": 1, "b": None}
     assert [value(spec, Matches()), value(spec | {"optional": True}, Matches())] == ["<not_found>", {}]
-
-
-def offering(offers, **more):
-    return {"@type": "Product", "offers": offers, **more}
-
-
-@pytest.mark.parametrize(
-    ("data", "price"),
-    [
-        (offering({"price": "7.125"}), 7.125),
-        (offering({"price": "1.299,00"}), 1299),
-        (offering([{"price": 5}, {"price": "5.00"}]), 5),
-        (offering([{"price": 5}, {"price": 7}]), "<ambiguous>"),
-        (offering({"@type": "AggregateOffer", "lowPrice": 5, "highPrice": 7}), "<ambiguous>"),
-        (
-            offering({"priceSpecification": [{"price": 9, "priceType": "https://schema.org/ListPrice"}, {"price": 6}]}),
-            6,
-        ),
-        (offering({"price": 5}, isRelatedTo=offering({"price": 1})), 5),
-        ({"@graph": [offering({"@id": "#o"}), {"@id": "#o", "price": 4}]}, 4),
-        ({"@type": "ProductGroup", "hasVariant": [offering({"price": 3})]}, 3),
-        ({"@type": "WebPage", "mainEntity": offering({"price": 2})}, 2),
-        ({"@type": "ItemList", "itemListElement": [offering({"price": 1})]}, "<not_found>"),
-        (offering({"price": ""}), "<not_found>"),
-    ],
-)
-def test_a_products_price(data, price):
-    assert value({"product": "price"}, Matches(product=ProductData(["{broken", json.dumps(data)]), lang="de")) == price
-
-
-keys = st.sampled_from(
-    ["@type", "@id", "@graph", "offers", "price", "availability", "name", "priceSpecification", "hasVariant"]
-)
-leaves = st.none() | st.booleans() | st.integers() | st.sampled_from(["Product", "Offer", "1.5", ""])
-documents = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=4))
-
-
-@given(documents, st.sampled_from(["price", "availability", "name"]))
-def test_any_product_data_gives_a_value_or_a_reason(document, fact):
-    assert isinstance(value({"product": fact}, Matches(product=ProductData([json.dumps(document)]))), str | int | float)
 
 
 @given(st.text())

@@ -4,7 +4,7 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from typing import Any
 
-from browserwatch.extract.products import ProductData
+from browserwatch.extract.structured_data import ProductData
 from browserwatch.extract.values import Matches
 from browserwatch.model import limits
 from browserwatch.model.errors import BadSelector, Failure, ReadError, Unmatched
