@@ -141,6 +141,19 @@ tests:
         eval_time: 190m
         exp_samples: [{labels: "{}", value: 150}]
 
+  - name: a condition lasts through an outage of the database, and ends when it is seen to be false
+    interval: 1m
+    input_series:
+      - *up
+      - {series: 'browserwatch_check_interval_seconds{job="browserwatch",instance="a",monitor="m"}', values: 3600x40}
+      - {series: 'browserwatch_database_up{job="browserwatch",instance="a"}', values: 1x9 0x19 1x10}
+      - series: 'browserwatch_condition_met{job="browserwatch",instance="a",monitor="m",value_name="v",condition="c"}'
+        values: 1x9 stale _x19 1x4 0x5
+    promql_expr_test:
+      - expr: sum(count_over_time(ALERTS{alertname="BrowserwatchConditionMet"}[1d]))
+        eval_time: 40m
+        exp_samples: [{labels: "{}", value: 35}]
+
   - name: two instances make one alert
     interval: 1m
     input_series:

@@ -66,11 +66,13 @@ groups:
             and on (job) job:browserwatch_expected:count unless on (job) browserwatch_check_interval_seconds
           )
 
-      # A failing monitor exports no conditions, so they are carried through that too.
+      # No conditions are exported for a failing monitor or while the database is down, so they are carried through that.
       - record: condition:browserwatch_condition_met:max
         expr: |
           max without (instance, pod) (browserwatch_condition_met)
           or (condition:browserwatch_condition_met:max and on (job, monitor) browserwatch_check_success == 0)
+          or (condition:browserwatch_condition_met:max and on (job) (browserwatch_database_up == 0
+            and on (job, instance) browserwatch_check_interval_seconds))
           or (
             condition:browserwatch_condition_met:max
             and on (job) job:browserwatch_expected:count unless on (job) browserwatch_check_interval_seconds

@@ -43,6 +43,8 @@ _PER_MONITOR = {
     "checks_total": "Checks by outcome.",
     "monitor_info": "A monitor's title, address and labels.",
 }
+# These say how a page is now, which nobody knows while checks can't be stored. Times and counts stay true.
+_ABSENT_IN_AN_OUTAGE = ("value", "condition_met", "check_success")
 _PER_RECEIVER = {
     "alerts_pending": "Alerts that wait to be sent.",
     "alerts_sent_total": "Alerts that were delivered.",
@@ -130,7 +132,9 @@ class Metrics:
         """Returns all series in the text format."""
         parts = []
         for name, kept in self._lines.items():
-            parts += [_exposition([_empty_family(name)]), *kept.values()]
+            parts.append(_exposition([_empty_family(name)]))
+            if health.database_up or name not in _ABSENT_IN_AN_OUTAGE:
+                parts += kept.values()
         families = {name: _empty_family(name) for name in _PER_RECEIVER | _PER_SERVICE}
         for name, labels, number in self._service_series(health):
             families[name].add_sample(f"browserwatch_{name}", labels, number)

@@ -29,6 +29,11 @@ class Alert:
     failures: int = 0
     failing_since: float | None = None
 
+    @property
+    def is_about_the_service(self) -> bool:
+        """Whether it is browserwatch itself that stopped or resumed, in which case no check has failed."""
+        return self.failure is not None and self.failure.reason == "storage" and self.failures == 0
+
 
 @dataclass(frozen=True, slots=True)
 class Notice:

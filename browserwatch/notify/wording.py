@@ -25,7 +25,11 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
     """Returns a headline without the title. Without `quoting`, it holds nothing that came from the page."""
     if alert.kind == "failing":
         why = f". {one_line(alert.failure.message, _MAX_ERROR)}" if alert.failure and quoting else ""
+        if alert.is_about_the_service:
+            return f"has stopped watching{why}"
         return f"can't be read ({counted(alert.failures, 'failed check')}){why}"
+    if alert.is_about_the_service:
+        return f"is watching again, after {format_duration(max(0, round(at - (alert.failing_since or at))))}"
     if alert.kind == "recovered":
         lasted = "" if alert.failing_since is None else f" in {format_duration(max(0, at - alert.failing_since))}"
         return f"works again, after {counted(alert.failures, 'failed check')}{lasted}"

@@ -23,6 +23,7 @@ from browserwatch.scheduling.clock import JumpDetectingClock
 from browserwatch.scheduling.host_limits import for_reader
 from browserwatch.scheduling.leader import Leadership
 from browserwatch.scheduling.scheduler import Scheduler
+from browserwatch.service.outage_alerts import OutageAlerts
 from browserwatch.service.pruning import prune_hourly
 from browserwatch.storage.database import Database, DatabaseError
 from browserwatch.storage.outage import Outage
@@ -45,6 +46,7 @@ class Service:
         self._editing = asyncio.Lock()
         self._outage = Outage()
         self.leadership = Leadership(database, self._outage)
+        self._outage_alerts = OutageAlerts(self._outage, lambda: self.config, lambda: self.leadership.is_standby, clock)
         self.metrics = Metrics()
         self._exporter = Exporter(database, self.metrics)
         self.deliverer = Deliverer(database, self.config.targets(), clock)
@@ -70,6 +72,7 @@ class Service:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._reload_on_change())
                 tasks.create_task(self._watch_database())
+                tasks.create_task(self._outage_alerts.run())
                 await self.leadership.run(self._take_over, self._lead)
         finally:
             await self.catalog.close()
@@ -175,8 +178,10 @@ class Service:
         if self.leadership.is_standby:
             await self._exporter.clear()
         elif self.leadership.is_leading and not self._outage.is_active:
-            with suppress(DatabaseError):
+            try:
                 await self._exporter.refresh(self.config)
+            except DatabaseError as error:
+                self._outage.report("probing", error)  # so that what is exported isn't taken as current
 
     async def _watch_database(self) -> None:
         while True:

@@ -11,17 +11,25 @@ class Outage:
     """An outage lasts while the latest use of the database by any part of the service has failed."""
 
     def __init__(self) -> None:
-        self._failing_parts = set[str]()
+        self._errors: dict[str, DatabaseError] = {}
 
     @property
     def is_active(self) -> bool:
-        return bool(self._failing_parts)
+        return bool(self._errors)
+
+    @property
+    def cause(self) -> DatabaseError | None:
+        """Returns the latest error of the part that has been failing for longest, or None if there is no outage."""
+        return next(iter(self._errors.values()), None)
 
     def report(self, part: str, error: DatabaseError | None) -> None:
         """Records the result of a part's latest use of the database: its error, or None for success."""
-        was_on = self.is_active
-        (self._failing_parts.add if error else self._failing_parts.discard)(part)
-        if error and not was_on:
+        was_active = self.is_active
+        if error:
+            self._errors[part] = error
+        else:
+            self._errors.pop(part, None)
+        if error and not was_active:
             log.error("%s Checks and alerts wait until it works again.", error)
-        elif was_on and not self.is_active:
+        elif was_active and not self.is_active:
             log.info("The database works again.")

@@ -94,7 +94,7 @@ def test_each_change_is_recorded_once_and_alerted_whatever_dies(site, project):
             postgres.stop()
             eventually(lambda: figure(first, "database_up") == 0)
             counters.number, counters.is_stalling = 3, False
-            wait_for_values(first, 2, 12)
+            assert samples(first, "value") == []
             postgres.start()
             wait_for_values(first, 3, 12)
 

@@ -9,9 +9,15 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from browserwatch.config.reload import ConfigFile
+from browserwatch.engines.reader import Reader
+from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.service import outage_alerts
+from browserwatch.service.service import Service
+from browserwatch.storage.database import Database
 from tests.programs import eventually, get
 from tests.receivers import HookServer
-from tests.service.scrapes import figure
+from tests.service.scrapes import figure, samples
 from tests.site import text
 
 
@@ -51,6 +57,7 @@ def test_what_was_read_meanwhile_is_stored_and_sent_though_the_page_has_changed_
             with fault(project, service):
                 begun.set()
                 eventually(lambda: figure(service, "database_up") == 0)
+                assert (samples(service, "check_success"), figure(service, "checks_total") > 0) == ([], True)
                 with pytest.raises(urllib.error.HTTPError, match="503"):
                     get(f"{service.url}/healthz")
             eventually(lambda: figure(service, "alerts_sent_total") == 2)
@@ -58,3 +65,36 @@ def test_what_was_read_meanwhile_is_stored_and_sent_though_the_page_has_changed_
     assert [entry["values"]["text"] for entry in project.json("history")] == ["usual", "brief", "usual"]
     assert "The database works again." in project.log
     assert "Traceback" not in project.log
+
+
+async def test_receivers_hear_of_a_full_disk_and_metrics_hold_no_old_value(site, project, monkeypatch):
+    def pragma(statement):
+        return database.write(lambda db: db.execute_sql(f"PRAGMA {statement}").close())
+
+    async def until(condition):
+        async with asyncio.timeout(90):
+            while not condition(await service.scrape()):
+                await asyncio.sleep(0.05)
+
+    monkeypatch.setattr(outage_alerts, "ALERT_AFTER_SECONDS", 0)
+    monkeypatch.setattr(outage_alerts, "RESUMED_AFTER_SECONDS", 0)
+    site["/"] = text("5")
+    values = {"v": {"type": "number", "nth": 1, "regex": "^[0-9]"}, "all": {"alert": "never"}}
+    with HookServer() as hook:
+        monitor = {"url": site.url, "engine": "http", "every": "1s", "values": values}
+        project.write({"a": monitor}, receivers={"team": {"webhook": {"url": hook.url}}})
+        async with Database(project.folder / "history.db") as database, Reader(BrowserSettings()) as reader:
+            service = Service(ConfigFile(project.file), database, reader)
+            await service.open()
+            running = asyncio.create_task(service.run())
+            await until(lambda metrics: b"browserwatch_value{" in metrics)
+            await pragma("max_page_count = 1")
+            site["/"] = text("5" + " long" * 50_000)
+            await until(lambda metrics: hook.received and b"browserwatch_value{" not in metrics)
+            await pragma("max_page_count = 100000")
+            await until(lambda metrics: len(hook.received) == 2 and b"browserwatch_value{" in metrics)
+            running.cancel()
+            await asyncio.wait([running])
+    stopped, resumed = (sent.json["text"] for sent in hook.received)
+    assert stopped.startswith("browserwatch: has stopped watching") and "is watching again" in resumed
+    assert "disk is full" in hook.received[0].json["notices"][0]["alerts"][0]["error"]["message"]

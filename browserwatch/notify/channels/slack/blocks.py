@@ -53,7 +53,7 @@ def _fits(blocks: list[Block]) -> bool:
 
 def _link(view: NoticeView) -> str:
     url, title = _escaped(view.url), _escaped(view.title)
-    return f"<{url}|{title}>" if len(url) <= _MAX_LINK else title
+    return f"<{url}|{title}>" if 0 < len(url) <= _MAX_LINK else title
 
 
 def _escaped(text: str) -> str:
