@@ -22,7 +22,8 @@ from browserwatch.model.value_types import ValueType
 from tests.programs import ROOT
 
 PAGES = {
-    str(path.relative_to(ROOT)): path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    str(path.relative_to(ROOT)): path.read_text()
+    for path in [*map(ROOT.joinpath, ("README.md", "CONTRIBUTING.md", "SECURITY.md")), *sorted(ROOT.glob("docs/*.md"))]
 }
 EXAMPLES = {
     f"{name} {number}": block
@@ -86,7 +87,7 @@ def test_links_lead_somewhere(name):
 
 
 def test_the_readme_links_every_page():
-    assert set(re.findall(r"\]\((docs/[\w-]+\.md)\)", PAGES["README.md"])) == PAGES.keys() - {"README.md"}
+    assert set(re.findall(r"\]\(([\w/-]+\.md)\)", PAGES["README.md"])) >= PAGES.keys() - {"README.md"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)
