@@ -27,7 +27,7 @@ def check(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Store and send nothing.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only alerts, as for cron.")] = False,
     accept: Annotated[
-        bool, typer.Option("--accept", help="Take a page as it is, though a request of its fails.")
+        bool, typer.Option("--accept", help="Take a page as it is, even if one of its requests fails.")
     ] = False,
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,

@@ -24,7 +24,7 @@ def list_monitors(
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,
 ) -> None:
-    """Show each monitor's latest status and values, and how delivery stands.
+    """Show each monitor's latest status and values, and each receiver's deliveries.
 
     Example: browserwatch list 'shop-*'
     """
