@@ -61,7 +61,7 @@ class Drafts:
     async def noise(self, user: User, draft: Monitor) -> Noise | Failure:
         """Loads the page several times, and suggests rules for what differs between the loads."""
         async with self._loader(user, draft) as loader:
-            return await find_noise(loader, draft)
+            return await find_noise(loader, draft, clock=self._service.clock)
 
     def _draft_of_file_monitor(self, written: Written, base: Monitor) -> Monitor:
         edited = self._monitors.unmasked(

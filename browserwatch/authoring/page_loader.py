@@ -38,7 +38,9 @@ class PageLoader:
 
         return await self.sessions.signed_in(monitors[0], self.logins, self.secrets, read)
 
-    async def inspect(self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]]) -> T | Failure:
+    async def inspect(
+        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]], init_script: str = ""
+    ) -> T | Failure:
         """Calls `act` with the open tab if the page loaded, whether or not the monitor's values are on it."""
         outcomes: list[T | Failure] = []
 
@@ -47,17 +49,17 @@ class PageLoader:
             outcomes.append(failure or await with_time_limit(act(visit, reading)))
             return [reading]
 
-        readings = await self.open(monitor, keep)
+        readings = await self.open(monitor, keep, init_script)
         outcome = readings if isinstance(readings, Failure) else outcomes[-1]
         return self.secrets.mask_failure(outcome) if isinstance(outcome, Failure) else outcome
 
     async def open(
-        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]]
+        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]], init_script: str = ""
     ) -> list[Reading] | Failure:
         """Calls `act` with the open tab, whatever it shows, and again if the login's session had expired."""
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
-            return await self.reader.browser.inspect(monitor, Plan(session=session), login, act)
+            return await self.reader.browser.inspect(monitor, Plan(session=session), login, act, init_script)
 
         return await self.sessions.signed_in(monitor, self.logins, self.secrets, read)
 

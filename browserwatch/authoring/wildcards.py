@@ -70,6 +70,8 @@ class Wildcard:
 
     kind: Kind
     parts: tuple[Part, ...]
+    # Whether it is a clock whose format alone, such as its seconds, tells it from other times on the page.
+    is_timestamp: bool = False
 
     @property
     def stable_words(self) -> int:
@@ -77,9 +79,8 @@ class Wildcard:
         return stable_words(" ".join([self.parts[0].before, *(part.after for part in self.parts)]))
 
     @property
-    def is_timestamp(self) -> bool:
-        """Whether it is a clock with seconds or a date, which its format alone tells from other times on the page."""
-        return self.kind == "clock" and all(part.pattern == AGO or part.pattern.count(r"\d") > 2 for part in self.parts)
+    def is_time_of_day(self) -> bool:
+        return self.kind == "clock" and any(r"\d+:\d+" in part.pattern for part in self.parts)
 
     def regexes(self, ends_line: bool) -> Iterator[str]:
         """Yields ever narrower regexes, or none if only its position on the page tells it from other text."""
@@ -123,7 +124,9 @@ def wildcard(variants: Sequence[str]) -> Wildcard:
         kinds = {_column_kind(column) for column in columns if _moves(column)}
         if "text" not in kinds:
             kind: Kind = "counter" if "counter" in kinds else "token" if "token" in kinds else "clock"
-            return Wildcard(kind, _parts(before, columns, after))
+            parts = _parts(before, columns, after)
+            is_distinctive = all(part.pattern == AGO or part.pattern.count(r"\d") > 2 for part in parts)
+            return Wildcard(kind, parts, kind == "clock" and is_distinctive)
     texts = [_joined(middle) for middle in middles]
     if _are_codes(texts):
         return Wildcard("token", (Part(before, _ANY_DOTTED_CODE if "." in "".join(texts) else _ANY_CODE, after),))

@@ -21,9 +21,7 @@ def noise(
     name: NameArgument,
     apply: Annotated[bool, typer.Option("--apply", help="Write the rules into the file.")] = False,
     renderings: Annotated[int, typer.Option(metavar="N", min=3, max=20, help="How many to compare.")] = 4,
-    over: Annotated[
-        str, typer.Option(metavar="DURATION", help="Spread them over this long. Use 70s for a clock without seconds.")
-    ] = "3s",
+    over: Annotated[str, typer.Option(metavar="DURATION", help="Spread them over this long, for slow noise.")] = "3s",
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,
 ) -> None:
@@ -63,7 +61,7 @@ def noise(
             f"To add {'this' if len(found.suggestions) == 1 else 'these'} to {name}, run again with --apply."
         )
     elif not found.left:
-        common.err.print(f"Nothing in {name} moved in {renderings} renderings. For slower noise, try --over 70s.")
+        common.err.print(f"Nothing in {name} moved in {renderings} renderings. For slower noise, try --over 10m.")
 
 
 async def _find_noise(

@@ -7,8 +7,16 @@ from typing import Any, Literal
 
 import regex
 
-from browserwatch.authoring.noise.classify import MovingText, Sample, is_advert, is_prose, moving_texts, moving_values
-from browserwatch.authoring.wildcards import AGO
+from browserwatch.authoring.noise.classify import (
+    MovingText,
+    is_advert,
+    is_prose,
+    moving_texts,
+    moving_values,
+    with_clocks,
+)
+from browserwatch.authoring.noise.samples import Sample
+from browserwatch.authoring.wildcards import AGO, literal
 from browserwatch.engines.browser.survey.nodes import Fragment, as_exclusion
 from browserwatch.model import patterns
 from browserwatch.model.monitor import IgnoredPattern, Monitor
@@ -60,28 +68,32 @@ def with_rules(monitor: Monitor, suggestions: Iterable[Suggestion], name: str) -
     return monitor.model_copy(update={"name": name, "exclude": exclude, "ignore": ignore})
 
 
-def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
+def suggest(
+    monitor: Monitor, samples: Sequence[Sample], shifted: Sample | None = None, later: Sample | None = None
+) -> Noise:
     """Returns the rules for these samples, and a note on whatever moves but gets none.
 
-    1. Find the regions that move, and set aside those that may be what is watched.
+    `shifted` was taken with the browser's clock moved on, and `later` in a later minute. Both only reveal clocks.
+
+    1. Find the regions that move or show the present, and set aside those that may be what is watched.
     2. Exclude the nodes that hold only noise.
     3. Write a regex for noise that shares its node with other words.
     """
     found, left = list[MovingText](), list[str]()
-    for name in moving_values([one.values for one in samples]):
-        if is_prose(monitor.values[name]):
-            regions = list(moving_texts(monitor, samples, name))
-            found += regions
-            left += (
-                [] if regions else [f"`{name}` moved, though not in its words. Its layout may differ between visits."]
-            )
-        else:
+    moving = moving_values([one.values for one in samples])
+    for name, spec in monitor.values.items():
+        if is_prose(spec):
+            regions = list(moving_texts(monitor, samples, name)) if name in moving else []
+            found += with_clocks(regions, monitor, samples, shifted, later, name)
+            if name in moving and not regions:
+                left.append(f"`{name}` moved, though not in its words. Its layout may differ between visits.")
+        elif name in moving:
             first, second, *_ = [*dict.fromkeys(one_line(show(one.values[name]), 60) for one in samples), "…"]
             left.append(f"`{name}` moved ({first}, then {second}), but it is the value itself.")
     if len(found) > _MAX_MOVING_TEXTS:
         return Noise(left=[*left, "Most of the page differs each time. Pick what matters with `values`."])
     noise = [one for one in found if not one.reason_to_keep]
-    left += [f"`{one.value}` moved ({one.example}), but {one.reason_to_keep}." for one in found if one.reason_to_keep]
+    left += [one.note(one.reason_to_keep) for one in found if one.reason_to_keep]
 
     suggestions, covered = _exclusions(samples, noise)
     regexes: dict[str, MovingText] = {}
@@ -92,7 +104,7 @@ def suggest(monitor: Monitor, samples: Sequence[Sample]) -> Noise:
         if rule := _regex(samples, one, steady, list(regexes)):
             regexes.setdefault(rule, one)
         else:
-            left.append(f"`{one.value}` moved ({one.example}), but no rule would hide that and nothing else.")
+            left.append(one.note("no rule would hide that and nothing else"))
     suggestions += [Suggestion("ignore", {"regex": rule}, _why(one)) for rule, one in regexes.items()]
     if len(suggestions) > MAX_RULES:
         left.append(f"It would take {len(suggestions)} rules to silence all of it. Pick what matters with `values`.")
@@ -204,7 +216,26 @@ def _regex(samples: Sequence[Sample], found: MovingText, steady: str, chosen: li
     """Returns a regex that makes all variants equal and matches no steady text, preferring one already chosen."""
     ends_line = all(samples[number].survey.fragments[name][index].ends_line for number, name, index in _keys(found))
     for rule in () if found.rotates else (*chosen, *found.wildcard.regexes(ends_line)):
-        silences = len({patterns.remove(rule, variant) for variant in found.variants}) == 1
+        if found.shows_present:
+            is_own = rule in found.wildcard.regexes(ends_line)
+            silences = is_own and all(
+                len(patterns.matches(rule, one)) == len(found.wildcard.parts) for one in found.variants
+            )
+        else:
+            silences = len({patterns.remove(rule, variant) for variant in found.variants}) == 1
         if silences and (rule == AGO or not patterns.matches(rule, steady, 1)):
             return rule
-    return None
+    return _regex_by_line_above(samples, found, steady) if found.shows_present else None
+
+
+def _regex_by_line_above(samples: Sequence[Sample], found: MovingText, steady: str) -> str | None:
+    """Returns a regex for a clock that has no words on its line, so that it hides no other such time."""
+    fragments, index = samples[0].survey.fragments[found.value], found.region[0][0]
+    above = fragments[index - 1] if index else None
+    if above and not (above.ends_line and steady.split("\n").count(above.text) == 1):
+        return None
+    part = found.wildcard.parts[0]
+    behind = rf"{literal(above.text[-40:])}\n" if above else r"\A"
+    rule = f"(?<={behind}{literal(part.before)}){part.pattern}"
+    is_unique = len(patterns.matches(rule, "\n".join(one.text for one in fragments), 2)) == 1
+    return rule if is_unique and len(found.wildcard.parts) == 1 else None

@@ -46,11 +46,21 @@ class BrowserEngine:
         return await self._visit([as_login], Plan(), lambda visit: sign_in(visit, login))
 
     async def inspect(
-        self, monitor: Monitor, plan: Plan, login: Login | None, act: Callable[[Visit, Reading], Awaitable[T]]
+        self,
+        monitor: Monitor,
+        plan: Plan,
+        login: Login | None,
+        act: Callable[[Visit, Reading], Awaitable[T]],
+        init_script: str = "",
     ) -> T | Failure:
-        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`."""
+        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`.
+
+        `init_script` runs in each document before the page's own scripts.
+        """
 
         async def render(visit: Visit) -> T:
+            if init_script:
+                await visit.tab.context.add_init_script(init_script)
             [reading] = await Rendering(visit, [monitor], [plan], login, self._download).run()
             return await act(visit, reading)
 

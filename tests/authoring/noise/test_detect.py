@@ -46,14 +46,14 @@ def study(watcher, loader):
     def of(draw, secrets=None, **keys):
         watcher.site["/"] = moving(draw)
         masking = replace(loader, secrets=secrets or Secrets())
-        return watcher.wait(find_noise(masking, watcher.monitor(**keys), renderings=3, pause=0))
+        return watcher.wait(find_noise(masking, watcher.monitor(**keys), renderings=3, pause=0, clock=watcher.clock))
 
     return of
 
 
 def test_clocks_counters_adverts_and_tokens_are_silenced_and_news_is_not(watcher, loader):
     watcher.site["/"] = moving(busy_page)
-    rules = additions(watcher.wait(find_noise(loader, watcher.monitor(), pause=0)).suggestions)
+    rules = additions(watcher.wait(find_noise(loader, watcher.monitor(), pause=0, clock=watcher.clock)).suggestions)
     assert sorted(rules["exclude"]) == ["#clock", ".ad"]
     assert len(rules["ignore"]) == 2
 

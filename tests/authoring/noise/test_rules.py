@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from browserwatch.authoring.noise.classify import sample
 from browserwatch.authoring.noise.rules import MAX_RULES, suggest, with_rules
+from browserwatch.authoring.noise.samples import sample
 from browserwatch.engines.browser.survey.nodes import Survey
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model.monitor import Monitor
@@ -18,7 +18,7 @@ STEADY = "Opens at 09:30 on 2 Jan 2027\nFee 1,200\nOrder a1b2c3d4 has 12 items"
 
 
 def noise_in(texts, monitor=MONITOR):
-    return suggest(monitor, [sample(monitor, {"text": read(monitor, text)}, Survey()) for text in texts])
+    return suggest(monitor, [sample(monitor, {"text": read(monitor, text)}, Survey(), 0, 0) for text in texts])
 
 
 def read(monitor, text):
