@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from browserwatch.engines.browser.pool.launcher import find_executable
+from browserwatch.engines.browser.pool.launcher import candidates
 from browserwatch.model.browser_settings import BrowserSettings
 from tests.web.harness import App
 
@@ -19,7 +19,7 @@ def app(wait, reader, tmp_path, site):
 def browser():
     """Yields a Chromium for one module only, because its event loop would break async tests."""
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=find_executable(BrowserSettings()))
+        launched = playwright.chromium.launch(executable_path=candidates(BrowserSettings())[0])
         expect.set_options(timeout=TIMEOUT_MILLISECONDS)
         yield launched
         launched.close()

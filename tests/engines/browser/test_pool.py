@@ -135,7 +135,7 @@ async def test_the_browser_stops_when_idle_and_after_its_page_limit(site, starte
 @contextmanager
 def remote_chromium(port, folder):
     flags = f"--remote-debugging-port={port}", f"--user-data-dir={folder}", "--disable-background-networking"
-    command = [launcher.find_executable(BrowserSettings()), "--headless", "--no-sandbox", *flags]
+    command = [launcher.candidates(BrowserSettings())[0], "--headless", "--no-sandbox", *flags]
     with running(command, folder / "log", start_new_session=True) as wrapper:
         try:
             eventually(lambda: get(f"http://127.0.0.1:{port}/json/version"))
@@ -171,13 +171,39 @@ async def test_with_no_browser_and_no_download_it_says_what_to_run(site, tmp_pat
     assert "-m playwright install --only-shell chromium" in failure.message
 
 
+@pytest.fixture
+def stub(tmp_path, monkeypatch):
+    """A chromium-browser, first on PATH, that only says how to install the real one."""
+    (file := tmp_path / "chromium-browser").write_text("#!/bin/sh\necho 'requires the chromium snap' >&2; exit 1")
+    file.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    return file
+
+
+async def test_a_stub_gives_way_to_the_next_browser(site, stub, monkeypatch):
+    monkeypatch.setattr(launcher, "_ON_PATH", (stub.name, *launcher._ON_PATH))
+    site["/"] = "Fine"
+    async with Reader(BrowserSettings()) as reader:
+        assert await read(reader, site) == "Fine"
+
+
+async def test_a_stub_does_not_stop_the_download(site, stub, tmp_path, monkeypatch):
+    monkeypatch.setattr(launcher, "_ON_PATH", (stub.name,))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "browsers"))
+    monkeypatch.setenv("PLAYWRIGHT_DOWNLOAD_HOST", site.url)
+    async with Reader(BrowserSettings()) as reader:
+        failure = await read(reader, site)
+    assert any(request.path.endswith(".zip") for request in site.requests)
+    assert ("requires the chromium snap" in failure.message, "the download failed" in failure.message) == (True, True)
+
+
 async def test_a_wrong_executable_is_named(site):
     async with Reader(BrowserSettings(executable="/nowhere/chromium")) as reader:
         assert "`browser.executable` is /nowhere/chromium" in (await read(reader, site)).message
 
 
 async def test_the_sandbox_is_asked_for_and_given_up_only_if_refused(site, tmp_path, monkeypatch):
-    real = launcher.find_executable(BrowserSettings())
+    real = launcher.candidates(BrowserSettings())[0]
     (shim := tmp_path / "chromium").write_text(
         f"""#!/bin/sh
         case "$*" in *--no-sandbox*) echo without >> {tmp_path}/tries; exec {real} "$@";; esac

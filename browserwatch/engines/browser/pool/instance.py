@@ -15,6 +15,7 @@ from browserwatch.engines.browser.pool.idle_tabs import IdleTabs
 from browserwatch.engines.browser.pool.launcher import Launcher, NoBrowser, start_driver
 from browserwatch.engines.browser.pool.lease import TabLease
 from browserwatch.engines.browser.pool.processes import ProcessGroup, remove_orphans
+from browserwatch.engines.browser.pool.proxy_auth import answer_proxy_challenges
 from browserwatch.engines.browser.pool.states import InstanceState
 from browserwatch.engines.browser.pool.watchdog import Watchdog
 
@@ -136,7 +137,9 @@ class BrowserInstance:
     async def _launch(self, lean: bool) -> Browser:
         browser = await self._launcher.launch(await asyncio.shield(self._driver), lean, self._processes.flag)
         browser.on("disconnected", lambda _: self.mark_lost("died"))
-        self._sessions.append(await browser.new_browser_cdp_session())
+        self._sessions.append(session := await browser.new_browser_cdp_session())
+        if not self._launcher.is_remote:  # a remote browser has an environment of its own
+            await answer_proxy_challenges(session)
         return browser
 
     async def _check_health(self) -> None:

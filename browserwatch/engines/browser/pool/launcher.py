@@ -37,7 +37,7 @@ _START_SECONDS = 60
 RECONNECT_SECONDS = 30.0
 _ENVIRONMENT_LOCK = threading.Lock()
 _NOT_INSTALLED = (
-    "No Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell "
+    "No working Chromium was found, and the download failed. Run `sudo apt-get install chromium-headless-shell "
     f"fonts-liberation` or `{' '.join(_INSTALL)}`, or name one in `browser.executable`."
 )
 
@@ -94,7 +94,10 @@ class Launcher:
         self._settings = settings
         # Chromium refuses to sandbox itself as root.
         self.sandboxed = os.geteuid() != 0
-        self._has_tried_installing = False
+        self.is_remote = settings.endpoint is not None
+        # The path of the browser that last started, or None for Playwright's own.
+        self.executable: str | None = None
+        self._has_started = self._has_tried_installing = False
         self._was_connected = False
         self._start_lock = asyncio.Lock()
 
@@ -103,18 +106,34 @@ class Launcher:
         if self._settings.endpoint:
             return await self._connect(playwright, self._settings.endpoint)
         async with self._start_lock:  # so that a second start knows what the first found out
-            return await self._start(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), marker])
+            return await self._start_first_that_works(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), marker])
 
-    async def _start(self, playwright: Playwright, flags: list[str]) -> Browser:
-        executable = find_executable(self._settings)
+    async def _start_first_that_works(self, playwright: Playwright, flags: list[str]) -> Browser:
+        """Tries each candidate in turn, since one may be a stub, as Ubuntu's chromium-browser is without its snap."""
+        errors = []
+        for executable in [self.executable] if self._has_started else candidates(self._settings):
+            try:
+                browser = await self._start(playwright, executable, flags)
+            except NoBrowser as error:
+                log.debug("Passing over a browser: %s", error)
+                errors.append(error)
+            else:
+                self.executable, self._has_started = executable, True
+                return browser
+        self._has_started = False  # it may have been removed or replaced
+        messages = dict.fromkeys(str(error) for error in (errors[0], errors[-1]))
+        raise NoBrowser(" ".join(messages), transient=any(error.transient for error in errors))
+
+    async def _start(self, playwright: Playwright, executable: str | None, flags: list[str]) -> Browser:
+        sandboxed = self.sandboxed
         while True:
             try:
                 async with asyncio.timeout(_START_SECONDS):
-                    return await playwright.chromium.launch(
+                    browser = await playwright.chromium.launch(
                         executable_path=executable,
                         args=flags,
                         ignore_default_args=["--disable-popup-blocking"],
-                        chromium_sandbox=self.sandboxed,
+                        chromium_sandbox=sandboxed,
                         # The service stops the browser itself, and takes SIGHUP to mean reload.
                         handle_sigint=False,
                         handle_sigterm=False,
@@ -123,16 +142,20 @@ class Launcher:
             except TimeoutError:
                 raise NoBrowser(_start_failure_message(executable, "it hung"), transient=True) from None
             except Error as error:
-                if "Executable doesn't exist" in error.message:
+                if executable is None and "Executable doesn't exist" in error.message:
                     if self._has_tried_installing:
                         raise NoBrowser(_NOT_INSTALLED) from None
                     self._has_tried_installing = True
                     await _install()
-                elif self.sandboxed and _is_about_the_sandbox(error.message):
-                    log.warning("This system doesn't let Chromium use its sandbox, so it runs without one.")
-                    self.sandboxed = False
+                elif sandboxed and _is_about_the_sandbox(error.message):
+                    sandboxed = False
                 else:
                     raise NoBrowser(_start_failure_message(executable, error.message), transient=True) from None
+            else:
+                if self.sandboxed and not sandboxed:
+                    log.warning("This system doesn't let Chromium use its sandbox, so it runs without one.")
+                    self.sandboxed = False
+                return browser
 
     async def _connect(self, playwright: Playwright, endpoint: str) -> Browser:
         deadline = monotonic() + RECONNECT_SECONDS
@@ -186,12 +209,16 @@ async def _as_temporary_folder(folder: Path) -> AsyncIterator[None]:
         _ENVIRONMENT_LOCK.release()
 
 
-def find_executable(settings: BrowserSettings) -> str | None:
-    """Returns the path of the Chromium to start, or None for Playwright's own."""
+def candidates(settings: BrowserSettings) -> list[str | None]:
+    """Returns the paths of the browsers to try, best first. None stands for Playwright's own."""
     if settings.executable is None:
-        return next(filter(None, map(shutil.which, _ON_PATH)), None)
+        on_path = (shutil.which(name, path=folder) for name in _ON_PATH for folder in os.get_exec_path())
+        distinct: dict[Path, str] = {}
+        for path in filter(None, on_path):
+            distinct.setdefault(Path(path).resolve(), path)
+        return [*distinct.values(), None]
     if found := shutil.which(os.path.expanduser(settings.executable)):  # noqa: PTH111 (a bare name must stay bare)
-        return found
+        return [found]
     raise NoBrowser(f"`browser.executable` is {settings.executable}, which is not a program. Correct or remove it.")
 
 
@@ -216,7 +243,7 @@ def _start_failure_message(executable: str | None, message: str) -> str:
 
 
 async def _install() -> None:
-    log.warning("No Chromium was found. Downloading Playwright's headless shell, which is needed only once.")
+    log.warning("No working Chromium was found. Downloading Playwright's headless shell, which is needed only once.")
     quiet = asyncio.subprocess.DEVNULL
     process = await asyncio.create_subprocess_exec(*_INSTALL, stdout=quiet, stderr=quiet)
     try:

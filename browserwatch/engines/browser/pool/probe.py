@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from playwright.async_api import Error
 
 from browserwatch.engines.browser.pool.instance import BrowserInstance
-from browserwatch.engines.browser.pool.launcher import Launcher, NoBrowser, find_executable
+from browserwatch.engines.browser.pool.launcher import Launcher, NoBrowser
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.text import one_line
 
@@ -41,5 +41,4 @@ async def try_browser(settings: BrowserSettings) -> BrowserProbe:
         ) from None
     finally:
         await instance.close()
-    executable = None if settings.endpoint else find_executable(settings)
-    return BrowserProbe(browser.version, executable, launcher.sandboxed, height > 0)
+    return BrowserProbe(browser.version, launcher.executable, launcher.sandboxed, height > 0)
