@@ -1,3 +1,5 @@
 from browserwatch.cli import main
 
-main()
+# Child processes import this module too.
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,5 @@
 """Creates, edits, checks and deletes monitors on a user's behalf."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +13,7 @@ from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.kept_secrets import check_kept_secrets
 from browserwatch.config.submitted import Written
+from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.state import CheckRecord
@@ -128,7 +128,7 @@ class Monitors:
     async def post_snapshot(self, user: User, monitor: Monitor, given: dict[str, Any]) -> CheckRecord:
         """Compares, stores and alerts on values that were read elsewhere."""
         self._throttle.spend(user)
-        values = await asyncio.to_thread(posted_values, monitor, given)
+        values = await run_for_request(posted_values, monitor, given)
         if self._service.config.monitors.get(monitor.name) is not monitor:
             raise RequestError("conflict", "The monitor has just been edited or deleted. Post the snapshot again.")
         return await self._service.checker.submit(monitor, values)
@@ -137,7 +137,7 @@ class Monitors:
         """Validates settings with the owner's rights, whoever asks. It uses a thread, as regexes can compile slowly."""
         settings = self._service.config.settings
         identity, address_policy = Identity(owner.name, name), address_policy_of(owner.admin, settings)
-        monitor = await asyncio.to_thread(
+        monitor = await run_for_request(
             submitted.monitor_from, identity, submitted.checked_size(written), settings.timezone, address_policy
         )
         own = [one.name for one in self._service.config.receivers_owned_by(owner.name)]

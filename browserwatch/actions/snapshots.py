@@ -1,6 +1,5 @@
 """Reads a monitor's stored history. Callers must already have checked that the user may see the monitor."""
 
-import asyncio
 import csv
 import io
 from collections.abc import AsyncIterator, Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from browserwatch.actions import overview_queries
+from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model import diffs
 from browserwatch.model.alerts import Alert
 from browserwatch.model.monitor import Monitor
@@ -89,7 +89,7 @@ class Snapshots:
         def describe_changes() -> dict[int, list[str]]:
             return {new.id: _headlines(old, new) for new, old in pairwise(readings)}
 
-        headlines = await asyncio.to_thread(describe_changes)
+        headlines = await run_for_request(describe_changes)
         return [(one, headlines.get(one.entry.id, [])) for one in page], more
 
     async def get(self, monitor: Monitor, entry_id: int) -> Snapshot:
@@ -115,7 +115,7 @@ class Snapshots:
         old = await (self.get(monitor, old_id) if old_id else self.latest_reading(monitor, new.entry.id - 1))
         if new.entry.failure or (old and old.entry.failure):
             raise RequestError("conflict", "A failed check has no values to compare. Choose two readings.")
-        return Comparison(old, new, await asyncio.to_thread(_changes, old.entry, new.entry) if old else [])
+        return Comparison(old, new, await run_for_request(_changes, old.entry, new.entry) if old else [])
 
     async def choices(self, monitor: Monitor, compared: Comparison) -> list[overview_queries.ReadingStub]:
         """Returns other readings to offer for comparison: the latest, and those just before each compared one."""

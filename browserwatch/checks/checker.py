@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import pickle
 import time
 import uuid
 from collections.abc import Callable, Iterable
@@ -15,9 +16,12 @@ from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.units import baseline_units
 from browserwatch.checks.writer import CheckWriter
 from browserwatch.config.settings import Config
+from browserwatch.engines import sharing
 from browserwatch.engines.reader import Reader
+from browserwatch.engines.sandbox.run import run_limited
+from browserwatch.engines.sandbox.threads import run_for_recording
 from browserwatch.model.alerts import Notice
-from browserwatch.model.errors import Failure, UserError
+from browserwatch.model.errors import Failure, ReadError, UserError
 from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading, WaitMode
@@ -38,9 +42,9 @@ _MAX_GROUP = 200
 
 def groups(monitors: Iterable[Monitor]) -> list[list[Monitor]]:
     """Monitors that load the same page in the same way share one loading."""
-    by_loading: dict[str, list[Monitor]] = {}
+    by_loading: dict[object, list[Monitor]] = {}
     for monitor in monitors:
-        by_loading.setdefault(monitor.load_digest, []).append(monitor)
+        by_loading.setdefault(sharing.sharing_key(monitor), []).append(monitor)
     return [all_[at : at + _MAX_GROUP] for all_ in by_loading.values() for at in range(0, len(all_), _MAX_GROUP)]
 
 
@@ -62,16 +66,21 @@ class Checker:
         self._writer = CheckWriter(database, outage) if stores else None
 
     async def check(
-        self, group: list[Monitor], failure: Failure | None = None, accept: bool = False, config: Config | None = None
+        self,
+        group: list[Monitor],
+        failure: Failure | None = None,
+        accept: bool = False,
+        config: Config | None = None,
+        report: Callable[[CheckRecord], None] = lambda record: None,
     ) -> list[CheckRecord]:
-        """Call it in a turn. With `failure`, that takes the place of a reading."""
+        """Call it in a turn. With `failure`, that takes the place of a reading. `report` gets each stored record."""
         config = config or self.config
         async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
                 await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
             loaded = await asyncio.gather(*(self._prior(monitor) for monitor in group))
 
-            records = []
+            records, postponed = list[CheckRecord](), list[Monitor]()
             unsettled = [
                 (monitor, known, first_plan(monitor, known, self._clock()), list[Reading]())
                 for monitor, known in zip(group, loaded, strict=True)
@@ -80,16 +89,26 @@ class Checker:
                 unsettled = []
                 plans = [replace(plan, units=baseline_units(monitor, known.state)) for monitor, known, plan, _ in asked]
                 latest = await self._take_readings(config, [one[0] for one in asked], plans, failure)
-                for (monitor, known, _, earlier), reading in zip(asked, latest, strict=True):
-                    readings = [*earlier, reading]
-                    outcome = await self._decide(monitor, known, readings, accept)
-                    if isinstance(outcome, Plan):
-                        unsettled.append((monitor, known, outcome, readings))
-                    else:
+                for (_, _, _, readings), reading in zip(asked, latest, strict=True):
+                    readings.append(reading)
+                decisions = [self._decide(monitor, known, readings, accept) for monitor, known, _, readings in asked]
+                outcomes, settled = await sharing.gather_or_postpone(decisions), []
+                for (monitor, known, plan, readings), outcome in zip(asked, outcomes, strict=True):
+                    if isinstance(outcome, Verdict):
                         outcome = await self._explained(outcome, known, config.secrets_for(monitor))
-                        records.append(_record(config, monitor, known, outcome))
-
-            return await self._store(config, group, records)
+                        settled.append(_record(config, monitor, known, outcome))
+                    elif isinstance(outcome, Plan):
+                        unsettled.append((monitor, known, outcome, readings))
+                    elif outcome.is_slow:
+                        postponed.append(monitor)
+                    else:
+                        unsettled.append((monitor, known, plan, readings[:-1]))
+                for record in await self._store(config, group, settled):
+                    report(record)
+                    records.append(record)
+        for part in sharing.split_off(postponed, group):
+            records += await self.check(part, None, accept, config, report)
+        return records
 
     async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> CheckRecord:
         """Takes values from outside as a confirmed reading."""
@@ -127,7 +146,7 @@ class Checker:
             assert isinstance(verdict, Verdict)
             return _record(config, monitor, known, verdict)
 
-        if self._writer:
+        if self._writer and records:
             records = await self._writer.store(records, as_failure)
             for record in records:
                 self._on_stored(record)
@@ -165,7 +184,7 @@ class Checker:
         explanation = verdict.explanation
         if answers := explain.json_to_compare(known.recording, verdict):
             bodies = await self._database.read(blobs.load, {then.digest for then, _ in answers})
-            explanation = await asyncio.to_thread(
+            explanation = await run_for_recording(
                 explain.with_fields, explanation, answers, bodies | verdict.reading.bodies
             )
         verdict = replace(verdict, explanation=explain.masked(explanation, secrets.mask))
@@ -197,12 +216,19 @@ class Checker:
 
     async def _decide(
         self, monitor: Monitor, known: PriorState, readings: list[Reading], accept: bool
-    ) -> Verdict | Plan:
+    ) -> Verdict | Plan | sharing.Unfinished:
+        if isinstance(unfinished := readings[-1].failure, sharing.Unfinished):
+            return unfinished
         arguments = monitor, known, readings, self._clock(), accept
         runs_a_regex = any(one.kind == "matches" for spec in monitor.values.values() for one in spec.alert)
-        outcome = (
-            await asyncio.to_thread(decide, *arguments) if runs_a_regex or len(readings) > 1 else decide(*arguments)
-        )
+        if not (runs_a_regex or len(readings) > 1):
+            return decide(*arguments)
+        try:
+            size = len(pickle.dumps([known.baseline, readings[-1].values]))
+            outcome = await run_limited(monitor, decide, *arguments, size=size)
+        except ReadError as error:
+            failed = replace(readings[-1], failure=error.failure, plan=Plan())
+            return decide(monitor, known, [failed], self._clock(), accept)
         if isinstance(outcome, Verdict) and outcome.overturned:
             log.info("%s: a difference was gone on a second look, so it is no change.", monitor.name)
         return outcome

@@ -18,11 +18,14 @@ from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Value, entries, same, show
 
 
-def _altered_by_version_2(monitor: Monitor, spec: ValueSpec, old: Value, new: Value) -> bool:
+def _altered_by_version_2(monitor: Monitor, spec: ValueSpec, old: Value, new: Value, reading: Reading) -> bool:
     """Version 2 changed what counts as a page's text, and how numbers, products and bytes are read."""
     is_page_text = monitor.engine == "browser" and not spec.reads_response
     if spec.type == "number" and (spec.select or spec.rows or spec.product or not is_page_text):
         return _number_altered_by_version_2(spec, old, new, is_page_text)
+    # What a regex captures can be ASCII and still depend on how its surroundings were decoded.
+    if spec.regex and reading.has_non_ascii_body:
+        return True
     # Every encoding that could be read before agrees on ASCII.
     return is_page_text or not f"{spec.regex}{spec.json_path}{show(old)}{show(new)}".isascii()
 
@@ -56,7 +59,7 @@ def _is_same_figure(old: Value, new: Value) -> bool:
 
 
 # To change how anything is read, add the next version here, with a test of which differences it could cause.
-_ALTERED_BY: dict[int, Callable[[Monitor, ValueSpec, Value, Value], bool]] = {2: _altered_by_version_2}
+_ALTERED_BY: dict[int, Callable[[Monitor, ValueSpec, Value, Value, Reading], bool]] = {2: _altered_by_version_2}
 READING_VERSION = max(_ALTERED_BY)
 
 
@@ -73,7 +76,7 @@ def without_outdated_baselines(monitor: Monitor, known: PriorState, reading: Rea
     for name in values.keys() & monitor.values.keys():
         old, new = known.baseline[name], reading.values[name]
         newer = (altered for version, altered in _ALTERED_BY.items() if version > values[name].reading_version)
-        if not same(old, new) and any(altered(monitor, monitor.values[name], old, new) for altered in newer):
+        if not same(old, new) and any(altered(monitor, monitor.values[name], old, new, reading) for altered in newer):
             values[name] = replace(values[name], digest="")
             if (spec := monitor.values[name]).type == "number":
                 # A threshold that holds only because the number is read differently is no news either.

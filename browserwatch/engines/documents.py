@@ -1,12 +1,11 @@
 """Reads responses that are not rendered: JSON, feeds, plain text, PDFs, and anything under `engine: http`."""
 
-import io
-import logging
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from html import unescape
 
+from browserwatch.engines.decoding import decode
 from browserwatch.engines.walls import PageSummary
 from browserwatch.extract.values import Matches
 from browserwatch.model import limits
@@ -53,28 +52,36 @@ class Document:
     status: int
     headers: dict[str, str]
     body: bytes
-    charset: str = "utf-8"
+    # Set where the body is no longer in the encoding that the response names.
+    charset: str | None = None
+    # Set, in place of the body, once a PDF has been parsed.
+    pdf_text: str | None = None
 
     @property
     def is_pdf(self) -> bool:
-        return self.body.startswith(b"%PDF-")
+        return self.pdf_text is not None or self.body.startswith(b"%PDF-")
 
     @cached_property
     def text(self) -> str:
-        if self.is_pdf:
-            return _pdf_text(self.body)
-        text = self.body.decode(self.charset, "replace").removeprefix("\ufeff")
+        if self.pdf_text is not None:
+            return self.pdf_text
+        text = self._decode(self.body)
         if "\0" in text[:2000]:
             raise _unsupported(media_type(self.headers))
         return text
 
     @property
     def is_xml(self) -> bool:
-        return media_type(self.headers).endswith("xml") or self.body.lstrip()[:5] == b"<?xml"
+        looks_like_xml = media_type(self.headers).endswith("xml") or self.body[:1024].lstrip().startswith(b"<?xml")
+        return looks_like_xml and not self.is_pdf
+
+    def _decode(self, body: bytes) -> str:
+        content_type = f"text/plain; charset={self.charset}" if self.charset else self.headers.get("content-type", "")
+        return decode(body, content_type)
 
     @cached_property
     def _html_head(self) -> str:
-        return self.body[:_HEAD_BYTES].decode(self.charset, "replace") if is_html(self.headers) else ""
+        return self._decode(self.body[:_HEAD_BYTES]) if is_html(self.headers) else ""
 
     @cached_property
     def summary(self) -> PageSummary:
@@ -93,24 +100,3 @@ class Document:
             raise _unsupported(media_type(self.headers))
         whole = Matches([self.text], lang=self.summary.lang)
         return {name: whole for name, spec in monitor.values.items() if not spec.browser_key}
-
-
-def _pdf_text(body: bytes) -> str:
-    import pypdf
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it logs every defect that it works round
-    pages, length = [], 0
-    try:
-        for number, page in enumerate(pypdf.PdfReader(io.BytesIO(body)).pages):
-            pages.append(page.extract_text())
-            length += len(pages[-1])
-            if number >= limits.PDF_PAGES or length > limits.TEXT_CHARACTERS:
-                break
-        else:
-            return "\n".join(pages)
-    except Exception as error:  # a damaged file can raise nearly anything
-        why = type(error).__name__
-        raise ReadError(
-            "unsupported", f"The PDF is damaged or locked ({why}). Watch the page that links to it."
-        ) from None
-    raise ReadError("too_large", f"The PDF has over {limits.PDF_PAGES:,} pages or too much text. Watch a smaller one.")

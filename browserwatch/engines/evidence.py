@@ -1,14 +1,15 @@
 """Decides how much of a page to record, and records answers that are read without rendering."""
 
-import asyncio
 from dataclasses import replace
 
 from browserwatch.engines.bodies import with_body
 from browserwatch.engines.documents import Document, is_html
 from browserwatch.engines.outline import outline_of
+from browserwatch.engines.sandbox.run import MAX_THREAD_BYTES, run_limited
+from browserwatch.engines.sandbox.threads import run_for_recording
 from browserwatch.engines.walls import reads_like_a_wall
 from browserwatch.model.emptiness import is_empty, is_placeholder
-from browserwatch.model.errors import Failure
+from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.places import is_elsewhere
 from browserwatch.model.readings import Plan
@@ -45,11 +46,18 @@ async def record_document(
     )
     if not any(map(needs_bodies, plans, outcomes)):
         return recording, {}
-
-    def examine() -> Recording:
-        is_outlined = is_html(document.headers) and any(needs_outline(plan, recording) for plan in plans)
-        outline = outline_of(document.text) if is_outlined and not document.is_pdf else None
-        return replace(recording, inputs=(with_body(page, document.body),), outline=outline)
-
-    examined = examine() if len(document.body) < _SMALL_BYTES else await asyncio.to_thread(examine)
+    is_outlined = is_html(document.headers) and any(needs_outline(plan, recording) for plan in plans)
+    arguments, size = (recording, document, is_outlined), len(document.body)
+    try:
+        if size > MAX_THREAD_BYTES:
+            examined = await run_limited(monitor, _examine, *arguments, size=size)
+        else:
+            examined = _examine(*arguments) if size < _SMALL_BYTES else await run_for_recording(_examine, *arguments)
+    except ReadError:  # the values stand without it
+        return recording, {}
     return examined, dict.fromkeys(examined.digests, document.body)
+
+
+def _examine(recording: Recording, document: Document, is_outlined: bool) -> Recording:
+    outline = outline_of(document.text) if is_outlined and not document.is_pdf else None
+    return replace(recording, inputs=(with_body(recording.inputs[0], document.body),), outline=outline)

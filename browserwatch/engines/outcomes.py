@@ -1,9 +1,16 @@
 """Turns what a page or a document gave into a monitor's values, or a failure."""
 
-import asyncio
+import math
+import pickle
+from collections.abc import Sequence
+from dataclasses import replace
 
+from browserwatch.engines import deadlines
 from browserwatch.engines.browser.page.queries import QueryResult, findings
 from browserwatch.engines.documents import Document, media_type
+from browserwatch.engines.pdf import pdf_text
+from browserwatch.engines.sandbox.run import run_limited
+from browserwatch.engines.sharing import gather_or_postpone
 from browserwatch.extract.values import Matches, extract_values
 from browserwatch.model import limits
 from browserwatch.model.errors import Failure, ReadError
@@ -13,12 +20,48 @@ from browserwatch.model.units import Units
 from browserwatch.model.values import Values, show
 
 
-async def values_of(
-    monitor: Monitor, answers: list[QueryResult], document: Document | None, plan: Plan | None = None
+async def outcomes_of(
+    monitors: Sequence[Monitor], answers: Sequence[list[QueryResult]], document: Document | None, plans: Sequence[Plan]
+) -> list[Values | Failure]:
+    """Returns each monitor's values, or why it has none. `answers` holds what the page answered for each.
+
+    Each monitor's work has limits of its own, so the page load's deadline stands still meanwhile. One that would keep
+    the others waiting gets sharing.POSTPONED.
+    """
+    with deadlines.paused():
+        if document and document.is_pdf:
+            try:
+                text = await run_limited(monitors[0], pdf_text, document.body, size=math.inf)
+            except ReadError as error:
+                return [error.failure] * len(monitors)
+            document = replace(document, body=b"", pdf_text=text)
+        jobs = [
+            _outcome(monitor, own, document, plan) for monitor, own, plan in zip(monitors, answers, plans, strict=True)
+        ]
+        return [*await gather_or_postpone(jobs)]
+
+
+async def values_of(monitor: Monitor, answers: list[QueryResult], document: Document | None) -> Values | Failure:
+    """Returns one monitor's values, or why it has none."""
+    return (await outcomes_of([monitor], [answers], document, [Plan()]))[0]
+
+
+async def text_of(monitor: Monitor, document: Document) -> str:
+    """Returns the text of a document that is not a PDF, decoded within the monitor's limits."""
+    with deadlines.paused():
+        return await run_limited(monitor, _text, document, size=len(document.body))
+
+
+def _text(document: Document) -> str:
+    return document.text
+
+
+async def _outcome(
+    monitor: Monitor, answers: list[QueryResult], document: Document | None, plan: Plan
 ) -> Values | Failure:
-    """Returns the monitor's values, or why it has none. It works on a thread, so that other checks go on."""
+    size = len(pickle.dumps(answers)) + (len(document.pdf_text or document.body) if document else 0)
     try:
-        return await asyncio.to_thread(_extract, monitor, answers, document, plan.units if plan else {})
+        return await run_limited(monitor, _extract, monitor, answers, document, plan.units, size=size)
     except ReadError as error:
         return error.failure
 

@@ -72,3 +72,7 @@ class ReadError(Exception):
         error = cls(failure.reason, failure.message)
         error.failure = failure
         return error
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets it be pickled, to come back from a child process."""
+        return ReadError.of, (self.failure,)

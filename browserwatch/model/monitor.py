@@ -345,8 +345,6 @@ class Monitor(DeclaredModel):
                 raise ValueError(
                     f"`{browser_keys[0]}` needs a browser. Remove `engine: http`, or use `regex` or `json`."
                 )
-            if self.proxy and self.proxy.startswith("socks"):
-                raise ValueError("A SOCKS proxy needs a browser. Remove `engine: http`, or use an http:// proxy.")
         return self
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:

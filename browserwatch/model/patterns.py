@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
     from jsonpath_rfc9535 import JSONPathEnvironment, JSONPathQuery
 
 _MAX_REPEATS = 100_000
+_trial_seconds = ContextVar[float | None]("trial_seconds", default=None)
+
+
+class OutOfTime(BaseException):
+    """Work has used up its processor time. It is no Exception, so that a library's `except` can't swallow it."""
 
 
 @lru_cache(maxsize=4096)
@@ -38,10 +44,24 @@ def compile_regex(pattern: str) -> regex.Pattern[str]:
 
 
 @contextmanager
-def _time_limited(pattern: str) -> Iterator[regex.Pattern[str]]:
+def trial(seconds: float) -> Iterator[None]:
+    """Within it, a regex that runs for `seconds` raises OutOfTime, so that the caller can try again elsewhere."""
+    token = _trial_seconds.set(seconds)
     try:
-        yield compile_regex(pattern)
+        yield
+    finally:
+        _trial_seconds.reset(token)
+
+
+@contextmanager
+def _time_limit(pattern: str) -> Iterator[float]:
+    """Gives the seconds that one run of a regex may take, and explains a run that takes longer."""
+    trial_seconds = _trial_seconds.get()
+    try:
+        yield trial_seconds or PATTERN_SECONDS
     except (TimeoutError, MemoryError):
+        if trial_seconds:
+            raise OutOfTime from None
         raise ReadError(
             "timeout",
             f"The regex {pattern!r} ran for over {PATTERN_SECONDS:g} s. "
@@ -50,15 +70,15 @@ def _time_limited(pattern: str) -> Iterator[regex.Pattern[str]]:
 
 
 def matches(pattern: str, text: str, limit: int = ROWS + 1) -> list[regex.Match[str]]:
-    """Returns up to `limit` matches, or raises ReadError if the regex runs too long."""
-    with _time_limited(pattern) as compiled:
-        return list(islice(compiled.finditer(text, timeout=PATTERN_SECONDS, concurrent=True), limit))
+    """Returns the first `limit` matches."""
+    with _time_limit(pattern) as seconds:
+        return list(islice(compile_regex(pattern).finditer(text, timeout=seconds, concurrent=True), limit))
 
 
 def remove(pattern: str, text: str) -> str:
-    """Returns the text without the regex's matches, or raises ReadError if the regex runs too long."""
-    with _time_limited(pattern) as compiled:
-        return compiled.sub("", text, timeout=PATTERN_SECONDS, concurrent=True)
+    """Returns the text without any of the pattern's matches."""
+    with _time_limit(pattern) as seconds:
+        return compile_regex(pattern).sub("", text, timeout=seconds, concurrent=True)
 
 
 @cache

@@ -67,6 +67,8 @@ class Reading:
     # The page's scripts would notice missing images; a picture of its values would.
     listens_for_images: bool = False
     shows_images: bool = False
+    # Whether it was read from a document with bytes that read differently in different encodings.
+    has_non_ascii_body: bool = False
     picture: bytes | None = None
     session: str | None = None
     # The plan that it was asked for. It may have shared a more careful page load.

@@ -3,16 +3,21 @@
 import re
 import unicodedata
 
+import regex
+
 # Zero-width and direction marks, soft hyphens, and control characters that are not white space.
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# NFC takes quadratic time on a run of combining marks. As in Unicode's stream-safe format, U+034F breaks up long runs.
+_MANY_MARKS = regex.compile(r"[^\P{M}\u034f]{30}(?=[^\P{M}\u034f])")
 
 
 def normalise(text: str) -> str:
     """Returns the text in NFC, with trimmed lines, single spaces, and no empty lines or invisible characters."""
     text = _LONE_SURROGATE.sub("\ufffd", _INVISIBLE.sub("", text))
+    text = text if text.isascii() else _MANY_MARKS.sub("\\g<0>\u034f", text)
     trimmed = (" ".join(line.split()) for line in text.split("\n"))
     return unicodedata.normalize("NFC", "\n".join(filter(None, trimmed)))
 

@@ -10,6 +10,7 @@ from browserwatch.model.state import CheckRecord, PriorState
 from browserwatch.model.units import ChosenPrice, Quantity
 from browserwatch.storage import history
 from browserwatch.storage.database import Database
+from tests.site import Page
 
 NUMBER = {"select": ".n", "type": "number"}
 
@@ -89,3 +90,11 @@ async def test_the_history_names_the_cause(tmp_path, spec, status):
         await database.write(store.store, [CheckRecord("m", PriorState().state, first)])
         await database.write(store.store, [CheckRecord("m", first.state, second)])
         assert [entry.status for entry in await database.read(history.list_entries, "m")] == ["first", status]
+
+
+@pytest.mark.parametrize(("body", "status"), [(b"10\x9620", "first"), (b"10", "changed")])
+def test_an_ascii_capture_starts_afresh_only_if_its_surroundings_could_decode_differently(watcher, body, status):
+    monitor = monitor_with({"regex": r"\d+"}, engine="http", url=watcher.site.url, confirm=False)
+    watcher.site["/"] = Page(body, "text/plain; charset=iso-8859-1")
+    readings = watcher.wait(watcher.reader.read([monitor], [Plan()]))
+    assert decide(monitor, after(read_by_version_1(monitor, "1020")), readings, 2000.0).status == status

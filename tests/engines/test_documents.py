@@ -1,30 +1,18 @@
 """JSON, feeds, text and PDFs, in the browser and without it."""
 
+import tomllib
+
 import pytest
 
 from browserwatch.model import limits
+from tests.pdfs import pdf
+from tests.programs import ROOT
 from tests.site import Page, redirect
 
 engines = pytest.mark.parametrize("engine", ["browser", "http"])
 RSS = """<?xml version="1.0" encoding="{}"?><rss xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>All</title>
 <item><title>Café &amp; co</title><link>https://a.example/1</link><pubDate>Mon</pubDate><dc:creator>Newsroom</dc:creator></item>
 <item><title><![CDATA[<Two>]]></title><link>https://a.example/2</link></item></channel></rss>"""
-
-
-def pdf(line):
-    stream = f"BT /F1 12 Tf 20 50 Td ({line}) Tj ET"
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 200 99] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
-        f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-    ]
-    body, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
-    for number, content in enumerate(objects, 1):
-        table += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{content}\nendobj\n"
-    return f"{body}{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{len(body)}\n%%EOF".encode()
 
 
 @engines
@@ -112,3 +100,32 @@ def test_limits(watcher, engine, monkeypatch):
 def test_too_many_rows(watcher, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 5)
     assert watcher.value("<li>a" * 6, {"select": "li", "type": "list"}).reason == "too_large"
+
+
+@pytest.mark.parametrize("algorithm", ["RC4-128", "AES-128", "AES-256"])
+def test_a_pdf_is_locked_only_if_it_needs_a_password_to_open(watcher, algorithm):
+    def read(password):
+        file = pdf("Open", user_password=password, owner_password="editor", algorithm=algorithm)
+        return watcher.value(Page(file, "application/pdf"), engine="http")
+
+    assert (read(""), "needs a password" in read("secret").message) == ("Open", True)
+
+
+def test_aes_is_installed_for_users_and_not_only_for_tests():
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert any(one.startswith("pypdf[crypto]") for one in dependencies)
+
+
+@engines
+def test_latin_1_means_windows_1252(watcher, engine):
+    assert watcher.value(Page(b"10\x9620 \x80", "text/plain; charset=iso-8859-1"), engine=engine) == "10–20 €"
+
+
+@engines
+@pytest.mark.parametrize(("kind", "spec"), [("text/plain; charset=utf-8", {}), ("application/json", {"json": "$"})])
+def test_a_change_in_undecodable_bytes_is_a_change(watcher, engine, kind, spec):
+    statuses = []
+    for body in (b'"caf\xe9"', b'"caf\xe9"', b'"caf\xe8"'):
+        watcher.site["/"] = Page(body, kind)
+        statuses.append(watcher.check(engine=engine, values={"v": spec}).status)
+    assert statuses == ["first", "unchanged", "changed"]

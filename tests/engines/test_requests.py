@@ -1,17 +1,20 @@
 # ruff: noqa: E501 (each test page stays in one piece)
 """What is sent, and to whom."""
 
+import asyncio
 import ssl
 from dataclasses import replace
 
 import pytest
 import trustme
 
+from browserwatch.engines.browser.pool.guard_proxy import GuardProxy
 from browserwatch.engines.reader import Reader
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.secrets import Secrets
-from tests.site import Page, Site, redirect, text
+from tests.pdfs import pdf
+from tests.site import Page, Site, redirect, script, text
 
 engines = pytest.mark.parametrize("engine", ["browser", "http"])
 CREDENTIALS = {"headers": {"X-Key": "k"}, "cookies": {"c": "v"}, "basic_auth": "user:pass"}
@@ -153,3 +156,87 @@ def test_the_files_secrets_are_not_masked_in_a_users_text_where_that_would_confi
         watcher.monitor("user", engine="http", address_policy=AddressPolicy(("127.0.0.1",))),
     ]
     assert [one.verdict.reading.values["text"] for one in watcher.check_all(monitors)] == ["***", "hush-hush"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "/a%2Fb/%7e%41?sig=a%2Fb%3D%3a&x=a+b%20c",
+        "/é b/100%?q=é b&p=%zz",
+        "/a|b^[1]{x}`'?q={x}|^`[]'\\",
+        "/a/../b/%2e%2E/c\\d//e",
+    ],
+)
+def test_both_engines_send_an_address_and_a_redirect_alike(watcher, rest):
+    site = watcher.site
+    site["/"], sent = redirect(rest), set()
+    for engine in ("browser", "http"):
+        for url in (site.url + rest, site.url):
+            site.requests.clear()
+            watcher.read(url=url, engine=engine)
+            sent |= {request.raw_path for request in site.requests if request.path not in ("/", "/favicon.ico")}
+    assert len(sent) == 1, sent
+
+
+class SocksProxy(GuardProxy):
+    """Connects every name to loopback, so that a request for an unknown name shows that it came this way."""
+
+    async def _connect(self, host, port):
+        return await asyncio.open_connection("127.0.0.1", port)
+
+
+@engines
+def test_a_download_goes_through_a_socks_proxy_under_one_user_agent(watcher, engine):
+    site, proxy = watcher.site, SocksProxy(AddressPolicy())
+    site["/"] = Page(pdf("Behind"), "application/pdf")
+    address, url = watcher.wait(proxy.start()), site.url.replace("127.0.0.1", "files.localhost")
+    assert watcher.value(url=url, engine=engine, proxy=address) == "Behind"
+    assert len({request.headers["User-Agent"] for request in site.requests}) == 1
+
+    async def close():
+        proxy.close()
+
+    watcher.wait(close())
+    assert watcher.value(url=url, engine=engine, proxy=address).reason == "network"
+
+
+@pytest.mark.parametrize(("password", "expected"), [("p%40ss", "Proxied"), ("wrong", "http_status")])
+def test_the_environments_proxy_gets_its_password_and_sites_do_not(watcher, monkeypatch, password, expected):
+    async def proxy(request):
+        if request.headers.get("Proxy-Authorization") != "Basic dXNlcjpwQHNz":
+            return Page(status=407, headers={"Proxy-Authenticate": "Basic realm=proxy"})
+        if request.path == "/private":
+            return Page(status=401, headers={"WWW-Authenticate": "Basic realm=site"})
+        return Page("Proxied<script>fetch('/private')</script>")
+
+    site = watcher.site
+    site["/"] = site["/private"] = proxy
+    monkeypatch.setenv("http_proxy", site.url.replace("://", f"://user:{password}@"))
+    monkeypatch.setenv("no_proxy", "")
+    watcher.reader = Reader(BrowserSettings())
+    try:
+        for keys in ({}, CREDENTIALS | {"basic_auth": None}):
+            outcome = watcher.value(url="http://shop.invalid/", **keys)
+            assert getattr(outcome, "reason", outcome) == expected
+    finally:
+        watcher.wait(watcher.reader.__aexit__())
+    assert not any("Authorization" in request.headers for request in site.requests)
+
+
+def test_the_browser_asks_caches_for_fresh_answers_with_no_preflight(watcher):
+    site = watcher.site
+    site["/app.js"] = script(f"fetch('{site.other_url}/data').then(r => r.text()).then(t => document.body.append(t))")
+    site["/data"] = text("Fresh", headers={"Access-Control-Allow-Origin": "*"})
+    for _ in range(2):  # the second time, in a reused tab
+        assert watcher.value("<script src=/app.js></script>") == "Fresh"
+    asked = {(one.method, one.headers.get("Cache-Control")) for one in site.requests if one.path != "/favicon.ico"}
+    assert asked == {("GET", "no-cache")}
+
+
+def test_http_asks_caches_for_a_fresh_answer_in_a_way_that_allows_a_304(watcher):
+    watcher.site["/"] = text("Same", headers={"ETag": '"1"'})
+    watcher.check(engine="http")
+    watcher.check(engine="http")
+    watcher.read(engine="http", headers={"cache-control": "max-age=60"})
+    asked = [(one.headers.getall("Cache-Control"), one.headers.get("If-None-Match")) for one in watcher.site.requests]
+    assert asked == [(["no-cache"], None), (["max-age=0"], '"1"'), (["max-age=60"], None)]

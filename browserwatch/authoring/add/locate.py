@@ -10,6 +10,7 @@ from browserwatch.authoring.add.find_in_page import candidates, in_document
 from browserwatch.authoring.inspection import detailed_survey, read_now, shows_page
 from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -42,7 +43,7 @@ async def locate(loader: PageLoader, monitor: Monitor, terms: list[SearchTerm]) 
     async def look(visit: Visit, reading: Reading) -> SearchResult:
         if not shows_page(visit):
             text = loader.secrets.mask_page_text(str(reading.values.get("text", "")))
-            return SearchResult(reading, False, await asyncio.to_thread(_in_text, text, terms))
+            return SearchResult(reading, False, await run_for_request(_in_text, text, terms))
         if not terms:
             return SearchResult(reading, True, product=await _product(visit, monitor))
         since = monotonic()
@@ -73,7 +74,7 @@ async def _on_page(visit: Visit, monitor: Monitor, terms: list[SearchTerm], secr
         return best(candidates(page, term) + framed)
 
     for term in terms:
-        if found := await asyncio.to_thread(search, term):
+        if found := await run_for_request(search, term):
             return found
     return []
 

@@ -15,6 +15,7 @@ from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.engines.browser.page.queries import frames_of
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.browser.survey.nodes import Survey, merge_surveys
+from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -48,10 +49,10 @@ async def find_noise(
             due = time.monotonic() + pause
             samples.append(await _sample(loader, monitor, clock))
         shifted, later = await _shifted_sample(loader, monitor, clock), None
-        if await asyncio.to_thread(_has_unconfirmed_time, monitor, samples, shifted):
+        if await run_for_request(_has_unconfirmed_time, monitor, samples, shifted):
             await sleep(max(0, (samples[0].finished // 60 + 1) * 60 + 5 - clock()))
             later = await _sample(loader, monitor, clock)
-        noise = await asyncio.to_thread(suggest, monitor, samples, shifted, later)
+        noise = await run_for_request(suggest, monitor, samples, shifted, later)
         return await _verify(loader, monitor, noise, pause) if noise.suggestions else noise
     except ReadError as error:
         return loader.secrets.mask_failure(error.failure)
@@ -93,7 +94,7 @@ async def _sample(loader: PageLoader, monitor: Monitor, clock: Callable[[], floa
     else:
         reading, seen = outcome
     values = {name: loader.secrets.mask_value(value) for name, value in _values(reading).items()}
-    return await asyncio.to_thread(sample, monitor, values, seen.masked(loader.secrets), started, clock())
+    return await run_for_request(sample, monitor, values, seen.masked(loader.secrets), started, clock())
 
 
 async def _verify(loader: PageLoader, monitor: Monitor, noise: Noise, pause: float) -> Noise:

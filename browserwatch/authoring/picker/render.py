@@ -1,12 +1,12 @@
 """Renders a page for the picker."""
 
-import asyncio
 from dataclasses import replace
 
 from browserwatch.authoring.inspection import detailed_survey, shows_page
 from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.authoring.picker.page_map import PageMap, pickables
 from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -27,7 +27,7 @@ async def page_map(loader: PageLoader, monitor: Monitor) -> PageMap | Failure:
         picture = await visit.tab.page.screenshot(
             type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
         )
-        nodes = await asyncio.to_thread(pickables, survey.masked(loader.secrets), width, height)
+        nodes = await run_for_request(pickables, survey.masked(loader.secrets), width, height)
         shown = replace(loader.secrets.mask_reading(reading), picture=None, session=None)
         return PageMap(picture, width, height, nodes, shown)
 

@@ -1,11 +1,11 @@
 """Makes the recording of a page that has been rendered and read."""
 
-import asyncio
 from dataclasses import replace
 
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.evidence import needs_bodies, needs_outline
 from browserwatch.engines.outline import MAX_HTML_CHARACTERS, outline_of
+from browserwatch.engines.sandbox.threads import run_for_recording
 from browserwatch.engines.walls import reads_like_a_wall
 from browserwatch.model.errors import Failure
 from browserwatch.model.readings import Plan
@@ -30,7 +30,7 @@ async def record_page(
     if seen and any(map(needs_bodies, plans, outcomes)):
         if any(needs_outline(plan, recording) for plan in plans):
             html = await visit.briefly(visit.tab.world.call("html", MAX_HTML_CHARACTERS))
-            recording = replace(recording, outline=await asyncio.to_thread(outline_of, html) if html else None)
+            recording = replace(recording, outline=await run_for_recording(outline_of, html) if html else None)
         await visit.briefly(visit.recorder.fetch_bodies())
     inputs = visit.recorder.inputs(with_images=bool(seen and seen.activity.listens_for_images))
     return replace(recording, inputs=inputs), dict(visit.recorder.bodies)

@@ -8,17 +8,20 @@ from time import monotonic
 
 from playwright.async_api import Error
 
+from browserwatch.engines import deadlines
 from browserwatch.engines.browser.evidence import record_page
 from browserwatch.engines.browser.page import replay, steps
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
 from browserwatch.engines.browser.page.queries import QueryResult, frames_of, presence, question, selectors_of
+from browserwatch.engines.browser.page.slow_queries import SlowQuery, watch_queries
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
 from browserwatch.engines.browser.page.watching import reason_to_watch
 from browserwatch.engines.browser.survey.hints import with_hint
 from browserwatch.engines.documents import Document, is_html
 from browserwatch.engines.evidence import record_document
-from browserwatch.engines.outcomes import values_of
+from browserwatch.engines.outcomes import outcomes_of, text_of
+from browserwatch.engines.sharing import INTERRUPTED, POSTPONED, Unfinished
 from browserwatch.engines.walls import page_failure
 from browserwatch.model.errors import MISSES, BadSelector, Failure, ReadError
 from browserwatch.model.monitor import Monitor
@@ -51,8 +54,12 @@ class Rendering:
         """Returns a reading for each monitor, by the deadline."""
         visit = self._visit
         try:
-            async with asyncio.timeout(visit.deadline - monotonic()):
+            deadline = deadlines.pausable(asyncio.timeout(visit.deadline - monotonic()))
+            async with watch_queries(visit.tab.world, len(self._monitors) > 1), deadline:
                 await self._read()
+        except SlowQuery as slow:
+            self.outcomes[slow.monitor] = POSTPONED
+            self._fail(INTERRUPTED)
         except TimeoutError:
             self._fail(visit.timed_out())
         except ReadError as error:
@@ -66,6 +73,9 @@ class Rendering:
 
     async def _readings(self) -> list[Reading]:
         visit = self._visit
+        if INTERRUPTED in (outcomes := [self.outcomes[name] for name in self._plans]):  # the tab no longer answers
+            unread = Reading(visit.plan.wait_mode, visit.summary.url)
+            return [replace(unread, failure=POSTPONED if one == POSTPONED else INTERRUPTED) for one in outcomes]
         activity = visit.settler.latest.activity if visit.settler.latest else PageActivity()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
         recording, bodies = await self._recording()
@@ -77,6 +87,7 @@ class Rendering:
             bodies=bodies,
             lean=visit.plan.lean,
             listens_for_images=activity.listens_for_images,
+            has_non_ascii_body=bool(self._document and not self._document.body.isascii()),
             session=await visit.briefly(visit.session()) if self._signed_in and not failed else None,
         )
         readings = [await self._reading(shared, monitor, self._plans[monitor.name]) for monitor in self._monitors]
@@ -91,6 +102,8 @@ class Rendering:
 
     async def _reading(self, shared: Reading, monitor: Monitor, plan: Plan) -> Reading:
         visit, outcome = self._visit, self.outcomes[monitor.name]
+        if isinstance(outcome, Unfinished):
+            return replace(shared, failure=outcome)
         failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
         differs = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
         screenful = await visit.screenful(selectors_of(monitor)) if differs else None
@@ -126,9 +139,9 @@ class Rendering:
                 continue
             needs_body = any(spec.reads_response for monitor in waiting for spec in monitor.values.values())
             body = await self._shown_document() if needs_body else None
-            for monitor in waiting:
-                answers = [by_name[monitor.name] for by_name in seen.answers.values() if monitor.name in by_name]
-                outcome = await values_of(monitor, answers, body, self._plans[monitor.name])
+            answers = [[found[one.name] for found in seen.answers.values() if one.name in found] for one in waiting]
+            outcomes = await outcomes_of(waiting, answers, body, [self._plans[one.name] for one in waiting])
+            for monitor, outcome in zip(waiting, outcomes, strict=True):
                 if seen.summary.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
                     outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
                 if not isinstance(outcome, Failure) and self._keeps_watching(monitor, outcome):
@@ -137,6 +150,8 @@ class Rendering:
                     self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):
                     self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
+            if not all(isinstance(outcome, Unfinished) for outcome in self.outcomes.values()):
+                self._fail(POSTPONED)  # those that have an outcome don't wait for another's missing value
             await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
         return None
 
@@ -176,18 +191,21 @@ class Rendering:
         assert response
         try:
             # The browser hands text over as UTF-8, whatever it arrived as.
-            document = Document(response.url, response.status, response.headers, await response.body())
+            document = Document(response.url, response.status, response.headers, await response.body(), "utf-8")
         except Error:
             return await self._download(response.url)  # it keeps no copy of a very large one
         kind = response.headers.get("content-type", "").lower()
         # Full Chromium puts its viewer in a PDF's place, and any browser takes unlabelled text for Latin-1.
         is_viewer = "pdf" in kind and not document.is_pdf
         is_misread = not (document.body.isascii() or is_html(response.headers) or "charset" in kind or "json" in kind)
+        is_misread |= "\ufffd".encode() in document.body and not is_html(response.headers)  # it lost some bytes
         return await self._download(response.url) if is_viewer or is_misread else document
 
     async def _download(self, url: str) -> Document:
         cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]
-        document = await self._fetch(self._visit.monitor, url, cookies)
+        monitor = self._visit.monitor
+        user_agent = monitor.user_agent or (await self._visit.tab.session.send("Browser.getVersion"))["userAgent"]
+        document = await self._fetch(monitor.model_copy(update={"user_agent": user_agent}), url, cookies)
         if failure := page_failure(
             document.status, document.headers, document.summary, self._visit.monitor.accept_status
         ):
@@ -201,11 +219,12 @@ class Rendering:
             tab = self._visit.tab
             await tab.page.goto("about:blank")  # where no policy of the site's forbids parsing
             asked = [question(monitor) for monitor in self._monitors]
-            if (answers := await tab.world.call("readXml", document.text, document.url, asked)) is None:
+            text = await text_of(self._visit.monitor, document)
+            if (answers := await tab.world.call("readXml", text, document.url, asked)) is None:
                 raise ReadError("unsupported", "The XML is not well-formed. Use `engine: http` with a `regex`.")
-        for monitor, answer in zip(self._monitors, answers, strict=True):
-            plan = self._plans[monitor.name]
-            self.outcomes[monitor.name] = await values_of(monitor, [answer] if answer else [], document, plan)
+        found = [[answer] if answer else [] for answer in answers]
+        outcomes = await outcomes_of(self._monitors, found, document, list(self._plans.values()))
+        self.outcomes |= zip((monitor.name for monitor in self._monitors), outcomes, strict=True)
 
     def _fail(self, failure: Failure) -> None:
         for monitor in self._monitors:

@@ -1,11 +1,10 @@
 """Fetches a document with no browser."""
 
-import codecs
-import re
 import ssl
 from collections.abc import Sequence
 
 import aiohttp
+from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError
 from yarl import URL
 
 from browserwatch import __version__
@@ -14,11 +13,16 @@ from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.net.connector import GuardedConnector
+from browserwatch.net.exact_urls import browser_url
 from browserwatch.net.proxies import system_proxy
 
 _MAX_REDIRECTS = 20
 _MAX_HEADER = 65536
-_DECLARED_CHARSET = re.compile(rb"""<(?:\?xml[^<>]*encoding|meta[^<>]*charset)=["']?([\w-]+)""", re.IGNORECASE)
+_SOCKS_PORT = 1080
+# Both make caches on the way ask the origin. Some servers ignore If-None-Match beside `no-cache`, so a conditional
+# request says `max-age=0`, as a browser's reload does.
+_BYPASS_CACHES = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
+_REVALIDATE = {"Cache-Control": "max-age=0"}
 
 
 class HttpClient:
@@ -34,55 +38,79 @@ class HttpClient:
         self, monitor: Monitor, url: str, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
     ) -> Document:
         """Returns the final response, or raises ReadError. `cookies` go to the origin of `url`, and none is kept."""
-        common = {"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"}
-        if monitor.locale:
-            common["Accept-Language"] = monitor.locale
         try:
-            async with aiohttp.ClientSession(
-                connector=GuardedConnector(monitor.address_policy) if monitor.address_policy else self._connector,
-                connector_owner=monitor.address_policy is not None,
-                cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
-                headers=common,
-                timeout=aiohttp.ClientTimeout(),
-                max_field_size=_MAX_HEADER,
-            ) as session:
-                return await _follow_redirects(session, monitor, URL(url), extra_headers, cookies)
+            return await self._follow_redirects(monitor, browser_url(url), extra_headers, cookies)
         except (aiohttp.ClientSSLError, ssl.SSLError) as error:
             why = getattr(getattr(error, "certificate_error", error), "verify_message", "the handshake failed")
             raise ReadError(
                 "tls", f"The secure connection failed: {why}. For your own server, set `verify_tls: false`."
             ) from None
+        except (ProxyError, ProxyConnectionError, EOFError) as error:
+            raise ReadError("network", f"The SOCKS proxy did not connect: {error}. Check `proxy` and `url`.") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             why = getattr(error, "message", None) or str(error) or type(error).__name__
             raise ReadError("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
 
+    async def _follow_redirects(
+        self, monitor: Monitor, url: URL, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]]
+    ) -> Document:
+        """Follows redirects itself, because aiohttp would send the monitor's headers on to other origins."""
+        own_origin, first_origin = browser_url(monitor.url).origin(), url.origin()
+        headers = _default_headers(monitor, extra_headers)
+        jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        for _ in range(_MAX_REDIRECTS):
+            if url.scheme not in ("http", "https"):
+                raise ReadError(
+                    "unsupported", "The site redirected to something that is not a web address. Check `url`."
+                )
+            is_own_origin = url.origin() == own_origin
+            sent = (monitor.cookies if is_own_origin else {}) | dict(cookies if url.origin() == first_origin else ())
+            connector, http_proxy = self._route(monitor, url)
+            async with (
+                aiohttp.ClientSession(
+                    connector=connector,
+                    connector_owner=connector is not self._connector,
+                    cookie_jar=jar,
+                    headers=headers,
+                    timeout=aiohttp.ClientTimeout(),
+                    max_field_size=_MAX_HEADER,
+                ) as session,
+                session.get(
+                    url,
+                    headers=monitor.own_headers if is_own_origin else None,
+                    cookies=sent or None,
+                    proxy=http_proxy,
+                    ssl=monitor.verify_tls,
+                    allow_redirects=False,
+                ) as response,
+            ):
+                if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
+                    return await _read_response(response)
+                url = browser_url(response.headers["Location"], url)
+        raise ReadError(
+            "network", f"The site redirected over {_MAX_REDIRECTS} times. It may need a browser or a login."
+        )
 
-async def _follow_redirects(
-    session: aiohttp.ClientSession,
-    monitor: Monitor,
-    url: URL,
-    extra_headers: dict[str, str],
-    cookies: Sequence[tuple[str, str]],
-) -> Document:
-    """Follows redirects itself, because aiohttp would send the monitor's headers on to other origins."""
-    own_origin, first_origin = URL(monitor.url).origin(), url.origin()
-    for _ in range(_MAX_REDIRECTS):
-        if url.scheme not in ("http", "https"):
-            raise ReadError("unsupported", "The site redirected to something that is not a web address. Check `url`.")
-        is_own_origin = url.origin() == own_origin
-        sent = (monitor.cookies if is_own_origin else {}) | dict(cookies if url.origin() == first_origin else ())
-        async with session.get(
-            url,
-            headers=extra_headers | (monitor.own_headers if is_own_origin else {}),
-            cookies=sent or None,
-            proxy=None if monitor.address_policy else monitor.proxy or system_proxy(str(url)),
-            ssl=monitor.verify_tls,
-            allow_redirects=False,
-        ) as response:
-            if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
-                return await _read_response(response)
-            url = url.join(URL(response.headers["Location"]))
-    raise ReadError("network", f"The site redirected over {_MAX_REDIRECTS} times. It may need a browser or a login.")
+    def _route(self, monitor: Monitor, url: URL) -> tuple[aiohttp.BaseConnector, str | None]:
+        """Returns the connector for one request, and the HTTP proxy that it goes through, if any."""
+        if monitor.address_policy:
+            return GuardedConnector(monitor.address_policy), None
+        proxy = monitor.proxy or system_proxy(str(url))
+        if not (proxy and proxy.startswith("socks5")):
+            return self._connector, proxy
+        socks = URL(proxy)
+        # As in Chromium, the proxy resolves names.
+        return ProxyConnector(
+            socks.host or "", socks.port or _SOCKS_PORT, username=socks.user, password=socks.password, rdns=True
+        ), None
+
+
+def _default_headers(monitor: Monitor, extra_headers: dict[str, str]) -> dict[str, str]:
+    """Returns the headers for every origin. The monitor's own headers override them."""
+    headers = {"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"}
+    if monitor.locale:
+        headers["Accept-Language"] = monitor.locale
+    return headers | (_REVALIDATE if "If-None-Match" in extra_headers else _BYPASS_CACHES) | extra_headers
 
 
 async def _read_response(response: aiohttp.ClientResponse) -> Document:
@@ -94,9 +122,4 @@ async def _read_response(response: aiohttp.ClientResponse) -> Document:
         body += chunk
         if len(body) > limits.RESPONSE_BYTES:
             raise too_large()
-    declared = _DECLARED_CHARSET.search(body, 0, 1024)
-    try:
-        charset = codecs.lookup(response.charset or (declared[1].decode() if declared else "utf-8")).name
-    except LookupError:
-        raise ReadError("unsupported", "The answer names an unknown charset. Remove `engine: http`.") from None
-    return Document(str(response.url), response.status, headers, bytes(body), charset)
+    return Document(str(response.url), response.status, headers, bytes(body))

@@ -4,10 +4,11 @@ import asyncio
 from dataclasses import replace
 from time import monotonic
 
+from browserwatch.engines import deadlines
 from browserwatch.engines.documents import Document
 from browserwatch.engines.evidence import record_document
 from browserwatch.engines.http.client import HttpClient
-from browserwatch.engines.outcomes import values_of
+from browserwatch.engines.outcomes import outcomes_of
 from browserwatch.engines.walls import PageSummary, page_failure, with_evidence
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
@@ -41,7 +42,7 @@ class HttpEngine:
         document, validators = None, conditional
         outcomes: list[Values | Failure]
         try:
-            async with asyncio.timeout(first.timeout):
+            async with deadlines.pausable(asyncio.timeout(first.timeout)):
                 document = await self.client.fetch(first, first.url, conditional)
                 if conditional and document.status == 304:
                     outcomes = [plan.baseline or {} for plan in plans]
@@ -49,9 +50,7 @@ class HttpEngine:
                     outcomes = [failure] * len(monitors)
                 else:
                     validators = _validators(document)
-                    outcomes = [
-                        await values_of(one, [], document, plan) for one, plan in zip(monitors, plans, strict=True)
-                    ]
+                    outcomes = await outcomes_of(monitors, [[]] * len(monitors), document, plans)
         except TimeoutError:
             late = f"No whole answer came in {first.timeout:g} s. Raise `timeout` if the site is just slow."
             outcomes = [Failure("timeout", late)] * len(monitors)
@@ -64,7 +63,7 @@ class HttpEngine:
         shared = Reading(wait_mode, url, seconds)
         if document and not (conditional and document.status == 304):
             recording, bodies = await record_document(first, document, plans, outcomes)
-            shared = replace(shared, recording=recording, bodies=bodies)
+            shared = replace(shared, recording=recording, bodies=bodies, has_non_ascii_body=not document.body.isascii())
         return [
             replace(shared, failure=with_evidence(outcome, status, summary))
             if isinstance(outcome, Failure)

@@ -58,7 +58,13 @@ const plainSight = () => new Sight(new Finder(document), [], { javascript: true,
 
 const read = (doc, monitors) => {
   const finder = monitors.length ? new Finder(doc) : null;
-  return monitors.map((monitor) => readMonitor(finder, monitor));
+  // Where monitors share the page, the reader is told whose query is running, in case it never returns.
+  const results = monitors.map((monitor) => {
+    globalThis.reportQuery?.(monitor.name ?? "");
+    return readMonitor(finder, monitor);
+  });
+  if (monitors.length) globalThis.reportQuery?.("");
+  return results;
 };
 
 globalThis.browserwatch = {

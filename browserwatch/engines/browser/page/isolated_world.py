@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from time import monotonic
@@ -57,6 +58,9 @@ class IsolatedWorld:
         self._loaded: frozenset[Script] | None = None
         # When the oldest unanswered call was sent.
         self.asked_at: float | None = None
+        # Called with a monitor's name as its query starts, and with "" when the queries have ended.
+        self.on_query: Callable[[str], None] | None = None
+        session.on("Runtime.bindingCalled", lambda call: self.on_query(call["payload"]) if self.on_query else None)
 
     def forget(self) -> None:
         """Drops the context after a navigation. Context ids repeat between processes, so an old one may mislead."""
@@ -82,6 +86,8 @@ class IsolatedWorld:
                 "Page.createIsolatedWorld", {"frameId": self.frame_id, "worldName": "browserwatch"}
             )
             context = self._context = created["executionContextId"]
+            if self.on_query:
+                await self._send("Runtime.addBinding", {"name": "reportQuery", "executionContextName": "browserwatch"})
         if self._loaded is None or not self._loaded.issuperset(using):
             self._loaded = frozenset((*(self._loaded or ()), *using))
             expression = _library(self._loaded) + expression

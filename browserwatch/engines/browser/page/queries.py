@@ -29,6 +29,7 @@ def selectors_of(monitor: Monitor) -> list[str]:
 def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
     """Returns the query for the values in one iframe, or in the top document if `frame` is None."""
     return {
+        "name": monitor.name,
         "values": {
             name: spec.model_dump(exclude={"alert"}, exclude_defaults=True)
             for name, spec in monitor.values.items()

@@ -8,6 +8,7 @@ from playwright.async_api import Error
 
 from browserwatch.engines.bodies import kind_from_headers, with_body
 from browserwatch.engines.browser.page.traffic import TrackedRequest, Traffic
+from browserwatch.engines.sandbox.threads import run_for_recording
 from browserwatch.model import limits
 from browserwatch.model.recordings import NO_ANSWER, Input
 
@@ -73,7 +74,7 @@ class Recorder:
                 self._room -= len(body)
                 bare = _input(request)
                 small = len(body) < _THREADED_BYTES
-                examined = with_body(bare, body) if small else await asyncio.to_thread(with_body, bare, body)
+                examined = with_body(bare, body) if small else await run_for_recording(with_body, bare, body)
                 self._with_bodies[request] = examined
                 if examined.digest:
                     self.bodies[examined.digest] = body

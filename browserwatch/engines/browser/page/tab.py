@@ -80,6 +80,7 @@ class Tab:
             devtools = await context.new_cdp_session(page)
             tab = cls(context, page, devtools, await _frame_id(devtools))
             tab.guard = guard
+            await _bypass_caches(devtools)
             if not full_size:
                 metrics = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
                 emulation = {"deviceScaleFactor": 1, "mobile": False, "dontSetVisibleSize": True}
@@ -233,6 +234,12 @@ class Tab:
         """Awaits a call that fails only when its target is already closed, and ignores that failure."""
         with suppress(Error):
             await call
+
+
+async def _bypass_caches(session: CDPSession) -> None:
+    """Makes Chromium send `Cache-Control: no-cache` itself, which unlike an added header needs no CORS preflight."""
+    await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1})
+    await session.send("Network.setCacheDisabled", {"cacheDisabled": True})
 
 
 async def _frame_id(session: CDPSession) -> str:

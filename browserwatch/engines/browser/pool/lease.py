@@ -23,6 +23,11 @@ class TabLease:
         # For how many health checks in a row the tab's previous page has refused to unload.
         self.checks_while_held = 0
 
+    @property
+    def is_stalled(self) -> bool:
+        """True while the visit waits for a slow server, or its deadline is paused for work in the sandbox."""
+        return self.tab is not None and (self.timeout.when() is None or self.tab.traffic.is_stalled())
+
     def attach(self, tab: Tab) -> None:
         """Takes the tab, whose errors abort this lease from now on."""
         self.tab, tab.on_browser_error = tab, self.abort

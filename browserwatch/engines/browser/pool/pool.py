@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from playwright.async_api import Error
 
+from browserwatch.engines import deadlines
 from browserwatch.engines.browser import browser_errors
 from browserwatch.engines.browser.browser_errors import BrowserError, Isolation
 from browserwatch.engines.browser.page.tab import Tab
@@ -93,9 +94,9 @@ class Pool:
             log.debug("%s: trying again in %s, because %s: %s", monitor.name, where, reason, error)
 
     def stalled(self) -> int:
-        """Returns how many visits use no processor, because they wait for a server or for a browser of their own."""
-        tabs = (lease.tab for instance in self._instances for lease in instance.leases)
-        return sum(tab.traffic.is_stalled() for tab in tabs if tab) + self._waiting_for_own_browser
+        """Returns how many visits only wait: for a server, for the sandbox or for a browser of their own."""
+        leases = (lease for instance in self._instances for lease in instance.leases)
+        return sum(lease.is_stalled for lease in leases) + self._waiting_for_own_browser
 
     def warm_up(self) -> None:
         """Starts Playwright's driver ahead of the first visit, since it takes longer to start than Chromium."""
@@ -125,7 +126,7 @@ class Pool:
         instance.leases.add(lease)
         try:
             try:
-                async with lease.timeout:
+                async with deadlines.pausable(lease.timeout):
                     lease.attach(tab := await self._acquire_tab(request, instance, lease, isolation))
                     lease.set_timeout(monitor.timeout + _GRACE_SECONDS)
                     result = await request.act(tab)

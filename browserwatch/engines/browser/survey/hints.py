@@ -1,6 +1,7 @@
 """Adds to a `not_found` failure a hint on where the value may now be. The check still fails."""
 
 import asyncio
+import pickle
 from contextlib import suppress
 from textwrap import shorten
 from time import monotonic
@@ -11,6 +12,7 @@ from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.browser.survey.suggestions import suggest_nodes
 from browserwatch.engines.browser.survey.take import take_survey
+from browserwatch.engines.sandbox.run import run_limited
 from browserwatch.model.errors import Failure, ReadError, Unmatched
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan
@@ -39,7 +41,8 @@ async def _suggest_selector(visit: Visit, monitor: Monitor, plan: Plan, failure:
     if spec is None or last is None or not _is_one_text(spec):
         return None
     survey = await take_survey(visit, monitor, spec.frame)
-    found = await asyncio.to_thread(suggest_nodes, survey, failure.value, spec, monitor.ignore, last)
+    arguments = survey, failure.value, spec, monitor.ignore, last
+    found = await run_limited(monitor, suggest_nodes, *arguments, size=len(pickle.dumps(survey)))
     indexes = " or ".join(f"{one.selector!r} (showing {_shortened(one.text)!r})" for one in found)
     return f"The value may now be in {indexes}." if found else None
 
