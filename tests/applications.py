@@ -30,6 +30,31 @@ async def index():
 ui.run(host="127.0.0.1", port=int(sys.argv[1]), show=False, reload=False)
 """
 
+STREAMLIT_APP = """
+import time
+import streamlit as st
+
+st.title("Operations")
+st.metric("Queue", 12)
+time.sleep(3)  # a slow query
+st.metric("Replicas", 4)
+st.warning("Replica 2 is behind")
+"""
+
+DASH_APP = """
+import pathlib, sys
+from dash import Dash, Input, Output, dcc, html
+
+app = Dash(__name__)
+app.layout = html.Div([html.H1("Orders"), dcc.Store(id="day", data=1), html.P("0", id="open"), html.P("…", id="state")])
+
+@app.callback(Output("open", "children"), Output("state", "children"), Input("day", "data"))
+def count(day):
+    return pathlib.Path("orders.txt").read_text(), "On time"
+
+app.run(host="127.0.0.1", port=int(sys.argv[1]))
+"""
+
 
 @contextmanager
 def _served(folder, address, path, *command, **env):
@@ -108,3 +133,20 @@ def nicegui(folder):
     command = str(INSTALLED / "bin" / "python"), "pantry.py", address.split(":")[1]
     # It takes this variable to mean that its own test plugin is in charge.
     return _served(folder, address, "/", "env", "-u", "PYTEST_CURRENT_TEST", *command)
+
+
+def streamlit(folder):
+    """React. Its script runs on the server, and sends the page piece by piece over a socket."""
+    address = free_address()
+    (folder / "operations.py").write_text(STREAMLIT_APP)
+    host, port = address.split(":")
+    options = f"--server.address={host}", f"--server.port={port}", "--server.headless=true"
+    command = str(INSTALLED / "bin" / "streamlit"), "run", "operations.py", "--browser.gatherUsageStats=false"
+    return _served(folder, address, "/", *command, *options, HOME=str(folder))
+
+
+def dash(folder):
+    """React. Its callback answers 500 until the folder has an orders.txt."""
+    address = free_address()
+    (folder / "orders.py").write_text(DASH_APP)
+    return _served(folder, address, "/", str(INSTALLED / "bin" / "python"), "orders.py", address.split(":")[1])
