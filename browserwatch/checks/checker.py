@@ -82,7 +82,7 @@ class Checker:
 
             records, postponed = list[CheckRecord](), list[Monitor]()
             unsettled = [
-                (monitor, known, first_plan(monitor, known, self._clock()), list[Reading]())
+                (monitor, known, first_plan(monitor, known, self._clock(), accept), list[Reading]())
                 for monitor, known in zip(group, loaded, strict=True)
             ]
             while asked := unsettled:

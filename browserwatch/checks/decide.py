@@ -33,10 +33,12 @@ _MAX_READINGS_KEPT_APART = 4
 _CLOCK_TICK_SECONDS = 1.0
 
 
-def first_plan(monitor: Monitor, prior: PriorState, now: float) -> Plan:
+def first_plan(monitor: Monitor, prior: PriorState, now: float, accept: bool = False) -> Plan:
     """Returns the plan for a check's first reading."""
     baseline, recording = _standing(monitor, prior)
     plan = Plan(baseline=prior.baseline, recording=recording, picture=not monitor.confirm, record=not monitor.confirm)
+    if accept:
+        return replace(plan, record=True, reason="the page was to be accepted as it is")
     allowed = shortcuts.allowed(monitor, prior.state, now)
     if allowed is None or is_outdated(prior.state) or recording is None:
         return replace(plan, record=True, reason="a full reading was due" if baseline else "there was no baseline")

@@ -13,7 +13,7 @@ from browserwatch.model.readings import Reading
 from browserwatch.model.recordings import NO_ANSWER, Recording, Replay
 from browserwatch.model.request_keys import RequestKey
 from browserwatch.model.text import one_line
-from browserwatch.model.values import Value, Values, same, show
+from browserwatch.model.values import Value, Values, lines, same, show
 
 BROKEN = "The page is broken, not changed."
 
@@ -40,8 +40,10 @@ class Trouble:
         values = self._reading.values
         differs = self._reading.failure or any(not same(old, values[name]) for name, old in self._baseline.items())
         blank = [name for name, value in values.items() if is_empty(value) or is_placeholder(value)]
-        if self._reading.recording is None or not (differs or blank):
+        if self._reading.recording is None or not (differs or blank or not self._baseline):
             return None
+        if not (self._baseline or blank):
+            return self._doubt_first_text()
         return self._wrong_page() or (self._doubt_blank(blank[0]) if blank else None) or self._doubt_loss()
 
     def replay_of(self, pairs: list[Pair], earlier: Replay | None = None) -> Replay:
@@ -86,6 +88,14 @@ class Trouble:
         if causes := [*data, *scripts, *self._newly_down()]:
             return causes[0].failure(doubted)
         return self._crash(doubted) or self._still_busy(doubted)
+
+    def _doubt_first_text(self) -> Failure | None:
+        """Whole-page text is never empty, so on a first reading it is its lines that may be placeholders."""
+        texts = (value for name, value in self._reading.values.items() if self._monitor.values[name].is_whole_page)
+        blank = (line for text in texts for line in lines(text) if line == "0" or is_placeholder(line))
+        if (causes := self._newly_down()) and causes[0].now.status and (line := next(blank, None)):
+            return causes[0].failure(f"So the line {one_line(line, 40)!r} is likely a placeholder.")
+        return None
 
     def _doubt_loss(self) -> Failure | None:
         if (name := self.shrunk()) is None:
