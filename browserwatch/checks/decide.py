@@ -26,7 +26,6 @@ from browserwatch.model.values import Values, same_values
 # Failures that a shortcut, or a request that failed, could have caused.
 _CONTENT_FAILURES = (*MISSES, "step")
 _ALTERNATION_REMEMBERED_SECONDS = 30 * 86400
-# By then a value that is still unsettled is left for the next check.
 _MAX_READINGS = 12
 # From this many on, readings count together even if different requests failed in them.
 _MAX_READINGS_KEPT_APART = 4
@@ -88,12 +87,16 @@ class _Decision:
         if not self._accept and (evident := trouble.evident()):
             return self._failed(evident, can_be_accepted=True)
         is_in_doubt = bool(trouble.unsound) and not self._accept
-        if is_shortcut(last) and not is_in_doubt and not self._is_trusted(last):
+        if is_shortcut(last) and not self._is_trusted(last) and not (last.failure and is_in_doubt):
             return self._plan("a quick reading may have missed something")
 
         compared = {} if last.failure else self._compare()
         unsettled = [one for one in compared.values() if one.read_again]
-        if unsettled and len(self._live) < _MAX_READINGS:
+        if unsettled and len(self._live) >= _MAX_READINGS:
+            advice = "Narrow the value to what holds still, or set `confirm: false`."
+            said = f"The page never held still in {_MAX_READINGS} readings: {unsettled[0].read_again}. {advice}"
+            return self._failed(Failure("ambiguous", said))
+        if unsettled:
             delay = _CLOCK_TICK_SECONDS * any(one.waits_for_clock for one in unsettled)
             return replace(self._plan(unsettled[0].read_again), lean=last.lean and not last.shows_images, delay=delay)
         changed = [name for name, one in compared.items() if one.is_changed]
@@ -164,11 +167,7 @@ class _Decision:
 
     def _succeeded(self, compared: dict[str, Comparison], restarted: list[str]) -> Verdict:
         monitor, last = self._monitor, self._last
-        kept = {
-            name: replace(one, old=self._baseline[name], new=self._baseline[name]) if one.read_again else one
-            for name, one in compared.items()
-            if name not in restarted
-        }
+        kept = {name: one for name, one in compared.items() if name not in restarted}
         try:
             verdict = verdicts.succeeded(monitor, self._prior.state, last, kept, restarted, self._seconds, self._now)
         except ReadError as error:

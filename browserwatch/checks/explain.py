@@ -102,8 +102,6 @@ def _conclusion(
         said.append(f"{_names(restarted)} started a new baseline, as {cause}, and now it has answered.")
     if fresh := [name for name in verdict.state.values if name not in compared and name not in restarted]:
         said.append(f"{_names(fresh)} had no baseline for the present settings, so this reading is the baseline.")
-    if unsettled := [name for name, one in compared.items() if one.read_again]:
-        said.append(f"{_names(unsettled)} never held still, and is left for the next check.")
     if verdict.overturned:
         said.append("A difference was gone in a later reading, so it is no change.")
     if any(one.left_out for one in compared.values()):

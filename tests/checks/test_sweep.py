@@ -15,7 +15,8 @@ FAULTS = {
     "a hang": NEVER,
     "a page": Page("<!doctype html><title>Guest network</title><form><input></form>", "text/html", headers=CORS),
 }
-HEAD = """<!doctype html><html lang=en><meta charset=utf-8><title>Kettle</title><meta name=csrf content=TOKEN>
+HEAD = """<!doctype html><html lang=en><meta charset=utf-8><title>Kettle</title>
+<meta name=csrf content=TOKEN>
 <link rel=stylesheet href=OTHER/site.css><script async src=OTHER/extras.js></script><body><h1>Kettle</h1>"""
 EXTRAS = """fetch('OTHER/flags', {method: 'POST', body: String(Date.now())}).then(r => r.json());
 fetch('OTHER/bid?r=' + Math.random()).then(r => r.json()).then(() => document.body.append(
@@ -25,7 +26,7 @@ const ask = name => fetch('OTHER/graphql/' + name, {method: 'POST', body: JSON.s
   .then(r => r.json()).then(answer => answer.data);
 Vue.createApp({data: () => ({offer: {price: 'On request'}, menu: []}),
   mounted() { ask('offer').then(d => this.offer = d); ask('menu').then(d => this.menu = d.menu) },
-  template: '<nav><a v-for="one in menu">{{one}}</a></nav><p class=price>{{offer.price}}</p>'}).mount('#app')</script>"""
+  template: '<nav><a v-for="a in menu">{{a}}</a></nav><p class=price>{{offer.price}}</p>'}).mount('#app')</script>"""
 JQUERY = """<p class=price>On request</p><p class=hint>Log in for prices</p><script src=OTHER/jquery.js></script>
 <script>$.ajax({url: 'offer', cache: false, headers: {'X-Token': $('meta[name=csrf]').attr('content')}})
   .done(answer => $('.price').text(answer.data.price))</script>"""
