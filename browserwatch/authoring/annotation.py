@@ -3,14 +3,16 @@
 import asyncio
 import base64
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from playwright.async_api import Error
+from playwright.async_api import Error, FloatRect
 
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.queries import frames_of, question
+from browserwatch.engines.browser.page.redaction import redacted_screenshot
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.model.errors import ReadError
 from browserwatch.model.readings import Reading
@@ -27,17 +29,20 @@ async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
     """Returns the PNG. The marks are drawn over a screenshot in a separate page, out of the watched page's reach."""
     monitor, tab = visit.monitor, visit.tab
     boxes: list[dict[str, Any]] = []
-    picture = None
+    picture, is_withheld = None, False
     if tab.traffic.document and visit.settler.latest and visit.shows_html:
         with suppress(TimeoutError, Error, DocumentGone):
             async with asyncio.timeout(_SECONDS):
-                boxes, picture = await _boxes(visit), await _whole_page(visit)
+                boxes, picture = await _boxes(visit), await _whole_page(visit, secrets)
+                is_withheld = picture is None
 
     template = jinja2.Template(Path(__file__).with_name("annotation.html").read_text(encoding="utf-8"), autoescape=True)
     legend = [
         (
             name,
-            spec.rows or spec.select or spec.product or spec.json_path or spec.regex or "the whole page",
+            secrets.mask_page_text(
+                spec.rows or spec.select or spec.product or spec.json_path or spec.regex or "the whole page"
+            ),
             one_line(show(secrets.mask_value(reading.values[name])).replace("\n", " ⏎ "), 200)
             if reading.values
             else None,
@@ -45,12 +50,13 @@ async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
         for name, spec in monitor.values.items()
     ]
     html = template.render(
-        title=monitor.title or monitor.name,
+        title=secrets.mask_page_text(monitor.title or monitor.name),
         url=secrets.mask(reading.url),
         reason=reading.failure and reading.failure.reason,
         message=reading.failure and secrets.mask(reading.failure.message),
         legend=legend,
-        boxes=boxes,
+        boxes=[box | {"label": secrets.mask_page_text(box["label"])} for box in boxes],
+        is_withheld=is_withheld,
         picture=picture and base64.b64encode(picture).decode(),
     )
     assert tab.context.browser
@@ -74,6 +80,9 @@ async def _boxes(visit: Visit) -> list[dict[str, Any]]:
     return [box for box in boxes if box["width"] and box["height"]]
 
 
-async def _whole_page(visit: Visit) -> bytes:
-    width = visit.monitor.viewport.width
-    return await visit.tab.page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": width, "height": _MAX_HEIGHT})
+async def _whole_page(visit: Visit, secrets: Secrets) -> bytes | None:
+    tab = visit.tab
+    clip: FloatRect = {"x": 0, "y": 0, "width": visit.monitor.viewport.width, "height": _MAX_HEIGHT}
+    capture = partial(tab.page.screenshot, full_page=True, clip=clip)
+    taken = await redacted_screenshot(tab.page, tab.session, secrets, capture)
+    return taken.image if taken else None

@@ -65,7 +65,9 @@ class PageLoader:
 
 
 @asynccontextmanager
-async def open_page_loader(config: Config, database: Database) -> AsyncIterator[PageLoader]:
-    """Yields a PageLoader with a browser of its own. It shares sessions with the checks that use this database."""
+async def open_page_loader(config: Config, database: Database, monitor: Monitor) -> AsyncIterator[PageLoader]:
+    """Yields a PageLoader for the monitor's page, with its own browser. It shares this database's login sessions."""
     async with database, Reader(config.settings.browser) as reader:
-        yield PageLoader(reader, config.secrets, config.settings.logins, Logins(database, reader, time.time))
+        yield PageLoader(
+            reader, config.secrets_for(monitor), config.settings.logins, Logins(database, reader, time.time)
+        )

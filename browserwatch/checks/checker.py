@@ -78,7 +78,7 @@ class Checker:
         async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
                 await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
-            loaded = await asyncio.gather(*(self._prior(monitor) for monitor in group))
+            loaded = await asyncio.gather(*(self._prior(config, monitor) for monitor in group))
 
             records, postponed = list[CheckRecord](), list[Monitor]()
             unsettled = [
@@ -114,7 +114,7 @@ class Checker:
         """Takes values from outside as a confirmed reading."""
         config, reading = self.config, Reading(WaitMode.SKIP_HANGING, monitor.url, values=values)
         async with self._database.lock(locks.of_monitor(monitor.name)):
-            known = await self._prior(monitor)
+            known = await self._prior(config, monitor)
             believing = monitor.model_copy(update={"confirm": False})
             verdict = await self._decide(
                 believing,
@@ -131,15 +131,16 @@ class Checker:
             [record] = await self._store(config, [monitor], [record])
         return record
 
-    async def _prior(self, monitor: Monitor) -> PriorState:
-        return follow_renames(monitor, await self._load(monitor.name))
+    async def _prior(self, config: Config, monitor: Monitor) -> PriorState:
+        prior = follow_renames(monitor, await self._load(monitor.name))
+        return config.secrets_for(monitor).mask_prior_state(prior)
 
     async def _store(self, config: Config, monitors: list[Monitor], records: list[CheckRecord]) -> list[CheckRecord]:
         """Stores the records and returns them, with a failure in place of any that the database refused."""
 
         async def as_failure(record: CheckRecord, failure: Failure) -> CheckRecord:
             monitor = next(one for one in monitors if one.name == record.monitor)
-            known = await self._prior(monitor)
+            known = await self._prior(config, monitor)
             secrets = config.secrets_for(monitor)
             reading = secrets.mask_reading(Reading(WaitMode.FULL, monitor.url, failure=failure))
             verdict = await self._decide(monitor, known, [reading], accept=True)
@@ -203,10 +204,14 @@ class Checker:
         first = monitors[0]
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
-            return await self._reader.read(monitors, [replace(plan, session=session) for plan in plans], login)
+            ready = [
+                replace(plan, session=session, secrets=config.secrets_for(monitor))
+                for monitor, plan in zip(monitors, plans, strict=True)
+            ]
+            return await self._reader.read(monitors, ready, login)
 
         try:
-            return await self._logins.signed_in(first, config.settings.logins, config.secrets, read)
+            return await self._logins.signed_in(first, config.settings.logins, config.secrets_for(first), read)
         except UserError:
             raise
         except Exception as error:

@@ -104,7 +104,7 @@ async def _propose(
     from browserwatch.authoring.add.propose import Proposer
     from browserwatch.authoring.page_loader import open_page_loader
 
-    async with open_page_loader(config, database) as loader:
+    async with open_page_loader(config, database, next(iter(config.monitors.values()))) as loader:
         proposer = Proposer(loader, start, lambda entry: _config_with(written, "new", entry).monitors["new"])
         if isinstance(result := await proposer.search(terms), Failure):
             _fail(f"The page can't be read ({result.reason}): {result.message}")

@@ -70,7 +70,7 @@ async def _find_noise(
     from browserwatch.authoring.noise.detect import find_noise
     from browserwatch.authoring.page_loader import open_page_loader
 
-    async with open_page_loader(config, database) as loader:
+    async with open_page_loader(config, database, monitor) as loader:
         return await find_noise(loader, monitor, renderings, pause)
 
 

@@ -55,9 +55,7 @@ def screenshot(
         raise UserError(f"{output} can't be written: {error.strerror}. Choose another file with -o.") from None
     print(output)
     if failure:
-        common.err.print(
-            f"The check would fail ({failure.reason}): {loaded.secrets.mask(failure.message)}", soft_wrap=True
-        )
+        common.err.print(f"The check would fail ({failure.reason}): {failure.message}", soft_wrap=True)
         raise typer.Exit(1)
 
 
@@ -85,11 +83,11 @@ async def _take_picture(config: Config, database: Database, monitor: Monitor) ->
     pictures = []
 
     async def take(visit: Visit, reading: Reading) -> list[Reading]:
-        pictures.append(await annotate(visit, reading, config.secrets))
+        pictures.append(await annotate(visit, reading, config.secrets_for(monitor)))
         return [reading]
 
-    async with open_page_loader(config, database) as loader:
+    async with open_page_loader(config, database, monitor) as loader:
         outcome = await loader.open(monitor, take)
     if isinstance(outcome, Failure):
         raise UserError(outcome.message)
-    return pictures[-1], outcome[0].failure
+    return pictures[-1], config.secrets_for(monitor).mask_reading(outcome[0]).failure

@@ -9,6 +9,7 @@ from browserwatch.config.document import YamlList, YamlMapping
 from browserwatch.config.problems import Problem, ProblemsFound
 from browserwatch.config.secret_keys import declared_along, declared_at
 from browserwatch.model.keys import Secret
+from browserwatch.model.secret_parts import query_secrets
 from browserwatch.model.secrets import SECRET_NAME
 from browserwatch.notify.receivers import secret_format_at
 
@@ -77,6 +78,8 @@ class Environment:
             in_query = "?" in text[: reference.start()] and _is_sent_as_url(path)
             if from_file or in_query or SECRET_NAME.search(name) or _holds_credentials(path):
                 self.secrets.add(value)
+            elif _is_sent_as_url(path):
+                self.secrets.update(query_secrets(value))  # the variable may bring a query of its own
             return value
 
         return _REFERENCE.sub(replacement, text)

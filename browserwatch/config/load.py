@@ -14,8 +14,8 @@ from browserwatch.config.document import YamlMapping, parse
 from browserwatch.config.environment import Environment
 from browserwatch.config.explain import explain, nearest
 from browserwatch.config.problems import ConfigError, Problem, ProblemsFound
-from browserwatch.config.secret_keys import secrets_in
 from browserwatch.config.settings import Config, Settings
+from browserwatch.model.declared_secrets import secrets_in
 from browserwatch.model.errors import UserError
 from browserwatch.model.fields import Name, as_list
 from browserwatch.model.monitor import INTERNAL_KEYS, Monitor

@@ -1,24 +1,17 @@
-"""Finds secrets by what the keys declare (model/keys.py), in written settings and in validated ones."""
+"""Finds secrets by what the keys declare (model/keys.py), in settings as they are written."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
-from urllib.parse import unquote, urlsplit
-
-from pydantic import BaseModel
 
 from browserwatch.config.settings import Settings
+from browserwatch.model.declared_secrets import is_typed_secret
 from browserwatch.model.keys import Secret, keys_of, models_in
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import SECRET_NAME
-from browserwatch.model.steps import Login
 
 # The keys from the top of monitors.yaml down to one value. Positions in lists are left out.
 KeyPath = Sequence[str]
-# Shorter cookies are mostly preferences, such as `lang=en`, and masking them would hide ordinary words.
-MIN_COOKIE = 8
 
 
 def declared_along(path: KeyPath) -> list[Secret | None]:
@@ -58,51 +51,9 @@ def is_declared_secret(path: KeyPath, siblings: Any) -> bool:
         case Secret.BY_NAME:
             return bool(SECRET_NAME.search(path[-1]))
         case Secret.TYPED:
-            return _is_typed_secret(str((siblings or {}).get("select")), in_login=path[0] == "logins")
+            return is_typed_secret(str((siblings or {}).get("select")), in_login=path[0] == "logins")
         case Secret.IN_URL | Secret.NESTED | None:
             return False
-
-
-def secrets_in(node: Any, in_login: bool = False) -> Iterator[str]:
-    """Yields the secrets in a validated model, or in a tuple or mapping of them."""
-    if isinstance(node, dict | tuple):
-        for item in node.values() if isinstance(node, dict) else node:
-            yield from secrets_in(item, in_login)
-    elif isinstance(node, BaseModel):
-        for name, secret in _secret_fields(type(node)):
-            if value := getattr(node, name):
-                yield from _secrets_of_field(node, value, secret, in_login or isinstance(node, Login))
-
-
-def _secrets_of_field(model: Any, value: Any, secret: Secret, in_login: bool) -> list[str]:
-    match secret:
-        case Secret.WHOLE:
-            return [value]
-        case Secret.IN_URL:
-            with suppress(ValueError):  # a `goto` need not be a valid URL
-                return [unquote(urlsplit(value).password or "")] if "@" in value else []
-            return []
-        case Secret.BY_NAME:
-            # The last word is the token of `Bearer TOKEN`.
-            named = [text for name, text in value.items() if SECRET_NAME.search(name)]
-            return [*named, *(text.rpartition(" ")[2] for text in named)]
-        case Secret.COOKIES:
-            return [text for text in value.values() if len(text) >= MIN_COOKIE]
-        case Secret.USER_AND_PASSWORD:
-            return [value.password, value.token, f"Basic {value.token}"]
-        case Secret.TYPED:
-            return [value] if _is_typed_secret(model.select, in_login) else []
-        case Secret.NESTED:
-            return list(secrets_in(value, in_login))
-
-
-def _is_typed_secret(selector: str, in_login: bool) -> bool:
-    return in_login or bool(SECRET_NAME.search(selector))
-
-
-@cache
-def _secret_fields(model: type[BaseModel]) -> list[tuple[str, Secret]]:
-    return [(name, key.secret) for name, key in keys_of(model).items() if key.secret]
 
 
 def _entry_type(annotation: Any) -> Any:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.browser_settings import BrowserSettings
+from browserwatch.model.declared_secrets import secrets_sent_by
 from browserwatch.model.fields import Duration, HttpUrl, Name, OneOrMore, Timezone, in_any_case
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, Key, Secret
@@ -127,13 +128,21 @@ class Config:
     confined_receivers: frozenset[str] = frozenset()
     # The identities of users' receivers, by qualified name. Every other receiver is the file's.
     user_receivers: dict[str, Identity] = field(default_factory=dict)
+    _monitor_secrets: dict[str, tuple[Monitor, Secrets]] = field(default_factory=dict, init=False, compare=False)
 
     def secrets_for(self, subject: Monitor | str) -> Secrets:
-        """Returns the secrets to mask for a monitor, or for a receiver's name.
+        """Returns the secrets to mask for a monitor, its own among them, or for a receiver's name.
 
-        An ordinary user gets none, since a mask in their own text would confirm a guess at a secret.
+        The file's are left out for an ordinary user, since a mask in text that they control would confirm a guess.
         """
-        return _NO_SECRETS if self._is_confined(subject) else self.secrets
+        shared = _NO_SECRETS if self._is_confined(subject) else self.secrets
+        if isinstance(subject, str):
+            return shared
+        cached = self._monitor_secrets.get(subject.name)
+        if cached is None or cached[0] is not subject:
+            sent = secrets_sent_by(subject, self.settings.logins.get(subject.login or ""))
+            cached = self._monitor_secrets[subject.name] = subject, shared.with_own(sent)
+        return cached[1]
 
     def target(self, name: str) -> Target:
         """Returns all that is needed to send to the receiver of that name."""

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 
 from browserwatch.config.credentials import is_credential
 from browserwatch.config.emitting import Verbatim, escaped
-from browserwatch.config.secret_keys import MIN_COOKIE, declared_at
+from browserwatch.config.secret_keys import declared_at
 from browserwatch.config.settings import NAMED_SECTIONS
+from browserwatch.model.declared_secrets import MIN_COOKIE
 from browserwatch.model.keys import Secret
 from browserwatch.model.secrets import SECRET_NAME
 

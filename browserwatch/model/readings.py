@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from browserwatch.model.errors import Failure
 from browserwatch.model.recordings import Recording, Replay
+from browserwatch.model.secrets import Secrets
 from browserwatch.model.units import Units
 from browserwatch.model.values import Values
 
@@ -50,6 +51,8 @@ class Plan:
     delay: float = 0
     # The baseline's units by value name. Numbers come back in them, each as a Quantity that names its unit.
     units: dict[str, Units] = field(default_factory=dict)
+    # What to cover in a picture.
+    secrets: Secrets = field(default_factory=Secrets, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

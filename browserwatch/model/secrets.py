@@ -1,45 +1,84 @@
-"""Keeps secrets out of everything that is shown or sent."""
+"""Masks secrets in everything that is stored, shown or sent."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
-from urllib.parse import quote, quote_plus
+from typing import TYPE_CHECKING
 
 from browserwatch.model.errors import Failure
-from browserwatch.model.readings import Reading
-from browserwatch.model.values import Scalar, Value
+from browserwatch.model.escapes import Span, search_layers
+from browserwatch.model.secret_finder import SecretFinder
+from browserwatch.model.secret_parts import MIN_IN_MESSAGES, MIN_IN_PAGES, SECRET_NAME, is_ordinary, parts_of
+from browserwatch.model.values import Scalar, Value, Values
+
+if TYPE_CHECKING:
+    from browserwatch.model.readings import Reading
+    from browserwatch.model.state import PriorState, ValueState
+
+__all__ = ["MASK", "SECRET_NAME", "Secrets"]
 
 MASK = "***"
-SECRET_NAME = re.compile(
-    r"pass(?:word|wd|phrase|code)|secret|token|api.?key|credential|cookie|session|signature|webhook|authorization"
-    r"|(?<![a-z])(?:key|auth|pass|pwd?|pin|sig|sid|jwt|otp)(?![a-z])",
-    re.IGNORECASE,
-)
-_CREDENTIALS = re.compile(r"(?<=://)[^/?#@\s]+@")
-_PARAMETER = re.compile(r"(?<=[?&;#])([\w.-]{1,40})=([^&#\s]+)")
-# Shorter strings would match ordinary words and digits, and the masks would then give them away.
-_MIN_IN_MESSAGES, _MIN_IN_VALUES = 4, 6
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/?#@\s]+(?=@)")
+_PARAMETER_NAME = re.compile(r"[?&;#]([\w.-]{1,40})=")
+_PARAMETER_VALUE = re.compile(r"[^&#\s]+")
 
 
 class Secrets:
+    """A set of secrets, which it masks along with their parts, however they are escaped or encoded.
+
+    Messages and addresses are masked more eagerly than page text, where a mask changes what is compared.
+    """
+
     def __init__(self, typed: Iterable[str] = (), from_environment: Iterable[str] = ()) -> None:
-        """Both kinds are masked in messages and URLs. Those from the environment are masked in page text too."""
-        from_environment = set(from_environment)
-        self._all = {*typed, *from_environment}
-        self._in_messages = _any_of(self._all, _MIN_IN_MESSAGES)
-        self._in_values = _any_of(from_environment, _MIN_IN_VALUES)
+        """Both kinds are masked in messages and addresses. Those from the environment are masked in page text too."""
+        variables = _with_parts(from_environment)
+        everything = _with_parts(typed) | variables
+        self._in_messages = [SecretFinder(one for one in everything if len(one) >= MIN_IN_MESSAGES)]
+        self._in_pages = [SecretFinder(one for one in variables if len(one) >= MIN_IN_PAGES)]
+
+    def with_own(self, sent: Iterable[str]) -> Secrets:
+        """Returns these secrets and those that one monitor sends, which are masked everywhere unless ordinary."""
+        own = {one for one in _with_parts(sent) if not is_ordinary(one)}
+        # A stored baseline may hold one with only its variable masked, which must compare equal to the whole masked.
+        finder = SecretFinder(own | {self.mask_page_text(one) for one in own})
+        if not finder:
+            return self
+        extended = copy(self)
+        extended._in_messages, extended._in_pages = [*self._in_messages, finder], [*self._in_pages, finder]
+        return extended
+
+    @property
+    def masks_pages(self) -> bool:
+        """Whether there is anything to look for in a page."""
+        return any(self._in_pages)
 
     def mask(self, text: str) -> str:
-        """For messages, log lines and URLs."""
-        text = self._in_messages.sub(MASK, text) if self._in_messages else text
-        *shortened, rest = text.split("…")
-        text = "…".join([*map(self._mask_ending, shortened), rest])
-        text = _CREDENTIALS.sub(f"{MASK}@", text)
-        return _PARAMETER.sub(lambda pair: f"{pair[1]}={MASK}" if SECRET_NAME.search(pair[1]) else pair[0], text)
+        """Returns a message, log line or address with secrets masked, and whatever looks like a credential in a URL."""
+
+        def search(layer: str) -> Iterator[Span]:
+            yield from _credentials_in_urls(layer)
+            for finder in self._in_messages:
+                yield from finder.find(layer)
+                yield from finder.find_cut_short(layer)
+
+        return _masked(text, search_layers(text, search, lambda layer: _find_unusual(self._in_messages, layer)))
+
+    def find_in_page_text(self, text: str) -> list[Span]:
+        """Returns where a page's text repeats secrets, in order."""
+
+        def search(layer: str) -> Iterator[Span]:
+            return (span for finder in self._in_pages for span in finder.find(layer))
+
+        if not self.masks_pages:
+            return []
+        return search_layers(text, search, lambda layer: _find_unusual(self._in_pages, layer))
 
     def mask_page_text(self, text: str) -> str:
-        """For a page that repeats a secret that it was sent."""
-        return self._in_values.sub(MASK, text) if self._in_values else text
+        """Returns a page's text with the secrets that it repeats masked."""
+        return _masked(text, self.find_in_page_text(text))
 
     def mask_failure(self, failure: Failure) -> Failure:
         return replace(failure, message=self.mask(failure.message))
@@ -48,12 +87,22 @@ class Secrets:
         return replace(
             reading,
             url=self.mask(reading.url),
-            values={name: self.mask_value(value) for name, value in reading.values.items()},
+            values=self.mask_values(reading.values),
             failure=reading.failure and self.mask_failure(reading.failure),
         )
 
+    def mask_prior_state(self, prior: PriorState) -> PriorState:
+        """Returns a stored baseline as it would be masked today, so that a secret that is newly masked is no change."""
+        if not prior.baseline or (baseline := self.mask_values(prior.baseline)) == prior.baseline:
+            return prior
+        values = {name: self._mask_row_keys(kept) for name, kept in prior.state.values.items()}
+        return replace(prior, baseline=baseline, state=replace(prior.state, values=values))
+
+    def mask_values(self, values: Values) -> Values:
+        return {name: self.mask_value(value) for name, value in values.items()}
+
     def mask_value(self, value: Value) -> Value:
-        if self._in_values is None:
+        if not self.masks_pages:
             return value
         if isinstance(value, list):
             return [self.mask_page_text(item) for item in value]
@@ -61,23 +110,36 @@ class Secrets:
             return {self.mask_page_text(key): self._mask_scalar(entry) for key, entry in value.items()}
         return self._mask_scalar(value)
 
-    def _mask_ending(self, text: str) -> str:
-        """A quotation may have been cut short in the middle of a secret."""
-        for secret in self._all:
-            start = text.find(secret[:_MIN_IN_MESSAGES], max(0, len(text) - len(secret)))
-            if start >= 0 and len(secret) > _MIN_IN_MESSAGES and secret.startswith(text[start:]):
-                return text[:start] + MASK
-        return text
-
     def _mask_scalar(self, value: Scalar) -> Scalar:
         return self.mask_page_text(value) if isinstance(value, str) else value
 
+    def _mask_row_keys(self, kept: ValueState) -> ValueState:
+        mask, conditions = self.mask_page_text, kept.conditions
+        marks = {mask(key): marks for key, marks in conditions.marks.items()}
+        met = tuple(replace(one, keys=tuple(map(mask, one.keys))) for one in conditions.met)
+        numbers = {mask(key): number for key, number in kept.numbers.items()}
+        return replace(kept, numbers=numbers, conditions=replace(conditions, marks=marks, met=met))
 
-def _any_of(secrets: set[str], shortest: int) -> re.Pattern[str] | None:
-    forms = {
-        form
-        for secret in secrets
-        if len(secret) >= shortest
-        for form in (secret, quote(secret), quote(secret, safe=""), quote_plus(secret), repr(secret)[1:-1])
-    }
-    return re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True)))) if forms else None
+
+def _with_parts(secrets: Iterable[str]) -> set[str]:
+    return {one for secret in set(secrets) for one in (secret, *parts_of(secret))}
+
+
+def _find_unusual(finders: list[SecretFinder], text: str) -> Iterator[Span]:
+    return (span for finder in finders for span in finder.find_unusual(text))
+
+
+def _credentials_in_urls(text: str) -> Iterator[Span]:
+    """Yields each `user:password` before a host, and the value of each parameter whose name suggests a secret."""
+    yield from (found.span() for found in _URL_CREDENTIALS.finditer(text))
+    position = 0
+    while name := _PARAMETER_NAME.search(text, position):
+        position = name.end()
+        if SECRET_NAME.search(name[1]) and (value := _PARAMETER_VALUE.match(text, position)):
+            yield value.span()
+            position = value.end()
+
+
+def _masked(text: str, spans: list[Span]) -> str:
+    starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
+    return MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))

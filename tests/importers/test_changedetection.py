@@ -103,7 +103,7 @@ def test_steps_are_done(imported, watcher, site):
     written = [dict(zip(("operation", "selector", "optional_value"), step, strict=True)) for step in steps]
     done = imported(store({"a": {"url": site.url, "browser_steps": written, "include_filters": ["#result"]}}))
     assert "made-up-secret" not in done.yaml
-    assert watcher.check_all([done.only])[0].verdict.reading.values == {"text": "made-up-secret,true,Large"}
+    assert watcher.check_all([done.only])[0].verdict.reading.values == {"text": "***,true,Large"}
 
 
 def test_a_watch_alerts_its_own_receivers_or_else_the_general_ones(imported):

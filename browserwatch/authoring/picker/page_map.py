@@ -1,15 +1,20 @@
 """A page as the picker shows it: a picture, and what can be pointed at in it."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from browserwatch.engines.browser.page.drawn_secrets import Box
+from browserwatch.engines.browser.page.redaction import Covers
 from browserwatch.engines.browser.survey.nodes import POSITION_COST, Node, Survey, as_exclusion
 from browserwatch.engines.browser.survey.numbers import is_bare_number, is_part_of_amount
 from browserwatch.model.readings import Reading
+from browserwatch.model.secrets import MASK, Secrets
 from browserwatch.model.text import one_line
 
 MAX_PICKABLES = 4000
 _MAX_TEXT = 200
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,28 @@ class PageMap:
     # Outer nodes come before those inside them.
     nodes: list[Pickable]
     reading: Reading
+
+
+def without_secrets(survey: Survey, secrets: Secrets, covers: Covers) -> Survey:
+    """Returns the survey with secrets masked, along with the pieces of any that is split over several nodes."""
+    survey = survey.masked(secrets)
+    if not (pieces := {piece for text in covers.texts for piece in text.split()}):
+        return survey
+    any_piece = re.compile("|".join(map(re.escape, pieces)), re.IGNORECASE)
+
+    def quotes_a_piece(selector: str) -> bool:
+        return any(map(any_piece.search, _QUOTED.findall(selector)))
+
+    def masked(node: Node) -> Node:
+        box = Box.of_size(node.x, node.y, node.width, node.height).grown(-1)
+        is_masked = node.is_complete and MASK in node.text and not any_piece.search(node.text)
+        if node.text and not is_masked and any(not box.within(cover).is_empty for cover in covers.boxes):
+            node = replace(node, text=MASK, number_text="")
+        selectors = {selector: cost for selector, cost in node.selectors.items() if not quotes_a_piece(selector)}
+        column = {} if any(map(quotes_a_piece, node.column.values())) else node.column
+        return replace(node, selectors=selectors, column=column)
+
+    return replace(survey, nodes=list(map(masked, survey.nodes)))
 
 
 def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:

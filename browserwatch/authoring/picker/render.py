@@ -1,10 +1,14 @@
 """Renders a page for the picker."""
 
 from dataclasses import replace
+from functools import partial
+
+from playwright.async_api import FloatRect
 
 from browserwatch.authoring.inspection import detailed_survey, shows_page
 from browserwatch.authoring.page_loader import PageLoader
-from browserwatch.authoring.picker.page_map import PageMap, pickables
+from browserwatch.authoring.picker.page_map import PageMap, pickables, without_secrets
+from browserwatch.engines.browser.page.redaction import redacted_screenshot
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model.errors import Failure
@@ -13,6 +17,10 @@ from browserwatch.model.readings import Reading
 
 MAX_HEIGHT = 8000
 _MAX_NODES = 12_000
+_NO_PICTURE = (
+    "The page is not shown, because its secrets could not be covered for certain. It keeps moving, or is very large. "
+    "Add a value and type its selector."
+)
 
 
 async def page_map(loader: PageLoader, monitor: Monitor) -> PageMap | Failure:
@@ -24,11 +32,13 @@ async def page_map(loader: PageLoader, monitor: Monitor) -> PageMap | Failure:
             return Failure("unsupported", said)
         survey = await detailed_survey(visit, monitor, most=_MAX_NODES)
         width, height = monitor.viewport.width, min(survey.height, MAX_HEIGHT)
-        picture = await visit.tab.page.screenshot(
-            type="jpeg", quality=75, full_page=True, clip={"x": 0, "y": 0, "width": width, "height": height}
-        )
-        nodes = await run_for_request(pickables, survey.masked(loader.secrets), width, height)
+        clip: FloatRect = {"x": 0, "y": 0, "width": width, "height": height}
+        capture = partial(visit.tab.page.screenshot, type="jpeg", quality=75, full_page=True, clip=clip)
+        if not (taken := await redacted_screenshot(visit.tab.page, visit.tab.session, loader.secrets, capture)):
+            return Failure("unsupported", _NO_PICTURE)
+        masked = await run_for_request(without_secrets, survey, loader.secrets, taken.covers)
+        nodes = await run_for_request(pickables, masked, width, height)
         shown = replace(loader.secrets.mask_reading(reading), picture=None, session=None)
-        return PageMap(picture, width, height, nodes, shown)
+        return PageMap(taken.image, width, height, nodes, shown)
 
     return await loader.inspect(monitor, draw)

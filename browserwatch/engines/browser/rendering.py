@@ -112,7 +112,7 @@ class Rendering:
             values=values,
             failure=failure,
             shows_images=bool(screenful and screenful["has_images"]),
-            picture=await visit.picture(screenful) if screenful and (failure or plan.picture) else None,
+            picture=await visit.picture(screenful, plan.secrets) if screenful and (failure or plan.picture) else None,
             seconds=monotonic() - visit.began,
         )
 

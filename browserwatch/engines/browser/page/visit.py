@@ -13,6 +13,7 @@ from playwright.async_api import Error
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
 from browserwatch.engines.browser.page.recorder import Recorder
+from browserwatch.engines.browser.page.redaction import redacted_screenshot
 from browserwatch.engines.browser.page.settler import Settler
 from browserwatch.engines.browser.page.tab import Tab
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, could_still_change
@@ -21,6 +22,7 @@ from browserwatch.engines.walls import PageSummary, page_failure, with_evidence
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, is_shortcut
+from browserwatch.model.secrets import Secrets
 from browserwatch.model.text import one_line
 from browserwatch.model.urls import bare
 
@@ -135,15 +137,20 @@ class Visit:
                     return dict(where)
         return None
 
-    async def picture(self, screenful: dict[str, Any]) -> bytes | None:
+    async def picture(self, screenful: dict[str, Any], secrets: Secrets) -> bytes | None:
         options = {
             "format": "jpeg",
             "quality": 70,
             "clip": screenful["clip"],
             "captureBeyondViewport": screenful["elsewhere"],
         }
-        taken = await self.briefly(self.tab.session.send("Page.captureScreenshot", options))
-        return base64.b64decode(taken["data"]) if taken else None
+
+        async def capture() -> bytes:
+            return base64.b64decode((await self.tab.session.send("Page.captureScreenshot", options))["data"])
+
+        corner = screenful["clip"]["x"], screenful["clip"]["y"]
+        taken = await self.briefly(redacted_screenshot(self.tab.page, self.tab.session, secrets, capture, corner))
+        return taken.image if taken else None
 
     async def briefly(self, call: Awaitable[Any]) -> Any:
         """Awaits a call that the reading can do without. Returns None if it fails or takes long."""

@@ -93,7 +93,8 @@ class Survey:
         nodes = [
             replace(
                 node,
-                text=mask(node.text),
+                # Only `Secrets.mask` knows a secret that an ellipsis cuts short.
+                text=mask(node.text) if node.is_complete else secrets.mask(node.text),
                 number_text=mask(node.number_text),
                 selectors=clean(node.selectors),
                 by_own_label=clean(node.by_own_label),
