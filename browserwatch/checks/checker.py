@@ -30,6 +30,7 @@ from browserwatch.model.state import CheckRecord, PriorState, Verdict
 from browserwatch.model.steps import Login
 from browserwatch.model.values import Values
 from browserwatch.storage import blobs, locks
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.batches import Batcher
 from browserwatch.storage.database import Database
 from browserwatch.storage.outage import Outage
@@ -212,6 +213,8 @@ class Checker:
 
         try:
             return await self._logins.signed_in(first, config.settings.logins, config.secrets_for(first), read)
+        except RecordError as error:  # as when the login's stored session is damaged
+            return Failure("storage", str(error))
         except UserError:
             raise
         except Exception as error:

@@ -15,7 +15,7 @@ from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
 from browserwatch.storage import pictures, recordings
-from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.documents import EXPLANATION, STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow, RecordingRow
 from browserwatch.storage.text import without_surrogates
@@ -40,7 +40,10 @@ def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
         )
         for name, document, entry_id, content, recording in db.execute(query):
             state = _load_state(document)
-            baseline = with_present_names(json.loads(content), entry_id, state.renames) if content else None
+            try:
+                baseline = with_present_names(json.loads(content), entry_id, state.renames) if content else None
+            except ValueError:
+                state, baseline = _unreadable("The baseline is damaged, and was left as it is. Restore a backup."), None
             found[name] = PriorState(state, baseline, entry_id or 0, recordings.from_column(recording))
     return [found.get(name, PriorState()) for name in names]
 
@@ -124,8 +127,12 @@ def _load_state(document: str) -> State:
     """Parses a stored state. One that is unreadable shows as a failure of its monitor, so the others still load."""
     try:
         return STATE.load(document)
-    except DatabaseError as error:
-        return State(status="failed", failure=UnreadableState("storage", str(error)), failures=1)
+    except RecordError as error:
+        return _unreadable(str(error))
+
+
+def _unreadable(message: str) -> State:
+    return State(status="failed", failure=UnreadableState("storage", message), failures=1)
 
 
 def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
@@ -144,7 +151,7 @@ def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
         conflict_target=[row.name], preserve=replaced, where=row.revision < EXCLUDED.revision
     )
     if db.execute(upsert).rowcount != len(rows):
-        raise DatabaseError("Another process was storing a check of the same monitor.")
+        raise RecordError("Another process was storing a check of the same monitor.")
 
 
 def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -> int:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from browserwatch.checks import store
 from browserwatch.model.errors import Failure
 from browserwatch.model.state import CheckRecord, Verdict
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.batches import Batcher
 from browserwatch.storage.database import Database, DatabaseError
 from browserwatch.storage.outage import Outage
@@ -51,7 +52,7 @@ class CheckWriter:
             record = await as_failure(record, Failure("storage", f"The reading could not be stored. {cause}"))
             is_accepted = await self._batcher(record)
         if not is_accepted:
-            raise DatabaseError(f"Another process checked {record.monitor} meanwhile. Check it again.")
+            raise RecordError(f"Another process checked {record.monitor} meanwhile. Check it again.")
         return record
 
     async def _commit(self, records: list[CheckRecord]) -> list[bool]:

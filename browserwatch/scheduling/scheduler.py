@@ -14,6 +14,7 @@ from browserwatch.model.waiting import until_set
 from browserwatch.scheduling.clock import JUMP_SECONDS
 from browserwatch.scheduling.due import first_due, next_due
 from browserwatch.scheduling.host_limits import HostLimits
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.database import DatabaseError
 from browserwatch.storage.outage import Outage
 
@@ -141,6 +142,8 @@ class Scheduler:
                     self._on_checked(state, max(0.0, (state.checked_at or due) - state.seconds - due))
             is_done = states is not None
             self._outage.report("checking", None)
+        except RecordError as error:
+            log.warning("%s", error)
         except DatabaseError as error:
             self._outage.report("checking", error)
         except Exception:

@@ -17,6 +17,10 @@ class DatabaseError(UserError):
         self.is_transient = is_transient
 
 
+class RecordError(DatabaseError):
+    """One record can't be read or written. The database itself works, so this is no outage."""
+
+
 class Backend(Protocol):
     """One kind of database: its connection, its locks, its errors and its bulk copying."""
 

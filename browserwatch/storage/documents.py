@@ -17,7 +17,7 @@ from browserwatch.model.readings import SignIn
 from browserwatch.model.recordings import Recording
 from browserwatch.model.state import State
 from browserwatch.storage import upgrades
-from browserwatch.storage.backend import DatabaseError
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.text import without_surrogates
 
 T = TypeVar("T")
@@ -40,10 +40,10 @@ class DocumentType(Generic[T]):
         try:
             fields = json.loads(text)
         except ValueError:
-            raise DatabaseError(f"A stored {self.name} is damaged, and was left as it is. Restore a backup.") from None
+            raise RecordError(f"A stored {self.name} is damaged, and was left as it is. Restore a backup.") from None
         written_in = fields.pop("format", 1)  # the first format had no number
         if written_in > FORMAT:
-            raise DatabaseError(f"A stored {self.name} was written by a newer browserwatch. Upgrade to open it.")
+            raise RecordError(f"A stored {self.name} was written by a newer browserwatch. Upgrade to open it.")
         for older in range(written_in, FORMAT):
             if upgrade := self._upgrade_from.get(older):
                 upgrade(fields)
@@ -51,7 +51,7 @@ class DocumentType(Generic[T]):
             return self.adapter.validate_python(fields, extra="forbid")
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
-            raise DatabaseError(
+            raise RecordError(
                 f"A stored {self.name} can't be read at `{key}`, and was left as it is. "
                 "Use the version of browserwatch that wrote it, or restore a backup."
             ) from None

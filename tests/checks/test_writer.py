@@ -6,6 +6,8 @@ import sqlite3
 import threading
 from contextlib import closing, contextmanager
 
+import pytest
+
 from browserwatch.checks import store
 from browserwatch.checks.checker import Checker
 from browserwatch.config.settings import Config, Settings
@@ -13,6 +15,7 @@ from browserwatch.engines.reader import Reader
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.monitor import Monitor
 from browserwatch.storage.outage import Outage
+from browserwatch.storage.tables import SignInRow
 from tests.site import text
 
 REFUSING = {
@@ -66,13 +69,23 @@ async def test_a_refused_record_becomes_a_failure_of_its_monitor_alone(database)
     assert not outage.is_active
 
 
-def test_a_damaged_state_fails_its_monitor_alone_and_is_left_as_it_is(site, project):
+@pytest.mark.parametrize(("table", "column", "key"), [("monitor", "state", "name"), ("entry", "content", "monitor")])
+def test_a_damaged_row_fails_its_monitor_alone_and_is_left_as_it_is(site, project, table, column, key):
     site["/"] = text("fine")
     project.write({name: {"url": site.url, "engine": "http"} for name in "ab"})
     project.run("check")
     with closing(sqlite3.connect(project.folder / ".browserwatch/history.db", isolation_level=None)) as raw:
-        raw.execute("UPDATE monitor SET state = '{' WHERE name = 'a'")
+        raw.execute(f"UPDATE {table} SET {column} = '{{' WHERE {key} = 'a'")
         for lines in (project.json("check", status=1), project.json("list")):
             outcomes = {one["monitor"]: one["error"] and one["error"]["reason"] for one in lines}
             assert outcomes == {"a": "storage", "b": None}
-        assert raw.execute("SELECT state FROM monitor WHERE name = 'a'").fetchall() == [("{",)]
+        assert raw.execute(f"SELECT {column} FROM {table} WHERE {key} = 'a'").fetchall() == [("{",)]
+
+
+async def test_a_damaged_login_session_is_a_failure_of_its_monitors(database):
+    await database.write(lambda db: SignInRow.insert(login="club", state="{").execute(db))
+    login = {"url": "http://127.0.0.1:9/", "steps": [{"click": "button"}], "signed_in": ".out"}
+    checker = checker_for(database)
+    checker.config = Config(Settings.model_validate({"logins": {"club": login}}), {})
+    [record] = await checker.check([Monitor(name="m", url="http://127.0.0.1:9/", login="club")])
+    assert record.verdict.state.failure.reason == "storage"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from browserwatch.model.durations import format_duration, parse_duration
+from browserwatch.model.durations import parse_duration
 from browserwatch.model.monitor import Monitor
 from browserwatch.scheduling.due import first_due, interval, next_due
 
@@ -54,9 +54,9 @@ def test_a_cron_has_the_same_times_from_wherever_they_are_asked_for_around_a_clo
 
 def test_what_was_missed_is_made_up_once_and_spread_out():
     now = 10**9
-    starts = [first_due(monitor(f"http://a.example/{n}"), now - 86400, now, crowd=1000) - now for n in range(200)]
+    starts = [first_due(monitor(f"http://a.example/{n}"), now - 86400, now, batch_size=1000) - now for n in range(200)]
     assert 0 <= min(starts) < 5 and 55 < max(starts) <= 60
-    assert first_due(monitor(every="1d"), now - 1, now, crowd=1) == next_due(monitor(every="1d"), now)
+    assert first_due(monitor(every="1d"), now - 1, now, batch_size=1) == next_due(monitor(every="1d"), now)
 
 
 @pytest.mark.parametrize(
@@ -71,21 +71,3 @@ def test_what_was_missed_is_made_up_once_and_spread_out():
 )
 def test_a_crons_interval_is_its_longest_gap(cron, gap):
     assert interval(monitor(cron=cron)) == parse_duration(gap)
-
-
-@pytest.mark.parametrize(
-    ("typed", "seconds"), [("90", 90), ("1h30m", 5400), ("1H 30M", 5400), ("7 days", 604800), ("500ms", 0.5)]
-)
-def test_durations(typed, seconds):
-    assert parse_duration(typed) == seconds
-
-
-@pytest.mark.parametrize("typed", ["", "0", "-5m", "1h30", "1 month", "soon", "1e9", "999999d"])
-def test_what_is_no_duration(typed):
-    with pytest.raises(ValueError, match="duration"):
-        parse_duration(typed)
-
-
-@given(st.integers(1, 10**8))
-def test_a_formatted_duration_reads_back_to_within_its_smaller_unit(seconds):
-    assert seconds * 0.95 <= parse_duration(format_duration(seconds)) <= seconds

@@ -6,6 +6,7 @@ from browserwatch.model.monitor import Monitor
 from browserwatch.model.state import State
 from browserwatch.scheduling.host_limits import for_local_checks
 from browserwatch.scheduling.scheduler import Scheduler
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.database import DatabaseError
 from browserwatch.storage.outage import Outage
 from tests.conftest import Clock
@@ -99,6 +100,16 @@ async def test_a_check_that_could_not_be_stored_is_repeated_soon():
     harness.error = None
     await harness.finish()
     assert not harness.outage.is_active
+
+
+async def test_trouble_with_one_record_is_no_outage():
+    harness = Harness()
+    harness.set_monitors(monitor(every="1d"))
+    harness.error = RecordError("Another process checked m meanwhile.")
+    await harness.after(1)
+    await harness.finish()
+    assert (harness.outage.is_active, await harness.after(20)) == (False, [["m"]])
+    await harness.finish()
 
 
 @pytest.mark.parametrize("jump", [86400 * 30, -86400 * 30])
