@@ -81,6 +81,8 @@ def _options(
 def main() -> None:
     # Start-up makes many objects and little garbage, so collect less often, though still often enough for a service.
     gc.set_threshold(30_000, 3, 3)
+    # Child processes start with `python -m`, which would otherwise import whatever lies in the current folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
     try:
         app()
     except UserError as error:

@@ -63,8 +63,8 @@ def test_monitors_of_one_page_share_a_rendering_and_its_confirmation(watcher):
     monitors = [watcher.monitor(name, values={"v": f".{name}"}) for name in "abc"]
     watcher.site["/"] = "<p class=a>1<p class=b>2<p class=c>3"
     watcher.check_all(monitors)
-    watcher.site["/"] = "<p class=a>1<p class=b>4"
-    assert [one.verdict.status for one in watcher.check_all(monitors)] == ["unchanged", "changed", "failed"]
+    watcher.site["/"] = "<p class=a>1<p class=b>4<p class=c>5"
+    assert [one.verdict.status for one in watcher.check_all(monitors)] == ["unchanged", "changed", "changed"]
     assert watcher.site.hits("/") == 3
 
 

@@ -154,3 +154,10 @@ def test_the_child_ends_with_the_command(site, project, stop):
         command.wait(30)
         eventually(lambda: has_ended(child), 30)
     assert "Traceback" not in project.log
+
+
+def test_the_child_imports_nothing_from_the_current_folder(site, project):
+    site["/"] = Page(pdf("Fine"), "application/pdf")
+    project.write({"m": {"url": site.url, "engine": "http"}})
+    (project.folder / "pickle.py").write_text("raise SystemExit")
+    assert project.json("check")[0]["values"] == {"text": "Fine"}

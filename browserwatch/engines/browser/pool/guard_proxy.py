@@ -1,29 +1,15 @@
-"""Holds a monitor to its `reach`. A name is resolved once, checked, and connected to by that address."""
+"""Holds a tab to its monitor's address policy, by making all of its connections for it."""
 
 import asyncio
-import socket
 from contextlib import suppress
 from ipaddress import ip_address
 
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.errors import Failure, ReadError
-from browserwatch.model.text import one_line
+from browserwatch.net.guard import permitted_addresses
 
 _ADDRESS_LENGTHS = {1: 4, 4: 16}
 _GRANTED, _REFUSED = b"\5\0\0\1" + bytes(6), b"\5\2\0\1" + bytes(6)
-
-
-async def permitted_addresses(address_policy: AddressPolicy, host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    addresses = list(dict.fromkeys(str(info[4][0]) for info in found))
-    if all(address_policy.permits(host, address) for address in addresses):
-        return addresses
-    if host not in addresses and all(ip_address(address).is_unspecified for address in addresses):
-        raise OSError(f"{host} is blocked by the name server")  # as advert blockers do
-    raise ReadError(
-        "forbidden",
-        f"{one_line(host, 100)} is not a public address. An administrator can list it in `server.allow_hosts`.",
-    )
 
 
 class GuardProxy:
@@ -35,6 +21,7 @@ class GuardProxy:
         self.refusal: Failure | None = None
 
     async def start(self) -> str:
+        """Starts listening on loopback, and returns the proxy's URL."""
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0)
         return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 
@@ -47,10 +34,10 @@ class GuardProxy:
         opened = [writer]
         self._connections.add(writer)
         try:
-            far_reader, far_writer = await self._connect(*await _request(reader, writer))
-            opened.append(far_writer)
+            remote_reader, remote_writer = await self._connect(*await _read_request(reader, writer))
+            opened.append(remote_writer)
             writer.write(_GRANTED)
-            await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
+            await asyncio.gather(_pipe(reader, remote_writer), _pipe(remote_reader, writer))
         except ReadError as error:
             self.refusal = self.refusal or error.failure
             writer.write(_REFUSED)
@@ -69,7 +56,8 @@ class GuardProxy:
         return await asyncio.open_connection(last, port)
 
 
-async def _request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
+async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
+    """Does the SOCKS5 handshake, and returns the host and port that the browser asks for."""
     _, methods = await reader.readexactly(2)
     await reader.readexactly(methods)
     writer.write(b"\5\0")
