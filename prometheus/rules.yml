@@ -131,7 +131,7 @@ groups:
         labels:
           severity: info
         annotations:
-          summary: '{{ $labels.value_name }} meets "{{ $labels.condition }}"'
+          summary: '{{ $labels.value_name }}{{ with $labels.key }} of {{ . }}{{ end }} meets "{{ $labels.condition }}"'
           description: "`browserwatch history NAME` shows the readings."
           title: *title
           url: *url

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import assert_never
 
-from browserwatch.model import patterns
+from browserwatch.model import limits, patterns
 from browserwatch.model.conditions import Condition, ConditionState, MetCondition, NumberMarks
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.text import normalise
@@ -22,6 +22,8 @@ class Evaluation:
     state: ConditionState
     # What the number was at its last alert, if `moves_by` fired on a value without rows.
     moved_from: float | None
+    # The items or row keys that fired each condition.
+    keys: tuple[tuple[str, ...], ...]
 
 
 def evaluate(
@@ -31,23 +33,43 @@ def evaluate(
     changed = not same(old, new)
     since = now if changed else state.since
     fired, fired_keys, met = list[Condition](), set[str](), list[MetCondition]()
+    named = list[tuple[str, ...]]()
     for condition in conditions:
         if not (changed or condition.traits.lasting):
             continue
         keys = _keys_meeting(condition, state.marks, old, new, now - since)
         if condition.traits.lasting:
             if not any(one.condition.same_as(condition) for one in met):
-                met.append(MetCondition(condition, tuple(keys)))
-            keys = list(set(keys).difference(state.keys_meeting(condition)))
+                met.append(MetCondition(condition, tuple(keys), _unmet_keys(condition, new, keys)))
+            already = set(state.keys_meeting(condition))
+            keys = [key for key in keys if key not in already]
         if keys:
             fired.append(condition)
             fired_keys.update(keys)
+            named.append(tuple(filter(None, keys)) or _items_behind(condition, old, new))
     moved = "" in state.marks and any(condition.kind == "moves_by" for condition in fired)
     return Evaluation(
         tuple(fired),
         ConditionState(since, _next_marks(state.marks, new, fired_keys), tuple(met)),
         state.marks[""].alerted if moved else None,
+        tuple(named),
     )
+
+
+def _unmet_keys(condition: Condition, value: Value, met: list[str]) -> tuple[str, ...]:
+    if not isinstance(value, dict) or condition.kind == "unchanged_for":
+        return ()
+    unmet = {key for key, entry in value.items() if entry is not None}.difference(met)
+    return tuple(sorted(unmet)[: limits.EXPORTED_ROWS])
+
+
+def _items_behind(condition: Condition, old: Value, new: Value) -> tuple[str, ...]:
+    """Returns the items or row keys that made a condition true of a whole list or of all rows, in the page's order."""
+    before, after = (Counter(list(one) if isinstance(one, list | dict) else ()) for one in (old, new))
+    if condition.kind in ("contains", "matches"):
+        return tuple(_keys_meeting(condition, {}, None, {item: item for item in after}, 0))
+    came, went = tuple(after - before), tuple(before - after)
+    return {"added": came, "removed": went, "change": came + went}.get(condition.kind, ())
 
 
 def _next_marks(marks: dict[str, NumberMarks], new: Value, fired_keys: set[str]) -> dict[str, NumberMarks]:

@@ -58,7 +58,8 @@ def succeeded(
         result = evaluate(spec.alert, conditions, comparison.old, new, now)
         units = units_of(new, kept.units if name in compared else {}, spec.unit)
         if result.fired:
-            alerts.append(Alert("change", name, result.fired, comparison.old, new, result.moved_from, units))
+            alert = Alert("change", name, result.fired, comparison.old, new, result.moved_from, units)
+            alerts.append(replace(alert, keys_by_condition=result.keys))
         states[name] = replace(
             kept,
             digest=monitor.baseline_digests[name],

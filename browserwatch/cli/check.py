@@ -121,7 +121,10 @@ def _as_json(record: CheckRecord) -> str:
             "status": verdict.status,
             "values": verdict.reading.values,
             "changed": verdict.changed,
-            "alerts": [{"kind": alert.kind, "value": alert.value} for alert in verdict.alerts],
+            "alerts": [
+                {"kind": alert.kind, "value": alert.value} | ({} if alert.keys is None else {"keys": alert.keys})
+                for alert in verdict.alerts
+            ],
             "error": failure and {"reason": failure.reason, "message": failure.message},
             "seconds": round(verdict.state.seconds, 2),
         }

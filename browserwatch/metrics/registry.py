@@ -15,6 +15,8 @@ from prometheus_client.registry import Collector
 from prometheus_client.samples import Sample
 
 from browserwatch import __version__
+from browserwatch.model import limits
+from browserwatch.model.conditions import MetCondition
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import State, Status
@@ -24,8 +26,8 @@ from browserwatch.scheduling.due import interval
 log = logging.getLogger(__name__)
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-MAX_KEYS = 500
-_MAX_KEY = 200
+MAX_KEYS = limits.EXPORTED_ROWS
+_MAX_KEY = limits.EXPORTED_KEY_CHARACTERS
 
 _PER_MONITOR = {
     "value": "A tracked number: a number, a count, exists as 0 or 1, or a list's length.",
@@ -179,7 +181,8 @@ class Metrics:
             for met in kept.conditions.met:
                 if any(map(met.condition.same_as, spec.alert)) and (met.keys or not kept.is_null):
                     condition = secrets.mask_page_text(met.condition.label)
-                    yield "condition_met", labels | {"condition": condition}, bool(met.keys)
+                    for key, is_met in _met_by_key(met):
+                        yield "condition_met", labels | {"condition": condition} | ({"key": key} if key else {}), is_met
 
     def _capped(self, monitor: str, value_name: str, numbers: dict[str, float]) -> dict[str, float]:
         """Returns the first keys in sorted order, so that the choice does not depend on the order of the rows."""
@@ -196,6 +199,14 @@ class Metrics:
 
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+def _met_by_key(met: MetCondition) -> list[tuple[str, bool]]:
+    """Returns whether the condition is true of each row. Where there are too many, those that meet it come first."""
+    rows = [(key, True) for key in sorted(met.keys)] + [(key, False) for key in met.unmet_keys]
+    exported = [row for row in rows if len(row[0]) <= _MAX_KEY][:MAX_KEYS]
+    is_hidden = bool(met.keys) and not any(is_met for _, is_met in exported)
+    return [*exported, ("", is_hidden)] if is_hidden or not exported else exported
 
 
 def _empty_family(name: str) -> Metric:

@@ -28,6 +28,19 @@ class Alert:
     failure: Failure | None = None
     failures: int = 0
     failing_since: float | None = None
+    # For a list or rows: the items or row keys that fired each of `conditions`, in the same order as those.
+    keys_by_condition: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def keys(self) -> tuple[str, ...] | None:
+        """The items or row keys that fired any condition, or None if the value is neither a list nor rows."""
+        if not (isinstance(self.old, list | dict) or isinstance(self.new, list | dict)):
+            return None
+        return tuple(dict.fromkeys(key for keys in self.keys_by_condition for key in keys))
+
+    def keys_of(self, condition: Condition) -> tuple[str, ...]:
+        """Returns the items or row keys that fired one condition. There are none if it is about the whole value."""
+        return dict(zip(self.conditions, self.keys_by_condition, strict=False)).get(condition, ())
 
     @property
     def is_about_the_service(self) -> bool:

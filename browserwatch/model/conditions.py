@@ -193,6 +193,8 @@ class MetCondition:
 
     condition: Condition
     keys: tuple[str, ...] = ()
+    # The rows for which it was false, as many as metrics export.
+    unmet_keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,10 @@ SCROLLS = 200
 PDF_PAGES = 2_000
 PATTERN_SECONDS = 2.0
 
+# Metrics leave out the rows of a value that are past these.
+EXPORTED_ROWS = 500
+EXPORTED_KEY_CHARACTERS = 200
+
 # A recording leaves out what is past these. The reading itself goes on.
 RECORDED_INPUTS = 500
 RECORDED_URL_CHARACTERS = 10_000

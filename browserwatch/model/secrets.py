@@ -116,7 +116,10 @@ class Secrets:
     def _mask_row_keys(self, kept: ValueState) -> ValueState:
         mask, conditions = self.mask_page_text, kept.conditions
         marks = {mask(key): marks for key, marks in conditions.marks.items()}
-        met = tuple(replace(one, keys=tuple(map(mask, one.keys))) for one in conditions.met)
+        met = tuple(
+            replace(one, keys=tuple(map(mask, one.keys)), unmet_keys=tuple(map(mask, one.unmet_keys)))
+            for one in conditions.met
+        )
         numbers = {mask(key): number for key, number in kept.numbers.items()}
         return replace(kept, numbers=numbers, conditions=replace(conditions, marks=marks, met=met))
 

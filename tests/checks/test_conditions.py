@@ -74,3 +74,19 @@ def test_respelling_a_condition_that_is_true_does_not_fire_it_again(before, afte
     first = evaluate((parse_condition(before),), ConditionState(0), 5, 5, 10_000)
     assert first.fired == (parse_condition(before),)
     assert evaluate((parse_condition(after),), first.state, 5, 5, 10_001).fired == ()
+
+
+@pytest.mark.parametrize(
+    ("conditions", "old", "new", "keys"),
+    [
+        (["added", "removed", "change"], ["a", "b"], ["d", "a", "c"], [("d", "c"), ("b",), ("d", "c", "b")]),
+        (["added", "change"], {"a": 1, "b": 1}, {"a": 2, "b": 1, "c": 1}, [("c",), ("a", "c")]),
+        ([{"below": 5}, "increase"], {"a": 4, "b": 9, "c": 6}, {"a": 3, "b": 4, "c": 7}, [("b",), ("c",)]),
+        ([{"contains": "pi"}, {"above": 1}], ["Baker"], ["Baker", "Pilot"], [("Pilot",), ()]),
+        (["added"], "a", "a\nb", [()]),
+    ],
+)
+def test_each_condition_names_the_items_or_rows_that_fired_it(conditions, old, new, keys):
+    parsed = tuple(map(parse_condition, conditions))
+    state = evaluate(parsed, ConditionState(0), old, old, 0).state
+    assert list(evaluate(parsed, state, old, new, 1).keys) == keys

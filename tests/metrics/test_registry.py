@@ -107,3 +107,10 @@ def test_awkward_text_stays_in_its_label_and_promtool_agrees():
     assert series(metrics, "value") == {(key, "v"): 1}
     assert series(metrics, "monitor_info") == {("x", 'Two\n"lines"\r', "http://a.example/p"): 1}
     subprocess.run(["promtool", "check", "metrics"], input=metrics.render(), check=True)
+
+
+def test_a_condition_on_rows_is_exported_for_each_row_and_those_that_meet_it_outlast_the_cap():
+    few = exported({"a": 4.0, "b": 9.0, "c": None})
+    assert series(few, "condition_met") == {("below 5", "a", "v"): 1, ("below 5", "b", "v"): 0}
+    many = series(exported({f"row {n:04}": 9.0 for n in range(600)} | {"z": 1.0}), "condition_met")
+    assert (len(many), many["below 5", "z", "v"]) == (500, 1)

@@ -52,8 +52,10 @@ def _alert(alert: Alert, at: float, brief: bool) -> dict[str, Any]:
         }
     # Half a value could be taken for the whole, so one that is too long goes altogether.
     omitted = brief or _too_long(alert.old) or _too_long(alert.new)
+    keys = {} if alert.keys is None else {"keys": None if brief or _too_long(list(alert.keys)) else list(alert.keys)}
     return common | {
         "value": alert.value,
+        **keys,
         "conditions": [condition.label for condition in alert.conditions],
         "old": None if omitted else alert.old,
         "new": None if omitted else alert.new,
