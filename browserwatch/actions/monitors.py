@@ -9,6 +9,7 @@ from browserwatch.actions.exclusions import Exclusion, as_settings, exclusions_o
 from browserwatch.actions.posted_values import posted_values
 from browserwatch.actions.throttle import Throttle
 from browserwatch.authoring.naming import name_for
+from browserwatch.checks import store
 from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.explain import nearest
 from browserwatch.config.kept_secrets import check_kept_secrets
@@ -120,10 +121,24 @@ class Monitors:
             await self._service.catalog.remove("monitor", monitor.identity)
 
     def check_now(self, user: User, monitor: Monitor) -> None:
-        if monitor.paused:
-            raise RequestError("conflict", "This monitor is paused. Resume it first.")
+        _must_be_running(monitor)
         self._throttle.spend(user)
         self._service.scheduler.check_now(monitor.name)
+
+    async def accept(self, user: User, monitor: Monitor) -> None:
+        """Starts a check that takes the monitor's replaced or broken page as it is."""
+        _must_be_running(monitor)
+        [state] = await self._service.database.read(store.load_states, [monitor.name])
+        if not state.can_accept:
+            latest = (
+                f"failed as `{state.failure.reason}`, which accepting can't end" if state.failure else "didn't fail"
+            )
+            raise RequestError(
+                "conflict",
+                f"The latest check {latest}. Only a replaced or broken page that has all its values can be accepted.",
+            )
+        self._throttle.spend(user)
+        self._service.scheduler.accept_now(monitor.name)
 
     async def post_snapshot(self, user: User, monitor: Monitor, given: dict[str, Any]) -> CheckRecord:
         """Compares, stores and alerts on values that were read elsewhere."""
@@ -166,3 +181,8 @@ class Monitors:
 
     def _masked(self, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
         return Exclusion(exclusion.kind, self._service.config.secrets_for(monitor).mask(exclusion.rule))
+
+
+def _must_be_running(monitor: Monitor) -> None:
+    if monitor.paused:
+        raise RequestError("conflict", "This monitor is paused. Resume it first.")

@@ -42,6 +42,7 @@ class MonitorView:
     status: MonitorStatus
     values: Values
     error: Failure | None
+    can_accept: bool
     failures: int
     checked_at: float | None
     changed_at: float | None
@@ -152,6 +153,7 @@ class Overview:
             status=_status(monitor, summary, self._service.clock()),
             values={name: baseline[name] for name in monitor.values if name in baseline},
             error=state.failure and replace(state.failure, message=secrets.mask(state.failure.message)),
+            can_accept=state.can_accept,
             failures=state.failures,
             checked_at=state.checked_at,
             changed_at=max((kept.changed_at for kept in state.values.values() if kept.changed_at), default=None),

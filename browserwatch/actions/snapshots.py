@@ -3,20 +3,22 @@
 import csv
 import io
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from browserwatch.actions import overview_queries
 from browserwatch.engines.sandbox.threads import run_for_request
 from browserwatch.model import diffs
 from browserwatch.model.alerts import Alert
+from browserwatch.model.explanations import Explanation
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.noise_marks import ChangedWords, is_only_noise, marked_diff, without_noise
 from browserwatch.model.state import HistoryEntry
 from browserwatch.model.users import RequestError
 from browserwatch.model.values import Value, same, show
 from browserwatch.notify.wording import news
 from browserwatch.service.service import Service
-from browserwatch.storage import csv_rows, history, pictures
+from browserwatch.storage import csv_rows, explanations, history, pictures
 from browserwatch.storage.database import Connection
 
 MAX_ID = 2**62
@@ -46,6 +48,8 @@ class ValueChange:
     new: Value
     lines: list[diffs.Line]
     cut: bool
+    # Whether nothing differs but what was left out of the comparison.
+    only_noise: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +106,12 @@ class Snapshots:
         found = await self._read(overview_queries.readings_up_to, monitor.name, up_to, 1)
         return next(iter(await self._with_pictures(monitor, found)), None)
 
+    async def explanation(self, monitor: Monitor, entry_id: int | None = None) -> Explanation | None:
+        """Returns the explanation of the check that stored a snapshot, or of the latest check, if one was kept."""
+        if entry_id is None:
+            return await self._read(explanations.latest, monitor.name)
+        return await self._read(explanations.of_entry, monitor.name, entry_id)
+
     async def picture(self, monitor: Monitor, entry_id: int) -> bytes:
         if not (jpeg := await self._read(pictures.load, monitor.name, entry_id)):
             raise RequestError("not_found", "No picture is stored for this snapshot.")
@@ -115,7 +125,10 @@ class Snapshots:
         old = await (self.get(monitor, old_id) if old_id else self.latest_reading(monitor, new.entry.id - 1))
         if new.entry.failure or (old and old.entry.failure):
             raise RequestError("conflict", "A failed check has no values to compare. Choose two readings.")
-        return Comparison(old, new, await run_for_request(_changes, old.entry, new.entry) if old else [])
+        if old is None:
+            return Comparison(None, new, [])
+        between = await self._read(history.changed_words_between, monitor.name, old.entry.id, new.entry.id)
+        return Comparison(old, new, await run_for_request(_changes, old.entry, new.entry, between))
 
     async def choices(self, monitor: Monitor, compared: Comparison) -> list[overview_queries.ReadingStub]:
         """Returns other readings to offer for comparison: the latest, and those just before each compared one."""
@@ -161,13 +174,30 @@ def _differing(old: HistoryEntry, new: HistoryEntry) -> list[Alert]:
 
 
 def _headlines(old: HistoryEntry, new: HistoryEntry) -> list[str]:
-    return [news(alert, new.first_seen) for alert in _differing(old, new)[:_MAX_HEADLINES]]
+    real = [alert for alert in _differing(old, new) if new.changed_words.get(str(alert.value)) != ()]
+    return [_summary(alert, new, _lines(alert, [new.changed_words])) for alert in real[:_MAX_HEADLINES]]
 
 
-def _changes(old: HistoryEntry, new: HistoryEntry) -> list[ValueChange]:
+def _changes(old: HistoryEntry, new: HistoryEntry, between: list[ChangedWords]) -> list[ValueChange]:
     changes = []
     for alert in _differing(old, new):
-        lines, summary = diffs.diff(alert.old, alert.new), news(alert, new.first_seen)
-        cut = len(lines) > MAX_DIFF_LINES
-        changes.append(ValueChange(str(alert.value), summary, alert.old, alert.new, lines[:MAX_DIFF_LINES], cut))
-    return changes
+        name, lines = str(alert.value), _lines(alert, between)
+        summary, cut = _summary(alert, new, lines), len(lines) > MAX_DIFF_LINES
+        changes.append(
+            ValueChange(name, summary, alert.old, alert.new, lines[:MAX_DIFF_LINES], cut, is_only_noise(lines))
+        )
+    return sorted(changes, key=lambda change: change.only_noise)
+
+
+def _lines(alert: Alert, between: list[ChangedWords]) -> list[diffs.Line]:
+    return marked_diff(str(alert.value), alert.old, alert.new, between)
+
+
+def _summary(alert: Alert, new: HistoryEntry, lines: list[diffs.Line]) -> str:
+    """Returns a headline for the difference, which says nothing of its noise."""
+    if is_only_noise(lines):
+        return f"{alert.value}: only noise differs"
+    if any(line.noise for line in lines):
+        before, after = without_noise(lines)
+        alert = replace(alert, old=before, new=after)
+    return news(alert, new.first_seen)

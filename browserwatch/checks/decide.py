@@ -159,10 +159,12 @@ class _Decision:
         )
 
     def _failed(self, failure: Failure, can_be_accepted: bool = False) -> Verdict:
-        if can_be_accepted:
+        # Accepting a page that lacks a value would only fail for that reason instead.
+        if can_accept := can_be_accepted and not self._last.failure:
             advice = "If the page is meant to be like this now, accept it with `check --accept` or on its web page."
             failure = replace(failure, message=f"{failure.message} {advice}")
         verdict = verdicts.failed(self._monitor, self._prior.state, self._last, failure, self._seconds, self._now)
+        verdict = replace(verdict, state=replace(verdict.state, can_accept=can_accept))
         return replace(verdict, explanation=self._explained(verdict, {}, []))
 
     def _succeeded(self, compared: dict[str, Comparison], restarted: list[str]) -> Verdict:

@@ -10,6 +10,7 @@ from browserwatch.checks.confirm import Comparison
 from browserwatch.checks.soundness import Pair, pair_inputs
 from browserwatch.checks.trouble import Trouble
 from browserwatch.model.explanations import Explanation, InputNote, ReadingNote
+from browserwatch.model.noise_marks import changed_words
 from browserwatch.model.readings import Reading
 from browserwatch.model.recordings import Input, Recording
 from browserwatch.model.state import Verdict
@@ -18,6 +19,7 @@ from browserwatch.model.values import show
 
 _MAX_NOTES, _MAX_FIELDS, _MAX_VALUES = 30, 20, 20
 _MAX_QUOTE = 160
+_MAX_CHANGED_CHARACTERS = 20_000
 
 
 def explain(
@@ -37,6 +39,7 @@ def explain(
         tuple(islice(_differing(trouble.pairs, recorded), _MAX_NOTES)) if trouble.pairs and recorded else (),
         tuple(trouble.new_errors),
         {name: _quoted(one.left_out) for name, one in compared.items() if one.left_out},
+        _changed_words(compared, restarted) if verdict.changed or verdict.edited else {},
     )
 
 
@@ -107,6 +110,16 @@ def _conclusion(
     if any(one.left_out for one in compared.values()):
         said.append("What moves by itself was left out of the comparison.")
     return " ".join(said) or "Every value was as in the baseline."
+
+
+def _changed_words(compared: Mapping[str, Comparison], restarted: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = {}
+    for name, one in compared.items():
+        words = changed_words(one.old, one.new) if one.is_changed else ()
+        # No words stand for no change, so a change of spacing alone is left unsaid.
+        if name not in restarted and bool(words) == one.is_changed and sum(map(len, words)) <= _MAX_CHANGED_CHARACTERS:
+            found[name] = words
+    return found
 
 
 def _reading_note(reading: Reading) -> ReadingNote:

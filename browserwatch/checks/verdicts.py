@@ -26,6 +26,7 @@ def failed(monitor: Monitor, state: State, reading: Reading, failure: Failure, s
         failing_since=since,
         failing_alerted=state.failing_alerted or alerts_now,
         retry_after=failure.seconds if isinstance(failure, SlowDown) else None,
+        can_accept=False,
     )
     alerts = (Alert("failing", failure=failure, failures=failures, failing_since=since),) if alerts_now else ()
     return Verdict("failed", after, replace(reading, values={}, failure=failure), alerts=alerts)
@@ -85,6 +86,7 @@ def succeeded(
         failing_since=None,
         failing_alerted=False,
         retry_after=None,
+        can_accept=False,
     )
     edited = [name for name in states | state.values if name not in compared and name not in restarted]
     return Verdict(

@@ -15,6 +15,7 @@ from browserwatch.cli.check import check
 from browserwatch.cli.demo import demo
 from browserwatch.cli.diff import diff
 from browserwatch.cli.doctor import doctor
+from browserwatch.cli.explain import explain
 from browserwatch.cli.export_config import export_config
 from browserwatch.cli.history import history
 from browserwatch.cli.import_monitors import import_monitors
@@ -44,6 +45,7 @@ for command in (
     screenshot,
     history,
     diff,
+    explain,
     validate,
     notify_test,
     demo,

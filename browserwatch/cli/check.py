@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import shlex
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, contextmanager
@@ -27,7 +28,11 @@ def check(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Store and send nothing.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only alerts, as for cron.")] = False,
     accept: Annotated[
-        bool, typer.Option("--accept", help="Take a page as it is, even if one of its requests fails.")
+        bool,
+        typer.Option(
+            "--accept",
+            help="Take a replaced or broken page as the new baseline. Values that differ are changes, and alert.",
+        ),
     ] = False,
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,
@@ -63,7 +68,7 @@ def check(
         database = common.open_database(loaded, config, data, create=not dry_run)
         common.run(_check(loaded, database, monitors, report, dry_run, accept))
     if not as_json:
-        _print([records[monitor.name] for monitor in monitors], quiet)
+        _print([records[monitor.name] for monitor in monitors], quiet, dry_run)
     if failed:
         raise typer.Exit(1)
 
@@ -121,6 +126,7 @@ def _as_json(record: CheckRecord) -> str:
             "status": verdict.status,
             "values": verdict.reading.values,
             "changed": verdict.changed,
+            "left_out": verdict.explanation.left_out,
             "alerts": [
                 {"kind": alert.kind, "value": alert.value} | ({} if alert.keys is None else {"keys": alert.keys})
                 for alert in verdict.alerts
@@ -131,7 +137,7 @@ def _as_json(record: CheckRecord) -> str:
     )
 
 
-def _print(records: list[CheckRecord], quiet: bool) -> None:
+def _print(records: list[CheckRecord], quiet: bool, dry_run: bool) -> None:
     from browserwatch.cli import display
     from browserwatch.notify.wording import describe
 
@@ -142,13 +148,12 @@ def _print(records: list[CheckRecord], quiet: bool) -> None:
         rows = []
         for record in records:
             verdict, failure = record.verdict, record.verdict.state.failure
-            outcome = (
-                f"{failure.reason}: {failure.message}"
-                if failure
-                else display.summary(verdict.reading.values, verdict.changed)
-            )
+            outcome = display.outcome(verdict.reading.values, verdict.changed, failure, verdict.explanation.left_out)
             rows.append((record.monitor, display.status(verdict.status), f"{verdict.state.seconds:.1f}s", outcome))
         display.print_table(("Monitor", "Status", "Took", "Values"), rows)
+        # A dry run stores no explanation.
+        if not dry_run and (failed := [record.monitor for record in records if record.verdict.state.failure]):
+            print(f"\nTo see why{' one failed' if failed[1:] else ''}: browserwatch explain {shlex.quote(failed[0])}")
         alerts = ["", *(f"Alert: {line}" for line in alerts)] if alerts else []
     for line in alerts:
         print(line)

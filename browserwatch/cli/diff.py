@@ -13,6 +13,7 @@ from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
     from browserwatch.model.diffs import Line
+    from browserwatch.model.noise_marks import ChangedWords
     from browserwatch.model.state import HistoryEntry
     from browserwatch.storage.database import Database
 
@@ -35,37 +36,47 @@ def diff(
     Example: browserwatch diff appointments 7d
     """
     from browserwatch.cli import display
-    from browserwatch.model import diffs
+    from browserwatch.model.noise_marks import is_only_noise, marked_diff
     from browserwatch.model.values import same
+    from browserwatch.storage import history
 
     loaded = common.load_config(config, only=[name])
     zone = loaded.settings.timezone
 
-    async def fetch() -> tuple[HistoryEntry | None, HistoryEntry | None]:
+    async def fetch() -> tuple[HistoryEntry | None, HistoryEntry | None, list[ChangedWords]]:
         async with common.open_database(loaded, config, data, create=False) as database:
             monitor = common.select_one(name, await common.select_stored([name], loaded, database))
             new = await _reading(database, monitor, end, zone)
-            return (new and await _reading(database, monitor, start, zone, before=None if start else new.id)), new
+            old = new and await _reading(database, monitor, start, zone, before=None if start else new.id)
+            between = await database.read(history.changed_words_between, monitor, old.id, new.id) if old and new else []
+            return old, new, between
 
-    old, new = common.run(fetch())
+    old, new, between = common.run(fetch())
     if old is None or new is None:
         common.err.print(
             f"{name} has {'only one reading' if new else 'no reading yet'}, so there is nothing to compare."
         )
         return
     pairs = {value: (old.values.get(value), new.values.get(value)) for value in new.values | old.values}
-    changes = {value: pair for value, pair in pairs.items() if not same(*pair)}
+    changes = {value: marked_diff(value, *pair, between) for value, pair in pairs.items() if not same(*pair)}
     if as_json:
-        for value, (before, after) in changes.items():
-            lines = [{"kind": line.kind, "text": line.text} for line in diffs.diff(before, after)]
+        for value, lines in changes.items():
             about = {"monitor": new.monitor, "from": old.id, "to": new.id, "value": value}
-            print(json.dumps(about | {"old": before, "new": after, "lines": lines}))
+            sides = {"old": pairs[value][0], "new": pairs[value][1], "lines": list(map(_as_json, lines))}
+            noise = {"only_noise": is_only_noise(lines), "left_out": new.left_out.get(value, ())}
+            print(json.dumps(about | sides | noise))
         return
     for sign, entry in (("---", old), ("+++", new)):
         when = f"{display.local_time(entry.first_seen, zone)} {zone}"
         _print(typer.style(f"{sign} {entry.monitor} {entry.id}, {when} ({entry.status})", bold=True))
-    for value, (before, after) in changes.items():
-        _print("\n".join([typer.style(f"@@ {value}", fg="cyan"), *map(_coloured, diffs.diff(before, after))]))
+    for value, lines in changes.items():
+        heading = f"@@ {value} (only noise differs)" if is_only_noise(lines) else f"@@ {value}"
+        _print("\n".join([typer.style(heading, fg="cyan"), *map(_coloured, lines)]))
+    notes = [f"Left out of {value} in {new.id}: {display.quoted(texts)}" for value, texts in new.left_out.items()]
+    if any(line.noise for lines in changes.values() for line in lines):
+        notes.insert(0, "⟦Noise⟧ was not counted as a change. In a line that starts with ~, nothing else differs.")
+    if notes:
+        _print(typer.style("\n".join(["", *notes]), dim=True))
 
 
 async def _reading(
@@ -97,8 +108,18 @@ def _coloured(line: Line) -> str:
         return typer.style("  …", dim=True)
     if not (colour := _COLOURS.get(line.kind)):
         return _SIGNS[line.kind] + line.text
-    parts = [(_SIGNS[line.kind], False), *line.parts]
-    return "".join(typer.style(text, fg=colour, reverse=changed) for text, changed in parts)
+    texts = [f"⟦{text}⟧" if index in line.noise else text for index, (text, _) in enumerate(line.parts)]
+    if line.is_only_noise:
+        return typer.style(f"~{_SIGNS[line.kind][0]}{''.join(texts)}", dim=True)
+    return typer.style(_SIGNS[line.kind], fg=colour) + "".join(
+        typer.style(text, dim=True) if index in line.noise else typer.style(text, fg=colour, reverse=changed)
+        for index, (text, (_, changed)) in enumerate(zip(texts, line.parts, strict=True))
+    )
+
+
+def _as_json(line: Line) -> dict[str, object]:
+    noise = {"noise": [line.parts[index][0] for index in line.noise]} if line.noise else {}
+    return {"kind": line.kind, "text": line.text, **noise}
 
 
 def _print(text: str) -> None:

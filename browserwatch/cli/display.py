@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from browserwatch.cli.common import out
+from browserwatch.model.errors import Failure
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.values import Value, Values, show
 
@@ -23,6 +24,7 @@ _COLOURS = {
 }
 # Past this, laying out a table takes longer than anyone would look at it.
 _MAX_WRAPPED_ROWS = 300
+_MAX_LEFT_OUT = 3
 
 
 def status(word: str) -> Text:
@@ -45,6 +47,24 @@ def summary(values: Values, changed: Sequence[str] = ()) -> Text:
         for name, value in values.items()
     )
     return Text("  ").join(parts)
+
+
+def outcome(
+    values: Values, changed: Sequence[str], failure: Failure | None, left_out: Mapping[str, Sequence[str]]
+) -> Text:
+    """Returns a table's cell for one check: its failure, or its values with the start of what was left out."""
+    if failure:
+        return Text(one_line(f"{failure.reason}: {failure.message}"))
+    noise = [text for texts in left_out.values() for text in texts]
+    note = f"  (left out: {quoted(noise, _MAX_LEFT_OUT)})" if noise else ""
+    return summary(values, changed).append(note, "dim")
+
+
+def quoted(texts: Sequence[str], most: int | None = None) -> str:
+    """Returns pieces of page text on one line. With `most`, the rest are only counted."""
+    shown = texts[:most]
+    more = f"; and {len(texts) - len(shown)} more" if len(shown) < len(texts) else ""
+    return "; ".join(one_line(text, most and 60) for text in shown) + more
 
 
 def local_time(moment: float, timezone: str) -> str:

@@ -31,7 +31,7 @@ def history(
 ) -> None:
     """Show what monitors have read, oldest first.
 
-    Monitors that were removed from the file keep their history.
+    Monitors that were removed from the file keep their history. `diff` and `explain` take the ids.
 
     Example: browserwatch history espresso --since 30d --csv
     """
@@ -76,9 +76,7 @@ async def _print_table(entries: AsyncIterator[HistoryEntry], config: Config) -> 
         (
             *(str(entry.id), entry.monitor, display.local_time(entry.first_seen, zone)),
             *(display.local_time(entry.last_seen, zone), display.status(entry.status)),
-            f"{entry.failure.reason}: {entry.failure.message}"
-            if entry.failure
-            else display.summary(entry.values, entry.changed),
+            display.outcome(entry.values, entry.changed, entry.failure, entry.left_out),
         )
         async for entry in entries
     ]
@@ -101,6 +99,7 @@ async def _print_json(entries: AsyncIterator[HistoryEntry]) -> None:
             "url": entry.url,
             "values": entry.values,
             "changed": entry.changed,
+            "left_out": entry.left_out,
             "sha512": entry.sha512,
             "error": entry.failure and asdict(entry.failure),
         }

@@ -34,10 +34,16 @@ class Line:
     """One line of a diff.
 
     Each part is a run of text and whether it changed. A gap stands for unchanged lines, and has no parts.
+    `noise` holds the indexes of the parts that differ, but were left out of the comparison and so count as unchanged.
     """
 
     kind: LineKind
     parts: tuple[tuple[str, bool], ...] = ()
+    noise: tuple[int, ...] = ()
+
+    @property
+    def is_only_noise(self) -> bool:
+        return bool(self.noise) and not any(changed for _, changed in self.parts)
 
     @property
     def text(self) -> str:
@@ -105,8 +111,13 @@ def _find_new_form(text: str, candidates: list[str], in_step: bool) -> int | Non
     return best[2] if best else None
 
 
+def split_words(text: str) -> list[str]:
+    """Returns the words, signs and runs of white space that a line is compared by."""
+    return _WORD.findall(text)
+
+
 def _word_diff(old: str, new: str) -> tuple[Line, Line]:
-    before, after = _WORD.findall(old), _WORD.findall(new)
+    before, after = split_words(old), split_words(new)
     matches = common_subsequence(before, after)
     return (
         Line("removed", _runs(before, {index for index, _ in matches})),

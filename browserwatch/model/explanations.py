@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+NOT_KEPT = "This check has no explanation, as it was made by browserwatch 0.1.0, which kept none."
+
 
 @dataclass(frozen=True, slots=True)
 class ReadingNote:
@@ -34,3 +36,6 @@ class Explanation:
     new_errors: tuple[str, ...] = ()
     # What was left out of the comparison as noise, by the name of its value.
     left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # For a new history entry, the words that really came or went, by value, so that a diff can tell them from noise.
+    # A value is missing if it was not compared, or if too much of it changed.
+    changed_words: dict[str, tuple[str, ...]] = field(default_factory=dict)

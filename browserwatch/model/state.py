@@ -66,6 +66,8 @@ class State:
     failing_alerted: bool = False
     # The seconds of the failure, if it was a SlowDown.
     retry_after: float | None = None
+    # Whether the failure is a replaced or broken page whose values can be read, so that accepting it would end it.
+    can_accept: bool = False
 
     @property
     def revision(self) -> int:
@@ -129,3 +131,6 @@ class HistoryEntry:
     changed: tuple[str, ...]
     sha512: str | None
     failure: Failure | None
+    # These two are as in the explanation of the check that stored it.
+    left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    changed_words: dict[str, tuple[str, ...]] = field(default_factory=dict)

@@ -80,11 +80,11 @@ class Dispatcher:
         reasons = [worker.unfit_reason(self._digest) for worker in self.stats.workers]
         return {reason: reasons.count(reason) for reason in get_args(UnfitReason)}
 
-    async def check(self, group: list[Monitor], failure: Failure | None) -> list[State] | None:
+    async def check(self, group: list[Monitor], failure: Failure | None, accept: bool = False) -> list[State] | None:
         """Has a worker check the group, and returns the new states. Returns None if it should be tried again."""
         name = group[0].name
         failure = failure or self._failure_if_no_fit_worker(group[0].engine)
-        if not failure and not await self._run_on_worker(group):
+        if not failure and not await self._run_on_worker(group, accept):
             since, attempts = self._unfinished.get(name, (self._clock(), 0))
             if attempts + 1 < _MIN_ATTEMPTS or self._clock() - since <= _GRACE_SECONDS:
                 self._unfinished[name] = since, attempts + 1
@@ -116,7 +116,7 @@ class Dispatcher:
                         done.set_result(is_done)
                 await until_set(self._wakeup, _COLLECT_SECONDS if sent and self.stats.workers else _STATS_SECONDS)
 
-    async def _run_on_worker(self, group: list[Monitor]) -> bool:
+    async def _run_on_worker(self, group: list[Monitor], accept: bool) -> bool:
         """Queues a job for the group, and returns whether a worker finished it.
 
         Each of a host's slots has its own lock in the queue, so the host's limit holds even while another `run` takes
@@ -127,7 +127,7 @@ class Dispatcher:
         taken.add(number := next(n for n in count() if n not in taken))
         try:
             versions = {monitor.name: self._checker.config.version_of(monitor) for monitor in group}
-            job = Job(engine, versions, hashlib.sha256(f"{engine} {host} {number}".encode()).hexdigest()[:16])
+            job = Job(engine, versions, hashlib.sha256(f"{engine} {host} {number}".encode()).hexdigest()[:16], accept)
             self._unsent.append((job, done := asyncio.get_running_loop().create_future()))
             self._wakeup.set()
             return bool(await done)

@@ -1,4 +1,4 @@
-"""The queue between `run` and its workers, built on procrastinate. A job holds only monitors' names and digests.
+"""The queue between `run` and its workers, built on procrastinate. A job names monitors, and holds no settings.
 
 A queue is named by an engine and a digest of the settings, so a worker with other settings never sees its jobs.
 """
@@ -49,6 +49,8 @@ class Job:
     versions: Versions
     # Jobs with the same lock run one at a time.
     lock: str
+    # Whether to take a replaced or broken page as it is.
+    accept: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,7 @@ class JobQueue:
                 lock=job.lock,
                 queueing_lock=None,
                 task_name=_TASK,
-                task_kwargs={"versions": {**job.versions}},
+                task_kwargs={"versions": {**job.versions}, "accept": job.accept},
             )
             for job in jobs
         ]
@@ -134,7 +136,7 @@ async def work(
 ) -> None:
     """Runs jobs as a worker until cancelled or the database fails.
 
-    `handle` is called with each job's `versions`. If it raises, the job has failed.
+    `handle` is called with each job's `versions` and `accept`. If it raises, the job has failed.
     """
     async with _open(database) as app:
         app.task(name=_TASK)(handle)

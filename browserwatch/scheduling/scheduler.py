@@ -26,7 +26,8 @@ _RETRY_SECONDS = 5
 _MAX_BACKOFF_SECONDS = 900
 
 # Checks a group, or stores that failure for it. Returns their new states, or None if it should be retried.
-Check = Callable[[list[Monitor], Failure | None], Awaitable[list[State] | None]]
+# The flag says whether to accept a replaced or broken page as it is.
+Check = Callable[[list[Monitor], Failure | None, bool], Awaitable[list[State] | None]]
 
 
 class Scheduler:
@@ -48,6 +49,8 @@ class Scheduler:
         # A heap of the same due times. An entry that disagrees with `_due` is outdated, and is skipped.
         self._queue: list[tuple[float, str]] = []
         self._busy = set[str]()
+        # The monitors whose next check accepts the page.
+        self._to_accept = set[str]()
         self._tasks = set[asyncio.Task[None]]()
         self._wakeup = asyncio.Event()
         self._last_seen_time = clock()
@@ -67,6 +70,8 @@ class Scheduler:
         self._monitors = {name: monitor for name, monitor in monitors.items() if not monitor.paused}
         for name in before.keys() - self._monitors.keys():
             self._due.pop(name, None)
+        # What was accepted is the page as it was then read, so a pause or an edit of the reading withdraws that.
+        self._to_accept = {name for name in self._to_accept if self._reads_as(before[name])}
         fresh = [monitor for name, monitor in self._monitors.items() if before.get(name) is not monitor]
         for monitor in fresh:
             if monitor.name not in self._busy:
@@ -82,6 +87,12 @@ class Scheduler:
     def check_now(self, name: str) -> None:
         if name in self._monitors and name not in self._busy:
             self._schedule(name, self._clock())
+
+    def accept_now(self, name: str) -> None:
+        """Checks the monitor by itself, and takes its page as it is. A check that is under way ends first."""
+        if name in self._monitors:
+            self._to_accept.add(name)
+            self.check_now(name)
 
     async def run(self) -> None:
         """Starts due checks until cancelled. Checks in progress are then dropped, and are overdue at the next start."""
@@ -122,21 +133,24 @@ class Scheduler:
             if self._due.get(name) == at:
                 due[name] = self._due.pop(name)
         self._busy.update(due)
+        accepted = self._to_accept.intersection(due)
+        self._to_accept -= accepted
+        shared = groups(self._monitors[name] for name in due if name not in accepted)
         started = [
-            asyncio.create_task(self._check_group(group, due[group[0].name]))
-            for group in groups(self._monitors[name] for name in due)
+            asyncio.create_task(self._check_group(group, due[group[0].name], group[0].name in accepted))
+            for group in (*([self._monitors[name]] for name in accepted), *shared)
         ]
         self._tasks.update(started)
         for task in started:
             task.add_done_callback(self._tasks.discard)
         return started
 
-    async def _check_group(self, group: list[Monitor], due: float) -> None:
-        is_done = False
+    async def _check_group(self, group: list[Monitor], due: float, accept: bool) -> None:
+        is_done, current = False, group
         try:
             async with self._host_limits.slot(group[0], due, _MAX_BACKOFF_SECONDS) as failure:
                 current = [monitor for monitor in group if self._monitors.get(monitor.name) is monitor]
-                states = await self._check(current, failure) if current else []
+                states = await self._check(current, failure, accept) if current else []
                 for state in states or ():
                     self._host_limits.record_result(group[0], state)
                     self._on_checked(state, max(0.0, (state.checked_at or due) - state.seconds - due))
@@ -149,13 +163,21 @@ class Scheduler:
         except Exception:
             log.exception("Checking %s went wrong.", group[0].name)
             is_done = True
+        if accept and not (is_done and current) and self._reads_as(group[0]):
+            self._to_accept.add(group[0].name)
         now = self._clock()
         for checked in group:
             self._busy.discard(checked.name)
             if (monitor := self._monitors.get(checked.name)) is checked:
-                self._schedule(checked.name, next_due(checked, now) if is_done else now + _RETRY_SECONDS)
+                following = now if checked.name in self._to_accept else next_due(checked, now)
+                self._schedule(checked.name, following if is_done else now + _RETRY_SECONDS)
             elif monitor:
                 self._schedule(monitor.name, now)
+
+    def _reads_as(self, earlier: Monitor) -> bool:
+        """Returns whether the monitor is still scheduled, with no edit to what it reads."""
+        monitor = self._monitors.get(earlier.name)
+        return monitor is not None and monitor.reading_digest == earlier.reading_digest
 
     def _schedule(self, name: str, due: float) -> None:
         self._due[name] = due

@@ -55,11 +55,11 @@ class Worker:
     def _status(self) -> WorkerStatus:
         return WorkerStatus(socket.gethostname(), self._settings_digest, self._browser.works)
 
-    async def _run_job(self, versions: job_queue.Versions) -> None:
+    async def _run_job(self, versions: job_queue.Versions, accept: bool) -> None:
         try:
             config, group = await self._matching_monitors(versions)
             async with self._host_limits.slot(group[0], due=0):
-                await self._checker.check(group, config=config)
+                await self._checker.check(group, accept=accept, config=config)
             self._outage.report("working", None)
         except DatabaseError as error:
             self._outage.report("working", error)

@@ -146,10 +146,10 @@ class Service:
             if self._dispatcher:
                 tasks.create_task(self._dispatcher.run())
 
-    async def _check(self, group: list[Monitor], failure: Failure | None) -> list[State] | None:
+    async def _check(self, group: list[Monitor], failure: Failure | None, accept: bool) -> list[State] | None:
         if self._dispatcher is None:
-            return [record.verdict.state for record in await self.checker.check(group, failure)]
-        states = await self._dispatcher.check(group, failure)
+            return [record.verdict.state for record in await self.checker.check(group, failure, accept)]
+        states = await self._dispatcher.check(group, failure, accept)
         if any(state.status != "unchanged" for state in states or ()):
             self.deliverer.wake()  # it looks for other alerts by itself, a little later
         return states

@@ -6,13 +6,16 @@ from typing import Any
 from peewee import Case, Database
 
 from browserwatch.model.errors import Failure
+from browserwatch.model.explanations import Explanation
+from browserwatch.model.noise_marks import ChangedWords
 from browserwatch.model.renames import Rename, with_present_names
 from browserwatch.model.state import HistoryEntry
 from browserwatch.storage.backend import DatabaseError
-from browserwatch.storage.documents import STATE
+from browserwatch.storage.documents import EXPLANATION, STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow, PictureRow
 
 PAGE_SIZE = 200
+MAX_BETWEEN = 1000
 _LAST_SEEN = Case(None, [(EntryRow.id == MonitorRow.baseline_id, MonitorRow.succeeded_at)], EntryRow.last_seen)
 
 
@@ -33,6 +36,7 @@ def list_entries(
         EntryRow.select(
             *(EntryRow.id, EntryRow.status, EntryRow.first_seen, _LAST_SEEN, EntryRow.url),
             *(EntryRow.content, EntryRow.changed, EntryRow.sha512, EntryRow.reason, EntryRow.message),
+            EntryRow.explanation,
         )
         .join(MonitorRow, on=MonitorRow.name == EntryRow.monitor)
         .where(EntryRow.monitor == monitor, EntryRow.id > after, since <= _LAST_SEEN)
@@ -57,11 +61,35 @@ def _renames(db: Database, monitor: str) -> tuple[Rename, ...]:
 
 
 def _entry(monitor: str, row: tuple[Any, ...], renames: tuple[Rename, ...]) -> HistoryEntry:
-    entry_id, status, first_seen, last_seen, url, content, changed, sha512, reason, message = row
+    entry_id, status, first_seen, last_seen, url, content, changed, sha512, reason, message, document = row
     failure = Failure(reason, message) if reason else None
     values = with_present_names(json.loads(content), entry_id, renames)
     names = tuple(with_present_names(dict.fromkeys(json.loads(changed)), entry_id, renames))
-    return HistoryEntry(entry_id, monitor, status, first_seen, last_seen, url, values, names, sha512, failure)
+    explanation = _explanation(document)
+    noise = (with_present_names(one, entry_id, renames) for one in (explanation.left_out, explanation.changed_words))
+    return HistoryEntry(entry_id, monitor, status, first_seen, last_seen, url, values, names, sha512, failure, *noise)
+
+
+def _explanation(document: str | None) -> Explanation:
+    try:
+        return EXPLANATION.load(document) if document else Explanation()
+    except DatabaseError:
+        return Explanation()  # the reading can still be shown, and `explain` reports the damage
+
+
+def changed_words_between(db: Database, monitor: str, one_id: int, other_id: int) -> list[ChangedWords]:
+    """Returns what really changed in each reading after the earlier entry, up to the later one.
+
+    Returns nothing if there are more than MAX_BETWEEN such readings.
+    """
+    first, last = sorted((one_id, other_id))
+    query = EntryRow.select(EntryRow.id, EntryRow.explanation).where(
+        EntryRow.monitor == monitor, EntryRow.id > first, EntryRow.id <= last, EntryRow.status != "failed"
+    )
+    rows, renames = list(db.execute(query.limit(MAX_BETWEEN + 1))), _renames(db, monitor)
+    if len(rows) > MAX_BETWEEN:
+        return []
+    return [with_present_names(_explanation(document).changed_words, entry_id, renames) for entry_id, document in rows]
 
 
 def prune(db: Database, older_than: float, after: int, step: int = 1000) -> int | None:

@@ -15,6 +15,7 @@ FAILURE_TITLES: dict[Reason, str] = {
     "timeout": "The page took too long",
     "http_status": "The site answered with an error",
     "blocked": "The site turns robots away",
+    "replaced": "Another page is in this one's place",
     "not_found": "A value is not on the page",
     "empty": "There is nothing to read",
     "not_a_number": "A value is not a number",

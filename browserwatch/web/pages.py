@@ -93,6 +93,7 @@ async def show_monitor(
         max_charts=MAX_CHARTS,
         spans=_SPANS,
         span=span,
+        explanation=await actions.snapshots.explanation(monitor),
         timeline=timeline,
         more=more,
         before=before,
@@ -124,7 +125,11 @@ async def snapshot(
     request: Request, snapshot_id: SnapshotId, monitor: MonitorDep, monitor_view: _ViewDep, actions: ActionsDep
 ) -> Response:
     return page(
-        request, "snapshot.html", monitor_view=monitor_view, snapshot=await actions.snapshots.get(monitor, snapshot_id)
+        request,
+        "snapshot.html",
+        monitor_view=monitor_view,
+        snapshot=await actions.snapshots.get(monitor, snapshot_id),
+        explanation=await actions.snapshots.explanation(monitor, snapshot_id),
     )
 
 

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 from browserwatch import __version__
 from browserwatch.model.conditions import CONDITION_KINDS
 from browserwatch.model.durations import format_duration
+from browserwatch.model.explanations import NOT_KEPT
 from browserwatch.model.identity import FILE
 from browserwatch.model.text import counted
 from browserwatch.model.users import MIN_PASSWORD
@@ -31,6 +32,7 @@ TEMPLATES.globals.update(
     FAILURE_TITLES=formatting.FAILURE_TITLES,
     STATUS_LABELS=formatting.STATUS_LABELS,
     MIN_PASSWORD=MIN_PASSWORD,
+    NOT_KEPT=NOT_KEPT,
     VERSION=__version__,
     item_path=links.item_path,
 )

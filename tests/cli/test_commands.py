@@ -34,6 +34,7 @@ def test_check_prints_a_line_of_json_for_each_monitor(notes):
         "status": "changed",
         "values": {"text": "Open"},
         "changed": ["text"],
+        "left_out": {},
         "alerts": [{"kind": "change", "value": "text"}],
         "error": None,
     }

@@ -63,7 +63,7 @@ async def test_with_no_worker_a_check_waits_and_then_fails(database, caplog):
 
 
 async def test_a_check_that_no_worker_finishes_is_tried_again_and_then_fails(database):
-    async def decline(versions):
+    async def decline(versions, accept):
         raise ValueError
 
     dispatcher = dispatcher_for(database, clock := Clock())

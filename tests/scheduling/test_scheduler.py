@@ -23,8 +23,8 @@ class Harness:
         )
         self._tasks, self._gate = [], asyncio.Event()
 
-    async def check(self, group, failure):
-        self.checked.append([monitor.name for monitor in group])
+    async def check(self, group, failure, accept):
+        self.checked.append([f"accept {monitor.name}" if accept else monitor.name for monitor in group])
         await self._gate.wait()
         if self.error:
             raise self.error
@@ -123,3 +123,35 @@ async def test_after_the_clock_jumps_each_monitor_is_checked_once_a_period_and_n
     await harness.finish()
     assert sorted(name for batch in batches for [name] in batch) == sorted(one.name for one in monitors)
     assert max(map(len, batches)) < 30
+
+
+async def test_accepting_waits_for_a_check_under_way_and_is_for_one_monitor_and_one_check():
+    harness = Harness()
+    harness.set_monitors(monitor("a"), monitor("b"))
+    await harness.after(30)
+    harness.scheduler.accept_now("a")
+    assert await harness.after(1) == []
+    await harness.finish()
+    harness.scheduler.check_now("b")
+    assert await harness.after(0) == [["accept a"], ["b"]]
+    await harness.finish()
+    assert await harness.after(600) == [["a", "b"]]
+    await harness.finish()
+
+
+async def test_accepting_outlasts_a_retry_but_not_a_pause_or_another_address():
+    harness = Harness()
+    harness.set_monitors(monitor())
+    harness.scheduler.accept_now("m")
+    harness.error = DatabaseError("Full.")
+    await harness.after(1)
+    await harness.finish()
+    harness.error = None
+    assert await harness.after(20) == [["accept m"]]
+    await harness.finish()
+    for edit in ({"paused": True}, {"url": "http://b.example/"}):
+        harness.scheduler.accept_now("m")
+        harness.set_monitors(monitor(**edit))
+        harness.set_monitors(monitor())
+        assert await harness.after(600) == [["m"]]
+        await harness.finish()

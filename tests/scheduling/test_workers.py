@@ -18,7 +18,8 @@ from tests.postgres import PASSWORD, Postgres, ask
 from tests.programs import COMMAND, eventually, running
 from tests.receivers import HookServer
 from tests.service.scrapes import figure, samples
-from tests.site import text
+from tests.site import redirect, text
+from tests.troubled_pages import HOME, PRODUCT
 
 
 class Counters:
@@ -215,3 +216,23 @@ def test_a_worker_whose_chromium_is_broken_fails_no_check_and_comes_back(site, p
 def test_a_worker_needs_postgresql(project):
     project.write({})
     assert "postgresql://" in project.run("worker", status=2).stderr
+
+
+def test_a_worker_accepts_a_replaced_page_for_one_monitor(site, project, postgres):
+    site["/"], site["/espresso"] = HOME, PRODUCT
+    keys = {"url": f"{site.url}/espresso", "every": "1s", "values": {"price": {"select": ".price", "type": "number"}}}
+    project.write({"a": keys, "b": keys}, database=(url := postgres.new_database()))
+    headers = {"Authorization": f"Bearer {asyncio.run(new_administrator(url))}"}
+    with (
+        project.service() as service,
+        workers_of(project, 1),
+        httpx.Client(base_url=f"{service.url}/api/v1/monitors/file", headers=headers) as api,
+    ):
+        wait_for_values(service, 389, 2)
+        site["/espresso"] = redirect("/")
+        eventually(lambda: all(api.get(name).json()["can_accept"] for name in ("/a", "/b")))
+        assert "another page" in project.run("explain", "a").stdout
+        assert api.post("/a/accept").status_code == 202
+        eventually(lambda: api.get("/a").json()["values"] == {"price": 9.99})
+        other = api.get("/b").json()
+        assert (other["values"], other["error"]["reason"]) == ({"price": 389}, "replaced")

@@ -42,6 +42,7 @@ class MonitorSummary(ResponseModel):
     status: MonitorStatus
     values: Values = Field(description="The values of the latest successful check.")
     error: Failure | None
+    can_accept: bool = Field(description="Whether `error` is a replaced or broken page that can be accepted.")
     failures: int = Field(description="Failed checks in a row.")
     checked_at: Timestamp | None
     changed_at: Timestamp | None
@@ -131,6 +132,13 @@ async def resume_monitor(monitor: MonitorDep, user: CurrentUser, actions: Action
 async def check_monitor_now(monitor: MonitorDep, user: CurrentUser, actions: ActionsDep) -> MonitorDetail:
     """Starts a check and answers at once. The check is done when `checked_at` has moved."""
     actions.monitors.check_now(user, monitor)
+    return await _detail(actions, monitor)
+
+
+@router.post("/{owner}/{name}/accept", status_code=202)
+async def accept_page(monitor: MonitorDep, user: CurrentUser, actions: ActionsDep) -> MonitorDetail:
+    """Starts a check that takes the page as it is, if `can_accept`. Values that differ are changes, and alert."""
+    await actions.monitors.accept(user, monitor)
     return await _detail(actions, monitor)
 
 

@@ -1,4 +1,4 @@
-"""API routes for a monitor's snapshots, diffs and pictures."""
+"""API routes for a monitor's snapshots, diffs, explanations and pictures."""
 
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -11,6 +11,8 @@ from browserwatch.actions import snapshots
 from browserwatch.actions.snapshots import MAX_DIFF_LINES, MAX_ID
 from browserwatch.model import diffs, state
 from browserwatch.model.errors import Failure
+from browserwatch.model.explanations import NOT_KEPT
+from browserwatch.model.users import RequestError
 from browserwatch.model.values import Value, Values
 from browserwatch.web.api.common import Page, PerPage, RequestModel, ResponseModel, Timestamp
 from browserwatch.web.dependencies import ActionsDep, CurrentUser, MonitorDep
@@ -22,6 +24,7 @@ SnapshotId = Annotated[int, Path(ge=1, le=MAX_ID)]
 Before = Annotated[int | None, Query(ge=1, le=MAX_ID, description="Lists only snapshots with a lower id.")]
 From = Annotated[int | None, Query(alias="from", ge=1, le=MAX_ID, description="By default, the one before `to`.")]
 To = Annotated[int | None, Query(alias="to", ge=1, le=MAX_ID, description="By default, the latest reading.")]
+LeftOut = Annotated[dict[str, tuple[str, ...]], Field(description="What was left out as noise, by value.")]
 
 
 class Snapshot(ResponseModel):
@@ -32,6 +35,7 @@ class Snapshot(ResponseModel):
     url: str
     values: Values
     changed: tuple[str, ...]
+    left_out: LeftOut
     sha512: str | None
     error: Failure | None
     has_picture: bool
@@ -57,6 +61,7 @@ class Line(ResponseModel):
     kind: diffs.LineKind
     text: str
     parts: list[tuple[str, bool]] = Field(description="Runs of text, each with whether it is what changed.")
+    noise: tuple[int, ...] = Field(description="The indexes of the parts that differ, but were left out as noise.")
 
 
 class Change(ResponseModel):
@@ -66,12 +71,35 @@ class Change(ResponseModel):
     new: Value
     lines: list[Line]
     cut: bool = Field(description=f"Whether `lines` was cut at {MAX_DIFF_LINES:,}.")
+    only_noise: bool = Field(description="Whether nothing differs but what was left out as noise.")
 
 
 class Diff(ResponseModel):
     old_id: int | None = Field(serialization_alias="from")
     new_id: int = Field(serialization_alias="to")
     changes: list[Change]
+
+
+class ReadingNote(ResponseModel):
+    reason: str = Field(description="Why the reading was taken.")
+    seconds: float
+    values: dict[str, str] = Field(description="The start of each value, as text.")
+    failure: str = Field(description="Empty unless the reading failed.")
+
+
+class InputNote(ResponseModel):
+    request: str = Field(description="Its method and address.")
+    difference: str
+    fields: tuple[str, ...] = Field(description="For JSON, the paths of the fields that differ.")
+
+
+class Explanation(ResponseModel):
+    conclusion: str
+    readings: list[ReadingNote]
+    unsound: list[InputNote] = Field(description="Requests that failed, or answered with another kind of thing.")
+    differing: list[InputNote] = Field(description="Sound requests that were not as for the baseline.")
+    new_errors: list[str] = Field(description="Uncaught errors that the baseline's page didn't throw.")
+    left_out: LeftOut
 
 
 def _snapshot(one: snapshots.Snapshot) -> Snapshot:
@@ -108,6 +136,24 @@ async def read_snapshot(snapshot_id: SnapshotId, monitor: MonitorDep, actions: A
 )
 async def read_picture(snapshot_id: SnapshotId, monitor: MonitorDep, actions: ActionsDep) -> Response:
     return Response(await actions.snapshots.picture(monitor, snapshot_id), media_type="image/jpeg")
+
+
+@router.get("/snapshots/{snapshot_id}/explanation", response_model=Explanation)
+async def explain_snapshot(snapshot_id: SnapshotId, monitor: MonitorDep, actions: ActionsDep) -> Any:
+    """Says why the check that stored the snapshot came out as it did. For a run of failures, that is the last one."""
+    if explanation := await actions.snapshots.explanation(monitor, snapshot_id):
+        return explanation
+    await actions.snapshots.get(monitor, snapshot_id)
+    raise RequestError("not_found", NOT_KEPT)
+
+
+@router.get("/explanation", response_model=Explanation)
+async def explain_latest_check(monitor: MonitorDep, actions: ActionsDep) -> Any:
+    """Says why the latest check came out as it did."""
+    if explanation := await actions.snapshots.explanation(monitor):
+        return explanation
+    was_checked = (await actions.overview.summarize(monitor)).checked_at is not None
+    raise RequestError("not_found", NOT_KEPT if was_checked else "This monitor has not been checked yet.")
 
 
 @router.get("/diff", response_model=Diff)

@@ -33,6 +33,7 @@ function update(part, replacement) {
 }
 
 function merge(old, fresh) {
+  if (old.nodeName === "DETAILS" && fresh.nodeName === "DETAILS") fresh.open = old.open;
   if (old.isEqualNode(fresh)) return;
   if (old.nodeName === "DIALOG" || !old.cloneNode().isEqualNode(fresh.cloneNode())) return old.replaceWith(fresh);
   const [before, after] = [[...old.childNodes], [...fresh.childNodes]];
