@@ -27,6 +27,8 @@ FEED_ENTRIES = 30
 # Snapshots can be megabytes each, so they are fetched a few at a time, and a page ends early if it is large.
 _BATCH_SIZE, _PAGE_CHARACTERS = 25, 10_000_000
 _MAX_HEADLINES = 5
+# A timeline is drawn every few seconds, so the headline of a larger value counts its noisy lines too.
+_HEADLINE_CHARACTERS = 200_000
 _CHOICES = 200
 
 
@@ -175,7 +177,14 @@ def _differing(old: HistoryEntry, new: HistoryEntry) -> list[Alert]:
 
 def _headlines(old: HistoryEntry, new: HistoryEntry) -> list[str]:
     real = [alert for alert in _differing(old, new) if new.changed_words.get(str(alert.value)) != ()]
-    return [_summary(alert, new, _lines(alert, [new.changed_words])) for alert in real[:_MAX_HEADLINES]]
+    return [
+        _summary(alert, new, _lines(alert, [new.changed_words]) if _is_quick_to_diff(alert) else [])
+        for alert in real[:_MAX_HEADLINES]
+    ]
+
+
+def _is_quick_to_diff(alert: Alert) -> bool:
+    return len(show(alert.old)) + len(show(alert.new)) <= _HEADLINE_CHARACTERS
 
 
 def _changes(old: HistoryEntry, new: HistoryEntry, between: list[ChangedWords]) -> list[ValueChange]:

@@ -149,7 +149,7 @@ def _has_other_body(pair: Pair) -> bool:
 
 
 def _body_note(then: Input, now: Input) -> InputNote:
-    return InputNote(_named(now), f"has another body ({then.size:,} bytes then, {now.size:,} now)")
+    return InputNote(_named(now), f"answered with other content ({then.size:,} bytes then, {now.size:,} now)")
 
 
 def _differing_fields(old: Any, new: Any) -> Iterator[str]:

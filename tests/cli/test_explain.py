@@ -29,7 +29,7 @@ def test_it_names_what_differed_and_what_was_unsound_as_plain_text(site, project
 
 def test_noise_is_shown_with_each_reading_and_told_from_the_change(site, project):
     shop = NoisyShop(site)
-    project.write({"shop": {"url": site.url, "engine": "http"}})
+    project.write({"shop": {"url": site.url}})
     project.run("check")
     shop.days = 4
     assert "(left out: " in project.run("check").stdout

@@ -9,7 +9,9 @@ TEXTS = st.lists(st.text("ab 1.-", min_size=1, max_size=12), max_size=6).map("\n
 
 def marks(lines):
     """Returns the changed and the noisy parts of each line that has either."""
-    found = [([text for text, real in one.parts if real], [one.parts[at][0] for at in one.noise]) for one in lines]
+    found = [
+        ([text.strip() for text, real in one.parts if real], [one.parts[at][0] for at in one.noise]) for one in lines
+    ]
     return [pair for pair in found if any(pair)]
 
 

@@ -89,7 +89,7 @@ def test_accepting_is_for_one_monitor_and_counts_towards_the_users_limit(app):
 
 def test_noise_is_shown_with_the_reading_and_told_from_the_change(app):
     shop, admin = NoisyShop(app.site), app.user("admin")
-    path = app.watch(admin, engine="http")
+    path = app.watch(admin)
     app.check(admin, path)
     shop.price = 349
     app.check(admin, path)
