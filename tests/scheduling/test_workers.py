@@ -10,7 +10,7 @@ import httpx
 import psutil
 
 from browserwatch.accounts.auth import Accounts
-from browserwatch.engines.browser.pool.launcher import find_executable
+from browserwatch.engines.browser.pool.launcher import candidates
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.storage.database import Database
 from tests.checks.test_logins import Members
@@ -206,7 +206,7 @@ def test_a_worker_whose_chromium_is_broken_fails_no_check_and_comes_back(site, p
         eventually(lambda: unfit() == {"browser": 1, "settings": 0})
         site["/plain"] = text("5")
         wait_for_values(service, 5, 1)
-        chromium.write_text(f'#!/bin/sh\nexec {find_executable(BrowserSettings())} "$@"\n')
+        chromium.write_text(f'#!/bin/sh\nexec {candidates(BrowserSettings())[0]} "$@"\n')
         wait_for_values(service, 5, 2)
         eventually(lambda: not any(unfit().values()))
     assert "failed" not in {entry["status"] for entry in project.json("history")}
