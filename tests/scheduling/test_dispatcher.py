@@ -88,7 +88,7 @@ async def test_a_check_that_no_worker_finishes_is_tried_again_and_then_fails(dat
 async def test_with_only_an_unfit_worker_checks_fail_until_it_is_mended(database, caplog, unfit, reason, advice):
     status, taken = unfit, []
 
-    async def take(versions):
+    async def take(versions, accept):
         taken.extend(versions)
 
     dispatcher = dispatcher_for(database, clock := Clock())
