@@ -4,6 +4,7 @@ import asyncio
 import logging
 import pickle
 import time
+import traceback
 import uuid
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
@@ -219,7 +220,8 @@ class Checker:
             raise
         except Exception as error:
             # A monitor that can't be read must say so, even when the fault is ours.
-            log.exception("Reading %s went wrong.", first.name)
+            # The log itself knows only the file's secrets, and not those of a monitor that was made on the web.
+            log.error("Reading %s went wrong.\n%s", first.name, config.secrets_for(first).mask(traceback.format_exc()))
             return Failure("browser", f"browserwatch itself failed ({type(error).__name__}). The log has the details.")
 
     async def _decide(

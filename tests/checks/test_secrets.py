@@ -70,3 +70,12 @@ def test_a_baseline_that_holds_a_newly_masked_secret_raises_no_alert(watcher):
     watcher.site["/"] = page + "<p>News</p>"
     [alert] = check(watcher, masked).verdict.alerts
     assert (alert.old, alert.new) == ("*** 3", "*** 3\nNews")
+
+
+def test_a_traceback_in_the_log_holds_no_secret_of_the_monitor(watcher, monkeypatch, caplog):
+    async def crash(monitors, *_):
+        raise RuntimeError(monitors[0].cookies)
+
+    monkeypatch.setattr(watcher.reader, "read", crash)
+    assert watcher.check(cookies={"sid": SECRET}).status == "failed"
+    assert "RuntimeError: {'sid': '***'}" in caplog.text and "Hush" not in caplog.text

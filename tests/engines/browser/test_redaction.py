@@ -95,6 +95,8 @@ async def test_a_secret_is_covered_however_it_is_drawn(page, site):
         if name in ("text", "frames", "nested frames"):
             assert coloured(taken.image, 1) == coloured(plain, 1), name
     assert leaks == {}
+    # Only a frame in another process has a session of its own, so this shows that such frames were tried.
+    assert await page.context.new_cdp_session(next(one for one in page.frames if site.other_url in one.url))
 
 
 async def test_the_page_sees_nothing_of_it(page):

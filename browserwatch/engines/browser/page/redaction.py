@@ -17,6 +17,7 @@ from typing import Any
 from playwright.async_api import CDPSession, Error, Frame, Page
 
 from browserwatch.engines.browser.page.drawn_secrets import SNAPSHOT_OPTIONS, Box, DrawnSecret, drawn_secrets
+from browserwatch.engines.sandbox.threads import run_for_recording
 from browserwatch.model.secrets import Secrets
 
 log = logging.getLogger(__name__)
@@ -80,7 +81,7 @@ async def redacted_screenshot(
             log.debug("A screenshot was discarded: %s", error)
             continue
         boxes = [box.moved(-corner[0], -corner[1]) for box in covers.boxes]
-        return Screenshot(await asyncio.to_thread(_painted_over, image, boxes) if boxes else image, covers)
+        return Screenshot(await run_for_recording(_painted_over, image, boxes) if boxes else image, covers)
     return None
 
 
@@ -137,7 +138,7 @@ class _Frames:
         found: dict[str, list[DrawnSecret]] = {}
         for root in (frame for frame in frames.values() if frame.id == frame.root_id):
             snapshot = await root.session.send("DOMSnapshot.captureSnapshot", SNAPSHOT_OPTIONS)
-            found |= await asyncio.to_thread(drawn_secrets, snapshot, secrets)
+            found |= await run_for_recording(drawn_secrets, snapshot, secrets)
         if found.keys() != frames.keys() or len(self._page.frames) > len(frames):
             raise _Uncertain("a frame came or went")
 
