@@ -14,7 +14,7 @@ from harness import browserwatch, get, report, service, timed, until
 from browserwatch.checks import store
 from browserwatch.checks.decide import decide
 from browserwatch.config.load import load
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.state import CheckRecord, PriorState, Verdict
 from browserwatch.storage.database import Database
 from tests.postgres import Postgres
@@ -55,9 +55,7 @@ async def fill(folder: Path) -> None:
             )
         records = []
         for one in monitors:
-            verdict = decide(
-                one, PriorState(), [Reading(WaitMode.FULL, one.url, 0.4, {"price": 100.0, "stock": "Low"})], now
-            )
+            verdict = decide(one, PriorState(), [Reading(one.url, 0.4, {"price": 100.0, "stock": "Low"})], now)
             assert isinstance(verdict, Verdict)
             records.append(CheckRecord(one.name, PriorState().state, verdict))
         for start in range(0, len(records), 500):

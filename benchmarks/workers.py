@@ -27,9 +27,7 @@ WARM_UP_SECONDS, SECONDS = 10, 30
 
 class TrivialReader(Reader):
     async def read(self, monitors, plans, login=None):
-        return [
-            Reading(plan.wait_mode, one.url, values={"text": "same"}) for one, plan in zip(monitors, plans, strict=True)
-        ]
+        return [Reading(one.url, values={"text": "same"}) for one, plan in zip(monitors, plans, strict=True)]
 
 
 async def work() -> None:

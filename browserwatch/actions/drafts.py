@@ -17,7 +17,7 @@ from browserwatch.config.submitted import Written
 from browserwatch.model.errors import Failure
 from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import READING_KEYS, Monitor
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.users import User
 from browserwatch.service.service import Service
 
@@ -48,7 +48,7 @@ class Drafts:
         """Returns what a check of the draft would read, with secrets masked."""
         async with self._loader(user, draft) as loader:
             outcome = await loader.read([draft])
-        reading = Reading(WaitMode.FULL, "", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
+        reading = Reading("", failure=outcome) if isinstance(outcome, Failure) else outcome[0]
         return loader.secrets.mask_reading(reading)
 
     async def page_map(self, user: User, draft: Monitor) -> PageMap | Failure:

@@ -39,7 +39,7 @@ class PageLoader:
         return await self.sessions.signed_in(monitors[0], self.logins, self.secrets, read)
 
     async def inspect(
-        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]], init_script: str = ""
+        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[T | Failure]], clock_shift: float = 0
     ) -> T | Failure:
         """Calls `act` with the open tab if the page loaded, whether or not the monitor's values are on it."""
         outcomes: list[T | Failure] = []
@@ -49,17 +49,19 @@ class PageLoader:
             outcomes.append(failure or await with_time_limit(act(visit, reading)))
             return [reading]
 
-        readings = await self.open(monitor, keep, init_script)
+        readings = await self.open(monitor, keep, clock_shift)
         outcome = readings if isinstance(readings, Failure) else outcomes[-1]
         return self.secrets.mask_failure(outcome) if isinstance(outcome, Failure) else outcome
 
     async def open(
-        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]], init_script: str = ""
+        self, monitor: Monitor, act: Callable[[Visit, Reading], Awaitable[list[Reading]]], clock_shift: float = 0
     ) -> list[Reading] | Failure:
         """Calls `act` with the open tab, whatever it shows, and again if the login's session had expired."""
 
         async def read(login: Login | None, session: str | None) -> list[Reading] | Failure:
-            return await self.reader.browser.inspect(monitor, Plan(session=session), login, act, init_script)
+            return await self.reader.browser.inspect(
+                monitor, Plan(session=session, clock_shift=clock_shift), login, act
+            )
 
         return await self.sessions.signed_in(monitor, self.logins, self.secrets, read)
 

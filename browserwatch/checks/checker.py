@@ -25,7 +25,7 @@ from browserwatch.model.alerts import Notice
 from browserwatch.model.errors import Failure, ReadError, UserError
 from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, Reading, WaitMode
+from browserwatch.model.readings import Plan, Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import CheckRecord, PriorState, Verdict
 from browserwatch.model.steps import Login
@@ -114,7 +114,7 @@ class Checker:
 
     async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> CheckRecord:
         """Takes values from outside as a confirmed reading."""
-        config, reading = self.config, Reading(WaitMode.SKIP_HANGING, monitor.url, values=values)
+        config, reading = self.config, Reading(monitor.url, values=values)
         async with self._database.lock(locks.of_monitor(monitor.name)):
             known = await self._prior(config, monitor)
             believing = monitor.model_copy(update={"confirm": False})
@@ -144,7 +144,7 @@ class Checker:
             monitor = next(one for one in monitors if one.name == record.monitor)
             known = await self._prior(config, monitor)
             secrets = config.secrets_for(monitor)
-            reading = secrets.mask_reading(Reading(WaitMode.FULL, monitor.url, failure=failure))
+            reading = secrets.mask_reading(Reading(monitor.url, failure=failure))
             verdict = await self._decide(monitor, known, [reading], accept=True)
             assert isinstance(verdict, Verdict)
             return _record(config, monitor, known, verdict)
@@ -176,9 +176,7 @@ class Checker:
             taken = failure or await self._read(config, [monitors[index] for index in indexes], shared)
             for place, index in enumerate(indexes):
                 monitor, plan = monitors[index], plans[index]
-                reading = (
-                    Reading(plan.wait_mode, monitor.url, failure=taken) if isinstance(taken, Failure) else taken[place]
-                )
+                reading = Reading(monitor.url, failure=taken) if isinstance(taken, Failure) else taken[place]
                 readings[index] = _cleaned(reading, plan, config.secrets_for(monitor))
         return [readings[index] for index in range(len(monitors))]
 

@@ -9,7 +9,7 @@ from browserwatch.checks.noise.ages import with_grown_ages
 from browserwatch.checks.noise.renderings import without_noise
 from browserwatch.checks.noise.words import shows_seconds
 from browserwatch.model.emptiness import has_collapsed
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Value, lines, same
 
@@ -51,10 +51,15 @@ def compare(name: str, spec: ValueSpec, baseline: Value, readings: Sequence[Read
     old, new, in_a_row = aged[-1], series[-1], len(list(takewhile(bool, reversed(differs))))
     alternates = False
     if spec.is_whole_page and needed > 1:
-        # What a shortcut leaves out would look like noise, so only readings that were taken alike are compared.
-        alike = [str(one.values[name]) for one in readings if _way(one) == _way(readings[-1])]
+        # What fast-forwarding alters would look like noise, so only readings that were taken alike are compared.
+        alike = [str(one.values[name]) for one in readings if one.was_fast_forwarded == readings[-1].was_fast_forwarded]
         if len(alike) < 2 <= in_a_row and series[-2] != new:
-            return Comparison(old, new, f"`{name}` differs between a quick and a full reading", _has_clock(old, new))
+            return Comparison(
+                old,
+                new,
+                f"`{name}` differs between a fast-forwarded reading and one in real time",
+                _has_clock(old, new),
+            )
         if alternates := len(set(alike)) > 1:
             denoised = without_noise(str(old), alike)
             left_out += denoised.left_out
@@ -83,10 +88,6 @@ def comes_out_alike(name: str, spec: ValueSpec, replayed: Reading, live: Sequenc
     if spec.is_whole_page:
         return without_noise(str(replayed.values[name]), list(map(str, series))).baseline == series[-1]
     return not has_collapsed(replayed.values[name], series[-1], spec.type == "count")
-
-
-def _way(reading: Reading) -> tuple[bool, bool]:
-    return reading.lean, reading.wait_mode == WaitMode.QUICK
 
 
 def _only_in(one: Value, other: Value) -> list[str]:

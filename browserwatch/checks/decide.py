@@ -18,7 +18,7 @@ from browserwatch.checks.trouble import Trouble
 from browserwatch.model.errors import MISSES, Failure, ReadError
 from browserwatch.model.explanations import Explanation
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, Reading, WaitMode, is_shortcut
+from browserwatch.model.readings import Plan, Reading
 from browserwatch.model.recordings import Recording, Replay
 from browserwatch.model.state import PriorState, Verdict
 from browserwatch.model.values import Values, same_values
@@ -41,11 +41,9 @@ def first_plan(monitor: Monitor, prior: PriorState, now: float, accept: bool = F
     allowed = shortcuts.allowed(monitor, prior.state, now)
     if allowed is None or is_outdated(prior.state) or recording is None:
         return replace(plan, record=True, reason="a full reading was due" if baseline else "there was no baseline")
-    plan = replace(plan, profile=allowed.profile, reason="the check was due")
-    # Without confirming, nothing would catch a shortcut's mistake.
-    if not monitor.confirm or prior.state.failure:
-        return replace(plan, wait_mode=WaitMode.SKIP_HANGING)
-    return replace(plan, wait_mode=allowed.wait_mode, lean=allowed.lean)
+    # Without confirming, nothing would catch a mistake that fast-forwarding caused.
+    fast_forward = allowed.fast_forward and monitor.confirm and not prior.state.failure
+    return replace(plan, profile=replace(allowed, fast_forward=fast_forward), reason="the check was due")
 
 
 def decide(
@@ -76,7 +74,7 @@ class _Decision:
 
         1. A page that didn't load fails the check.
         2. A reading that shows its page to be replaced or broken fails it too.
-        3. A shortcut that may have missed something is followed by a full reading.
+        3. A reading that fast-forwarding may have misled is followed by one in real time.
         4. Each value that differs is read again until it is confirmed or overturned.
         5. If something differs while an input is unsound, a replay shows whether that input is the cause.
         6. If something differs as an input answers for the first time, a replay shows that likewise.
@@ -87,8 +85,8 @@ class _Decision:
         if not self._accept and (evident := trouble.evident()):
             return self._failed(evident, can_be_accepted=True)
         is_in_doubt = bool(trouble.unsound) and not self._accept
-        if is_shortcut(last) and not self._is_trusted(last) and not (last.failure and is_in_doubt):
-            return self._plan("a quick reading may have missed something")
+        if shortcuts.is_in_doubt(last) and not (last.failure and is_in_doubt):
+            return self._plan("fast-forwarding its timers may have misled the page")
 
         compared = {} if last.failure else self._compare()
         unsettled = [one for one in compared.values() if one.read_again]
@@ -98,7 +96,7 @@ class _Decision:
             return self._failed(Failure("ambiguous", said))
         if unsettled:
             delay = _CLOCK_TICK_SECONDS * any(one.waits_for_clock for one in unsettled)
-            return replace(self._plan(unsettled[0].read_again), lean=last.lean and not last.shows_images, delay=delay)
+            return replace(self._plan(unsettled[0].read_again), delay=delay)
         changed = [name for name, one in compared.items() if one.is_changed]
 
         if is_in_doubt and (changed or last.failure):
@@ -122,12 +120,9 @@ class _Decision:
     def _trouble_of(self, reading: Reading) -> Trouble:
         return Trouble(self._monitor, self._baseline, self._recorded, reading)
 
-    def _is_trusted(self, reading: Reading) -> bool:
-        return not reading.failure and (not is_shortcut(reading) or shortcuts.missed_nothing(self._recorded, reading))
-
     def _comparable(self) -> list[Reading]:
         """Returns the live readings that count with the last. One in which other requests failed saw another page."""
-        earlier = [one for one in self._live[:-1] if self._is_trusted(one)]
+        earlier = [one for one in self._live[:-1] if not (one.failure or shortcuts.is_in_doubt(one))]
         if earlier and len(self._live) < _MAX_READINGS_KEPT_APART:
             earlier = [one for one in earlier if self._trouble_of(one).unsound_keys == self._trouble.unsound_keys]
         return [*earlier, self._last]

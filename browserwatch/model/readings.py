@@ -1,7 +1,6 @@
 """The plan that an engine is given for a page, and the reading that it returns."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum
 
 from browserwatch.model.errors import Failure
 from browserwatch.model.recordings import Recording, Replay
@@ -10,33 +9,25 @@ from browserwatch.model.units import Units
 from browserwatch.model.values import Values
 
 
-class WaitMode(IntEnum):
-    """How much a reading waits for."""
-
-    FULL = 0  # everything
-    SKIP_HANGING = 1  # everything but requests that never ended before
-    QUICK = 2  # also skips timers that did nothing, and doesn't wait for a page that polls after its first poll
-
-
 @dataclass(frozen=True, slots=True)
 class LoadProfile:
-    """What a page was seen to do. Requests and timers are named by keys that hold from one visit to the next."""
+    """What a page's earlier readings have shown that a later one can spare itself."""
 
-    # What was not worth waiting for: requests that never ended, timers that did nothing, and polls.
+    # The keys of requests and sockets that never answered.
     hanging: frozenset[str] = frozenset()
-    idle: frozenset[str] = frozenset()
-    repeating: frozenset[str] = frozenset()
+    # Whether the page's clock may be moved on to its next timer, in place of waiting for it.
+    fast_forward: bool = False
     # For `engine: http`: the request headers that ask whether this answer still stands.
     validators: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    wait_mode: WaitMode = WaitMode.FULL
-    profile: LoadProfile = LoadProfile()
+    # None asks for a full reading, which waits for everything in real time.
+    profile: LoadProfile | None = None
     baseline: Values | None = None
-    # Load no images or fonts.
-    lean: bool = False
+    # The seconds by which the page's clock is ahead.
+    clock_shift: float = 0
     # Take a picture if the values differ from the baseline. One is always taken of a failure.
     picture: bool = False
     # A browser's cookies and storage, as JSON, for a monitor with a login.
@@ -57,7 +48,6 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    wait_mode: WaitMode
     url: str
     seconds: float = 0.0
     values: Values = field(default_factory=dict)
@@ -66,10 +56,10 @@ class Reading:
     # None if nothing was loaded, as after a 304. The bodies that were kept go by their digests.
     recording: Recording | None = None
     bodies: dict[str, bytes] = field(default_factory=dict)
-    lean: bool = False
-    # The page's scripts would notice missing images; a picture of its values would.
-    listens_for_images: bool = False
-    shows_images: bool = False
+    # Whether the page's clock was moved on to a timer, and whether the page then asked for data. Its server would have
+    # had longer to prepare that answer in real time.
+    was_fast_forwarded: bool = False
+    asked_early: bool = False
     # Whether it was read from a document with bytes that read differently in different encodings.
     has_non_ascii_body: bool = False
     picture: bytes | None = None
@@ -80,11 +70,6 @@ class Reading:
     @property
     def lang(self) -> str:
         return self.recording.lang if self.recording else ""
-
-
-def is_shortcut(way: Plan | Reading) -> bool:
-    """Returns whether a plan or reading leaves out anything that a page could need."""
-    return way.lean or way.wait_mode == WaitMode.QUICK
 
 
 @dataclass(frozen=True, slots=True)

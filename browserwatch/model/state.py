@@ -8,7 +8,7 @@ from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import Failure
 from browserwatch.model.explanations import Explanation
-from browserwatch.model.readings import LoadProfile, Reading, WaitMode
+from browserwatch.model.readings import LoadProfile, Reading
 from browserwatch.model.recordings import Recording
 from browserwatch.model.renames import Rename
 from browserwatch.model.units import Units
@@ -42,8 +42,6 @@ class Shortcuts:
 
     reading_digest: str
     read_in_full_at: float
-    wait_mode: WaitMode
-    lean: bool
     profile: LoadProfile
 
 

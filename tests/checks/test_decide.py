@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 from browserwatch.checks.decide import decide, first_plan
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, Reading, WaitMode
-from browserwatch.model.recordings import Input, Recording
-from browserwatch.model.request_keys import request_key
+from browserwatch.model.readings import Plan, Reading
+from browserwatch.model.recordings import Recording
 from browserwatch.model.state import PriorState
 
 DOWN = Failure("network", "Down.")
@@ -19,27 +18,26 @@ class Checks:
     def __init__(self):
         self.known, self.now, self.plans = PriorState(), 1000.0, []
 
-    def __call__(self, *outcomes, data=(), **keys):
+    def __call__(self, *outcomes, asks_early=False, **keys):
         """`outcomes` are what successive readings give; the last repeats."""
         monitor = Monitor.model_validate({"name": "m", "url": "http://a.example/", "values": {"v": ".v"}, **keys})
         self.now += 1
         outcome, readings, self.plans = first_plan(monitor, self.known, self.now), [], []
         while isinstance(outcome, Plan):
-            self.plans.append((outcome.wait_mode, outcome.lean))
+            is_fast = bool(outcome.profile and outcome.profile.fast_forward)
+            self.plans.append("full" if outcome.profile is None else "fast" if is_fast else "real time")
             seen = outcomes[min(len(readings), len(outcomes) - 1)]
             failure, values = (seen, {}) if isinstance(seen, Failure) else (None, dict.fromkeys(monitor.values, seen))
-            made = () if outcome.lean else data
-            inputs = tuple(Input("data", request_key("GET", url), url, status=200, body_kind="json") for url in made)
-            recording = Recording("browser", monitor.url, inputs=inputs)
+            recording = Recording("browser", monitor.url)
             readings.append(
                 Reading(
-                    outcome.wait_mode,
                     monitor.url,
                     1,
                     values,
                     failure,
                     recording=recording,
-                    lean=outcome.lean,
+                    was_fast_forwarded=is_fast,
+                    asked_early=is_fast and asks_early,
                     plan=outcome,
                 )
             )
@@ -64,13 +62,13 @@ def kinds(verdict):
 
 def test_a_first_reading_is_patient_and_believed():
     check = Checks()
-    assert (check("a").status, check.plans) == ("first", [(WaitMode.FULL, False)])
+    assert (check("a").status, check.plans) == ("first", ["full"])
 
 
 def test_a_change_is_confirmed_patiently_and_the_second_reading_counts():
     check = started()
     verdict = check("b", "c")
-    assert [pace for pace, _ in check.plans] == [WaitMode.QUICK, WaitMode.FULL]
+    assert check.plans == ["fast", "full"]
     assert (verdict.status, verdict.alerts[0].old, verdict.alerts[0].new, verdict.state.seconds) == (
         "changed",
         "a",
@@ -84,7 +82,7 @@ def test_a_flicker_is_no_change_and_ends_a_shortcut():
     verdict = check("b", "a")
     assert (verdict.status, verdict.overturned, verdict.alerts) == ("unchanged", True, ())
     check("a")
-    assert check.plans[0][0] == WaitMode.SKIP_HANGING
+    assert check.plans == ["real time"]
 
 
 def test_a_failed_confirmation_fails_the_check():
@@ -94,7 +92,7 @@ def test_a_failed_confirmation_fails_the_check():
 
 def test_without_confirming_the_first_sight_is_believed_and_takes_no_shortcut():
     check = started(confirm=False)
-    assert (check("b", "a", confirm=False).status, check.plans) == ("changed", [(WaitMode.SKIP_HANGING, False)])
+    assert (check("b", "a", confirm=False).status, check.plans) == ("changed", ["real time"])
 
 
 def test_a_miss_under_shortcuts_is_tried_in_full_and_a_change_there_is_still_confirmed():
@@ -102,11 +100,11 @@ def test_a_miss_under_shortcuts_is_tried_in_full_and_a_change_there_is_still_con
     assert (check(MISSING, "b", "a").status, len(check.plans)) == ("unchanged", 3)
 
 
-def test_a_shortcut_that_loses_a_data_request_is_not_believed():
-    check = started(data=["api"])
-    assert check("a", "b", data=["api"]).status == "changed"
-    check("b", data=["api"])
-    assert check.plans == [(WaitMode.QUICK, False)]
+def test_a_page_that_asks_for_data_after_fast_forwarding_is_read_in_real_time():
+    check = started()
+    assert check("a", "b", asks_early=True).status == "changed"
+    check("b")
+    assert check.plans == ["real time"]
 
 
 def test_an_edit_starts_a_new_baseline_for_that_value_only():

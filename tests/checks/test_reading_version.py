@@ -5,7 +5,7 @@ import pytest
 from browserwatch.checks import store
 from browserwatch.checks.decide import decide
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, Reading, WaitMode
+from browserwatch.model.readings import Plan, Reading
 from browserwatch.model.state import CheckRecord, PriorState
 from browserwatch.model.units import ChosenPrice, Quantity
 from browserwatch.storage import history
@@ -22,7 +22,7 @@ def monitor_with(spec, **keys):
 def check(monitor, known, value):
     readings, outcome = [], Plan()
     while isinstance(outcome, Plan):
-        readings.append(Reading(WaitMode.FULL, monitor.url, values={"v": value}))
+        readings.append(Reading(monitor.url, values={"v": value}))
         outcome = decide(monitor, known, readings, 1000.0 + known.state.revision)
     return outcome
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from browserwatch.checks.decide import decide
 from browserwatch.checks.renames import MAX_RENAMES, follow_renames
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.renames import Rename
 from browserwatch.model.state import PriorState
 
@@ -18,7 +18,7 @@ def check(prior, values, page=PAGE, **keys):
     """Returns the verdict of reading the page, and the prior state of the next check."""
     monitor = Monitor(name="m", url="http://a.example/", confirm=False, values=values, **keys)
     read = {name: page[spec.select] for name, spec in monitor.values.items()}
-    verdict = decide(monitor, follow_renames(monitor, prior), [Reading(WaitMode.FULL, "", values=read)], 1)
+    verdict = decide(monitor, follow_renames(monitor, prior), [Reading("", values=read)], 1)
     return verdict, PriorState(verdict.state, read, 7)
 
 

@@ -6,7 +6,7 @@ from browserwatch.checks.decide import decide
 from browserwatch.metrics.registry import Metrics
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
 
@@ -23,7 +23,7 @@ def exported(*outcomes, spec=NUMBER, edited_to=None, **keys):
     known, metrics = PriorState(), Metrics()
     for now, outcome in enumerate(outcomes, 1):
         failure, values = (outcome, {}) if isinstance(outcome, Failure) else (None, {"v": outcome})
-        verdict = decide(monitor(spec), known, [Reading(WaitMode.FULL, "", 0.5, values, failure)], now)
+        verdict = decide(monitor(spec), known, [Reading("", 0.5, values, failure)], now)
         known = PriorState(verdict.state, values or known.baseline)
     metrics.update([(monitor(edited_to or spec), known.state)], lambda _: Secrets())
     return metrics

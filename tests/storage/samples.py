@@ -5,7 +5,7 @@ from browserwatch.checks.decide import decide
 from browserwatch.model.alerts import Notice
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.state import CheckRecord
 from browserwatch.storage import history
 
@@ -16,7 +16,7 @@ async def record(database, outcome, now, picture=None, name="m", select="p"):
     keys = {"name": name, "url": "http://a.example/", "confirm": False, "values": {"v": select}}
     [known] = await database.read(check_store.load_prior_states, [name])
     failure, values = (outcome, {}) if isinstance(outcome, Failure) else (None, {"v": outcome})
-    reading = Reading(WaitMode.FULL, "http://a.example/end", 1, values, failure, picture=picture)
+    reading = Reading("http://a.example/end", 1, values, failure, picture=picture)
     verdict = decide(Monitor.model_validate(keys), known, [reading], now)
     return CheckRecord(
         name,

@@ -13,7 +13,7 @@ from browserwatch.accounts.catalog import Catalog
 from browserwatch.checks import login_sessions, store
 from browserwatch.checks.decide import decide
 from browserwatch.config.load import load
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.state import CheckRecord
 from browserwatch.notify import outbox
 from browserwatch.storage import backups, pictures
@@ -59,7 +59,7 @@ async def test_checks_go_on_from_their_baselines_and_sign_ins(stored, opened):
     config = load(stored / "monitors.yaml")
     for name in ("shop", "balance", "feed"):
         [known] = await opened.read(store.load_prior_states, [name])
-        reading = Reading(WaitMode.FULL, "", values=known.baseline)
+        reading = Reading("", values=known.baseline)
         verdict = decide(config.monitors[name], known, [reading], known.state.checked_at + 1)
         assert (verdict.status, verdict.alerts, verdict.edited) == ("unchanged", (), ())
         assert await opened.write(store.store, [CheckRecord(name, known.state, verdict)]) == [True]

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from pathlib import Path
 
 from browserwatch.authoring.inspection import detailed_survey, shows_page
 from browserwatch.authoring.noise.classify import is_prose, moving_values
@@ -24,7 +23,6 @@ from browserwatch.model.values import Values, same
 # A day and some hours, so that the date, the weekday and the half of the day all change. The odd minutes keep a
 # timetable's next entry from showing the shifted time too.
 _CLOCK_SHIFT = 86400 + 13 * 3600 + 37 * 60 + 30
-_SHIFT_SCRIPT = Path(__file__).parent.with_name("js") / "shift_clock.js"
 
 
 async def find_noise(
@@ -72,14 +70,13 @@ async def _shifted_sample(loader: PageLoader, monitor: Monitor, clock: Callable[
     # A page that takes its session for expired may end it, and the checks share that session.
     if monitor.engine == "http" or not monitor.javascript or monitor.login:
         return None
-    script = f"({_SHIFT_SCRIPT.read_text(encoding='utf-8')})({_CLOCK_SHIFT * 1000})"
     try:
-        return await _sample(loader, monitor, lambda: clock() + _CLOCK_SHIFT, script)
+        return await _sample(loader, monitor, lambda: clock() + _CLOCK_SHIFT, _CLOCK_SHIFT)
     except ReadError:
         return None
 
 
-async def _sample(loader: PageLoader, monitor: Monitor, clock: Callable[[], float], init_script: str = "") -> Sample:
+async def _sample(loader: PageLoader, monitor: Monitor, clock: Callable[[], float], clock_shift: float = 0) -> Sample:
     async def survey(visit: Visit, reading: Reading) -> tuple[Reading, Survey]:
         frames = [None, *frames_of(monitor)] if shows_page(visit) and not reading.failure else []
         return reading, merge_surveys(
@@ -89,7 +86,7 @@ async def _sample(loader: PageLoader, monitor: Monitor, clock: Callable[[], floa
     started = clock()
     if monitor.engine == "http":
         reading, seen = (await _readings(loader, [monitor]))[0], Survey()
-    elif isinstance(outcome := await loader.inspect(monitor, survey, init_script), Failure):
+    elif isinstance(outcome := await loader.inspect(monitor, survey, clock_shift), Failure):
         raise ReadError.of(outcome)
     else:
         reading, seen = outcome

@@ -13,7 +13,7 @@ from browserwatch.engines.browser.rendering import Fetch, Rendering
 from browserwatch.engines.browser.sign_in import sign_in
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, Reading
+from browserwatch.model.readings import LoadProfile, Plan, Reading
 from browserwatch.model.steps import Login
 
 T = TypeVar("T")
@@ -34,8 +34,9 @@ class BrowserEngine:
         async def render(visit: Visit) -> list[Reading]:
             return await Rendering(visit, monitors, plans, login, self._download).run()
 
-        # A tab that has answered from a recording is never used again.
-        return await self._visit(monitors, _shared_plan(plans), render, fresh=plans[0].replay is not None)
+        plan = _shared_plan(plans)
+        # A tab that has answered from a recording, or whose clock is ahead, is never used again.
+        return await self._visit(monitors, plan, render, fresh=bool(plan.replay or plan.clock_shift))
 
     async def close(self) -> None:
         await self.pool.close()
@@ -51,16 +52,10 @@ class BrowserEngine:
         plan: Plan,
         login: Login | None,
         act: Callable[[Visit, Reading], Awaitable[T]],
-        init_script: str = "",
     ) -> T | Failure:
-        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`.
-
-        `init_script` runs in each document before the page's own scripts.
-        """
+        """Reads the page as a check would and then, whatever came of that, hands the open tab to `act`."""
 
         async def render(visit: Visit) -> T:
-            if init_script:
-                await visit.tab.context.add_init_script(init_script)
             [reading] = await Rendering(visit, [monitor], [plan], login, self._download).run()
             return await act(visit, reading)
 
@@ -70,8 +65,6 @@ class BrowserEngine:
         self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False
     ) -> T | Failure:
         monitor = monitors[0]
-        if not self.pool.takes_shortcuts:
-            plan = replace(plan, lean=False)
 
         def in_tab(tab: Tab) -> Awaitable[T]:
             tab.begin(monitor.url, any(map(frames_of, monitors)))
@@ -85,5 +78,9 @@ class BrowserEngine:
 
 def _shared_plan(plans: list[Plan]) -> Plan:
     """Returns the plan for one page load that serves them all. It takes only the shortcuts that each allows."""
-    careful = min(plans, key=lambda plan: plan.wait_mode)
-    return replace(careful, lean=all(plan.lean for plan in plans), record=any(plan.record for plan in plans))
+    profiles = [plan.profile for plan in plans if plan.profile]
+    profile = None
+    if len(profiles) == len(plans):
+        hanging = frozenset.intersection(*(one.hanging for one in profiles))
+        profile = LoadProfile(hanging, all(one.fast_forward for one in profiles))
+    return replace(plans[0], profile=profile, record=any(plan.record for plan in plans))

@@ -11,6 +11,7 @@ from playwright.async_api import Error
 from browserwatch.engines import deadlines
 from browserwatch.engines.browser.evidence import record_page
 from browserwatch.engines.browser.page import replay, steps
+from browserwatch.engines.browser.page.isolated_world import clock_shifter
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
 from browserwatch.engines.browser.page.queries import QueryResult, frames_of, presence, question, selectors_of
 from browserwatch.engines.browser.page.slow_queries import SlowQuery, watch_queries
@@ -74,19 +75,18 @@ class Rendering:
     async def _readings(self) -> list[Reading]:
         visit = self._visit
         if INTERRUPTED in (outcomes := [self.outcomes[name] for name in self._plans]):  # the tab no longer answers
-            unread = Reading(visit.plan.wait_mode, visit.summary.url)
+            unread = Reading(visit.summary.url)
             return [replace(unread, failure=POSTPONED if one == POSTPONED else INTERRUPTED) for one in outcomes]
         activity = visit.settler.latest.activity if visit.settler.latest else PageActivity()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
         recording, bodies = await self._recording()
         shared = Reading(
-            visit.plan.wait_mode,
             visit.summary.url,
             profile=visit.settler.profile(),
             recording=recording,
             bodies=bodies,
-            lean=visit.plan.lean,
-            listens_for_images=activity.listens_for_images,
+            was_fast_forwarded=visit.settler.fast_forwarded_at is not None,
+            asked_early=visit.settler.has_asked_early(),
             has_non_ascii_body=bool(self._document and not self._document.body.isascii()),
             session=await visit.briefly(visit.session()) if self._signed_in and not failed else None,
         )
@@ -106,13 +106,12 @@ class Rendering:
             return replace(shared, failure=outcome)
         failure, values = (visit.explained(outcome), {}) if isinstance(outcome, Failure) else (None, outcome)
         differs = failure or (plan.baseline is not None and not same_values(plan.baseline, values))
-        screenful = await visit.screenful(selectors_of(monitor)) if differs else None
+        screenful = await visit.screenful(selectors_of(monitor)) if differs and (failure or plan.picture) else None
         return replace(
             shared,
             values=values,
             failure=failure,
-            shows_images=bool(screenful and screenful["has_images"]),
-            picture=await visit.picture(screenful, plan.secrets) if screenful and (failure or plan.picture) else None,
+            picture=await visit.picture(screenful, plan.secrets) if screenful else None,
             seconds=monotonic() - visit.began,
         )
 
@@ -121,6 +120,8 @@ class Rendering:
         visit.tab.traffic.expect(
             [one for plan in self._plans.values() if plan.recording for one in plan.recording.inputs]
         )
+        if visit.plan.clock_shift:
+            await visit.tab.context.add_init_script(clock_shifter(visit.plan.clock_shift))
         if visit.plan.replay:
             await replay.install(visit.tab.context, visit.plan.replay)
         try:

@@ -12,7 +12,7 @@ from browserwatch.engines.outcomes import outcomes_of
 from browserwatch.engines.walls import PageSummary, page_failure, with_evidence
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import LoadProfile, Plan, Reading, WaitMode
+from browserwatch.model.readings import LoadProfile, Plan, Reading
 from browserwatch.model.steps import Login
 from browserwatch.model.values import Values
 
@@ -30,14 +30,8 @@ class HttpEngine:
     async def read(self, monitors: list[Monitor], plans: list[Plan], login: Login | None) -> list[Reading]:
         first, began = monitors[0], monotonic()
         # Validators are kept only with a baseline that was read from the very answer that they name.
-        conditional = plans[0].profile.validators
-        if any(plan.profile.validators != conditional or plan.baseline is None for plan in plans):
-            conditional = {}
-        wait_mode = (
-            WaitMode.SKIP_HANGING
-            if conditional or min(plan.wait_mode for plan in plans) > WaitMode.FULL
-            else WaitMode.FULL
-        )
+        known = [plan.profile.validators if plan.profile and plan.baseline is not None else {} for plan in plans]
+        conditional = known[0] if all(one == known[0] for one in known) else {}
 
         document, validators = None, conditional
         outcomes: list[Values | Failure]
@@ -60,7 +54,7 @@ class HttpEngine:
         status, seconds = document.status if document else None, monotonic() - began
         url = document.url if document else first.url
         summary = document.summary if document else PageSummary(url)
-        shared = Reading(wait_mode, url, seconds)
+        shared = Reading(url, seconds)
         if document and not (conditional and document.status == 304):
             recording, bodies = await record_document(first, document, plans, outcomes)
             shared = replace(shared, recording=recording, bodies=bodies, has_non_ascii_body=not document.body.isascii())

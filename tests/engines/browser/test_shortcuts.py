@@ -1,62 +1,51 @@
-"""Images are left out only while the page can't tell."""
+# ruff: noqa: E501 (each test page stays in one piece)
+"""A rendering may spare itself a wait, but never what the wait would have shown."""
 
 import pytest
 
-from tests.site import PIXEL, Page
+from tests.site import Page, text
 
-SET = "p.textContent = 'Open'"
-NOTICING = {
-    "an attribute": f'<img src=/pixel onload="{SET}">',
-    "a listener": f"<img id=i src=/pixel><script>i.addEventListener('load', () => {SET})</script>",
-    "a listener above": f"<script>document.addEventListener('load', () => {SET}, true)</script><img src=/pixel>",
-    "a detached image": f"<script>Object.assign(new Image(), {{onload() {{ {SET} }}, src: '/pixel'}})</script>",
-    "its size": f"<img id=i src=/pixel><script>onload = () => i.naturalWidth && ({SET})</script>",
-    "decoding": f"<img id=i src=/pixel><script>i.decode().then(() => {SET})</script>",
+TIMERS = {
+    "a timer": "setTimeout(show, 3000)",
+    "an interval that did nothing before": "setInterval(show, 4000)",
+    "a timer that checks the date": "const at = Date.now(); setTimeout(() => Date.now() - at > 2900 && new Date() - at > 2900 && show(), 3000)",
+    "a timer that checks the stopwatch": "const at = performance.now(); setTimeout(() => requestAnimationFrame(now => now - at > 2900 && performance.now() - at > 2900 && show()), 3000)",
+    "a timer that cancels a later one": "const late = setTimeout(() => p.textContent = 'Gave up', 4000); setTimeout(() => { clearTimeout(late); show() }, 2000)",
+    "a timer with arguments": "setTimeout(then => then(), 3000, show)",
 }
 
 
-@pytest.fixture(autouse=True)
-def pixel(site):
-    site["/pixel"] = PIXEL
+def test_fast_forwarding_runs_each_timer_as_real_time_would(watcher, site):
+    monitors = [watcher.monitor(name, url=f"{site.url}/{name}", confirm=True) for name in TIMERS]
+    for shown, status in (("Closed", "first"), ("Closed", "unchanged"), ("Open", "changed")):
+        for name, code in TIMERS.items():
+            site[f"/{name}"] = f"<p id=p>Wait</p><script>const show = () => p.textContent = '{shown}'; {code}</script>"
+        verdicts = [record.verdict for record in watcher.check_all(monitors)]
+        assert [(one.status, one.reading.values["text"]) for one in verdicts] == [(status, shown)] * len(TIMERS)
+        assert [one.reading.was_fast_forwarded for one in verdicts] == [status == "unchanged"] * len(TIMERS)
 
 
-def test_images_are_loaded_first_and_again_each_hour(watcher):
-    watcher.site["/"] = "<p>Closed</p><img src=/pixel>"
-    loads = []
-    for pause in (0, 0, 1800, 1801, 0):
-        watcher.clock.now += pause
-        watcher.check()
-        loads.append(watcher.site.hits("/pixel"))
-    assert loads == [1, 1, 1, 2, 2]
-
-
-@pytest.mark.parametrize("html", NOTICING.values(), ids=NOTICING)
-def test_a_page_that_starts_to_depend_on_an_image_is_read_in_full(watcher, html):
-    watcher.site["/"] = "<p id=p>Closed</p>"
+def test_a_page_that_asks_for_data_after_a_timer_is_read_in_real_time(watcher, site):
+    site["/"] = (
+        "<p id=p>Wait</p><script>setTimeout(() => fetch('/job').then(r => r.text()).then(t => p.textContent = t), 1500)</script>"
+    )
+    site["/job"] = [text("None"), text("None"), text("Found")]
     watcher.check()
-    watcher.site["/"] = f"<p id=p>Closed</p>{html}"
     verdict = watcher.check()
-    assert (verdict.status, verdict.reading.values, verdict.state.shortcuts.lean) == (
-        "changed",
-        {"text": "Open"},
-        False,
-    )
+    assert (verdict.reading.values, verdict.state.shortcuts.profile.fast_forward) == ({"text": "Found"}, False)
 
 
-def test_a_change_is_pictured_with_its_images(watcher):
-    watcher.site["/"] = "<p>Closed</p><img src=/pixel>"
-    watcher.check()
-    watcher.site["/"] = "<p>Open</p><img src=/pixel>"
-    reading = watcher.check().reading
-    assert (reading.lean, reading.picture[:3]) == (False, b"\xff\xd8\xff")
-
-
-def test_a_page_whose_layout_needs_images_gives_no_false_alert(watcher):
-    watcher.site["/"] = (
-        "<p id=p></p><img id=i src=/pixel><script>onload = () => p.textContent = i.offsetHeight</script>"
-    )
-    assert [watcher.check().status for _ in range(3)] == ["first", "unchanged", "unchanged"]
-    assert watcher.site.hits("/") == 4
+@pytest.mark.parametrize(
+    "code",
+    [
+        "new Date().constructor === Date",
+        "new Date(5) instanceof Date && +new Date(5) == 5",
+        "class Day extends Date {}; new Day() instanceof Day",
+        "Date.parse(Date()) > 0",
+    ],
+)
+def test_the_pages_clock_behaves_as_the_browsers_own(watcher, code):
+    assert watcher.value(f"<script>document.write(eval({code!r}))</script>") == "true"
 
 
 def test_monitors_of_one_page_share_a_rendering_and_its_confirmation(watcher):

@@ -78,6 +78,10 @@ globalThis.browserwatch = {
 
   html: (most) => document.documentElement?.outerHTML.slice(0, most) ?? "",
 
+  // Returns whether the hooks moved the page's clock on to the first of the timers with these keys.
+  fastForward: (channel, keys) =>
+    !dispatchEvent(new CustomEvent(`${channel}-forward`, { detail: `\n${keys.join("\n")}\n`, cancelable: true })),
+
   readXml(text, url, monitors) {
     const doc = parseXml(text, url);
     return doc && read(doc, monitors);
@@ -98,13 +102,8 @@ globalThis.browserwatch = {
     const box = node && boxOf(node);
     const elsewhere = Boolean(box) && (box.y < scrollY || box.y + Math.min(box.height, 60) > scrollY + innerHeight);
     const y = elsewhere ? Math.max(0, box.y - innerHeight / 3) : scrollY;
-    const showsImage = (element) => {
-      const { top, bottom } = element.getBoundingClientRect();
-      if (bottom + scrollY < y || top + scrollY > y + innerHeight || !element.checkVisibility()) return false;
-      return element.matches("img, video, iframe") || /url\("http/.test(getComputedStyle(element).backgroundImage);
-    };
     const clip = { x: scrollX, y, width: innerWidth, height: innerHeight, scale: 1 };
-    return { elsewhere, clip, has_images: sight.finder.elements.some(showsImage) };
+    return { elsewhere, clip };
   },
 
   // Stops the page for good and clears what belongs to the tab. No unload handler runs to leave anything behind.

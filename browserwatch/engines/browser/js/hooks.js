@@ -6,8 +6,13 @@
   const { keys } = Object;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
   const { toString } = Function.prototype;
-  const { charCodeAt, startsWith } = String.prototype;
-  const now = performance.now.bind(performance);
+  const { charCodeAt, includes, startsWith } = String.prototype;
+  const { sort } = Array.prototype;
+  const { setTimeout: startTimer, setInterval: startInterval, clearTimeout: stopTimer } = window;
+  const realTime = performance.now.bind(performance);
+  // The milliseconds that were skipped to reach timers, and those by which the date is ahead on top of that.
+  let skipped = 0, shifted = 0;
+  const now = () => realTime() + skipped;
   const table = () => ({ __proto__: null });
 
   const pending = table(); // by kind and id
@@ -27,11 +32,40 @@
     return hash;
   };
   const begin = (kind, name, delay) => ({ kind, key: `${kind}:${name}:${delay}`, delay, at: now(), runs: 0 });
+  const dueAt = (work) => (work.lastRun ?? work.at) + work.delay;
   const ran = (work) => {
     busyAt = work.lastRun = now();
     if (!work.runs++) work.firstRun = busyAt;
     rounds[work.key] = (rounds[work.key] ?? 0) + 1;
   };
+
+  // The page's clock, which the reader can put ahead.
+  const RealDate = Date, realDate = Date.now;
+  const date = () => realDate() + Math.round(skipped) + shifted;
+  wrap(RealDate, "now", { apply: date });
+  wrap(window, "Date", {
+    construct: (original, args, subclass) => construct(original, args.length ? args : [date()], subclass),
+    apply: () => new RealDate(date()).toString(),
+  });
+  RealDate.prototype.constructor = window.Date;
+  wrap(Performance.prototype, "now", { apply: (original, self) => apply(original, self, []) + skipped });
+  const wrapGetter = (owner, name, change) => {
+    const property = Object.getOwnPropertyDescriptor(owner, name);
+    wrap(property, "get", { apply: (get, self) => change(apply(get, self, [])) });
+    Object.defineProperty(owner, name, property);
+  };
+  wrapGetter(Performance.prototype, "timeOrigin", (origin) => origin + shifted);
+  wrapGetter(Intl.DateTimeFormat.prototype, "format", (format) => (moment = date()) => format(moment));
+  wrap(Intl.DateTimeFormat.prototype, "formatToParts", { apply: (parts, self, [moment = date()]) => apply(parts, self, [moment]) });
+  if (window.Temporal) {
+    const { Now, Instant } = window.Temporal;
+    const zoned = (zone = Now.timeZoneId()) => Instant.fromEpochMilliseconds(date()).toZonedDateTimeISO(zone);
+    wrap(Now, "instant", { apply: () => zoned().toInstant() });
+    wrap(Now, "zonedDateTimeISO", { apply: (_, __, [zone]) => zoned(zone) });
+    for (const part of ["DateTime", "Date", "Time"]) {
+      wrap(Now, `plain${part}ISO`, { apply: (_, __, [zone]) => zoned(zone)[`toPlain${part}`]() });
+    }
+  }
 
   const schedulers = [
     ["setTimeout", "clearTimeout", "timer", "t"],
@@ -51,20 +85,35 @@
           if (kind !== "interval") delete pending[ids + id];
         };
         if (typeof callback === "function") {
-          args[0] = function () {
+          args[0] = function (...given) {
             note();
-            return apply(callback, this, arguments);
+            if (kind === "frame") given[0] += skipped;
+            return apply(callback, this, given);
           };
         }
         const id = apply(schedule, self, args);
         if (typeof callback !== "function") apply(schedule, self, [note, args[1]]); // code given as a string
-        work.cancel = () => apply(cancel, window, [id]);
+        // The page keeps the first id, though the timer gets another each time that it is set again.
+        let presentId = id;
+        work.cancel = () => apply(cancel, window, [presentId]);
+        if (ids === "t" && typeof callback === "function") {
+          const [noted, delay, ...given] = args;
+          const fire = () => {
+            if (kind === "interval") presentId = apply(startInterval, window, [noted, delay, ...given]);
+            apply(noted, window, given);
+          };
+          work.setAgain = () => {
+            apply(stopTimer, window, [presentId]);
+            presentId = apply(startTimer, window, [fire, dueAt(work) - now()]);
+          };
+        }
         pending[ids + id] = work;
         return id;
       },
     });
     wrap(window, stop, {
       apply(original, self, args) {
+        pending[ids + args[0]]?.cancel();
         delete pending[ids + args[0]];
         return apply(original, self, args);
       },
@@ -197,7 +246,27 @@
     ended = true;
     for (const id in pending) pending[id].cancel?.();
   };
+  // Moves the clock on to the first of the named timers. A socket or a worker works in real time, and so forbids it.
+  const fastForward = (event) => {
+    const timers = [];
+    let first = Infinity;
+    for (const id in pending) {
+      const work = pending[id];
+      if (work.kind === "stream" || work.kind === "worker") return;
+      if (work.setAgain) timers[timers.length] = work;
+      if (work.setAgain && dueAt(work) < first && apply(includes, event.detail, [`\n${work.key}\n`])) first = dueAt(work);
+    }
+    if (first === Infinity || first - now() < 150) return;
+    skipped += first - now();
+    busyAt = now();
+    apply(sort, timers, [(one, other) => dueAt(one) - dueAt(other)]);
+    for (let i = 0; i < timers.length; i++) timers[i].setAgain();
+    event.preventDefault();
+  };
+  const shift = (event) => (shifted = event.detail);
   const serve = () => {
+    listen(window, `${channel}-forward`, fastForward);
+    listen(window, `${channel}-shift`, shift);
     listen(window, `${channel}-ask`, report);
     listen(window, `${channel}-end`, end);
   };

@@ -40,6 +40,11 @@ def hooks() -> str:
     return f"({(_SCRIPTS / 'hooks.js').read_text(encoding='utf-8')})('{CHANNEL}')"
 
 
+def clock_shifter(seconds: float) -> str:
+    """Returns a script that, run after the hooks and before the page's own, puts the page's clock that far ahead."""
+    return f"dispatchEvent(new CustomEvent('{CHANNEL}-shift', {{detail: {round(seconds * 1000)}}}))"
+
+
 @cache
 def _library(extras: frozenset[Script]) -> str:
     """Returns the in-page code without indentation and comment lines, since it is sent for every page."""

@@ -45,6 +45,12 @@ class QuietPeriod:
         return max(left, 0) + 0.002
 
 
+def only_timers_remain(poll: Poll) -> bool:
+    """Returns whether the page does nothing but wait for its own timers."""
+    only_timers = bool(poll.awaited_work) and all(one.kind in ("timer", "interval") for one in poll.awaited_work)
+    return only_timers and poll.is_parsed and poll.is_network_quiet
+
+
 def _until_fired(work: list[PendingWork]) -> float:
     """Returns how long to leave a page alone: it can't settle before the last of its awaited timers has fired."""
     due_in = [

@@ -6,31 +6,34 @@ when the page has been quiet for long enough.
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 
-from browserwatch.engines.browser.page.isolated_world import DocumentGone
+from browserwatch.engines.browser.page.isolated_world import CHANNEL, DocumentGone
 from browserwatch.engines.browser.page.observe import Observation, PageQueries, QueryResults, observe
 from browserwatch.engines.browser.page.request_waits import GRACE_SECONDS, RequestWaits
-from browserwatch.engines.browser.page.settle_rules import POLL_SECONDS, Poll, QuietPeriod
+from browserwatch.engines.browser.page.settle_rules import POLL_SECONDS, Poll, QuietPeriod, only_timers_remain
 from browserwatch.engines.browser.page.tab import Tab
 from browserwatch.engines.browser.page.wait_policy import (
     QUIET_SECONDS,
     PendingWork,
     WaitPolicy,
-    endless_animations,
-    idle_timers,
 )
 from browserwatch.model.readings import LoadProfile, Plan
+
+_AFTER_FAST_FORWARD_SECONDS = 0.03
 
 
 class Settler:
     def __init__(self, tab: Tab, plan: Plan) -> None:
         self._tab = tab
         self._traffic = tab.traffic
-        self._policy = WaitPolicy.at(plan.wait_mode, plan.profile)
+        self._policy = WaitPolicy(set(plan.profile.hanging if plan.profile else ()))
+        self._may_fast_forward = bool(plan.profile and plan.profile.fast_forward)
+        # When the page's clock was first moved on to a timer.
+        self.fast_forwarded_at: float | None = None
         self._known_hanging = frozenset(self._policy.hanging)
         self._results: QueryResults | None = None
-        self._results_moved_at = self._polled_at = 0.0
         # When each repeated request or callback last held up the present wait.
         self._awaited_at: dict[str, float] = {}
         self.latest: Observation | None = None
@@ -60,25 +63,40 @@ class Settler:
                 return seen
             if (pause := quiet.pause_after(poll)) is None:
                 return seen
-            await asyncio.sleep(pause)
+            await asyncio.sleep(_AFTER_FAST_FORWARD_SECONDS if await self._fast_forward(poll) else pause)
 
     def profile(self) -> LoadProfile:
         """Returns what this visit has shown of how the page loads."""
-        now, traffic = self._polled_at, self._traffic
+        traffic = self._traffic
         activity = self.latest.activity if self.latest else None
-        idle = idle_timers(activity, now - traffic.data_at, now - self._results_moved_at) if activity else set()
         ended = {request.key for request in traffic.ended} - {request.key for request in traffic.open.values()}
         ended |= {work.key for work in activity.work if work.runs} if activity else set()
-        return LoadProfile(
-            hanging=frozenset(self._policy.hanging - ended),
-            idle=frozenset(idle),
-            repeating=frozenset(self._policy.repeating | (endless_animations(activity) if activity else set())),
+        return LoadProfile(frozenset(self._policy.hanging - ended))
+
+    def has_asked_early(self) -> bool:
+        """Returns whether the page asked for data after its clock was moved on, other than to report to analytics."""
+        since = self.fast_forwarded_at
+        return since is not None and any(
+            one.began > since and one.kind in ("page", "data", "stream") and one.has_content
+            for one in self._traffic.recorded
+            if one.is_own_site or one.method == "GET"
         )
 
     def await_again(self) -> None:
         """Gives a full wait to the essential requests that were given up on so as to get on with the steps."""
         slow = {one.key for one in self._traffic.open.values() if one.is_essential and not one.answered}
         self._policy.hanging -= slow - self._known_hanging
+
+    async def _fast_forward(self, poll: Poll) -> bool:
+        """Moves the page's clock on to the next awaited timer, if nothing else is going on. Returns whether it did."""
+        if not (self._may_fast_forward and only_timers_remain(poll)) or self._traffic.open:
+            return False
+        now = monotonic()
+        with suppress(DocumentGone):
+            if await self._tab.world.call("fastForward", CHANNEL, [one.key for one in poll.awaited_work]):
+                self.fast_forwarded_at = self.fast_forwarded_at or now
+                return True
+        return False
 
     async def _wait_for_requests(self, requests: RequestWaits, until: float, is_pointless: Callable[[], bool]) -> None:
         while (now := monotonic()) < until and not is_pointless():
@@ -95,9 +113,8 @@ class Settler:
         """Observes the page once. With no `queries`, its values are not read."""
         now = monotonic()
         seen = self.latest = await observe(self._tab, queries or {})
-        self._polled_at = now
         if moved := queries is not None and seen.answers != self._results:
-            self._results, self._results_moved_at = seen.answers, monotonic()
+            self._results = seen.answers
         work = self._policy.awaited(seen.activity, now - self._traffic.data_at)
         self._awaited_at |= dict.fromkeys((one.key for one in work), now)
         return seen, Poll(

@@ -16,12 +16,12 @@ from browserwatch.engines.browser.page.recorder import Recorder
 from browserwatch.engines.browser.page.redaction import redacted_screenshot
 from browserwatch.engines.browser.page.settler import Settler
 from browserwatch.engines.browser.page.tab import Tab
-from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, could_still_change
+from browserwatch.engines.browser.page.wait_policy import could_still_change
 from browserwatch.engines.documents import is_html, refuse_unreadable
 from browserwatch.engines.walls import PageSummary, page_failure, with_evidence
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, is_shortcut
+from browserwatch.model.readings import Plan
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.text import one_line
 from browserwatch.model.urls import bare
@@ -106,8 +106,8 @@ class Visit:
     def worth_waiting(self, since: float) -> bool:
         """Returns whether something that has been missing since that time may yet appear."""
         now, latest = monotonic(), self.settler.latest
-        if now >= self.read_by or (is_shortcut(self.plan) and now - since > RESTLESS_SECONDS):
-            return False  # a shortcut may be the cause, and a full rendering will tell
+        if now >= self.read_by:
+            return False
         if latest is None or now - since < _MIN_WAIT or self.tab.traffic.open:
             return True
         return could_still_change(latest.activity, self.read_by - now)

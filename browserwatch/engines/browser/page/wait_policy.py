@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from browserwatch.model.readings import LoadProfile, WaitMode
-
 QUIET_SECONDS = 0.1
 # A page that polls, streams or ticks for ever is read after this long.
 RESTLESS_SECONDS = 5.0
@@ -44,21 +42,14 @@ class PageActivity:
 
 @dataclass(slots=True)
 class WaitPolicy:
-    """The keys of the work that a visit doesn't wait for: from earlier visits, if its mode allows, and its own."""
+    """The keys of the work that a visit doesn't wait for."""
 
+    # What never answered, in this visit or earlier ones, and what this visit has seen to repeat for ever.
     hanging: set[str]
-    idle: set[str]
-    repeating: set[str]
-
-    @classmethod
-    def at(cls, wait_mode: WaitMode, profile: LoadProfile) -> "WaitPolicy":
-        hanging = set(profile.hanging if wait_mode >= WaitMode.SKIP_HANGING else ())
-        if wait_mode >= WaitMode.QUICK:
-            return cls(hanging, set(profile.idle), set(profile.repeating))
-        return cls(hanging, set(), set())
+    repeating: set[str] = field(default_factory=set)
 
     def skips(self, key: str, rounds: int) -> bool:
-        return key in self.hanging or key in self.idle or (rounds > 0 and key in self.repeating)
+        return key in self.hanging or (rounds > 0 and key in self.repeating)
 
     def awaited(self, activity: PageActivity, data_age: float) -> list[PendingWork]:
         """Returns the work that is worth waiting for. `data_age` is how long ago the page last asked for data."""
@@ -84,22 +75,6 @@ def _may_bring_values(work: PendingWork, change_age: float) -> bool:
             return work.last_run_age < QUIET_SECONDS / 2
     # The first message on a socket is often just a greeting.
     return work.runs == 0 or work.last_run_age < _SHORT_TIMER
-
-
-def idle_timers(activity: PageActivity, data_age: float, values_age: float) -> set[str]:
-    """Returns the repeating timers that have done nothing. `values_age` is the time since the values last moved."""
-    intervals = [work for work in activity.work if work.kind == "interval"]
-
-    def did_nothing(work: PendingWork) -> bool:
-        # A slow one that redraws something is usually a slide show, so it is judged by the values alone.
-        change_age = activity.mutation_age if work.delay <= _SHORT_TIMER else values_age
-        return work.runs > 0 and min(data_age, change_age) > work.first_run_age
-
-    return {work.key for work in intervals} - {work.key for work in intervals if not did_nothing(work)}
-
-
-def endless_animations(activity: PageActivity) -> set[str]:
-    return {work.key for work in activity.work if work.kind == "frame" and work.rounds >= _FRAMES_A_SECOND}
 
 
 def could_still_change(activity: PageActivity, seconds_left: float) -> bool:

@@ -7,7 +7,7 @@ from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.browser.page.wait_policy import could_still_change
 from browserwatch.model.emptiness import has_shrunk, is_empty, is_placeholder, says_loading
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Plan, WaitMode
+from browserwatch.model.readings import Plan
 from browserwatch.model.values import Values
 
 
@@ -29,7 +29,7 @@ def reason_to_watch(visit: Visit, monitor: Monitor, plan: Plan, values: Values) 
         one.kind == "data" and not (one.answered or one.is_repeat or one.in_frame) for one in traffic.open.values()
     )
     is_blank = any(is_empty(value) or is_placeholder(value) for value in values.values())
-    if plan.wait_mode == WaitMode.FULL and is_blank and awaits_data:
+    if plan.profile is None and is_blank and awaits_data:
         return "a value is empty, and a data request is open"
 
     has_lost = any(

@@ -1,4 +1,4 @@
-"""Runs one Playwright driver and its browsers, and checks their health."""
+"""Runs one Playwright driver and its browser, and checks their health."""
 
 import asyncio
 import logging
@@ -34,7 +34,7 @@ _CRASH_REPORT_SECONDS = 5
 
 
 class BrowserInstance:
-    """A driver with two browsers, one that loads images and one that doesn't. Each starts on first use."""
+    """A driver and its browser, which starts on first use."""
 
     def __init__(
         self,
@@ -49,8 +49,8 @@ class BrowserInstance:
             raise NoBrowser(f"The browser has no temporary folder: {error}. Make room, or set TMPDIR.") from None
         self._watchdog = Watchdog(self._processes, self.mark_lost, self._on_overloaded)
         self._driver = asyncio.create_task(start_driver(self._processes.folder))
-        self._browsers: dict[bool, asyncio.Task[Browser]] = {}
-        self._sessions: list[CDPSession] = []
+        self._browser: asyncio.Task[Browser] | None = None
+        self._session: CDPSession | None = None
         self._orphan_removal = asyncio.create_task(asyncio.to_thread(remove_orphans))
         self._health_checks = asyncio.create_task(self._check_health())
         self._ping_task: asyncio.Task[None] | None = None
@@ -70,11 +70,10 @@ class BrowserInstance:
     def _is_running(self) -> bool:
         return self.state in (InstanceState.ACTIVE, InstanceState.RETIRED)
 
-    async def browser(self, lean: bool) -> Browser:
-        """Returns the browser that loads no images or fonts if `lean`, and the other one otherwise."""
-        if lean not in self._browsers:
-            self._browsers[lean] = asyncio.create_task(self._launch(lean))
-        return await asyncio.shield(self._browsers[lean])
+    async def browser(self) -> Browser:
+        """Returns the browser, which starts on first use."""
+        self._browser = self._browser or asyncio.create_task(self._launch())
+        return await asyncio.shield(self._browser)
 
     def watch_tab(self, tab: Tab) -> None:
         """Puts a new tab's renderer process under the watchdog."""
@@ -114,9 +113,9 @@ class BrowserInstance:
         self._on_lost(self)
 
     async def close(self) -> None:
-        """Stops the driver and its browsers, and leaves no process or file behind, whatever state they are in."""
+        """Stops the driver and its browser, and leaves no process or file behind, whatever state they are in."""
         self.state = InstanceState.CLOSED
-        tasks = [self._health_checks, *self._browsers.values(), *filter(None, [self._ping_task])]
+        tasks = [self._health_checks, *filter(None, [self._browser, self._ping_task])]
         try:
             for task in tasks:
                 task.cancel()
@@ -134,10 +133,10 @@ class BrowserInstance:
             async with asyncio.timeout(_STOP_SECONDS):
                 await (await asyncio.shield(self._driver)).stop()
 
-    async def _launch(self, lean: bool) -> Browser:
-        browser = await self._launcher.launch(await asyncio.shield(self._driver), lean, self._processes.flag)
+    async def _launch(self) -> Browser:
+        browser = await self._launcher.launch(await asyncio.shield(self._driver), self._processes.flag)
         browser.on("disconnected", lambda _: self.mark_lost("died"))
-        self._sessions.append(session := await browser.new_browser_cdp_session())
+        session = self._session = await browser.new_browser_cdp_session()
         if not self._launcher.is_remote:  # a remote browser has an environment of its own
             await answer_proxy_challenges(session)
         return browser
@@ -168,7 +167,7 @@ class BrowserInstance:
         began = monotonic()
         try:
             async with asyncio.timeout(FROZEN_SECONDS):
-                for session in self._sessions:
+                if session := self._session:
                     # This command passes through the driver, the browser and its network service.
                     await session.send("Storage.getCookies")
         except TimeoutError:

@@ -75,7 +75,6 @@ _FLAGS = (
     "--window-size=100,100",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
-_LEAN_FLAGS = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
 
 
 class NoBrowser(Exception):
@@ -101,12 +100,12 @@ class Launcher:
         self._was_connected = False
         self._start_lock = asyncio.Lock()
 
-    async def launch(self, playwright: Playwright, lean: bool, marker: str) -> Browser:
+    async def launch(self, playwright: Playwright, marker: str) -> Browser:
         """Starts a browser, or connects to the remote one. `marker` is a flag by which its processes can be found."""
         if self._settings.endpoint:
             return await self._connect(playwright, self._settings.endpoint)
         async with self._start_lock:  # so that a second start knows what the first found out
-            return await self._start_first_that_works(playwright, [*_FLAGS, *(_LEAN_FLAGS if lean else ()), marker])
+            return await self._start_first_that_works(playwright, [*_FLAGS, marker])
 
     async def _start_first_that_works(self, playwright: Playwright, flags: list[str]) -> Browser:
         """Tries each candidate in turn, since one may be a stub, as Ubuntu's chromium-browser is without its snap."""
@@ -177,7 +176,7 @@ class Launcher:
 
 
 async def start_driver(folder: Path) -> Playwright:
-    """Starts Playwright's driver. It and its browsers keep their temporary files in `folder`."""
+    """Starts Playwright's driver. It and its browser keep their temporary files in `folder`."""
     # The driver is a large Node program, which starts in half the time from compiled code.
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
     os.environ.setdefault("NODE_COMPILE_CACHE", f"{cache}/browserwatch/driver")

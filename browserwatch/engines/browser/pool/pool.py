@@ -55,8 +55,8 @@ class Pool:
     def __init__(self, settings: BrowserSettings, max_tabs: int) -> None:
         self._launcher = Launcher(settings)
         self._max_tabs = max_tabs
-        # Shortcuts rely on flags that only a browser started here is known to have.
-        self.takes_shortcuts = settings.endpoint is None
+        # Reusing a tab relies on flags that only a browser started here is known to have.
+        self._reuses_tabs = settings.endpoint is None
         self._active: BrowserInstance | None = None
         self._instances = set[BrowserInstance]()
         self._idle_timer: asyncio.TimerHandle | None = None
@@ -73,8 +73,8 @@ class Pool:
 
         After a browser error it tries again, further from other pages each time, until only the page can be to blame.
         """
-        kind = None if fresh or not self.takes_shortcuts else monitor.tab_kind
-        request = _VisitRequest(monitor, plan, act, (plan.lean, kind) if kind else None)
+        kind = None if fresh or not self._reuses_tabs else monitor.tab_kind
+        request = _VisitRequest(monitor, plan, act, kind)
         retries = RetryPolicy(self._previous_errors.pop(monitor.load_digest, None))
         while True:
             try:
@@ -193,7 +193,7 @@ class Pool:
                 return tab
             if idle and len(instance.leases) + len(idle) > self._max_tabs:
                 self._close_tab(instance, idle.take_oldest())
-        browser = await instance.browser(request.plan.lean)
+        browser = await instance.browser()
         lease.set_timeout(_OPEN_SECONDS)
         tab = await Tab.open(browser, request.monitor, request.plan.session, not request.reuse_key)
         instance.watch_tab(tab)

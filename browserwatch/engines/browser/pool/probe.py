@@ -29,7 +29,7 @@ async def try_browser(settings: BrowserSettings) -> BrowserProbe:
     launcher = Launcher(settings)
     instance = BrowserInstance(launcher)
     try:
-        browser = await instance.browser(lean=False)
+        browser = await instance.browser()
         async with asyncio.timeout(_DRAWING_SECONDS):
             page = await browser.new_page()
             await page.set_content(_PAGE)

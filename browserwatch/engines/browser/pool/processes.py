@@ -1,4 +1,4 @@
-"""Finds and removes the processes and temporary files of one driver and its browsers, even if they are frozen."""
+"""Finds and removes the processes and temporary files of one driver and its browser, even if they are frozen."""
 
 import fcntl
 import os
