@@ -92,7 +92,7 @@ def test_from_an_empty_install_to_a_change_its_diff_and_its_email(page, project,
             expect(page.locator("tr", has_text="three weeks")).to_contain_text("two days")
             expect(page.get_by_alt_text("Screenshot: After")).to_have_js_property("naturalWidth", 1280)
             [sent] = mail.wait_for(1, 90)
-            assert sent.recipients == ["buyer@example.com"] and "Espresso: price 429 → 389" in sent.subject
+            assert sent.recipients == ["buyer@example.com"] and "Espresso: price $429 → $389" in sent.subject
             assert "Rendered" not in sent.text
 
 
