@@ -8,7 +8,7 @@ from typing import Any, Literal
 from peewee import Database
 
 from browserwatch.model.identity import Identity
-from browserwatch.storage import recordings
+from browserwatch.storage import edit_logs, recordings
 from browserwatch.storage.tables import (
     AccountRow,
     DefinitionRow,
@@ -77,6 +77,7 @@ def purge(db: Database, kind: DefinitionKind, identity: Identity) -> None:
             column.model.delete().where(column == identity.qualified).execute(db)
         if kind == "monitor":
             recordings.delete(db, identity.qualified)
+            edit_logs.delete(db, identity.qualified)
 
 
 def orphans(db: Database) -> list[tuple[DefinitionKind, Identity]]:

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from browserwatch.checks import explain, store
 from browserwatch.checks.decide import decide, first_plan
+from browserwatch.checks.edits.follow import EditFollower
 from browserwatch.checks.logins import Logins
 from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.units import baseline_units
@@ -80,7 +81,9 @@ class Checker:
         async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
                 await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
-            loaded = await asyncio.gather(*(self._prior(config, monitor) for monitor in group))
+            edits = self._edit_follower(config, failure, accept)
+            stored = await asyncio.gather(*(self._prior(config, monitor) for monitor in group))
+            loaded = await asyncio.gather(*map(edits.begin, group, stored, map(config.secrets_for, group)))
 
             records, postponed = list[CheckRecord](), list[Monitor]()
             unsettled = [
@@ -90,14 +93,18 @@ class Checker:
             while asked := unsettled:
                 unsettled = []
                 plans = [replace(plan, units=baseline_units(monitor, known.state)) for monitor, known, plan, _ in asked]
-                latest = await self._take_readings(config, [one[0] for one in asked], plans, failure)
+                latest = await edits.read([one[0] for one in asked], plans)
                 for (_, _, _, readings), reading in zip(asked, latest, strict=True):
                     readings.append(reading)
-                decisions = [self._decide(monitor, known, readings, accept) for monitor, known, _, readings in asked]
+                decisions = [
+                    self._decide(monitor, edits.prior(monitor, known, readings), readings, accept)
+                    for monitor, known, _, readings in asked
+                ]
                 outcomes, settled = await sharing.gather_or_postpone(decisions), []
                 for (monitor, known, plan, readings), outcome in zip(asked, outcomes, strict=True):
                     if isinstance(outcome, Verdict):
                         outcome = await self._explained(outcome, known, config.secrets_for(monitor))
+                        outcome = await edits.conclude(monitor, outcome, readings)
                         settled.append(_record(config, monitor, known, outcome))
                     elif isinstance(outcome, Plan):
                         unsettled.append((monitor, known, outcome, readings))
@@ -132,6 +139,18 @@ class Checker:
             )
             [record] = await self._store(config, [monitor], [record])
         return record
+
+    def _edit_follower(self, config: Config, failure: Failure | None, accept: bool) -> EditFollower:
+        async def read(monitors: list[Monitor], plans: list[Plan]) -> list[Reading]:
+            return await self._take_readings(config, monitors, plans, failure)
+
+        async def decide_old(monitor: Monitor, known: PriorState, readings: list[Reading]) -> object:
+            outcome = await self._decide(monitor, known, readings, accept)
+            if isinstance(outcome, Verdict):
+                return await self._explained(outcome, known, config.secrets_for(monitor))
+            return outcome
+
+        return EditFollower(self._database, read, decide_old, self._clock())
 
     async def _prior(self, config: Config, monitor: Monitor) -> PriorState:
         prior = follow_renames(monitor, await self._load(monitor.name))
@@ -251,7 +270,7 @@ def _cleaned(reading: Reading, plan: Plan, secrets: Secrets) -> Reading:
 def _without_bodies(record: CheckRecord) -> CheckRecord:
     """Callers may keep the records of thousands of monitors, and need none of what their pages were sent."""
     reading = replace(record.verdict.reading, recording=None, bodies={}, plan=Plan())
-    return replace(record, verdict=replace(record.verdict, reading=reading, recording=None))
+    return replace(record, verdict=replace(record.verdict, reading=reading, recording=None, edit_log=None, entries=()))
 
 
 def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdict) -> CheckRecord:

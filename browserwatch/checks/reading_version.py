@@ -87,5 +87,7 @@ def without_outdated_baselines(monitor: Monitor, known: PriorState, reading: Rea
 
 def restart_cause(before: State, after: State, restarted: tuple[str, ...]) -> str:
     """Returns `upgraded` if none of the values whose baselines were restarted was edited, and otherwise `edited`."""
+    if before.settings_digest not in ("", after.settings_digest):
+        return "edited"
     digests = [{name: value.digest for name, value in state.values.items()} for state in (before, after)]
     return "upgraded" if all(digests[0].get(name) == digests[1].get(name) for name in restarted) else "edited"

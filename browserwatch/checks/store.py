@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from peewee import EXCLUDED, JOIN, Database, chunked, fn
@@ -14,7 +14,7 @@ from browserwatch.model.renames import with_present_names
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
-from browserwatch.storage import pictures, recordings
+from browserwatch.storage import edit_logs, pictures, recordings
 from browserwatch.storage.backend import RecordError
 from browserwatch.storage.documents import EXPLANATION, STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow, RecordingRow
@@ -97,6 +97,8 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
             continue
         if state.failure:
             entry_id = failure_id = _store_failure(db, record, failure_id)
+        elif record.verdict.entries:
+            entry_id, baseline_id = _store_entries(db, record, baseline_id)
         elif record.verdict.status != "unchanged" or record.verdict.edited:
             entry_id = baseline_id = _store_reading(db, record, baseline_id)
         else:
@@ -104,6 +106,8 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
         receivers = _receivers(record, json.loads(earlier_receivers or "{}"))
         if record.notice:
             outbox.enqueue(db, record.notice, receivers, entry_id)
+        if record.verdict.edit_log:
+            edit_logs.save(db, record.monitor, record.verdict.edit_log)
         if record.verdict.recording:
             recordings.save(db, record.monitor, record.verdict.recording, record.verdict.reading.bodies)
         if record.verdict.aged_baseline:
@@ -152,6 +156,16 @@ def _upsert_states(db: Database, rows: list[tuple[Any, ...]]) -> None:
     )
     if db.execute(upsert).rowcount != len(rows):
         raise RecordError("Another process was storing a check of the same monitor.")
+
+
+def _store_entries(db: Database, record: CheckRecord, previous_id: int | None) -> tuple[int, int]:
+    """Adds the several entries of a check after an edit. Returns the ids of the first change and of the baseline."""
+    entries = record.verdict.entries
+    ids = [
+        _store_reading(db, replace(record, verdict=entry), None if index else previous_id)
+        for index, entry in enumerate(entries)
+    ]
+    return next(entry_id for entry_id, entry in zip(ids, entries, strict=True) if entry.changed), ids[-1]
 
 
 def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -> int:

@@ -80,7 +80,7 @@ def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units
     table: dict[str, Scalar] = {}
     cell_spec = spec.model_copy(update={"rows": None})
     for raw_key, cells in found.rows:
-        if not (key := _remove_ignored(raw_key, ignore).replace("\n", " ")):
+        if not (key := remove_ignored(raw_key, ignore).replace("\n", " ")):
             continue
         try:
             entry = extract(cell_spec, ignore, replace(cells, lang=cells.lang or found.lang), {"": units.get(key, "")})
@@ -119,7 +119,7 @@ def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches, target: Tar
     if spec.json_path:
         # Tidying white space first would break some JSON, so the strings are cleaned as they come out.
         pieces = [item for piece in pieces for item in _from_json(spec, str(piece), ignore)]
-    pieces = [_remove_ignored(piece, ignore) if isinstance(piece, str) else piece for piece in pieces]
+    pieces = [remove_ignored(piece, ignore) if isinstance(piece, str) else piece for piece in pieces]
     if spec.regex:
         pieces = _from_regex(spec, "\n".join(map(show, pieces)))
     if len(pieces) > limits.ROWS:
@@ -135,7 +135,7 @@ def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches, target: Tar
     return pieces
 
 
-def _remove_ignored(text: str, ignore: Ignored) -> str:
+def remove_ignored(text: str, ignore: Ignored) -> str:
     text = normalise(text)
     for unwanted in ignore:
         if isinstance(unwanted, IgnoredPattern):
@@ -165,7 +165,7 @@ def _from_json(spec: ValueSpec, text: str, ignore: Ignored) -> list[Piece]:
 
 def _parse_json(text: str, ignore: Ignored) -> Any:
     """Parses the text as JSON. If that fails, tries again after `ignore` has removed what wraps it."""
-    for candidate in (text, _remove_ignored(text, ignore)) if ignore else (text,):
+    for candidate in (text, remove_ignored(text, ignore)) if ignore else (text,):
         try:
             return json.loads(candidate, strict=False)
         except ValueError:

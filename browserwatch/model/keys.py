@@ -59,6 +59,8 @@ class ReadingKey(Key):
     resets_baseline: bool
     # It is refused with `engine: http`.
     needs_browser: bool
+    # For a key that resets no baseline: a value that reads differently after an edit to it starts a new one.
+    alters_values: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +74,9 @@ class LoadingKey(Key):
     tab: Literal["any", "matching", "own"]
     # It must be stated here, because what is sent to a site so often holds a secret.
     secret: Secret | None = field()
+    alters_values: bool = True
+    # After an edit to it, the page may be loaded once more in the old way. Only such keys are stored for that.
+    can_be_repeated: bool = False
 
 
 class DeclaredModel(Model):

@@ -147,6 +147,7 @@ class Monitor(DeclaredModel):
             "The deadline for one reading. Default 30s.",
             resets_baseline=False,
             needs_browser=False,
+            alters_values=False,
             tab="any",
             secret=None,
         ),
@@ -194,6 +195,7 @@ class Monitor(DeclaredModel):
             "What is read, by name: a selector, or keys. Default: the page's visible text.",
             resets_baseline=False,
             needs_browser=False,
+            alters_values=False,
         ),
     ] = Field(default_factory=lambda: {"text": ValueSpec()}, min_length=1)
 
@@ -212,6 +214,7 @@ class Monitor(DeclaredModel):
             "`http` fetches with no browser, for `json`, `regex` or the whole body.",
             resets_baseline=False,
             needs_browser=False,
+            can_be_repeated=True,
             tab="any",
             secret=None,
         ),
@@ -222,6 +225,7 @@ class Monitor(DeclaredModel):
             "Sent to the monitor's own origin only.",
             resets_baseline=False,
             needs_browser=False,
+            can_be_repeated=True,
             tab="own",
             secret=Secret.BY_NAME,
         ),
@@ -232,6 +236,7 @@ class Monitor(DeclaredModel):
             "Sent to the monitor's own origin only.",
             resets_baseline=False,
             needs_browser=False,
+            can_be_repeated=True,
             tab="own",
             secret=Secret.COOKIES,
         ),
@@ -248,7 +253,14 @@ class Monitor(DeclaredModel):
     ] = None
     user_agent: Annotated[
         _HeaderText | None,
-        LoadingKey("The User-Agent header.", resets_baseline=False, needs_browser=False, tab="matching", secret=None),
+        LoadingKey(
+            "The User-Agent header.",
+            resets_baseline=False,
+            needs_browser=False,
+            can_be_repeated=True,
+            tab="matching",
+            secret=None,
+        ),
     ] = None
     locale: Annotated[
         _Locale | None,
@@ -256,6 +268,7 @@ class Monitor(DeclaredModel):
             "The language to ask for, like de or en-GB.",
             resets_baseline=True,
             needs_browser=False,
+            can_be_repeated=True,
             tab="matching",
             secret=None,
         ),
@@ -263,7 +276,12 @@ class Monitor(DeclaredModel):
     viewport: Annotated[
         Viewport,
         LoadingKey(
-            "The window's size, like 1280x720.", resets_baseline=False, needs_browser=False, tab="matching", secret=None
+            "The window's size, like 1280x720.",
+            resets_baseline=False,
+            needs_browser=False,
+            can_be_repeated=True,
+            tab="matching",
+            secret=None,
         ),
     ] = Viewport()
     proxy: Annotated[
@@ -282,6 +300,7 @@ class Monitor(DeclaredModel):
             "false: the page's scripts don't run.",
             resets_baseline=False,
             needs_browser=False,
+            can_be_repeated=True,
             tab="matching",
             secret=None,
         ),
@@ -293,6 +312,7 @@ class Monitor(DeclaredModel):
             "Error statuses that count as a page, like 404.",
             resets_baseline=False,
             needs_browser=False,
+            can_be_repeated=True,
             tab="any",
             secret=None,
         ),
@@ -313,6 +333,7 @@ class Monitor(DeclaredModel):
             "Which addresses an ordinary user's monitor may connect to.",
             resets_baseline=False,
             needs_browser=False,
+            alters_values=False,
             tab="own",
             secret=None,
             internal=True,

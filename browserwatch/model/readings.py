@@ -37,6 +37,8 @@ class Plan:
     # Keep every input's body, since this reading may become the baseline's recording.
     record: bool = False
     replay: Replay | None = None
+    # The values are those of settings that have been edited, so one that is missing is hardly waited for.
+    may_be_gone: bool = False
     # Why the reading is taken, for the log and the check's explanation, and how long to wait before it.
     reason: str = ""
     delay: float = 0

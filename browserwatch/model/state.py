@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import ConditionState
@@ -51,6 +51,8 @@ class State:
     # Oldest first.
     renames: tuple[Rename, ...] = ()
     shortcuts: Shortcuts | None = None
+    # The monitor's `reading_digest` when its `EditLog` was written.
+    settings_digest: str = ""
 
     status: Status | None = None
     checked_at: float | None = None
@@ -85,6 +87,32 @@ class PriorState:
 
 
 @dataclass(frozen=True, slots=True)
+class RetiredBaseline:
+    """A monitor's baseline as it stood when an edit took effect. The first three fields say when, and by what."""
+
+    retired_at: float
+    settings: dict[str, Any]
+    variant: str
+    states: dict[str, ValueState]
+    values: Values
+    recording: Recording | None = None
+    # The baseline that the next settings began with.
+    replaced_by: Values = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class EditLog:
+    """What is kept to follow a monitor's edits. checks/edits/settings.py makes the first two fields."""
+
+    # The keys by which the baseline was read, without secrets.
+    settings: dict[str, Any] = field(default_factory=dict)
+    # A digest of the keys that can make a site answer otherwise. It is empty if they are not known.
+    variant: str = ""
+    # Oldest first.
+    retired: tuple[RetiredBaseline, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     status: Status
     state: State
@@ -100,6 +128,9 @@ class Verdict:
     recording: Recording | None = None
     # The baseline with ages that have grown in this check, if there are any.
     aged_baseline: Values | None = None
+    # After an edit: the new log and, if the check makes several history entries, a verdict for each in order.
+    edit_log: EditLog | None = None
+    entries: tuple["Verdict", ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

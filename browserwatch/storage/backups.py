@@ -17,6 +17,7 @@ from browserwatch.storage.tables import (
     BlobUseRow,
     CredentialRow,
     DefinitionRow,
+    EditLogRow,
     EntryRow,
     MonitorRow,
     OutboxRow,
@@ -28,7 +29,7 @@ from browserwatch.storage.tables import (
 
 # A restore may overwrite the other tables, since even a `run` that has checked nothing writes to them.
 _HISTORY_TABLES = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow)
-TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow, RecordingRow, BlobRow, BlobUseRow)
+TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow, RecordingRow, EditLogRow, BlobRow, BlobUseRow)
 
 
 async def back_up(database: Database, file: Path) -> None:

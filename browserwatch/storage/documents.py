@@ -15,7 +15,7 @@ from browserwatch.model.alerts import Notice
 from browserwatch.model.explanations import Explanation
 from browserwatch.model.readings import SignIn
 from browserwatch.model.recordings import Recording
-from browserwatch.model.state import State
+from browserwatch.model.state import EditLog, State
 from browserwatch.storage import upgrades
 from browserwatch.storage.backend import RecordError
 from browserwatch.storage.text import without_surrogates
@@ -61,4 +61,5 @@ STATE = DocumentType("monitor state", State, {1: upgrades.state_from_1})
 NOTICE = DocumentType("alert", Notice, {1: upgrades.notice_from_1})
 SIGN_IN = DocumentType("login session", SignIn, {1: upgrades.sign_in_from_1})
 RECORDING = DocumentType("recording", Recording, {})
+EDIT_LOG = DocumentType("edit log", EditLog, {})
 EXPLANATION = DocumentType("explanation", Explanation, {})

@@ -80,6 +80,16 @@ class RecordingRow(Model):
         table_name = "recording"
 
 
+class EditLogRow(Model):
+    """A monitor's latest settings and the baselines that its edits have retired, as compressed JSON."""
+
+    monitor = TextField(primary_key=True)
+    document = BlobField()
+
+    class Meta:
+        table_name = "edit_log"
+
+
 class BlobRow(Model):
     """A compressed body, by the SHA-256 of its bytes."""
 

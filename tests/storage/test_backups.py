@@ -7,8 +7,9 @@ from browserwatch.model.identity import Identity
 from browserwatch.model.readings import SignIn
 from browserwatch.model.recordings import Input, Recording
 from browserwatch.model.request_keys import request_key
+from browserwatch.model.state import EditLog
 from browserwatch.notify import outbox
-from browserwatch.storage import backups, history, recordings
+from browserwatch.storage import backups, edit_logs, history, recordings
 from browserwatch.storage.database import Database
 from tests.storage.samples import DOWN, store
 
@@ -22,6 +23,7 @@ async def fill(database):
     await database.write(outbox.mark_failed, "team", "Revoked.", True)
     page = Input("page", request_key("GET", "http://a.example/"), "http://a.example/", digest="d")
     await database.write(recordings.save, "m", Recording("http", page.url, inputs=(page,)), {"d": b"\xff\0"})
+    await database.write(edit_logs.save, "m", EditLog({"ignore": ["a"]}, "variant"))
 
 
 def all_rows(db):

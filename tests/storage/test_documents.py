@@ -7,14 +7,14 @@ import pytest
 
 from browserwatch.model.state import State
 from browserwatch.storage.database import DatabaseError
-from browserwatch.storage.documents import EXPLANATION, FORMAT, NOTICE, RECORDING, SIGN_IN, STATE
+from browserwatch.storage.documents import EDIT_LOG, EXPLANATION, FORMAT, NOTICE, RECORDING, SIGN_IN, STATE
 
 KEYS = Path(__file__).with_name("stored") / "keys.json"
 
 
 def present_keys():
     found = {}
-    for document in (STATE, NOTICE, SIGN_IN, RECORDING, EXPLANATION):
+    for document in (STATE, NOTICE, SIGN_IN, RECORDING, EXPLANATION, EDIT_LOG):
         schema = document.adapter.json_schema()
         for one in (schema, *schema.get("$defs", {}).values()):
             if "properties" in one:

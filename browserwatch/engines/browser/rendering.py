@@ -37,6 +37,8 @@ Fetch = Callable[[Monitor, str, Sequence[tuple[str, str]]], Awaitable[Document]]
 
 # No monitor's name has a slash in it.
 _SIGNED_IN = "/signed in"
+# How long a value that may be gone is waited for, once the page has settled.
+_GRACE_SECONDS = 3.0
 
 
 class Rendering:
@@ -149,12 +151,25 @@ class Rendering:
                     continue
                 if not isinstance(outcome, Failure) or not _may_yet_appear(outcome):
                     self.outcomes[monitor.name] = outcome
+                elif self._plans[monitor.name].may_be_gone:
+                    if not visit.worth_waiting(since) or self._is_past_grace(since):
+                        self.outcomes[monitor.name] = outcome
                 elif not visit.worth_waiting(since):
                     self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
-            if not all(isinstance(outcome, Unfinished) for outcome in self.outcomes.values()):
+            if self._holds_others_up(since):
                 self._fail(POSTPONED)  # those that have an outcome don't wait for another's missing value
             await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
         return None
+
+    def _holds_others_up(self, since: float) -> bool:
+        """Returns whether a monitor has its outcome. One by old settings doesn't count, and gets a short grace."""
+        present = {name for name, plan in self._plans.items() if not plan.may_be_gone}
+        if all(isinstance(self.outcomes[name], Unfinished) for name in present & self.outcomes.keys()):
+            return False
+        return bool(present - self.outcomes.keys()) or self._is_past_grace(since + 1)
+
+    def _is_past_grace(self, since: float) -> bool:
+        return monotonic() - since > min(_GRACE_SECONDS, self._visit.monitor.timeout / 4)
 
     def _keeps_watching(self, monitor: Monitor, values: Values) -> bool:
         reason = reason_to_watch(self._visit, monitor, self._plans[monitor.name], values)
