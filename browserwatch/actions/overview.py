@@ -10,10 +10,12 @@ from browserwatch.actions import overview_queries
 from browserwatch.actions.overview_queries import CheckSummary, Series
 from browserwatch.checks import store
 from browserwatch.checks.renames import follow_renames
+from browserwatch.checks.units import baseline_units
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
+from browserwatch.model.units import Units
 from browserwatch.model.users import User
 from browserwatch.model.values import Values, numbers
 from browserwatch.service.service import Service
@@ -48,6 +50,8 @@ class MonitorView:
     changed_at: float | None
     next_check_at: float | None
     trends: Series
+    # The units of its numbers, by value name.
+    units: dict[str, Units]
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +163,7 @@ class Overview:
             changed_at=max((kept.changed_at for kept in state.values.values() if kept.changed_at), default=None),
             next_check_at=self._service.scheduler.due_at(monitor.name),
             trends=trends,
+            units=baseline_units(monitor, state),
         )
 
 

@@ -12,6 +12,7 @@ from rich.text import Text
 from browserwatch.cli.common import out
 from browserwatch.model.errors import Failure
 from browserwatch.model.text import counted, one_line
+from browserwatch.model.units import unit_of, with_unit
 from browserwatch.model.values import Value, Values, show
 
 _COLOURS = {
@@ -36,7 +37,7 @@ def brief(value: Value) -> str:
     if isinstance(value, list | dict):
         size = counted(len(value), "item" if isinstance(value, list) else "row")
         return f"{size}: {one_line(show(value)[:200].replace(chr(10), ', '), 50)}" if value else size
-    text = show(value)
+    text = with_unit(value, unit_of(value))
     more = f" ({counted(text.count(chr(10)) + 1, 'line')})" if "\n" in text else ""
     return one_line(text, 60) + more
 

@@ -22,7 +22,7 @@ _ANY_UNIT = Target()
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class NumberStyle:
     """What is known about how the text writes numbers."""
 
     decimal: str | None = None
@@ -31,12 +31,12 @@ class Style:
     maybe_for_programs: bool = False
 
 
-def read_number(text: str, style: Style, target: Target = _ANY_UNIT) -> int | float:
+def read_number(text: str, style: NumberStyle, target: Target = _ANY_UNIT) -> int | float:
     """Returns the number in the target's unit, as a Quantity if it has a unit. Raises a ReadError if there is none."""
     return in_unit(text, read_shown(text, style, target), target)
 
 
-def read_shown(text: str, style: Style, target: Target = _ANY_UNIT) -> Shown:
+def read_shown(text: str, style: NumberStyle, target: Target = _ANY_UNIT) -> Shown:
     """Returns the one number in the text, in the unit that the text shows.
 
     1. Finds each amount, and joins those that belong together.
@@ -66,7 +66,7 @@ def read_shown(text: str, style: Style, target: Target = _ANY_UNIT) -> Shown:
     return first
 
 
-def _suiting(amounts: list[Amount], style: Style, target: Target) -> list[Amount]:
+def _suiting(amounts: list[Amount], style: NumberStyle, target: Target) -> list[Amount]:
     """Drops the amounts that are plainly something else, as 3 and £305 are in `3 left at $389 (£305)` for dollars."""
     labels = [_unit_of(amount, style, target) for amount in amounts]
     suits = [convert(label, target) is not None for label in labels]
@@ -77,7 +77,7 @@ def _suiting(amounts: list[Amount], style: Style, target: Target) -> list[Amount
     return [amount for amount, fits, doubt in zip(amounts, suits, in_doubt, strict=True) if fits or doubt]
 
 
-def _unit_of(amount: Amount, style: Style, target: Target) -> Shown:
+def _unit_of(amount: Amount, style: NumberStyle, target: Target) -> Shown:
     """Returns the amount's unit, on the number 0."""
     if amount.currency:
         unit = locales.local_currency(amount.currency, style.lang) + (f"/{amount.per.symbol}" if amount.per else "")
@@ -89,7 +89,7 @@ def _unit_of(amount: Amount, style: Style, target: Target) -> Shown:
     return Shown(Fraction(), likeliest.symbol)
 
 
-def evaluate(amount: Amount, style: Style, target: Target = _ANY_UNIT) -> Shown:
+def evaluate(amount: Amount, style: NumberStyle, target: Target = _ANY_UNIT) -> Shown:
     """Returns an amount's number and unit. A compound is given in its smallest unit."""
     number = _magnitude(amount, style)
     if amount.parts:
@@ -99,7 +99,7 @@ def evaluate(amount: Amount, style: Style, target: Target = _ANY_UNIT) -> Shown:
     return replace(_unit_of(amount, style, target), number=-number if amount.negative else number)
 
 
-def _magnitude(amount: Amount, style: Style) -> Fraction:
+def _magnitude(amount: Amount, style: NumberStyle) -> Fraction:
     if amount.ambiguity:
         raise ReadError("ambiguous", f"{one_line(amount.digits, 40)!r} {amount.ambiguity}.")
     if len(amount.digits) > _MAX_DIGITS:
@@ -115,7 +115,7 @@ def _magnitude(amount: Amount, style: Style) -> Fraction:
     return Fraction(Decimal(f"{grouped.replace('_', '')}.{fraction}0e{amount.exponent}"))
 
 
-def _decimal_mark(amount: Amount, style: Style) -> str | None:
+def _decimal_mark(amount: Amount, style: NumberStyle) -> str | None:
     """Returns the separator that starts the fraction, or None for a whole number."""
     digits = amount.digits
     if DECIMAL in digits:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from browserwatch.extract.amounts import Rank, find_amounts, normalise_digits
 from browserwatch.extract.conversion import Shown, Target, convert, exact
 from browserwatch.extract.joins import join_amounts
-from browserwatch.extract.numbers import Style, evaluate, read_shown
+from browserwatch.extract.numbers import NumberStyle, evaluate, read_shown
 from browserwatch.extract.product_choice import Source, main_sources, named_offers
 from browserwatch.extract.structured_data import Offer, ProductData, Written, parse_products
 from browserwatch.model.availability import IN_STOCK, SOLD_OUT, best_availability
@@ -45,7 +45,7 @@ def product_facts(data: ProductData, spec: ValueSpec, lang: str, target: Target)
     sources = main_sources(products, data)
     if spec.product == "name":
         return list(next((source.names for source in sources if source.names), ()))
-    page = _Page(data, Style(spec.decimal, lang), target)
+    page = _Page(data, NumberStyle(spec.decimal, lang), target)
     is_disputed = len({one.number for product in products for one in page.prices(product.offers, lenient=True)}) > 1
 
     numbered = next((source.offers for source in sources if source.offers), ())
@@ -77,7 +77,7 @@ def product_facts(data: ProductData, spec: ValueSpec, lang: str, target: Target)
 class _Page:
     """Reads the prices in a page's data, and says which of them the page shows."""
 
-    def __init__(self, data: ProductData, style: Style, target: Target) -> None:
+    def __init__(self, data: ProductData, style: NumberStyle, target: Target) -> None:
         self.target, self._style = target, style
         self._lines = [(list(_shown_amounts(text, style)), size) for text, size in data.shown_prices]
         self._shown = {float(amount.number) for amounts, _ in self._lines for amount in amounts}
@@ -133,7 +133,7 @@ class _Page:
         return _Price(float(exact(shown.number)), currency or shown.unit.partition("/")[0], written)
 
 
-def _shown_amounts(line: str, style: Style) -> Iterable[Shown]:
+def _shown_amounts(line: str, style: NumberStyle) -> Iterable[Shown]:
     """Yields the amounts in a line that could be a current price."""
     text = normalise_digits(normalise(line))
     amounts = join_amounts(text, find_amounts(text, style.lang), style.lang)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 
 from browserwatch.extract.conversion import SharedUnits, Target, as_shown, in_unit
-from browserwatch.extract.numbers import Style, read_number
+from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.extract.products import product_facts
 from browserwatch.extract.structured_data import ProductData
 from browserwatch.model import limits, patterns
@@ -232,7 +232,9 @@ def _single_number(spec: ValueSpec, pieces: list[Piece], lang: str, target: Targ
         # Product data is meant to be written with a dot, but some shops write it as their customers would.
         decimal = spec.decimal or ("." if spec.product and re.fullmatch(r"\d+\.\d+", piece) else None)
         try:
-            numbers[piece] = read_number(piece, Style(decimal, lang, bool(spec.attribute or spec.json_path)), target)
+            numbers[piece] = read_number(
+                piece, NumberStyle(decimal, lang, bool(spec.attribute or spec.json_path)), target
+            )
         except ReadError as error:
             if any(map(str.isdecimal, piece)):
                 # Digits that make no number are not an absent number, whatever `optional` says.

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from browserwatch.extract.numbers import Style, read_number
+from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.importers import regexes
 from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported
 from browserwatch.importers.fields import FieldReader
@@ -78,6 +78,6 @@ def _set_baseline(draft: MonitorDraft, current: Any, value: dict[str, Any]) -> N
         return
     try:
         decimal = value.get("decimal") if isinstance(current, str) else "."
-        draft.baseline = {_VALUE: read_number(text, Style(decimal, "", False))}
+        draft.baseline = {_VALUE: read_number(text, NumberStyle(decimal, "", False))}
     except ReadError:
         raise Unsupported("it is not clearly one number. The first check sets the baseline.") from None

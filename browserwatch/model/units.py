@@ -146,13 +146,12 @@ def parse_unit(typed: str) -> str:
     if measure := measure_named(typed):
         return measure.symbol
     mark, slash, per = typed.partition("/")
-    currency = currency_named(mark) or currency_named(mark.upper())
+    is_sign = len(mark) == 1 and unicodedata.category(mark) == "Sc"
+    currency = currency_named(mark) or currency_named(mark.upper()) or (mark if is_sign else None)
     if currency and not slash:
         return currency
     if currency and (measure := measure_named(per)):
         return f"{currency}/{measure.symbol}"
-    if len(typed) == 1 and unicodedata.category(typed) == "Sc":
-        return typed
     raise ValueError(
         f"{typed!r} is not a unit. Write a currency (EUR, $) or a symbol such as MB, GiB, ms, min, h, d, km, kg, L, "
         "kWh, Mbit/s or %. A count of things needs no `unit`."

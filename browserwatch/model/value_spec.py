@@ -79,7 +79,7 @@ class ValueSpec(DeclaredModel):
     nth: Annotated[
         Annotated[int, Field(ge=1)] | None,
         ReadingKey(
-            "Take the Nth regex match or, with no regex, the Nth node. From 1.",
+            "Take the Nth regex match or, with no regex, the Nth node or product offer. From 1.",
             resets_baseline=True,
             needs_browser=False,
         ),

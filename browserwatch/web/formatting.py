@@ -7,6 +7,7 @@ from itertools import zip_longest
 from browserwatch.model.diffs import Line
 from browserwatch.model.errors import Reason
 from browserwatch.model.text import counted, one_line
+from browserwatch.model.units import with_unit
 from browserwatch.model.values import Value, show
 
 FAILURE_TITLES: dict[Reason, str] = {
@@ -42,12 +43,12 @@ def format_number(number: float, brief: bool = False) -> str:
     return f"{number:,}".removesuffix(".0")
 
 
-def format_brief(value: Value, limit: int = 60) -> str:
+def format_brief(value: Value, limit: int = 60, unit: str = "") -> str:
     """Returns a one-line summary of a value."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        return format_number(value)
+        return with_unit(value, unit, format_number(value))
     if isinstance(value, list | dict):
         return counted(len(value), "item" if isinstance(value, list) else "row")
     return counted(value.count("\n") + 1, "line") if value and "\n" in value else one_line(show(value), limit)

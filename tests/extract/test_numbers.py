@@ -5,7 +5,7 @@ from babel.numbers import format_compact_decimal, format_currency, format_decima
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from browserwatch.extract.numbers import Style, read_number
+from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.model.currencies import SHARED_MARKS
 from browserwatch.model.errors import ReadError
 from browserwatch.model.text import normalise
@@ -23,7 +23,7 @@ minor_units = st.integers(-(10**9), 10**9) | st.integers(1000, 999_999)
 
 def read(text, lang="en", **style):
     try:
-        return read_number(normalise(text), Style(lang=lang, **style))
+        return read_number(normalise(text), NumberStyle(lang=lang, **style))
     except ReadError as error:
         return error.failure.reason
 

@@ -9,7 +9,7 @@ import regex
 
 from browserwatch.engines.browser.survey.nodes import POSITION_COST
 from browserwatch.engines.browser.survey.numbers import NumberSpan, find_numbers, is_amount, is_bare_number
-from browserwatch.extract.numbers import Style
+from browserwatch.extract.numbers import NumberStyle
 from browserwatch.model.errors import ReadError
 from browserwatch.model.text import one_line
 from browserwatch.model.values import Value
@@ -42,12 +42,12 @@ class SearchTerm:
         typed = find_numbers(self.text)[:1]
         if not typed or not _may_equal(typed[0], span):
             return None
-        meant = {typed[0].number(Style(decimal)) for decimal in self.decimal or ".,"}
+        meant = {typed[0].number(NumberStyle(decimal)) for decimal in self.decimal or ".,"}
         # Where the page leaves the decimal mark open, what was typed may settle it.
-        decimals = [self.decimal] if self.decimal or span.number(Style(lang=lang)) is not None else list(".,")
+        decimals = [self.decimal] if self.decimal or span.number(NumberStyle(lang=lang)) is not None else list(".,")
         matches = []
         for decimal in decimals:
-            if (number := span.number(Style(decimal, lang))) is None:
+            if (number := span.number(NumberStyle(decimal, lang))) is None:
                 continue
             if number in meant or span.digits == typed[0].digits:
                 matches.append((EQUAL, number, decimal))

@@ -9,6 +9,7 @@ from browserwatch.authoring.add.candidates import AS_TYPED, EQUAL, INCIDENTAL, C
 from browserwatch.authoring.wildcards import literal
 from browserwatch.engines.browser.survey.nodes import Node, Survey
 from browserwatch.engines.browser.survey.numbers import NUMBER, NumberSpan, find_numbers, is_part_of_amount
+from browserwatch.extract.unit_words import measures_after
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model.errors import ReadError
 from browserwatch.model.value_spec import ValueSpec
@@ -20,6 +21,8 @@ _WORDS_COST, _REGEX_COST, _WHOLE_PAGE_COST = 1, 6, 14
 # Added for each level further out, where other text is likelier to appear beside the value.
 _CLIMB_COST = 1.25
 _MAX_LABELLED = 80
+_ANY_UNIT = r" ?[\p{L}/²³]+"
+_ANY_TIME = r" ?\p{L}+(?:\.?,? ?\d+ ?\p{L}+)*"
 
 
 def candidates(survey: Survey, term: SearchTerm) -> list[Candidate]:
@@ -87,7 +90,11 @@ def _number_locators(
         else:
             # Unless it is cut out, another number nearby would be read on the day that this one is missing.
             same = [span] if container is node else [one for one in inside if one.digits == span.digits]
-            unique = (one for one in _regexes(same[0], container is not node) if _is_unique(one, container.number_text))
+            unique = (
+                one
+                for one in _regexes(same[0], node.lang, container is not node)
+                if _is_unique(one, container.number_text)
+            )
             if len(same) != 1 or not (pattern := next(unique, None)):
                 continue
             narrowing, extra = {"regex": pattern}, _REGEX_COST * (container is not node)
@@ -97,7 +104,7 @@ def _number_locators(
                     ({"select": selector} if selector else {}) | narrowing | typed,
                     cost + extra + _climb_cost(node, container, climbed),
                 )
-    for pattern in _regexes(span, needs_words=True):
+    for pattern in _regexes(span, node.lang, needs_words=True):
         if _reads({"regex": pattern} | typed, node) == number:
             yield Locator({"regex": pattern} | typed, _WHOLE_PAGE_COST)
 
@@ -111,10 +118,14 @@ def _climb_cost(node: Node, container: Node, climbed: int) -> float:
     return _CLIMB_COST * (climbed + bool(node.group_selectors))
 
 
-def _regexes(span: NumberSpan, needs_words: bool) -> Iterator[str]:
+def _regexes(span: NumberSpan, lang: str, needs_words: bool) -> Iterator[str]:
     """Yields regexes that match the words beside the number too, so that its sign, currency and scale are read."""
     last_word, first_word = regex.search(r"\S* ?\Z", span.prefix), regex.match(r" ?\S*", span.suffix)
     assert last_word and first_word
+    measures, _ = measures_after(span.suffix, lang)
+    if measures and measures[0].symbol[0].isalpha() and regex.search(r"\p{L}{2}", last_word[0]):
+        # Tomorrow it may be in GB and not MB, or be `1 h 20 min`, so the label finds it and any unit may follow.
+        yield literal(last_word[0]) + NUMBER + (_ANY_TIME if measures[0].dimension == "time" else _ANY_UNIT)
     for prefix, suffix in dict.fromkeys([(last_word[0], first_word[0]), (span.prefix, span.suffix)]):
         if not needs_words or regex.search(r"\p{L}{2}", prefix + suffix):
             start = "^" * (span.starts_line and prefix == span.prefix and not regex.search(r"\p{L}", prefix))

@@ -9,6 +9,7 @@ from browserwatch.authoring.add.candidates import Candidate, SearchTerm
 from browserwatch.authoring.add.find_in_json import in_json, likeliest
 from browserwatch.authoring.add.locate import SearchResult, locate
 from browserwatch.authoring.page_loader import PageLoader
+from browserwatch.authoring.units import unit_to_write
 from browserwatch.model.errors import Failure, UserError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
@@ -66,7 +67,7 @@ class Proposer:
             notes.append(
                 _MOVES_NOTE.format(first=one_line(show(candidate.value), 40), second=one_line(show(second), 40))
             )
-        proposal = Proposal(entry, reading.values, notes)
+        proposal = Proposal(_with_units(entry, reading.values), reading.values, notes)
         if not result.is_page:
             return await self._without_browser(proposal)
         return replace(proposal, without_browser=await self._from_data_call(result, candidate, name))
@@ -88,7 +89,7 @@ class Proposer:
             return self.loader.secrets.mask_failure(failure)
         if not facts and not same_values(readings[0].values, result.reading.values):
             notes.append("Its text moves by itself. `browserwatch noise` finds the rules that silence that.")
-        proposal = Proposal(entry, readings[0].values, notes)
+        proposal = Proposal(_with_units(entry, readings[0].values), readings[0].values, notes)
         return proposal if result.is_page else await self._without_browser(proposal)
 
     def _entry(self, values: MonitorKeys | None) -> MonitorKeys:
@@ -131,6 +132,16 @@ class Proposer:
             return None
         entry = next(entry for entry, one in found if one is source) | {"values": {name: source.locators[0].keys}}
         return entry if await self._fetched(entry) == {name: candidate.value} else None
+
+
+def _with_units(entry: MonitorKeys, values: Values) -> MonitorKeys:
+    """Writes down the unit that each number was read in, so that the file says what its thresholds mean."""
+    units = {name: {"unit": unit} for name, value in values.items() if (unit := unit_to_write(value))}
+    if not units:
+        return entry
+    return entry | {
+        "values": {name: keys | units[name] if name in units else keys for name, keys in entry["values"].items()}
+    }
 
 
 def _short(keys: MonitorKeys) -> MonitorKeys | str:

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from browserwatch.authoring.units import unit_to_write
 from browserwatch.engines.browser.page.drawn_secrets import Box
 from browserwatch.engines.browser.page.redaction import Covers
 from browserwatch.engines.browser.survey.nodes import POSITION_COST, Node, Survey, as_exclusion
-from browserwatch.engines.browser.survey.numbers import is_bare_number, is_part_of_amount
+from browserwatch.engines.browser.survey.numbers import is_amount, is_bare_number, is_part_of_amount
+from browserwatch.extract.numbers import NumberStyle, read_number
+from browserwatch.model.errors import ReadError
 from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import MASK, Secrets
 from browserwatch.model.text import one_line
@@ -32,6 +35,8 @@ class Pickable:
     type: Literal["text", "number"]
     # For a table's cell, the keys of a value that reads its column.
     column: dict[str, str]
+    # The unit of its number, if it shows one.
+    unit: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +95,18 @@ def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
             one_line(node.text, _MAX_TEXT),
             "number" if is_bare_number(node.number_text) else "text",
             node.column,
+            _unit(node),
         )
         for look, node in best.items()
     ]
+
+
+def _unit(node: Node) -> str:
+    try:
+        return (
+            unit_to_write(read_number(node.number_text, NumberStyle(lang=node.lang)))
+            if is_amount(node.number_text)
+            else ""
+        )
+    except ReadError:
+        return ""

@@ -43,10 +43,11 @@ export class Draft {
 
   /** Tracks the node as a value, or stops tracking it. */
   toggleValue(node) {
-    const { selector, type, column } = node;
+    const { selector, type, column, unit } = node;
+    const spec = { select: selector, type, ...(unit && type === "number" && { unit }) };
     const picked = this.valueAt(node);
     if (picked) this.values = this.values.filter((value) => value !== picked);
-    else this.addValue(nameFromSelector(selector) ?? type, { select: selector, type }, column);
+    else this.addValue(nameFromSelector(selector) ?? type, spec, column);
   }
 
   /** Adds a value. `column` has the keys that would read the same in every row of its table. */
@@ -58,7 +59,8 @@ export class Draft {
   widenToColumn(value) {
     const { spec, column } = value;
     if (value.name === nameFromSelector(spec.select ?? "")) value.name = this.freeName(nameFromSelector(column.select) ?? "rows", value);
-    Object.assign(spec, column);
+    // Other rows may be in other units.
+    Object.assign(spec, column, { unit: undefined });
   }
 
   freeName(wanted, own) {

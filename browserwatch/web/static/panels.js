@@ -35,7 +35,7 @@ function valueRow(draft, value, edited) {
   showOperand();
   for (const field of row.querySelectorAll("[data-key]")) {
     field.value = spec[field.dataset.key] ?? "";
-    if (field.value) field.closest("details").open = true;
+    if (field.value && field.dataset.key !== "unit") field.closest("details").open = true;
   }
   column.hidden = !value.column?.rows || Boolean(spec.rows);
   column.addEventListener("click", () => {
@@ -55,6 +55,7 @@ function valueRow(draft, value, edited) {
       spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
       if (!operand.hidden && !operand.value) return; // the operand is still to be typed
     }
+    if (target === type && type.value !== "number") [spec.unit, row.querySelector("[data-key=unit]").value] = [undefined, ""];
     edited();
   });
   name.addEventListener("change", () => (name.value = value.name));

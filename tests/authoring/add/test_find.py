@@ -46,3 +46,14 @@ def test_a_json_path_by_position_fails_when_its_list_shifts(document, type_, val
     assert read(locator, document % 1) == value
     with pytest.raises(ReadError, match="matched nothing"):
         read(locator, document % "7, 389")
+
+
+@pytest.mark.parametrize(
+    ("text", "now", "later", "number"),
+    [("Free: {}\nUsed: 3 GB", "900 MB", "1.5 GB", 1500), ("Gate 4, wait {} today", "45 min", "1 h 20 min", 80)],
+)
+def test_a_regex_for_a_measure_reads_it_in_other_units(text, now, later, number):
+    digits, unit = now.split()
+    [found] = in_document(text.format(now), SearchTerm(digits, "number"))
+    spec = ValueSpec.model_validate(found.locators[0].keys | {"unit": unit})
+    assert extract(spec, (), Matches([text.format(later)], lang="en")) == number

@@ -173,7 +173,9 @@ def test_a_name_that_differs_on_each_visit_is_passed_over(adder):
 def test_a_value_in_a_frame(adder, site):
     site["/inner"] = "<b class=price>€389</b>"
     proposal = adder.propose(f"<h1>Shop</h1><iframe id=offer src={site.other_url}/inner></iframe>", "389")
-    assert proposal.entry["values"] == {"price": {"frame": "#offer", "select": ".price", "type": "number"}}
+    assert proposal.entry["values"] == {
+        "price": {"frame": "#offer", "select": ".price", "type": "number", "unit": "EUR"}
+    }
 
 
 def test_it_says_when_a_value_moves_or_rests_on_a_position(adder):

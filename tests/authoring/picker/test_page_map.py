@@ -38,6 +38,7 @@ def test_a_map_has_a_picture_boxes_and_types(mapped):
     )
     price = pointed_at(drawn, "€89")
     assert (price.x, price.y, price.width, price.height, price.type) == (40, 900, 80, 30, "number")
+    assert price.unit == "EUR"
     assert pointed_at(drawn, "Grinder X100").type == "text"
     assert not any("Secret" in node.text for node in drawn.nodes)
     assert jpeg_size(drawn.picture) == (drawn.width, drawn.height)

@@ -7,7 +7,7 @@ import regex
 
 from browserwatch.engines.browser.survey.nodes import Node, Survey
 from browserwatch.extract import locales
-from browserwatch.extract.numbers import Style, read_number
+from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.model.errors import ReadError
 
 NUMBER = r"[-+−]?\d+(?:[.,'’]\d+| \d{3}\b)*"
@@ -32,13 +32,13 @@ class NumberSpan:
     def text(self) -> str:
         return self.prefix + self.digits + self.suffix
 
-    def number(self, style: Style) -> int | float | None:
+    def number(self, style: NumberStyle) -> int | float | None:
         """Returns the number that it reads as in this style, or None."""
         return _number(self.text, style)
 
 
 @lru_cache(maxsize=4096)
-def _number(text: str, style: Style) -> int | float | None:
+def _number(text: str, style: NumberStyle) -> int | float | None:
     try:
         return read_number(text, style)
     except ReadError:
@@ -70,7 +70,7 @@ def is_amount(text: str) -> bool:
     if len(text) > _MAX_AMOUNT_LENGTH or len(found := find_numbers(text)) != 1:
         return False
     [span] = found
-    if all(span.number(Style(decimal)) is None for decimal in ".,") or regex.match(r"0\d", span.digits):
+    if all(span.number(NumberStyle(decimal)) is None for decimal in ".,") or regex.match(r"0\d", span.digits):
         return False
     before, _, after = text.partition(span.digits)
     words = [word for word in regex.findall(r"\p{L}+", before.rpartition(":")[2]) if not locales.is_money_word(word)]
@@ -87,7 +87,7 @@ def is_part_of_amount(survey: Survey, node: Node) -> bool:
     """Returns whether the node shows only a piece of a number: the cents, say, or the digits without their sign."""
     if len(own := find_numbers(node.number_text)) != 1:
         return False
-    style = Style(lang=node.lang)
+    style = NumberStyle(lang=node.lang)
     for index in survey.ancestry(node.parent):
         outer = survey.nodes[index]
         if not outer.is_complete or not outer.number_text:
