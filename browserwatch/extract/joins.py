@@ -15,10 +15,11 @@ _SEPARATOR = regex.compile(r"\s?([.,٫])\s")
 # What may follow cents. Any other word makes the two digits a number of their own, as in `$5 12 left`.
 _AFTER_CENTS = regex.compile(
     r"(?i)\s?(?:\Z|\*|/ ?\p{L}|\(|\.\Z|(?:each|ea|per|pro|par|incl|excl|inc|ex|inkl|zzgl|ttc|ht|iva|vat"
-    r"|cents?|ct|gr|коп|øre|öre)\b)|\n"
+    r"|cents?|ct|c|p|gr|коп|øre|öre)\b|¢)|\n"
 )
 _BETWEEN_PARTS = regex.compile(r",?\s?(?:(?:and|und|et|y|e|en|og|och|i|и) )?")
 _SMALLER_PARTS = {"km": "m", "m": "cm", "kg": "g", "t": "kg", "lb": "oz", "ft": "inch", "yr": "mo"}
+_MYRIAD = regex.compile(r"[兆億亿万萬千조억만천] ?")
 _RANGE = regex.compile(r"\D{0,5}?(?:[-–—~〜…]| (?:to|bis|à|a|or) ) ?(?:\p{Lu}{0,3} ?\p{Sc}? ?)")
 
 
@@ -28,7 +29,11 @@ def join_amounts(text: str, amounts: list[Amount], lang: str) -> list[Amount]:
     for amount in amounts:
         if joined and amount.start < joined[-1].unit_end and amount.end <= joined[-1].unit_end:
             continue  # the digit of a unit such as m2
-        both = joined and (_with_cents(text, joined[-1], amount, lang) or _with_part(text, joined[-1], amount))
+        both = joined and (
+            _with_cents(text, joined[-1], amount, lang)
+            or _with_part(text, joined[-1], amount)
+            or _with_lower_digits(text, joined[-1], amount)
+        )
         if both:
             joined[-1] = both
         else:
@@ -61,7 +66,7 @@ def _with_cents(text: str, whole: Amount, cents: Amount, lang: str) -> Amount | 
         leads_the_digits = gap.startswith(" ") and not gap[length:]  # `2 $50`
         if leads_the_digits or cents.unit_end > cents.end or not (is_tight or ends_there):
             return None
-        is_certain = starts_text or not gap.startswith(" ")
+        is_certain = starts_text or not gap.startswith(" ") or locales.writes_currency_last(lang)
     elif gap in (" ", "\n") and currency and (trailing or ends_there):
         if whole.rank == Rank.IN_A_NAME or (gap == "\n" and not (starts_text or whole.currency)):
             return None
@@ -94,6 +99,19 @@ def _with_part(text: str, first: Amount, part: Amount) -> Amount | None:
                 head, *rest = [first, *first.parts[:-1], *parts] if first.parts else parts
                 return replace(head, parts=tuple(rest), end=part.end, unit_end=part.unit_end)
     return None
+
+
+def _with_lower_digits(text: str, high: Amount, low: Amount) -> Amount | None:
+    """Joins a number that is written by myriads, such as `1万2000円`. Returns None if these are two numbers."""
+    digits = [amount.digits.replace(",", "") for amount in (high, low)]
+    if not _MYRIAD.fullmatch(text, high.end, low.start) or not all(one.isdigit() and len(one) < 20 for one in digits):
+        return None
+    if high.exponent < low.exponent + len(digits[1]):
+        return None
+    total = int(digits[0]) * 10 ** (high.exponent - low.exponent) + int(digits[1])
+    currency = high.currency or low.currency
+    rank = max(high.rank, low.rank)
+    return replace(low, start=high.start, digits=str(total), negative=high.negative, currency=currency, rank=rank)
 
 
 def _is_part_of(larger: Measure, smaller: Measure, digits: str) -> bool:

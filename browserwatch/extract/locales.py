@@ -105,6 +105,11 @@ def currency_letters(lang: str) -> dict[str, str]:
     return {"R": "ZAR"} | {symbols[code]: code for code in _own_currencies(lang) if len(symbols.get(code, "")) == 1}
 
 
+def writes_currency_last(lang: str) -> bool:
+    locale = locale_of(lang)
+    return locale is not None and locale.currency_formats["standard"].pattern.endswith("¤")
+
+
 def local_currency(currency: str, lang: str) -> str:
     """Returns the code that a shared mark stands for in the page's country, if that is not its usual meaning."""
     return next((code for code in SHARED_MARKS.get(currency, ())[1:] if code in _own_currencies(lang)[:1]), currency)

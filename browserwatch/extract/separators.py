@@ -28,4 +28,5 @@ def is_decimal_mark(whole: str, separator: str, fraction: str, currency: str, la
         return None if is_small and not is_round else False
     if is_small:
         return None if is_round else True
-    return False if is_round else None
+    # Shares and metals are quoted like $23.500 too.
+    return False if is_round and usual_code(currency) not in ("USD", "GBP", "EUR") else None

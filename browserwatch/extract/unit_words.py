@@ -14,6 +14,9 @@ _LETTER = r"[[\p{L}\p{M}]--[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _BOUNDARY = regex.compile(rf"(?V1)(?<!{_LETTER})|(?!{_LETTER})")
 _STARTS_LIKE_UNIT = regex.compile(r" ?[\p{L}\p{Sc}%‰％٪°℃℉]")
 _PER = regex.compile(r" ?/ ?| (?:per|pro|par|por|an?) ")
+# After these, the letters before were the start of a word: `t-shirts`, `l'unité`, `w/ case`.
+_CONTINUES_A_WORD = regex.compile(r"[-']\p{L}|/ ")
+_CODES_THAT_ARE_WORDS = ("ALL", "TOP")
 _MAX_MARK = 12
 
 
@@ -21,7 +24,8 @@ def currency_before(text: str, lang: str) -> tuple[str, int]:
     """Returns the currency whose mark ends the text, and the mark's length. Without one, returns ("", 0)."""
     window = text[-_MAX_MARK - 1 :]
     for boundary in _BOUNDARY.finditer(window, int(len(text) > _MAX_MARK)):
-        if currency := _currency(window[boundary.start() :], lang):
+        mark = window[boundary.start() :]
+        if mark not in _CODES_THAT_ARE_WORDS and (currency := _currency(mark, lang)):
             return currency, len(window) - boundary.start()
     return "", 0
 
@@ -37,7 +41,7 @@ def currency_after(text: str, lang: str) -> tuple[str, int]:
 def measures_after(text: str, lang: str) -> tuple[list[Measure], int]:
     """Returns what the unit that starts the text may be, the likeliest first, and where it ends."""
     for word, end in _leading_words(text):
-        if measures := _measures(word, lang):
+        if not _CONTINUES_A_WORD.match(text, end) and (measures := _measures(word, lang)):
             per, length = per_measure(text[end:], lang)
             if per and "/" not in measures[0].symbol:
                 return [measure.per(per) for measure in measures], end + length

@@ -126,6 +126,8 @@ _BY_SPELLING = MEASURES | {word: MEASURES[symbol] for symbol, words in _SPELLING
 _BY_LOWER_CASE = {word.lower(): measure for word, measure in _BY_SPELLING.items() if len(word) > 1} | {
     word.lower(): _BY_SPELLING[word] for prefix in "kMGT" for word in (f"{prefix}B", f"{prefix}bps")
 }
+for _abbreviation in ("us", "ma", "pa", "ha", "mi", "ah"):
+    del _BY_LOWER_CASE[_abbreviation]  # in capitals these are places or words
 
 
 def measure_named(written: str) -> Measure | None:

@@ -116,6 +116,13 @@ def test_a_stated_unit(unit, piece, expected):
     assert read(piece, unit=unit, baseline="kg") == expected
 
 
+@pytest.mark.parametrize("text", ["5 t-shirts", "2 l'unité", "2 w/ case", "12 US states", "TOP 10", "3 in stock"])
+def test_words_that_begin_like_units_are_none(text):
+    number = read(text)
+    assert isinstance(number, float)
+    assert unit_of(number) == ""
+
+
 def test_optional_does_not_excuse_another_unit():
     assert read("£5", baseline="$", optional=True) == "unit"
 
