@@ -78,8 +78,8 @@ def without_outdated_baselines(monitor: Monitor, known: PriorState, reading: Rea
         newer = (altered for version, altered in _ALTERED_BY.items() if version > values[name].reading_version)
         if not same(old, new) and any(altered(monitor, monitor.values[name], old, new, reading) for altered in newer):
             values[name] = replace(values[name], digest="")
-            if (spec := monitor.values[name]).type == "number":
-                # A threshold that holds only because the number is read differently is no news either.
+            if (spec := monitor.values[name]).type == "number" or (spec.product and spec.nth):
+                # A condition that holds only because another number or offer is read is no news either.
                 already_met = evaluate(spec.alert, values[name].conditions, new, new, 0).state
                 values[name] = replace(values[name], conditions=already_met)
     return replace(known, state=replace(known.state, values=values))

@@ -168,7 +168,8 @@ def _choose_price(sources: list[Source], page: _Page, numbered: tuple[Offer, ...
     if lines := page.most_prominent(prices):
         shown = [price for line in lines for price in line]
         # Variants that are shown side by side are equals, but of sources the one nearest the heading wins.
-        are_variants = any(len({one.number for one in account if one in shown}) > 1 for account in accounts)
+        numbers = {price.number for price in shown}
+        are_variants = any(len(numbers & {one.number for one in account}) > 1 for account in accounts)
         price = _the_same(shown if are_variants else lines[0])
     else:
         in_all = set.intersection(*({one.number for one in account} for account in accounts))

@@ -174,10 +174,12 @@ def units_of(value: Value, baseline: Units, stated: str | None = None) -> Units:
 
 
 def with_unit(number: Value, unit: str, digits: str | None = None) -> str:
-    """Writes a number for people: `900 MB`, `45%`, `-$8.5`. `digits` is the number, if it is already formatted."""
+    """Writes a number for people: `900 MB`, `45%`, `-$8.50`. `digits` is the number, if it is already formatted."""
     digits = show(number) if digits is None else digits
     if not unit or not isinstance(number, int | float):
         return digits
+    if digits[-2:-1] == "." and unit.partition("/")[0] not in MEASURES:
+        digits += "0"  # money
     if unicodedata.category(unit[0]) == "Sc":
         unsigned = digits.lstrip("+-−")
         return f"{digits.removesuffix(unsigned)}{unit[0]}{unsigned}{unit[1:]}"

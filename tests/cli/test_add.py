@@ -25,7 +25,8 @@ def test_it_appends_a_monitor_that_check_can_read(project, site):
     project.file.write_text(FILE)
     project.env["SHOP_KEY"] = "opensesame"
     done = project.run("add", f"{site.url}/p/espresso.html?token=abcdef123", "--find", "389")
-    assert "Added espresso to monitors.yaml. It reads: price 389" in done.stderr
+    assert "Added espresso to monitors.yaml. It reads: price 389 EUR" in done.stderr
+    assert "unit: EUR" in project.file.read_text()
     assert "abcdef123" not in done.stdout + done.stderr
     assert project.file.read_text().startswith(FILE)
     assert project.json("check", "espresso")[0]["values"] == {"price": 389}

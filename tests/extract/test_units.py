@@ -157,7 +157,7 @@ def test_a_unit_that_cannot_work_is_refused(keys, said):
 
 def test_numbers_are_written_with_their_unit():
     shown = [with_unit(*pair) for pair in [(-8.5, "$"), (45.0, "%"), (9.0, "MB"), (2.0, "£/kg"), (None, "MB")]]
-    assert shown == ["-$8.5", "45%", "9 MB", "£2/kg", "(none)"]
+    assert shown == ["-$8.50", "45%", "9 MB", "£2/kg", "(none)"]
 
 
 @given(st.sampled_from(list(MEASURES.values())), st.integers(1, 999), st.data())

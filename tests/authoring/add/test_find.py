@@ -57,3 +57,7 @@ def test_a_regex_for_a_measure_reads_it_in_other_units(text, now, later, number)
     [found] = in_document(text.format(now), SearchTerm(digits, "number"))
     spec = ValueSpec.model_validate(found.locators[0].keys | {"unit": unit})
     assert extract(spec, (), Matches([text.format(later)], lang="en")) == number
+
+
+def test_a_measure_is_searched_for_as_a_number_first():
+    assert [SearchTerm.guesses(typed, None, None)[0].type for typed in ("1.2 Gbps", "12 left")] == ["number", "text"]

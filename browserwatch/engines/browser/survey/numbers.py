@@ -9,6 +9,7 @@ from browserwatch.engines.browser.survey.nodes import Node, Survey
 from browserwatch.extract import locales
 from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.model.errors import ReadError
+from browserwatch.model.units import measure_named
 
 NUMBER = r"[-+−]?\d+(?:[.,'’]\d+| \d{3}\b)*"
 _NUMBER = regex.compile(NUMBER)
@@ -79,7 +80,9 @@ def is_amount(text: str) -> bool:
 
 def is_bare_number(text: str) -> bool:
     """Returns whether it is money, or a number with at most a unit. `12 left` is not: words may replace it any day."""
-    words = (word for word in regex.findall(r"\p{L}+", text) if not locales.is_money_word(word))
+    words = (
+        word for word in regex.findall(r"\p{L}+", text) if not (locales.is_money_word(word) or measure_named(word))
+    )
     return is_amount(text) and bool(regex.search(r"\p{Sc}", text) or all(map(_UNIT.fullmatch, words)))
 
 
