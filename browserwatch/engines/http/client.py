@@ -39,7 +39,7 @@ class HttpClient:
     ) -> Document:
         """Returns the final response, or raises ReadError. `cookies` go to the origin of `url`, and none is kept."""
         try:
-            return await self._follow_redirects(monitor, browser_url(url), extra_headers, cookies)
+            return await self._follow_redirects(monitor, url, extra_headers, cookies)
         except (aiohttp.ClientSSLError, ssl.SSLError) as error:
             why = getattr(getattr(error, "certificate_error", error), "verify_message", "the handshake failed")
             raise ReadError(
@@ -52,10 +52,12 @@ class HttpClient:
             raise ReadError("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
 
     async def _follow_redirects(
-        self, monitor: Monitor, url: URL, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]]
+        self, monitor: Monitor, address: str, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]]
     ) -> Document:
         """Follows redirects itself, because aiohttp would send the monitor's headers on to other origins."""
-        own_origin, first_origin = browser_url(monitor.url).origin(), url.origin()
+        url = browser_url(address)
+        first_origin = url.origin()
+        own_origin = first_origin if address == monitor.url else browser_url(monitor.url).origin()
         headers = _default_headers(monitor, extra_headers)
         jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         for _ in range(_MAX_REDIRECTS):
