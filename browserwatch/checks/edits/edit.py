@@ -22,7 +22,7 @@ from browserwatch.model.emptiness import is_empty
 from browserwatch.model.errors import ReadError
 from browserwatch.model.explanations import Explanation
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import EditLog, PriorState, RetiredBaseline, State, ValueState, Verdict
 from browserwatch.model.values import Value, Values, same
@@ -203,7 +203,7 @@ class Edit:
         )
         if compared.keys().isdisjoint(self._restored):
             return replace(verdict, edited=edited)
-        baseline = Reading(WaitMode.FULL, verdict.reading.url, values=verdict.reading.values | compared)
+        baseline = Reading(verdict.reading.url, values=verdict.reading.values | compared)
         undone = Verdict("unchanged", verdict.state, baseline, edited=edited, explanation=Explanation(said))
         return replace(verdict, entries=(undone, replace(verdict, edited=())))
 

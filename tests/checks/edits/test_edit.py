@@ -10,7 +10,7 @@ from browserwatch.checks.edits.undo import MAX_RETIRED, RETIRED_SECONDS
 from browserwatch.checks.renames import follow_renames
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import EditLog, PriorState
 
@@ -31,9 +31,9 @@ class Checks:
         for name, spec in monitor.values.items():
             text = shown.get(spec.select[1:]) if spec.select else "\n".join(shown.values())
             if text is None and not spec.optional:
-                return Reading(WaitMode.FULL, "", failure=Failure("not_found", "Not there."))
+                return Reading("", failure=Failure("not_found", "Not there."))
             values[name] = float(text) if spec.type == "number" else text
-        return Reading(WaitMode.FULL, "", values=values)
+        return Reading("", values=values)
 
     def __call__(self, **keys):
         """Returns each change alert's value, with what it was and is."""

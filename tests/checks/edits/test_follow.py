@@ -7,7 +7,7 @@ import pytest
 from browserwatch.checks import store
 from browserwatch.checks.decide import decide
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.model.readings import Reading, WaitMode
+from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.storage import blobs, history
@@ -114,7 +114,7 @@ def test_old_settings_that_no_longer_load_the_page_are_given_up(watcher, site):
 def test_a_history_without_stored_settings_is_followed_from_its_second_check(watcher, site):
     site["/"] = text("Price 10")
     monitor = watcher.monitor(engine="http", values=PRICE)
-    first = decide(monitor, PriorState(), [Reading(WaitMode.FULL, site.url, values={"price": "10"})], 1)
+    first = decide(monitor, PriorState(), [Reading(site.url, values={"price": "10"})], 1)
     watcher.wait(watcher.database.write(store.store, [CheckRecord("page", State(), first)]))
     assert watcher.check(engine="http", values=PRICE).status == "unchanged"
     site["/"] = text("Price 12")
