@@ -37,7 +37,10 @@ def without_silenced(old: str, new: str, watched: Iterable[str]) -> str:
         # The word before a difference carries the space before it, so it comes from the same side.
         if is_watched and old_at and result:
             result[-1] = before[old_at - 1]
-        result += removed if is_watched else after[new_at:new_match]
+        if is_watched and len(removed) == len(added):
+            result += (word if index in kept else after[index] for word, index in zip(removed, added, strict=True))
+        else:
+            result += removed if is_watched else after[new_at:new_match]
         result += after[new_match : new_match + 1]
         old_at, new_at = old_match + 1, new_match + 1
     return "".join(result).rstrip() if has_kept_any else new
