@@ -1,10 +1,12 @@
 """Fetches a document with no browser."""
 
 import ssl
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import aiohttp
 from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError
+from multidict import CIMultiDict
 from yarl import URL
 
 from browserwatch import __version__
@@ -25,8 +27,25 @@ _BYPASS_CACHES = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
 _REVALIDATE = {"Cache-Control": "max-age=0"}
 
 
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    method: str = "GET"
+    body: bytes = b""
+    # For every origin that redirects lead to. Chromium sends none of a request's `Authorization` on, and nor does this.
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # For the origin of `url`.
+    cookies: Mapping[str, str] = field(default_factory=dict)
+    # Whether any kind of file is read, or only what a monitor's values can be read from.
+    reads_anything: bool = False
+
+
+def new_cookie_jar() -> aiohttp.CookieJar:
+    return aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+
+
 class HttpClient:
-    """Makes monitors' GET requests over connections that are kept open between checks."""
+    """Makes monitors' requests over connections that are kept open between checks."""
 
     def __init__(self) -> None:
         self._connector = aiohttp.TCPConnector(limit=0)
@@ -38,8 +57,12 @@ class HttpClient:
         self, monitor: Monitor, url: str, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
     ) -> Document:
         """Returns the final response, or raises ReadError. `cookies` go to the origin of `url`, and none is kept."""
+        return await self.send(monitor, Request(url, headers=extra_headers, cookies=dict(cookies)), new_cookie_jar())
+
+    async def send(self, monitor: Monitor, request: Request, jar: aiohttp.CookieJar) -> Document:
+        """Sends a request with the monitor's credentials, proxy and address limits. Raises ReadError if that fails."""
         try:
-            return await self._follow_redirects(monitor, url, extra_headers, cookies)
+            return await self._follow_redirects(monitor, request, jar)
         except (aiohttp.ClientSSLError, ssl.SSLError) as error:
             why = getattr(getattr(error, "certificate_error", error), "verify_message", "the handshake failed")
             raise ReadError(
@@ -51,22 +74,23 @@ class HttpClient:
             why = getattr(error, "message", None) or str(error) or type(error).__name__
             raise ReadError("network", f"The request failed: {why}. Check `url`, and that the site is up.") from None
 
-    async def _follow_redirects(
-        self, monitor: Monitor, address: str, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]]
-    ) -> Document:
+    async def _follow_redirects(self, monitor: Monitor, request: Request, jar: aiohttp.CookieJar) -> Document:
         """Follows redirects itself, because aiohttp would send the monitor's headers on to other origins."""
-        url = browser_url(address)
+        url, method, body = browser_url(request.url), request.method, request.body
         first_origin = url.origin()
-        own_origin = first_origin if address == monitor.url else browser_url(monitor.url).origin()
-        headers = _default_headers(monitor, extra_headers)
-        jar = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        own_origin = first_origin if request.url == monitor.url else browser_url(monitor.url).origin()
+        headers = _default_headers(monitor, request.headers)
         for _ in range(_MAX_REDIRECTS):
             if url.scheme not in ("http", "https"):
                 raise ReadError(
                     "unsupported", "The site redirected to something that is not a web address. Check `url`."
                 )
             is_own_origin = url.origin() == own_origin
-            sent = (monitor.cookies if is_own_origin else {}) | dict(cookies if url.origin() == first_origin else ())
+            sent = (monitor.cookies if is_own_origin else {}) | dict(
+                request.cookies if url.origin() == first_origin else {}
+            )
+            if url.origin() != first_origin:
+                headers.popall("Authorization", None)
             connector, http_proxy = self._route(monitor, url)
             async with (
                 aiohttp.ClientSession(
@@ -77,8 +101,10 @@ class HttpClient:
                     timeout=aiohttp.ClientTimeout(),
                     max_field_size=_MAX_HEADER,
                 ) as session,
-                session.get(
+                session.request(
+                    method,
                     url,
+                    data=body or None,
                     headers=monitor.own_headers if is_own_origin else None,
                     cookies=sent or None,
                     proxy=http_proxy,
@@ -87,7 +113,10 @@ class HttpClient:
                 ) as response,
             ):
                 if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
-                    return await _read_response(response)
+                    return await _read_response(response, request.reads_anything)
+                if response.status == 303 or (response.status in (301, 302) and method == "POST"):
+                    method, body = "GET", b""
+                    headers.popall("Content-Type", None)
                 url = browser_url(response.headers["Location"], url)
         raise ReadError(
             "network", f"The site redirected over {_MAX_REDIRECTS} times. It may need a browser or a login."
@@ -107,17 +136,21 @@ class HttpClient:
         ), None
 
 
-def _default_headers(monitor: Monitor, extra_headers: dict[str, str]) -> dict[str, str]:
+def _default_headers(monitor: Monitor, extra_headers: Mapping[str, str]) -> CIMultiDict[str]:
     """Returns the headers for every origin. The monitor's own headers override them."""
-    headers = {"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"}
+    headers = CIMultiDict({"User-Agent": monitor.user_agent or f"browserwatch/{__version__}"})
     if monitor.locale:
         headers["Accept-Language"] = monitor.locale
-    return headers | (_REVALIDATE if "If-None-Match" in extra_headers else _BYPASS_CACHES) | extra_headers
+    headers.update(_REVALIDATE if "If-None-Match" in extra_headers else _BYPASS_CACHES)
+    headers.update(extra_headers)
+    return headers
 
 
-async def _read_response(response: aiohttp.ClientResponse) -> Document:
-    headers = {name.lower(): value for name, value in response.headers.items()}
-    if response.status < 300:
+async def _read_response(response: aiohttp.ClientResponse, reads_anything: bool) -> Document:
+    # Repeated headers are joined as Playwright joins them.
+    names = dict.fromkeys(map(str.lower, response.headers))
+    headers = {name: ("\n" if name == "set-cookie" else ", ").join(response.headers.getall(name)) for name in names}
+    if response.status < 300 and not reads_anything:
         refuse_unreadable(headers)
     body = bytearray()
     async for chunk in response.content.iter_any():
