@@ -236,6 +236,8 @@ class Edit:
         )
         entry = replace(
             first,
+            # It was confirmed after the new baseline was read, but belongs before that in the history.
+            state=verdict.state,
             reading=replace(first.reading, values=outgoing.values),
             changed=tuple(changes),
             explanation=replace(first.explanation, conclusion=f"{said} {first.explanation.conclusion}"),

@@ -121,6 +121,18 @@ def test_a_history_without_stored_settings_is_followed_from_its_second_check(wat
     assert changes(watcher.check(engine="http", values=REWORDED)) == [("price", "10", "12")]
 
 
+def test_the_history_stays_in_order_while_the_old_settings_are_confirmed(watcher, site):
+    async def answer(request):
+        watcher.clock.now += 10
+        return text("Price 12")
+
+    site["/"] = [text("Price 10"), answer]
+    for values in (PRICE, REWORDED):
+        watcher.check(engine="http", values=values)
+    times = [one.first_seen for one in watcher.wait(watcher.database.read(history.list_entries, "page"))]
+    assert (len(times), times) == (3, sorted(times))
+
+
 def test_a_broken_page_is_no_change_by_the_old_settings(watcher, site):
     site["/"] = "<p id=n>0</p><script>fetch('/n').then(r => r.text()).then(t => n.textContent = +t || 0)</script>"
     site["/n"] = text("5")
