@@ -17,7 +17,7 @@ from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
 from browserwatch.model.units import Units
 from browserwatch.model.users import User
-from browserwatch.model.values import Values, numbers
+from browserwatch.model.values import Values, numbers, with_columns
 from browserwatch.service.service import Service
 from browserwatch.storage.database import Connection
 
@@ -188,11 +188,10 @@ def _status(monitor: Monitor, summary: CheckSummary | None, now: float) -> Monit
 
 def _numeric_series(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, str]]:
     """Returns the value name and row key of each number that can be charted."""
-    measured = {name: spec for name, spec in monitor.values.items() if spec.traits.is_measurable and name in values}
-    plain = [(name, "") for name, spec in measured.items() if not spec.rows]
-    keyed = (
-        (name, key) for name, spec in measured.items() if rows and spec.rows for key in sorted(numbers(values[name]))
-    )
+    specs, values = monitor.values_and_fields, with_columns(values) if rows else values
+    measured = [name for name, spec in specs.items() if spec.traits.is_measurable and name in values]
+    plain = [(name, "") for name in measured if not isinstance(values[name], dict)]
+    keyed = ((name, key) for name in measured if rows for key in sorted(numbers(values[name])) if key)
     return [*plain, *keyed]
 
 

@@ -11,7 +11,7 @@ from peewee import JOIN, Case, Database
 
 from browserwatch.model.renames import Rename, with_present_names
 from browserwatch.model.state import HistoryEntry
-from browserwatch.model.values import numbers
+from browserwatch.model.values import numbers, with_columns
 from browserwatch.storage import history
 from browserwatch.storage.tables import EntryRow, MonitorRow, PictureRow
 
@@ -69,7 +69,7 @@ def series(
     names = {name for name, _ in wanted}
     with closing(_newest_first(db, query)) as rows:
         for entry_id, seen, content in islice(rows, limit):
-            values = with_present_names(json.loads(content), entry_id, renames)
+            values = with_columns(with_present_names(json.loads(content), entry_id, renames))
             measured = {name: numbers(values.get(name)) for name in names}
             for (name, key), points in found.items():
                 points.append((max(seen, since), measured[name].get(key)))

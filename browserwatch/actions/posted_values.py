@@ -6,11 +6,12 @@ from typing import Any, assert_never
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
+from browserwatch.model.links import web_link
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.text import one_line
 from browserwatch.model.users import RequestError
 from browserwatch.model.value_spec import ValueSpec
-from browserwatch.model.values import Scalar, Value, Values
+from browserwatch.model.values import LINK, Row, Scalar, Value, Values
 
 _MAX_COUNT = 2**53
 
@@ -29,6 +30,11 @@ def posted_values(monitor: Monitor, given: dict[str, Any]) -> Values:
             values[name] = _value(monitor, spec, given[name])
         except ValueError:
             shape = f"an object of rows, each {spec.traits.json_form}" if spec.rows else spec.traits.json_form
+            if spec.has_fields:
+                forms = {LINK: "an http or https address"} if spec.link else {}
+                forms |= {field: one.traits.json_form for field, one in spec.fields.items()}
+                members = ", ".join(f"`{member}` ({form})" for member, form in forms.items())
+                shape = f"an object of rows, each an object with {members or 'nothing in it'}"
             raise RequestError(
                 "invalid", f"`{name}` must be {shape}. Only an `optional` value may be null or empty."
             ) from None
@@ -38,21 +44,30 @@ def posted_values(monitor: Monitor, given: dict[str, Any]) -> Values:
 
 
 def _value(monitor: Monitor, spec: ValueSpec, given: Any) -> Value:
-    if not spec.rows and not spec.traits.is_collection:
+    if not spec.has_rows and not spec.traits.is_collection:
         return _scalar(monitor, spec, given)
-    collection = dict if spec.rows else list
+    collection = dict if spec.has_rows else list
     given = collection() if given is None else given
     if not isinstance(given, dict | list) or not isinstance(given, collection) or len(given) > limits.ROWS:
         raise ValueError
-    value: list[str] | dict[str, Scalar]
+    value: list[str] | dict[str, Scalar | Row]
     if isinstance(given, dict):
         keyed = ((one_line(_text(monitor, key)), entry) for key, entry in given.items())
-        value = {key: _scalar(monitor, spec, entry) for key, entry in keyed if key}
+        value = {key: (_row if spec.has_fields else _scalar)(monitor, spec, entry) for key, entry in keyed if key}
     else:
         value = list(filter(None, (one_line(_text(monitor, item)) for item in given)))
     if not value and not spec.optional:
         raise ValueError
     return value
+
+
+def _row(monitor: Monitor, spec: ValueSpec, given: Any) -> Row:
+    if not isinstance(given, dict) or given.keys() - {*spec.fields, *([LINK] if spec.link else [])}:
+        raise ValueError
+    if given.get(LINK) is not None and web_link(given[LINK]) is None:
+        raise ValueError
+    row: Row = {LINK: web_link(given.get(LINK))} if spec.link else {}
+    return row | {name: _scalar(monitor, field, given.get(name)) for name, field in spec.fields.items()}
 
 
 def _scalar(monitor: Monitor, spec: ValueSpec, given: Any) -> Scalar:

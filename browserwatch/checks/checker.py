@@ -247,7 +247,7 @@ class Checker:
         if isinstance(unfinished := readings[-1].failure, sharing.Unfinished):
             return unfinished
         arguments = monitor, known, readings, self._clock(), accept
-        runs_a_regex = any(one.kind == "matches" for spec in monitor.values.values() for one in spec.alert)
+        runs_a_regex = any(one.runs_a_regex for spec in monitor.values_and_fields.values() for one in spec.alert)
         if not (runs_a_regex or len(readings) > 1):
             return decide(*arguments)
         try:

@@ -1,17 +1,38 @@
 """Evaluates a value's conditions against a new reading. Everything here is pure."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import assert_never
 
+from browserwatch.checks.departed_items import DepartedItems
 from browserwatch.model import limits, patterns
 from browserwatch.model.conditions import Condition, ConditionState, MetCondition, NumberMarks
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.text import normalise
 from browserwatch.model.value_types import BOOLEAN_WORDS, parse_plain_number
-from browserwatch.model.values import Scalar, Value, entries, lines, numbers, same, show
+from browserwatch.model.values import Row, Scalar, Value, entries, items, numbers, same, show
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """A value or field that an `if` names, with its state from before this reading."""
+
+    state: ConditionState
+    old: Value
+    new: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What some conditions need besides the value itself."""
+
+    # By the names that `if` may use.
+    related: Mapping[str, Related] = field(default_factory=dict)
+    # The value's keys name rows, so a related value with rows counts only in the row of the same key.
+    has_rows: bool = False
+    departed: DepartedItems = field(default_factory=DepartedItems)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,25 +41,40 @@ class Evaluation:
 
     fired: tuple[Condition, ...]
     state: ConditionState
-    # What the number was at its last alert, if `moves_by` fired on a value without rows.
+    # Where the move began, if a condition such as `moves_by` fired on one number.
     moved_from: float | None
     # The items or row keys that fired each condition.
     keys: tuple[tuple[str, ...], ...]
 
 
 def evaluate(
-    conditions: tuple[Condition, ...], state: ConditionState, old: Value, new: Value, now: float
+    conditions: tuple[Condition, ...],
+    state: ConditionState,
+    old: Value,
+    new: Value,
+    now: float,
+    context: Context | None = None,
 ) -> Evaluation:
     """Returns what a reading of `new` after `old` fires. On a first reading, pass `new` as `old` too."""
-    changed = not same(old, new)
+    context, changed = context or Context(), not same(old, new)
     since = now if changed else state.since
     fired, fired_keys, met = list[Condition](), set[str](), list[MetCondition]()
-    named = list[tuple[str, ...]]()
+    named, origins = list[tuple[str, ...]](), list[float]()
     for condition in conditions:
-        if not (changed or condition.traits.lasting):
+        traits = condition.traits
+        # A move that its `if` held back is still there when that comes true.
+        if not (changed or traits.lasting or (traits.measures_a_move and condition.requirements)):
             continue
         keys = _keys_meeting(condition, state.marks, old, new, now - since)
-        if condition.traits.lasting:
+        behind = _items_behind(condition, old, new) if keys == [""] else []
+        if condition.kind == "new":
+            behind = context.departed.unknown_among(behind)
+            keys = keys if behind else []
+        if condition.requirements and keys:
+            holds = _requirements_test(condition, context, now)
+            keys, behind = list(filter(holds, behind or keys)), list(filter(holds, behind))
+            keys = [""] if behind else keys
+        if traits.lasting:
             if not any(one.condition.same_as(condition) for one in met):
                 met.append(MetCondition(condition, tuple(keys), _unmet_keys(condition, new, keys)))
             already = set(state.keys_meeting(condition))
@@ -46,14 +82,47 @@ def evaluate(
         if keys:
             fired.append(condition)
             fired_keys.update(keys)
-            named.append(tuple(filter(None, keys)) or _items_behind(condition, old, new))
-    moved = "" in state.marks and any(condition.kind == "moves_by" for condition in fired)
+            named.append(tuple(filter(None, keys)) or tuple(behind if isinstance(new, list | dict) else ()))
+            origins += [_origin(condition, state.marks[key]) for key in keys if traits.measures_a_move]
     return Evaluation(
         tuple(fired),
         ConditionState(since, _next_marks(state.marks, new, fired_keys), tuple(met)),
-        state.marks[""].alerted if moved else None,
+        origins[0] if origins and len(fired_keys) == 1 else None,
         tuple(named),
     )
+
+
+def _requirements_test(condition: Condition, context: Context, now: float) -> Callable[[str], bool]:
+    """Returns a function that says whether all of a condition's `if` holds for a row key, or for the empty key."""
+    found = list[tuple[set[str], set[str]]]()
+    for requirement in condition.requirements:
+        if (other := context.related.get(requirement.name)) is None:
+            return lambda key: False
+        unchanged_seconds = now - other.state.since if same(other.old, other.new) else 0
+        keys = set(_keys_meeting(requirement.condition, other.state.marks, other.old, other.new, unchanged_seconds))
+        # A row that has just gone is judged as it last was.
+        still_there = entries(other.new)
+        gone = (
+            {key: one for key, one in other.old.items() if key not in still_there}
+            if isinstance(other.old, dict)
+            else {}
+        )
+        found.append((keys, set(_keys_meeting(requirement.condition, {}, gone, gone, 0))))
+
+    by_row = [keys for keys, _ in found if "" not in keys]
+    holds_in_some_row = not by_row or bool(set.intersection(*by_row))
+
+    def holds(key: str) -> bool:
+        if not (key and context.has_rows):
+            return holds_in_some_row
+        return all("" in keys or key in keys or key in gone for keys, gone in found)
+
+    return holds
+
+
+def _origin(condition: Condition, marks: NumberMarks) -> float:
+    """Returns the number that a move is measured from."""
+    return {"falls_by": marks.peak, "rises_by": marks.trough}.get(condition.kind, marks.alerted)
 
 
 def _unmet_keys(condition: Condition, value: Value, met: list[str]) -> tuple[str, ...]:
@@ -63,22 +132,25 @@ def _unmet_keys(condition: Condition, value: Value, met: list[str]) -> tuple[str
     return tuple(sorted(unmet)[: limits.EXPORTED_ROWS])
 
 
-def _items_behind(condition: Condition, old: Value, new: Value) -> tuple[str, ...]:
-    """Returns the items or row keys that made a condition true of a whole list or of all rows, in the page's order."""
-    before, after = (Counter(list(one) if isinstance(one, list | dict) else ()) for one in (old, new))
+def _items_behind(condition: Condition, old: Value, new: Value) -> list[str]:
+    """Returns the items, row keys or lines that made a condition true of a whole value, in the page's order."""
+    if not (isinstance(new, list | dict) or condition.kind == "new"):
+        return []
+    before, after = Counter(items(old)), Counter(items(new))
     if condition.kind in ("contains", "matches"):
-        return tuple(_keys_meeting(condition, {}, None, {item: item for item in after}, 0))
-    came, went = tuple(after - before), tuple(before - after)
-    return {"added": came, "removed": went, "change": came + went}.get(condition.kind, ())
+        return _keys_meeting(condition, {}, None, {item: item for item in after}, 0)
+    if condition.kind == "new":
+        return [item for item in after if item not in before]
+    came, went = list(after - before), list(before - after)
+    return {"added": came, "removed": went, "change": came + went}.get(condition.kind, [])
 
 
 def _next_marks(marks: dict[str, NumberMarks], new: Value, fired_keys: set[str]) -> dict[str, NumberMarks]:
     # A row that is gone is forgotten; a number that is null for now is not.
     kept = {key: marks[key] for key in entries(new).keys() & marks.keys()}
     for key, number in numbers(new).items():
-        before = kept.get(key, NumberMarks(number, number, number, number))
-        alerted = number if key in fired_keys else before.alerted
-        kept[key] = NumberMarks(number, alerted, max(number, before.high), min(number, before.low))
+        before = kept.get(key) or NumberMarks(number, number, number, number)
+        kept[key] = before.after(number, has_alerted=key in fired_keys)
     return kept
 
 
@@ -97,10 +169,10 @@ def _keys_meeting(
         case "change":
             before, after = entries(old), entries(new)
             return [key for key in before | after if key not in before or key not in after or before[key] != after[key]]
-        case "added":
-            return [""] if _items(new) - _items(old) else []
+        case "added" | "new":
+            return [""] if Counter(items(new)) - Counter(items(old)) else []
         case "removed":
-            return [""] if _items(old) - _items(new) else []
+            return [""] if Counter(items(old)) - Counter(items(new)) else []
         case "increase":
             return numbers_where(lambda number, mark: number > mark.last)
         case "decrease":
@@ -111,12 +183,18 @@ def _keys_meeting(
             return numbers_where(lambda number, mark: number < mark.low)
         case "moves_by":
             return numbers_where(lambda number, mark: _moved_by(operand, mark.alerted, number))
+        case "falls_by":
+            return numbers_where(lambda number, mark: number < mark.peak and _moved_by(operand, mark.peak, number))
+        case "rises_by":
+            return numbers_where(lambda number, mark: number > mark.trough and _moved_by(operand, mark.trough, number))
         case "above":
             return [key for key, number in numbers(new).items() if number > float(operand)]
         case "below":
             return [key for key, number in numbers(new).items() if number < float(operand)]
         case "equals":
             return [key for key, entry in entries(new).items() if _equals(entry, operand)]
+        case "not_equals":
+            return [key for key, entry in entries(new).items() if entry is not None and not _equals(entry, operand)]
         case "contains":
             return _keys_containing(new, operand)
         case "lacks":
@@ -127,11 +205,6 @@ def _keys_meeting(
             return [""] if unchanged_seconds >= parse_duration(operand) else []
         case _:
             assert_never(condition.kind)
-
-
-def _items(value: Value) -> Counter[str]:
-    """Counts a value's row keys, or else its items or lines."""
-    return Counter(list(value) if isinstance(value, dict) else lines(value))
 
 
 def _moved_by(amount: str, start: float, end: float) -> bool:
@@ -154,7 +227,7 @@ def _folded(text: str) -> str:
     return normalise(text).replace("\n", " ").casefold()
 
 
-def _equals(entry: Scalar | list[str], operand: str) -> bool:
+def _equals(entry: Scalar | list[str] | Row, operand: str) -> bool:
     if isinstance(entry, bool):
         return entry == BOOLEAN_WORDS[operand.lower()]
     if isinstance(entry, int | float):

@@ -139,7 +139,7 @@ class _Decision:
             return 1
         seen_at = self._prior.state.values[name].alternated_at
         alternates = seen_at is not None and self._now - seen_at < _ALTERNATION_REMEMBERED_SECONDS
-        can_alert = any(condition.kind != "never" for condition in self._monitor.values[name].alert)
+        can_alert = self._monitor.can_alert(name)
         return READINGS_IF_ALTERNATING if alternates and can_alert else READINGS_IN_A_ROW
 
     def _plan(self, reason: str, replay: Replay | None = None) -> Plan:
@@ -166,7 +166,7 @@ class _Decision:
         monitor, last = self._monitor, self._last
         kept = {name: one for name, one in compared.items() if name not in restarted}
         try:
-            verdict = verdicts.succeeded(monitor, self._prior.state, last, kept, restarted, self._seconds, self._now)
+            verdict = verdicts.succeeded(monitor, self._prior, last, kept, restarted, self._seconds, self._now)
         except ReadError as error:
             return self._failed(error.failure)
 

@@ -33,18 +33,22 @@ def load_prior_states(db: Database, names: list[str]) -> list[PriorState]:
     found, values = {}, fn.COALESCE(MonitorRow.aged_baseline, EntryRow.content)
     for chunk in chunked(names, _NAMES_PER_QUERY):
         query = (
-            MonitorRow.select(MonitorRow.name, MonitorRow.state, EntryRow.id, values, RecordingRow.document)
+            MonitorRow.select(
+                MonitorRow.name, MonitorRow.state, EntryRow.id, values, RecordingRow.document, MonitorRow.departed_items
+            )
             .join(EntryRow, JOIN.LEFT_OUTER, on=EntryRow.id == MonitorRow.baseline_id)
             .join_from(MonitorRow, RecordingRow, JOIN.LEFT_OUTER, on=RecordingRow.monitor == MonitorRow.name)
             .where(MonitorRow.name.in_(chunk))
         )
-        for name, document, entry_id, content, recording in db.execute(query):
+        for name, document, entry_id, content, recording, departed in db.execute(query):
             state = _load_state(document)
             try:
+                departed_items = json.loads(departed or "{}")
                 baseline = with_present_names(json.loads(content), entry_id, state.renames) if content else None
             except ValueError:
                 state, baseline = _unreadable("The baseline is damaged, and was left as it is. Restore a backup."), None
-            found[name] = PriorState(state, baseline, entry_id or 0, recordings.from_column(recording))
+                departed_items = {}
+            found[name] = PriorState(state, baseline, entry_id or 0, recordings.from_column(recording), departed_items)
     return [found.get(name, PriorState()) for name in names]
 
 
@@ -112,6 +116,8 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
             recordings.save(db, record.monitor, record.verdict.recording, record.verdict.reading.bodies)
         if record.verdict.aged_baseline:
             _set_aged_baseline(db, record.monitor, _to_json(record.verdict.aged_baseline))
+        if (departed := record.verdict.departed_items) is not None:
+            MonitorRow.update(departed_items=json.dumps(departed)).where(MonitorRow.name == record.monitor).execute(db)
         documents = STATE.dump(state), EXPLANATION.dump(record.verdict.explanation)
         times = state.checked_at, state.succeeded_at
         rows[record.monitor] = *documents, *times, state.revision, baseline_id, failure_id, json.dumps(receivers)

@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from browserwatch.checks.conditions import evaluate
 from browserwatch.checks.confirm import Comparison
 from browserwatch.checks.reading_version import READING_VERSION
+from browserwatch.checks.value_alerts import ValueAlerts
 from browserwatch.model.alerts import Alert
-from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import Failure, SlowDown
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
-from browserwatch.model.state import State, Status, ValueState, Verdict
-from browserwatch.model.units import units_of
-from browserwatch.model.values import numbers
+from browserwatch.model.state import PriorState, State, Status, ValueState, Verdict
 
 
 def failed(monitor: Monitor, state: State, reading: Reading, failure: Failure, seconds: float, now: float) -> Verdict:
@@ -34,7 +31,7 @@ def failed(monitor: Monitor, state: State, reading: Reading, failure: Failure, s
 
 def succeeded(
     monitor: Monitor,
-    state: State,
+    prior: PriorState,
     reading: Reading,
     compared: dict[str, Comparison],
     restarted: list[str],
@@ -46,34 +43,16 @@ def succeeded(
     Those in `restarted` do so because their baselines were read from a broken page, and the others after an edit.
     """
     values = {name: compared[name].new if name in compared else reading.values[name] for name in monitor.values}
-    alerts, states = list[Alert](), dict[str, ValueState]()
+    state, alerts, states = prior.state, list[Alert](), dict[str, ValueState]()
     if state.failing_alerted:
         alerts.append(
             Alert("recovered", failure=state.failure, failures=state.failures, failing_since=state.failing_since)
         )
-    for name, spec in monitor.values.items():
-        kept, new = state.values.get(name) or ValueState("", ConditionState(now)), values[name]
-        comparison = compared.get(name) or Comparison(new, new)
-        # What was already true before an edit is no news after it.
-        conditions = kept.conditions if name in compared else ConditionState(now, met=kept.conditions.met)
-        result = evaluate(spec.alert, conditions, comparison.old, new, now)
-        units = units_of(new, kept.units if name in compared else {}, spec.unit)
-        if result.fired:
-            alert = Alert("change", name, result.fired, comparison.old, new, result.moved_from, units)
-            alerts.append(replace(alert, keys_by_condition=result.keys))
-        states[name] = replace(
-            kept,
-            digest=monitor.baseline_digests[name],
-            conditions=result.state,
-            numbers=numbers(new),
-            changes=kept.changes + comparison.is_changed,
-            changed_at=now if comparison.is_changed else kept.changed_at,
-            is_null=new is None,
-            alerted_at=now if result.fired and comparison.is_changed else kept.alerted_at,
-            reading_version=READING_VERSION,
-            units=units,
-            alternated_at=now if comparison.alternates else kept.alternated_at,
-        )
+    evaluated = ValueAlerts(monitor, prior, values, compared, now)
+    alerts += evaluated.alerts
+    for name, kept in evaluated.states.items():
+        alternated_at = now if name in compared and compared[name].alternates else kept.alternated_at
+        states[name] = replace(kept, reading_version=READING_VERSION, alternated_at=alternated_at)
 
     changed = tuple(name for name, comparison in compared.items() if comparison.is_changed)
     status: Status = "changed" if changed else "first" if len(compared) < len(states) else "unchanged"
@@ -90,7 +69,13 @@ def succeeded(
     )
     edited = [name for name in states | state.values if name not in compared and name not in restarted]
     return Verdict(
-        status, after, replace(reading, values=values), changed, tuple(edited if state.values else ()), tuple(alerts)
+        status,
+        after,
+        replace(reading, values=values),
+        changed,
+        tuple(edited if state.values else ()),
+        tuple(alerts),
+        departed_items=None if evaluated.departed_items == prior.departed_items else evaluated.departed_items,
     )
 
 

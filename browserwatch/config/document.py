@@ -166,8 +166,8 @@ class _Builder:
 
     def _holds_selectors(self) -> bool:
         keys = [one.key for one in self._open if isinstance(one.key, str)][-2:]
-        selecting = ("select", "frame", "rows", "key", "click", "hover", "wait_for", "exclude", "signed_in")
-        return bool(keys) and (keys[-1] in selecting or keys[0] == "values")
+        selecting = ("select", "frame", "rows", "key", "link", "click", "hover", "wait_for", "exclude", "signed_in")
+        return bool(keys) and (keys[-1] in selecting or keys[0] in ("values", "fields"))
 
     def _alias(self, anchor: str, line: int) -> None:
         if anchor not in self._anchors:

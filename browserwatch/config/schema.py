@@ -25,6 +25,7 @@ Schema = dict[str, Any]
 _RECEIVER_KEYS = receivers.schema_descriptions()
 _DEFAULTS = "Keys for every monitor. Mappings merge, `exclude` and `ignore` append, and all else is replaced."
 _MONITORS = "The pages to watch, by name. A name is a monitor's identity in history and metrics."
+_IF = "Other values of the monitor, or fields of the row, with conditions that must all hold too."
 _BOUNDS = {"ge": "minimum", "le": "maximum"}
 
 
@@ -128,6 +129,7 @@ def _schema_of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, 
         return _reference("Condition")
     if issubclass(annotation, BaseModel):
         if annotation.__name__ not in definitions:
+            definitions[annotation.__name__] = {}  # a model may refer to itself, as a value's fields do
             forms = [_mapping(annotation, definitions), *_SHORT_FORMS.get(annotation, ())]
             definitions[annotation.__name__] = _any_of(forms)
         return _reference(annotation.__name__)
@@ -143,12 +145,19 @@ def _schema_of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, 
 
 def _condition() -> Schema:
     pairs = {kind: _described(_TEXT, operand.description) for kind, operand in OPERANDS.items()}
+    is_on = _any_of([{"enum": [True]}, _in_any_case(["true", "yes"]), _NULL])
+    words = {
+        kind: _described(is_on, f"true: the condition `{kind}`, so that `if` can go beside it.") for kind in WORD_KINDS
+    }
+    one = _reference("Condition")
+    required = {"type": "object", "additionalProperties": _any_of([one, {"type": "array", "items": one}])}
     pair = {
         "type": "object",
-        "properties": pairs,
+        "properties": pairs | words | {"if": _described(required | {"minProperties": 1}, _IF)},
         "additionalProperties": False,
-        "minProperties": 1,
-        "maxProperties": 1,
+        "if": {"required": ["if"]},
+        "then": {"minProperties": 2, "maxProperties": 2},
+        "else": {"minProperties": 1, "maxProperties": 1},
     }
     return _any_of([{"enum": list(WORD_KINDS)}, _in_any_case(WORD_KINDS), pair, _VARIABLE])
 

@@ -4,6 +4,7 @@ from browserwatch.config import emitting
 from browserwatch.config.submitted import Written
 from browserwatch.model.durations import format_duration, parse_duration
 from browserwatch.model.monitor import INTERNAL_KEYS, Monitor
+from browserwatch.model.value_spec import ValueSpec
 from browserwatch.notify.receivers import Receiver
 
 
@@ -17,9 +18,15 @@ def monitor_settings(monitor: Monitor, timezone: str) -> Written:
     for key in written.keys() & {"every", "timeout"}:
         written[key] = _duration(written[key])
     for name, spec in written.get("values", {}).items():
-        if "alert" in spec:
-            spec["alert"] = [{one.kind: one.operand} if one.operand else one.kind for one in monitor.values[name].alert]
+        _write_conditions(spec, monitor.values[name])
     return written
+
+
+def _write_conditions(written: Written, spec: ValueSpec) -> None:
+    if "alert" in written:
+        written["alert"] = [condition.written for condition in spec.alert]
+    for name, field in spec.fields.items():
+        _write_conditions(written["fields"][name], field)
 
 
 def receiver_settings(receiver: Receiver) -> Written:

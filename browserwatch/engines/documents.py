@@ -98,5 +98,5 @@ class Document:
         expects_text = any(spec.json_path or spec.regex for spec in monitor.values.values())
         if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
             raise _unsupported(media_type(self.headers))
-        whole = Matches([self.text], lang=self.summary.lang)
+        whole = Matches([self.text], address=self.url, lang=self.summary.lang)
         return {name: whole for name, spec in monitor.values.items() if not spec.browser_key}

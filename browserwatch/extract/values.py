@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 
@@ -12,11 +12,12 @@ from browserwatch.extract.products import product_facts
 from browserwatch.extract.structured_data import ProductData
 from browserwatch.model import limits, patterns
 from browserwatch.model.errors import ReadError, Unmatched
+from browserwatch.model.links import web_link, without_tracking
 from browserwatch.model.monitor import IgnoredPattern, Monitor
 from browserwatch.model.text import counted, normalise, one_line
 from browserwatch.model.units import ChosenPrice, Quantity, Units, unit_of
 from browserwatch.model.value_spec import ValueSpec
-from browserwatch.model.values import Scalar, Value, Values, show
+from browserwatch.model.values import LINK, Row, Scalar, Value, Values, field_name, same, show
 
 Ignored = Sequence[str | IgnoredPattern]
 # Text, or a number that arrived as one (from JSON or XPath) and needs no reading.
@@ -31,6 +32,11 @@ class Matches:
 
     pieces: list[Piece] = field(default_factory=list)
     rows: list[tuple[str, "Matches"]] = field(default_factory=list)
+    # Of one row: what each of its fields matched, and its link as it is written.
+    fields: dict[str, "Matches"] = field(default_factory=dict)
+    link: str = ""
+    # What a relative link starts from.
+    address: str = ""
     product: ProductData | None = None
     lang: str = ""
     # For messages: how many matching nodes didn't count, and why.
@@ -42,7 +48,7 @@ class Matches:
 def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str, Units]) -> Values:
     """Returns all of a monitor's values, or raises a ReadError that names the first one that fails.
 
-    `units` holds the baseline's units, by value name.
+    `units` holds the baseline's units, by the name of a value or field.
     """
     values: Values = {}
     for name, spec in monitor.values.items():
@@ -52,8 +58,11 @@ def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str,
         if matches.product and monitor.steps:
             # A step may choose a variant. Without steps, a new address is only the shop's default choice.
             matches = replace(matches, product=replace(matches.product, address=matches.product.current_address))
+        if spec.link:
+            matches = replace(matches, address=matches.address or monitor.url)
+        field_units = {field: units.get(field_name(name, field), {}) for field in spec.fields}
         try:
-            values[name] = extract(spec, monitor.ignore, matches, units.get(name))
+            values[name] = extract(spec, monitor.ignore, matches, units.get(name), field_units)
         except ReadError as error:
             whole_page = list(monitor.values) == ["text"] and not spec.select
             prefix = "" if whole_page else f"Value `{name}`: "
@@ -62,10 +71,16 @@ def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str,
     return values
 
 
-def extract(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units | None = None) -> Value:
+def extract(
+    spec: ValueSpec,
+    ignore: Ignored,
+    found: Matches,
+    units: Units | None = None,
+    field_units: Mapping[str, Units] | None = None,
+) -> Value:
     """Returns one value, or raises a ReadError. An `optional` value that is absent is None or empty."""
-    if spec.rows:
-        return _extract_rows(spec, ignore, found, units or {})
+    if spec.has_rows:
+        return _extract_rows(spec, ignore, found, units or {}, field_units or {})
     target = Target(spec.unit, stated=True) if spec.unit else Target((units or {}).get("", ""))
     try:
         return _convert_to_type(spec, _select_pieces(spec, ignore, found, target), found, target)
@@ -75,34 +90,98 @@ def extract(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units | Non
         raise
 
 
-def _extract_rows(spec: ValueSpec, ignore: Ignored, found: Matches, units: Units) -> Value:
-    shared_units = SharedUnits(units.values())
-    table: dict[str, Scalar] = {}
-    cell_spec = spec.model_copy(update={"rows": None})
-    for raw_key, cells in found.rows:
-        if not (key := remove_ignored(raw_key, ignore).replace("\n", " ")):
-            continue
+class _Column:
+    """Reads one cell in row after row. A new row's number is converted into the unit that the others have."""
+
+    def __init__(self, spec: ValueSpec, ignore: Ignored, units: Units, field_name: str = "") -> None:
+        self._spec, self._ignore, self._units, self._field_name = spec, ignore, units, field_name
+        self._shared_units = SharedUnits(units.values())
+
+    def read(self, key: str, found: Matches, lang: str) -> Scalar:
         try:
-            entry = extract(cell_spec, ignore, replace(cells, lang=cells.lang or found.lang), {"": units.get(key, "")})
+            found = found if found.lang else replace(found, lang=lang)
+            entry = extract(self._spec, self._ignore, found, {"": self._units.get(key, "")})
         except ReadError as error:
-            message = f"In row {one_line(key, 40)!r}: {error.failure.message}"
-            raise ReadError.of(replace(error.failure, message=message)) from None
+            place = f"row {one_line(key, 40)!r}" + (f", field `{self._field_name}`" if self._field_name else "")
+            raise ReadError.of(replace(error.failure, message=f"In {place}: {error.failure.message}")) from None
         assert not isinstance(entry, list | dict)
-        if isinstance(entry, Quantity) and not spec.unit and key not in units:
-            entry = shared_units.convert(entry)
-        if table.setdefault(key, entry) != entry:
+        if isinstance(entry, Quantity) and not self._spec.unit and key not in self._units:
+            return self._shared_units.convert(entry)
+        return entry
+
+
+def _extract_rows(
+    spec: ValueSpec, ignore: Ignored, found: Matches, units: Units, field_units: Mapping[str, Units]
+) -> Value:
+    if not spec.rows:
+        found = replace(found, rows=_json_rows(spec, ignore, found))
+    only_cell = _Column(spec.model_copy(update={"rows": None}), ignore, units)
+    columns = {name: _Column(one, ignore, field_units.get(name, {}), name) for name, one in spec.fields.items()}
+    table: dict[str, Scalar | Row] = {}
+    for raw_key, cells in found.rows:
+        link = web_link(cells.link, found.address)
+        if not (
+            key := remove_ignored(raw_key if spec.key else without_tracking(link or ""), ignore).replace("\n", " ")
+        ):
+            continue
+        entry: Scalar | Row
+        if spec.has_fields:
+            entry = {LINK: link} if spec.link else {}
+            entry |= {name: column.read(key, cells.fields[name], found.lang) for name, column in columns.items()}
+        else:
+            entry = only_cell.read(key, cells, found.lang)
+        if (first := table.setdefault(key, entry)) is not entry and not same({key: first}, {key: entry}):
             raise ReadError(
                 "ambiguous", f"Two different rows have the key {one_line(key, 40)!r}. Choose a `key` that is unique."
             )
-    if table or spec.optional:
+    # An empty JSON array says that there are no rows, where a selector that matches nothing may be wrong.
+    if table or (spec.optional and spec.rows) or not (spec.rows or found.rows):
         return table
     if found.rows:
+        named_by = "key" if spec.key else "link"
         raise ReadError(
             "not_found",
-            f"{spec.rows!r} matched {counted(len(found.rows), 'row')}, but the key {spec.key!r} matched in none. "
-            "Write `key` relative to a row.",
+            f"{spec.rows or spec.json_path!r} matched {counted(len(found.rows), 'row')}, but the {named_by} "
+            f"{spec.key or spec.link!r} matched in none. Write `{named_by}` relative to a row.",
         )
     raise no_match_error(str(spec.rows), found)
+
+
+def _json_rows(spec: ValueSpec, ignore: Ignored, found: Matches) -> list[tuple[str, Matches]]:
+    """Returns a row for each element of the array that `json` names, or for each of its matches."""
+    assert spec.json_path
+    if not found.pieces and not spec.optional:
+        raise no_match_error(spec.select or "body", found, spec.attribute)
+
+    def member(path: str | None, element: Any) -> str:
+        matched = patterns.json_matches(path, element) if path else []
+        return "" if not matched or matched[0] is None else show(_json_piece(matched[0]))
+
+    rows = []
+    try:
+        for piece in found.pieces:
+            for element in _json_elements(spec, spec.json_path, str(piece), ignore):
+                cells = dict.fromkeys(spec.fields, Matches([json.dumps(element, ensure_ascii=False)]))
+                rows.append((member(spec.key, element), Matches(link=member(spec.link, element), fields=cells)))
+            if len(rows) > limits.ROWS:
+                raise ReadError("too_large", f"There are over {limits.ROWS:,} rows. Narrow the value.")
+    except RecursionError:
+        raise ReadError("too_large", "The JSON is nested too deeply. Use `regex` on it instead.") from None
+    return rows
+
+
+def _json_elements(spec: ValueSpec, path: str, text: str, ignore: Ignored) -> list[Any]:
+    document = _parse_json(text, ignore)
+    # `$.items[*]` finds nothing both in an empty array and in an error's answer, and only the first is a value.
+    found = patterns.json_matches(path, document) or [
+        one for one in patterns.json_matches(path.removesuffix("[*]"), document) if one == []
+    ]
+    if found in ([], [None]) and not spec.optional:
+        raise ReadError(
+            "not_found", f"{path} matched nothing in {one_line(text, 80)!r}. Check the path, or set `optional: true`."
+        )
+    elements = found[0] if len(found) == 1 and isinstance(found[0], list) and not path.endswith("[*]") else found
+    return [] if found == [[]] else [one for one in elements[: limits.ROWS + 1] if one is not None]
 
 
 def _select_pieces(spec: ValueSpec, ignore: Ignored, found: Matches, target: Target) -> list[Piece]:

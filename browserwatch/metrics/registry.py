@@ -167,14 +167,17 @@ class Metrics:
             yield "last_failure_timestamp_seconds", {}, state.checked_at or 0
         if is_failing := state.failures >= monitor.fail_after:
             yield "monitor_failing", {}, 1
-        for value_name, spec in monitor.values.items():
-            kept, labels = state.values.get(value_name), {"value_name": value_name}
+        digests, states = monitor.baseline_digests, state.values_and_fields
+        standing = State({name: kept for name, kept in state.values.items() if kept.digest == digests.get(name)})
+        current = standing.values_and_fields
+        for value_name, spec in monitor.values_and_fields.items():
+            kept, labels = states.get(value_name), {"value_name": value_name}
             yield "changes_total", labels, kept.changes if kept else 0
             if kept and kept.changed_at:
                 yield "last_change_timestamp_seconds", labels, kept.changed_at
             if kept and kept.alerted_at:
                 yield "last_alerting_change_timestamp_seconds", labels, kept.alerted_at
-            if not kept or kept.digest != monitor.baseline_digests[value_name] or is_failing:
+            if not kept or value_name not in current or is_failing:
                 continue
             for key, number in self._capped(monitor.name, value_name, kept.numbers).items():
                 yield "value", labels | {"key": key} if key else labels, number

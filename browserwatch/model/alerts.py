@@ -20,7 +20,7 @@ class Alert:
     # `old` equals `new` when a condition came true with no change, as on a first reading.
     old: Value = None
     new: Value = None
-    # What the number was at its last alert, when `moves_by` fired.
+    # Where the move began, when a condition such as `moves_by` fired on one number.
     moved_from: float | None = None
     # The units of the numbers in `old` and `new`.
     units: Units = field(default_factory=dict)
@@ -30,6 +30,8 @@ class Alert:
     failing_since: float | None = None
     # For a list or rows: the items or row keys that fired each of `conditions`, in the same order as those.
     keys_by_condition: tuple[tuple[str, ...], ...] = ()
+    # The addresses of the rows that fired, by key. They are page text, though always http or https.
+    links: dict[str, str] = field(default_factory=dict)
 
     @property
     def keys(self) -> tuple[str, ...] | None:
@@ -37,6 +39,15 @@ class Alert:
         if not (isinstance(self.old, list | dict) or isinstance(self.new, list | dict)):
             return None
         return tuple(dict.fromkeys(key for keys in self.keys_by_condition for key in keys))
+
+    @property
+    def fired_part(self) -> tuple[Value, Value]:
+        """`old` and `new` with only the items or rows that fired, or whole if the news is about all of the value."""
+        is_any_change = isinstance(self.new, list) and any(one.kind == "change" for one in self.conditions)
+        if is_any_change or not (self.keys and all(self.keys_by_condition)):
+            return self.old, self.new
+        keys = set(self.keys)
+        return _only(self.old, keys), _only(self.new, keys)
 
     def keys_of(self, condition: Condition) -> tuple[str, ...]:
         """Returns the items or row keys that fired one condition. There are none if it is about the whole value."""
@@ -46,6 +57,12 @@ class Alert:
     def is_about_the_service(self) -> bool:
         """Whether it is browserwatch itself that stopped or resumed, in which case no check has failed."""
         return self.failure is not None and self.failure.reason == "storage" and self.failures == 0
+
+
+def _only(value: Value, keys: set[str]) -> Value:
+    if isinstance(value, dict):
+        return {key: entry for key, entry in value.items() if key in keys}
+    return [item for item in value if item in keys] if isinstance(value, list) else value
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,11 +31,10 @@ def availability_name(written: str) -> str:
 def must_name_an_availability(kind: str, operand: str) -> None:
     """Refuses a condition that uses the page's wording, such as "In stock", since the value is schema.org's word."""
     name = availability_name(operand)
-    if kind == "equals" and name not in _AVAILABILITY.values():
+    is_exact = kind in ("equals", "not_equals")
+    if is_exact and name not in _AVAILABILITY.values():
         raise ValueError(f"{operand!r} is not an availability. Use one of: {', '.join(_AVAILABILITIES.split())}.")
-    if (kind == "equals" and name != operand) or (
-        kind in ("contains", "lacks") and operand.lower() not in name.lower()
-    ):
+    if (is_exact and name != operand) or (kind in ("contains", "lacks") and operand.lower() not in name.lower()):
         raise ValueError(f"Product data calls {operand!r} {name}. Write {{{kind}: {name}}}.")
 
 

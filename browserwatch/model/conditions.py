@@ -5,7 +5,7 @@ that evaluates it.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
@@ -24,10 +24,14 @@ ConditionKind = Literal[
     "record_low",
     "added",
     "removed",
+    "new",
     "moves_by",
+    "falls_by",
+    "rises_by",
     "above",
     "below",
     "equals",
+    "not_equals",
     "contains",
     "lacks",
     "matches",
@@ -61,11 +65,15 @@ class KindTraits:
     needs_number: bool = field(kw_only=True)
     # It can stay true, and fires when it becomes true. Other kinds describe one change.
     lasting: bool = field(kw_only=True)
+    # It measures from the value's last alert.
+    measures_a_move: bool = field(default=False, kw_only=True)
+    # It is about items, lines or rows that come and go.
+    is_about_items: bool = field(default=False, kw_only=True)
 
 
 def _check_amount(typed: str) -> None:
     if parse_plain_number(typed.removesuffix("%")) <= 0:
-        raise ValueError("`moves_by` needs an amount above zero, like 10 or 5%.")
+        raise ValueError("The amount must be above zero, like 10 or 5%.")
 
 
 def _spell_number(typed: str) -> str:
@@ -101,11 +109,35 @@ CONDITION_KINDS: Mapping[ConditionKind, KindTraits] = {
         Operand("It has moved this far since the last alert, like 10 or 5%.", "5%", _check_amount),
         needs_number=True,
         lasting=False,
+        measures_a_move=True,
+    ),
+    "falls_by": KindTraits(
+        "when it falls by",
+        "",
+        Operand("It has fallen this far from its highest since the last alert, like 10 or 5%.", "10%", _check_amount),
+        needs_number=True,
+        lasting=False,
+        measures_a_move=True,
+    ),
+    "rises_by": KindTraits(
+        "when it rises by",
+        "",
+        Operand("It has risen this far from its lowest since the last alert, like 10 or 5%.", "10%", _check_amount),
+        needs_number=True,
+        lasting=False,
+        measures_a_move=True,
     ),
     "record_low": KindTraits("on a record low", "a record low", needs_number=True, lasting=False),
     "record_high": KindTraits("on a record high", "a record high", needs_number=True, lasting=False),
     "equals": KindTraits(
         "when it equals", "", Operand("It becomes just this.", "In stock"), needs_number=False, lasting=True
+    ),
+    "not_equals": KindTraits(
+        "when it differs from",
+        "not “{}”",
+        Operand("It becomes anything but this.", "Operational"),
+        needs_number=False,
+        lasting=True,
     ),
     "contains": KindTraits(
         "when it contains",
@@ -128,8 +160,9 @@ CONDITION_KINDS: Mapping[ConditionKind, KindTraits] = {
         needs_number=False,
         lasting=True,
     ),
-    "added": KindTraits("on new lines", "", needs_number=False, lasting=False),
-    "removed": KindTraits("on lost lines", "", needs_number=False, lasting=False),
+    "new": KindTraits("on items never seen before", "", needs_number=False, lasting=False, is_about_items=True),
+    "added": KindTraits("on new lines", "", needs_number=False, lasting=False, is_about_items=True),
+    "removed": KindTraits("on lost lines", "", needs_number=False, lasting=False, is_about_items=True),
     "unchanged_for": KindTraits(
         "if unchanged for",
         "unchanged for {}",
@@ -141,6 +174,20 @@ CONDITION_KINDS: Mapping[ConditionKind, KindTraits] = {
 }
 WORD_KINDS = tuple(kind for kind, traits in CONDITION_KINDS.items() if not traits.operand)
 OPERANDS = {kind: traits.operand for kind, traits in CONDITION_KINDS.items() if traits.operand}
+_WITH_AN_AMOUNT = {"decrease": "falls_by", "increase": "rises_by", "change": "moves_by"}
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """One part of a condition's `if`: another value, or a field of the row, and what must be true of it."""
+
+    name: str
+    kind: ConditionKind
+    operand: str = ""
+
+    @property
+    def condition(self) -> "Condition":
+        return Condition(self.kind, self.operand)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,16 +197,21 @@ class Condition:
     kind: ConditionKind
     # What the value is compared with, as it was typed. It is empty for a condition that is written as a word.
     operand: str = ""
+    requirements: tuple[Requirement, ...] = ()
 
     @property
     def traits(self) -> KindTraits:
         return CONDITION_KINDS[self.kind]
 
+    @property
+    def runs_a_regex(self) -> bool:
+        return "matches" in (self.kind, *(one.kind for one in self.requirements))
+
     def must_suit(self, value_type: ValueType) -> None:
         """Raises ValueError if the condition could never hold for this type of value."""
         if self.traits.needs_number and not VALUE_TYPES[value_type].is_measurable:
             raise ValueError(f"`{self.kind}` compares numbers, but this value is {value_type}. Add `type: number`.")
-        if self.kind == "equals":
+        if self.kind in ("equals", "not_equals"):
             VALUE_TYPES[value_type].check_equals(self.operand)
 
     @property
@@ -170,11 +222,27 @@ class Condition:
     @property
     def label(self) -> str:
         """The condition's name in webhooks and metrics, such as `below 400`. It is for output only."""
-        return f"{self.kind} {self.shown_operand}".strip()
+        own = f"{self.kind} {self.shown_operand}".strip()
+        return f"{own} if {' and '.join(self._requirement_labels)}" if self.requirements else own
+
+    @property
+    def _requirement_labels(self) -> list[str]:
+        return sorted(f"{one.name} {one.condition.label}" for one in self.requirements)
+
+    @property
+    def written(self) -> str | dict[str, Any]:
+        """The condition as a user would write it."""
+        if not self.requirements:
+            return {self.kind: self.operand} if self.operand else self.kind
+        by_name: dict[str, list[Any]] = {}
+        for one in self.requirements:
+            by_name.setdefault(one.name, []).append(one.condition.written)
+        required = {name: all_[0] if len(all_) == 1 else all_ for name, all_ in by_name.items()}
+        return {self.kind: self.operand or True, "if": required}
 
     def same_as(self, other: "Condition") -> bool:
         """Returns whether the two differ at most in how their operands are spelled."""
-        return (self.kind, self.shown_operand) == (other.kind, other.shown_operand)
+        return self.label == other.label
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +253,28 @@ class NumberMarks:
     alerted: float
     high: float
     low: float
+    # The highest and lowest since the last alert. Each is None if it is `last` or `alerted`, to keep the state small.
+    high_since_alert: float | None = None
+    low_since_alert: float | None = None
+
+    @property
+    def peak(self) -> float:
+        """The highest number since the last alert."""
+        return max(self.last, self.alerted) if self.high_since_alert is None else self.high_since_alert
+
+    @property
+    def trough(self) -> float:
+        """The lowest number since the last alert."""
+        return min(self.last, self.alerted) if self.low_since_alert is None else self.low_since_alert
+
+    def after(self, number: float, has_alerted: bool) -> "NumberMarks":
+        """Returns the marks once `number` has been read."""
+        high, low = max(number, self.high), min(number, self.low)
+        if has_alerted:
+            return NumberMarks(number, number, high, low)
+        peak = self.peak if self.peak > max(number, self.alerted) else None
+        trough = self.trough if self.trough < min(number, self.alerted) else None
+        return NumberMarks(number, self.alerted, high, low, peak, trough)
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +308,11 @@ def parse_condition(written: Any) -> Condition:
     for word in WORD_KINDS:
         if isinstance(written, str) and written.lower() == word:
             return Condition(word)
+    if isinstance(written, dict) and "if" in written:
+        own = {key: operand for key, operand in written.items() if key != "if"}
+        if not own:
+            raise ValueError("`if` goes beside a condition, like {below: 400, if: {stock: {contains: in stock}}}.")
+        return replace(parse_condition(own), requirements=_parse_requirements(written["if"]))
     if isinstance(written, dict) and len(written) > 1:
         raise ValueError("Give each condition its own list item, like [{below: 400}, {above: 900}].")
     if isinstance(written, dict) and written:
@@ -227,11 +322,33 @@ def parse_condition(written: Any) -> Condition:
                 raise ValueError(f"`{kind}` needs one thing to compare with. Put quotes around text with # or [.")
             OPERANDS[kind].check(show(operand))
             return Condition(kind, show(operand))
+        if kind in WORD_KINDS and (operand is None or str(operand).lower() in ("true", "yes")):
+            return Condition(kind)
+        if kind in _WITH_AN_AMOUNT and isinstance(operand, Scalar):
+            raise ValueError(f"`{kind}` takes no amount. Write {{{_WITH_AN_AMOUNT[kind]}: {show(operand)}}}.")
+        if kind in WORD_KINDS:
+            raise ValueError(f"`{kind}` compares with nothing. Write just `{kind}`, or {{{kind}: true, if: …}}.")
         written = kind
     raise ValueError(
         f"{written!r} is not a condition. Use one of {', '.join(WORD_KINDS)}, "
         f"or a pair such as {{below: 400}} with one of {', '.join(OPERANDS)}."
     )
+
+
+def _parse_requirements(written: Any) -> tuple[Requirement, ...]:
+    if not isinstance(written, dict) or not written or any(one in (None, []) for one in written.values()):
+        raise ValueError("`if` holds values or fields with their conditions, like {stock: {contains: in stock}}.")
+    requirements = []
+    for name, conditions in written.items():
+        if name in OPERANDS and isinstance(conditions, Scalar) and conditions not in WORD_KINDS:
+            raise ValueError(f"Say which value or field `if` is about, like {{NAME: {{{name}: {show(conditions)}}}}}.")
+        for one in map(parse_condition, conditions if isinstance(conditions, list) else [conditions]):
+            if one.requirements:
+                raise ValueError("An `if` can't hold another. List all that must hold in the first.")
+            if one.traits.measures_a_move or one.kind in ("new", "never"):
+                raise ValueError(f"`{one.kind}` can't go inside `if`. Put it first, and the other condition in `if`.")
+            requirements.append(Requirement(str(name), one.kind, one.operand))
+    return tuple(requirements)
 
 
 # The type of a configuration field that holds a condition.

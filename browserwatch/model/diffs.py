@@ -11,7 +11,7 @@ from typing import Literal
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from browserwatch.model.values import Value, lines
+from browserwatch.model.values import LINK, Row, Scalar, Value, has_fields, lines, show_row
 
 LineKind = Literal["same", "removed", "added", "gap"]
 # A position in the old sequence, and one in the new that holds the same item.
@@ -52,6 +52,8 @@ class Line:
 
 def diff(old: Value, new: Value, context: int = 2) -> list[Line]:
     """Returns the changed lines, with `context` unchanged ones on either side, or nothing if the values are equal."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return _diff_rows(old, new, 0 if has_fields(old) or has_fields(new) else context)
     before, after = lines(old), lines(new)
     if before == after:
         return []
@@ -65,6 +67,33 @@ def diff(old: Value, new: Value, context: int = 2) -> list[Line]:
         unchanged += before[old_match : old_match + 1]
         old_at, new_at = old_match + 1, new_match + 1
     return result + _context(unchanged, context, 0)
+
+
+def _diff_rows(old: dict[str, Scalar | Row], new: dict[str, Scalar | Row], context: int) -> list[Line]:
+    """Returns the diff by row and field, so that a row that came is never taken for an edit of one that went."""
+    result, unchanged = list[Line](), list[str]()
+    for key in sorted(old.keys() | new.keys()):
+        if key not in old or key not in new:
+            text = show_row(key, new[key] if key in new else old[key])
+            changes = _whole_lines("added" if key in new else "removed", text.splitlines())
+        else:
+            changes = _diff_row(key, old[key], new[key])
+        if changes:
+            result += [*(_context(unchanged, context if result else 0, context) if context else ()), *changes]
+            unchanged = []
+        elif context:
+            unchanged += show_row(key, new[key]).splitlines()
+    return result + _context(unchanged, context, 0) if result else []
+
+
+def _diff_row(key: str, old: Scalar | Row, new: Scalar | Row) -> list[Line]:
+    if old == new:
+        return []
+    pairs = [(show_row(key, old), show_row(key, new))]
+    if isinstance(old, dict) and isinstance(new, dict):
+        differing = [name for name in new | old if name != LINK and old.get(name) != new.get(name)]
+        pairs = [(show_row(key, {name: old.get(name)}), show_row(key, {name: new.get(name)})) for name in differing]
+    return [line for before, after in pairs for line in diff(before, after, context=1)]
 
 
 def _context(unchanged: list[str], head: int, tail: int) -> list[Line]:

@@ -3,9 +3,13 @@
 RESPONSE_BYTES = 50_000_000
 TEXT_CHARACTERS = 10_000_000
 ROWS = 100_000
+FIELDS = 50
 SCROLLS = 200
 PDF_PAGES = 2_000
 PATTERN_SECONDS = 2.0
+
+# For the condition `new`, a value remembers this many of the items that have left it.
+DEPARTED_ITEMS = 20_000
 
 # Metrics leave out the rows of a value that are past these.
 EXPORTED_ROWS = 500

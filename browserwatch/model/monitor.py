@@ -25,6 +25,7 @@ from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
 from browserwatch.model.steps import Step
 from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.values import field_name
 
 _RESERVED_LABELS = ("monitor", "title", "url", "job", "instance")
 _FIXED_HEADER = re.compile(r"host|content-length|te|trailer|upgrade|keep-alive|transfer-encoding|proxy-.*", re.I)
@@ -367,6 +368,40 @@ class Monitor(DeclaredModel):
                     f"`{browser_keys[0]}` needs a browser. Remove `engine: http`, or use `regex` or `json`."
                 )
         return self
+
+    @model_validator(mode="after")
+    def _check_names_in_conditions(self) -> Self:
+        everything = self.values_and_fields
+        for name, spec in self.values.items():
+            if clash := next((field for field in spec.fields if field_name(name, field) in self.values), None):
+                raise ValueError(f"`{field_name(name, clash)}` names both a value and a field. Rename one of them.")
+            known = everything | spec.fields
+            for requirement in spec.requirements:
+                if requirement.name not in known:
+                    names = ", ".join([*spec.fields, *self.values])
+                    raise ValueError(
+                        f"`if` in `{name}` names `{requirement.name}`, which isn't there. Use one of: {names}."
+                    )
+                try:
+                    known[requirement.name].check_condition(requirement.condition)
+                except ValueError as error:
+                    raise ValueError(f"`if` in `{name}` asks about `{requirement.name}`. {error}") from None
+        return self
+
+    @property
+    def values_and_fields(self) -> dict[str, ValueSpec]:
+        """Each value, followed by its fields under names such as `products.price`."""
+        found = dict[str, ValueSpec]()
+        for name, spec in self.values.items():
+            found |= {name: spec} | {field_name(name, own): field for own, field in spec.fields.items()}
+        return found
+
+    def can_alert(self, name: str) -> bool:
+        """Returns whether a change in a value could raise an alert: its own, a field's, or another's through `if`."""
+        spec = self.values[name]
+        names = {name, *(field_name(name, field) for field in spec.fields)}
+        is_required = any(one.name in names for other in self.values.values() for one in other.requirements)
+        return is_required or any(one.kind != "never" for part in (spec, *spec.fields.values()) for one in part.alert)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Returns a copy without the cached digests, which describe the original."""

@@ -12,7 +12,7 @@ from browserwatch.model.errors import Failure
 from browserwatch.model.escapes import Span, search_layers
 from browserwatch.model.secret_finder import SecretFinder
 from browserwatch.model.secret_parts import MIN_IN_MESSAGES, MIN_IN_PAGES, SECRET_NAME, is_ordinary, parts_of
-from browserwatch.model.values import Scalar, Value, Values
+from browserwatch.model.values import Row, Scalar, Value, Values
 
 if TYPE_CHECKING:
     from browserwatch.model.readings import Reading
@@ -107,8 +107,13 @@ class Secrets:
         if isinstance(value, list):
             return [self.mask_page_text(item) for item in value]
         if isinstance(value, dict):
-            return {self.mask_page_text(key): self._mask_scalar(entry) for key, entry in value.items()}
+            return {self.mask_page_text(key): self._mask_entry(entry) for key, entry in value.items()}
         return self._mask_scalar(value)
+
+    def _mask_entry(self, entry: Scalar | Row) -> Scalar | Row:
+        if isinstance(entry, dict):
+            return {name: self._mask_scalar(cell) for name, cell in entry.items()}
+        return self._mask_scalar(entry)
 
     def _mask_scalar(self, value: Scalar) -> Scalar:
         return self.mask_page_text(value) if isinstance(value, str) else value
@@ -121,7 +126,8 @@ class Secrets:
             for one in conditions.met
         )
         numbers = {mask(key): number for key, number in kept.numbers.items()}
-        return replace(kept, numbers=numbers, conditions=replace(conditions, marks=marks, met=met))
+        fields = {name: self._mask_row_keys(field) for name, field in kept.fields.items()}
+        return replace(kept, numbers=numbers, conditions=replace(conditions, marks=marks, met=met), fields=fields)
 
 
 def _with_parts(secrets: Iterable[str]) -> set[str]:

@@ -12,7 +12,7 @@ from browserwatch.model.readings import LoadProfile, Reading
 from browserwatch.model.recordings import Recording
 from browserwatch.model.renames import Rename
 from browserwatch.model.units import Units
-from browserwatch.model.values import Values
+from browserwatch.model.values import Values, field_name
 
 Status = Literal["first", "unchanged", "changed", "failed"]
 
@@ -34,6 +34,8 @@ class ValueState:
     alternated_at: float | None = None
     # The units that the baseline's numbers are in. Later readings are converted into them.
     units: Units = field(default_factory=dict)
+    # The state of each field of the value's rows, by the field's own name.
+    fields: dict[str, "ValueState"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,14 @@ class State:
     def revision(self) -> int:
         return sum(self.checks.values())
 
+    @property
+    def values_and_fields(self) -> dict[str, ValueState]:
+        """The state of each value and of each field, the latter under names such as `products.price`."""
+        found = dict[str, ValueState]()
+        for name, kept in self.values.items():
+            found |= {name: kept} | {field_name(name, own): one for own, one in kept.fields.items()}
+        return found
+
 
 @dataclass(frozen=True, slots=True)
 class PriorState:
@@ -84,6 +94,8 @@ class PriorState:
     # The id of the history entry that holds the baseline.
     baseline_id: int = 0
     recording: Recording | None = None
+    # What the condition `new` remembers. See checks/departed_items.py.
+    departed_items: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +140,8 @@ class Verdict:
     recording: Recording | None = None
     # The baseline with ages that have grown in this check, if there are any.
     aged_baseline: Values | None = None
+    # What replaces the prior state's departed items, if they have changed.
+    departed_items: dict[str, str] | None = None
     # After an edit: the new log and, if the check makes several history entries, a verdict for each in order.
     edit_log: EditLog | None = None
     entries: tuple["Verdict", ...] = ()

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Self, TypeAlias
 
 from browserwatch.model.currencies import currency_named
-from browserwatch.model.values import Value, entries, show
+from browserwatch.model.values import Row, Value, entries, show
 
 # One value's units by row key. A value without rows has the empty key.
 Units: TypeAlias = dict[str, str]
@@ -160,7 +160,7 @@ def parse_unit(typed: str) -> str:
     )
 
 
-def unit_of(entry: Value) -> str:
+def unit_of(entry: Value | Row) -> str:
     """Returns the unit of a number that has just been read, or the empty string."""
     return entry.unit if isinstance(entry, Quantity) else ""
 
@@ -173,7 +173,7 @@ def units_of(value: Value, baseline: Units, stated: str | None = None) -> Units:
     return {key: unit for key, unit in units.items() if unit}
 
 
-def with_unit(number: Value, unit: str, digits: str | None = None) -> str:
+def with_unit(number: Value | Row, unit: str, digits: str | None = None) -> str:
     """Writes a number for people: `900 MB`, `45%`, `-$8.50`. `digits` is the number, if it is already formatted."""
     digits = show(number) if digits is None else digits
     if not unit or not isinstance(number, int | float):

@@ -1,21 +1,29 @@
 """How one named value is found on a page."""
 
+import hashlib
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from browserwatch.model import limits
 from browserwatch.model.availability import must_name_an_availability
-from browserwatch.model.conditions import Condition, WrittenCondition
-from browserwatch.model.fields import AnyCase, JsonPath, OneOrMore, Regex, Selector, in_any_case
+from browserwatch.model.conditions import Condition, Requirement, WrittenCondition
+from browserwatch.model.fields import AnyCase, JsonPath, Name, OneOrMore, Regex, Selector, in_any_case
 from browserwatch.model.keys import DeclaredModel, ReadingKey, names_where
-from browserwatch.model.patterns import compile_regex
+from browserwatch.model.patterns import compile_json_path, compile_regex
 from browserwatch.model.units import parse_unit
 from browserwatch.model.value_types import VALUE_TYPES, TypeTraits, ValueType
+from browserwatch.model.values import LINK
 
 _CLASHES = {
     "product": ("select", "attribute", "json_path", "rows", "source"),
     "attribute": ("source",),
 }
+# A value with fields only finds rows, and a field can't have rows of its own.
+_ONLY_IN_FIELDS = ("product", "attribute", "regex", "group", "nth", "type", "decimal", "unit")
+_ABOUT_ONE_FIELD = ("equals", "not_equals")
+_NOT_IN_FIELDS = ("rows", "key", "link", "fields", "frame", "product")
 
 
 class ValueSpec(DeclaredModel):
@@ -102,8 +110,29 @@ class ValueSpec(DeclaredModel):
         ),
     ] = None
     key: Annotated[
-        Selector | None, ReadingKey("The selector of a row's name.", resets_baseline=True, needs_browser=False)
+        Selector | None,
+        ReadingKey(
+            "The selector of a row's name, or its JSONPath in an element of `json`.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
     ] = None
+    link: Annotated[
+        Selector | None,
+        ReadingKey(
+            "The selector or JSONPath of a row's address. It is never compared. Without `key`, it is the key.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = None
+    fields: Annotated[
+        dict[Name, "ValueSpec"],
+        ReadingKey(
+            "Values inside each row, or each element of `json`, by name. Each has its own type and `alert`.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = {}
     optional: Annotated[
         bool,
         ReadingKey(
@@ -139,11 +168,15 @@ class ValueSpec(DeclaredModel):
             return {"select": given}
         if isinstance(given, dict) and in_any_case(given.get("product")) == "price":
             return {"type": "number", **given}
+        if isinstance(given, dict) and given.keys() & {"key", "link", "fields"}:
+            return _with_json_paths(given)
         return given
 
     @model_validator(mode="after")
     def _check_key_combinations(self) -> Self:
-        if (self.rows is None) != (self.key is None):
+        if self.has_fields:
+            self._check_fields()
+        elif (self.rows is None) != (self.key is None):
             raise ValueError("`rows` and `key` go together: `rows` finds each row and `key` its name. Give both.")
         if self.rows and self.traits.is_collection:
             raise ValueError(f"A row holds one entry, so `type: {self.type}` can't go with `rows`. Remove one of them.")
@@ -159,10 +192,42 @@ class ValueSpec(DeclaredModel):
         if self.group is not None:
             self._check_group()
         for condition in self.alert:
-            condition.must_suit(self.type)
-            if self.product == "availability" and self.type == "text" and not self.regex:
-                must_name_an_availability(condition.kind, condition.operand)
+            self.check_condition(condition)
         return self
+
+    def check_condition(self, condition: Condition) -> None:
+        """Raises ValueError if the condition could never hold for this value."""
+        if self.has_fields and condition.kind in _ABOUT_ONE_FIELD:
+            raise ValueError(f"`{condition.kind}` is about one field. Put it in that field's `alert`.")
+        condition.must_suit("list" if self.has_fields else self.type)
+        if self.product == "availability" and self.type == "text" and not self.regex:
+            must_name_an_availability(condition.kind, condition.operand)
+
+    def _check_fields(self) -> None:
+        if not (self.rows or self.json_path):
+            raise ValueError("`fields` and `link` are looked up in rows. Add `rows`, or `json` for a JSON array.")
+        if not (self.key or self.link):
+            raise ValueError("Each row needs a name. Add `key`, or `link` to know it by its address.")
+        for key in (*_ONLY_IN_FIELDS, *(("select", "json_path", "source") if self.rows else ())):
+            # The JSON itself may stand in an attribute.
+            if self.is_set(key) and (self.rows or key != "attribute"):
+                key = key.removesuffix("_path")
+                raise ValueError(f"Here `{key}` belongs in a field, like `fields: {{price: {{{key}: …}}}}`. Move it.")
+        if len(self.fields) > limits.FIELDS:
+            raise ValueError(f"A row can have up to {limits.FIELDS} fields. Remove some, or split the value.")
+        for path in () if self.rows else filter(None, (self.key, self.link)):
+            compile_json_path(path)
+        for name, field in self.fields.items():
+            if name == LINK:
+                raise ValueError("A field can't be named `link`. Put `link` beside `fields`, or rename the field.")
+            if key := next(filter(field.is_set, _NOT_IN_FIELDS), "") or (field.source == "response" and "source"):
+                raise ValueError(f"The field `{name}` is read inside a row, so it can't have `{key}`. Remove it.")
+            if not self.rows and field.browser_key:
+                raise ValueError(f"The field `{name}` is read from JSON. Use `json`, not `{field.browser_key}`.")
+            if field.traits.is_collection:
+                raise ValueError(f"A field holds one entry, so `{name}` can't be a {field.type}. Remove its `type`.")
+            if kind := next((one.kind for one in field.alert if one.traits.is_about_items), None):
+                raise ValueError(f"`{kind}` is about rows. Move it from the field `{name}` to the value's own `alert`.")
 
     def _check_group(self) -> None:
         if self.regex is None:
@@ -183,7 +248,32 @@ class ValueSpec(DeclaredModel):
     @property
     def baseline_digest(self) -> str:
         """A digest of the keys that say what is read. It is one part of `Monitor.baseline_digests`."""
-        return self.fingerprint(_BASELINE_KEYS)
+        own = self.fingerprint(_BASELINE_KEYS, exclude={"fields"})
+        if not self.fields:
+            return own
+        of_fields = sorted((name, field.baseline_digest) for name, field in self.fields.items())
+        return hashlib.sha256(json.dumps([own, of_fields]).encode()).hexdigest()[: len(own)]
+
+    @property
+    def items_digest(self) -> str:
+        """A digest of the keys that say what its items or row keys are."""
+        return self.fingerprint(_BASELINE_KEYS, exclude={"fields", "optional", *(["link"] if self.key else [])})
+
+    @property
+    def has_fields(self) -> bool:
+        """Whether each of its rows is a mapping, of a link and any fields. Those of a JSON array always are."""
+        return bool(self.fields or self.link or (self.key and self.json_path and not self.rows))
+
+    @property
+    def requirements(self) -> list[Requirement]:
+        """Every part of an `if` in its own conditions and in those of its fields."""
+        conditions = (condition for part in (self, *self.fields.values()) for condition in part.alert)
+        return [requirement for condition in conditions for requirement in condition.requirements]
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether it is a mapping of rows by key."""
+        return bool(self.rows) or self.has_fields
 
     @property
     def is_whole_page(self) -> bool:
@@ -199,6 +289,32 @@ class ValueSpec(DeclaredModel):
     def reads_response(self) -> bool:
         """Whether it is read from the response's body, and not from the rendered page."""
         return self.source == "response" or (self.json_path is not None and self.browser_key is None)
+
+
+def _with_json_paths(given: dict[str, Any]) -> dict[str, Any]:
+    """Expands the short forms in rows of JSON, where a plain string is a JSONPath or the name of a member."""
+    given = dict(given)
+    if str(given.get("rows")).startswith("$") and "json" not in given:
+        given["json"] = given.pop("rows")
+    if given.get("rows") or not given.get("json"):
+        return given
+
+    def path(written: Any) -> Any:
+        if not isinstance(written, str) or written.startswith("$") or not written.strip():
+            return written
+        return "$" + "".join(
+            f".{one}" if one.isidentifier() else f"[{json.dumps(one)}]" for one in written.strip(".").split(".")
+        )
+
+    def field(name: str, written: Any) -> Any:
+        if isinstance(written, dict):
+            return written if written.keys() & {"json", "select", "regex"} else {"json": path(name), **written}
+        return {"json": path(written)} if isinstance(written, str) else written
+
+    given |= {key: path(given[key]) for key in given.keys() & {"key", "link"}}
+    if isinstance(given.get("fields"), dict):
+        given["fields"] = {name: field(name, written) for name, written in given["fields"].items()}
+    return given
 
 
 _BASELINE_KEYS = names_where(ValueSpec, resets_baseline=True)

@@ -70,7 +70,7 @@ def lay_out(message: Message, limits: LayoutLimits) -> Layout:
 
     def item(notice: Notice, alert: Alert, with_diff: bool) -> AlertView:
         shown = with_diff and not message.brief and wording.needs_diff(alert)
-        lines = excerpt(alert.old, alert.new, limits.diff_lines, limits.width, limits.context) if shown else Excerpt()
+        lines = excerpt(*alert.fired_part, limits.diff_lines, limits.width, limits.context) if shown else Excerpt()
         return AlertView(alert.kind, break_links(wording.news(alert, notice.at, quoting=not message.brief)), lines)
 
     items: dict[str, list[AlertView]] = {}

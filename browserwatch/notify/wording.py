@@ -7,7 +7,7 @@ from browserwatch.model.conditions import Condition
 from browserwatch.model.durations import format_duration
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.units import Units, with_unit
-from browserwatch.model.values import Scalar, Value, lines, same, show
+from browserwatch.model.values import LINK, Row, Scalar, Value, lines, numbers, same, show
 
 _MAX_NAME, _MAX_QUOTE, _MAX_ERROR = 100, 60, 300
 
@@ -33,21 +33,18 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
     if alert.kind == "recovered":
         lasted = "" if alert.failing_since is None else f" in {format_duration(max(0, at - alert.failing_since))}"
         return f"works again, after {counted(alert.failures, 'failed check')}{lasted}"
-    name, unchanged = one_line(alert.value or "value", _MAX_NAME), same(alert.old, alert.new)
+    old, new = alert.fired_part
+    name, unchanged = one_line(alert.value or "value", _MAX_NAME), same(old, new)
     if not quoting:
         what = "met its condition" if unchanged else "changed"
     else:
-        what = (
-            _describe_state(alert.new, alert.units)
-            if unchanged
-            else _describe_change(alert.old, alert.new, alert.units)
-        )
+        what = _describe_state(new, alert.units) if unchanged else _describe_change(old, new, alert.units)
     return ", ".join([f"{name} {what}", *filter(None, (_describe_condition(one, alert) for one in alert.conditions))])
 
 
 def needs_diff(alert: Alert) -> bool:
     """Returns whether there is more to the change than its headline says."""
-    return not same(alert.old, alert.new) and not (_is_short(alert.old) and _is_short(alert.new))
+    return not same(*alert.fired_part) and not (_is_short(alert.old) and _is_short(alert.new))
 
 
 def percent(old: Value, new: Value) -> float | None:
@@ -59,13 +56,13 @@ def percent(old: Value, new: Value) -> float | None:
     return None
 
 
-def _is_short(value: Value) -> bool:
+def _is_short(value: Value | Row) -> bool:
     if isinstance(value, str):
         return len(value) <= _MAX_QUOTE and "\n" not in value
     return not isinstance(value, list | dict)
 
 
-def _quote(value: Value, unit: str = "") -> str:
+def _quote(value: Value | Row, unit: str = "") -> str:
     return f"“{one_line(value, _MAX_QUOTE)}”" if isinstance(value, str) else with_unit(value, unit)
 
 
@@ -76,6 +73,8 @@ def _noun(value: Value) -> str:
 def _describe_state(value: Value, units: Units) -> str:
     if _is_short(value):
         return f"is {_quote(value, units.get('', ''))}"
+    if isinstance(value, dict) and len(value) == 1 and _is_short(value[key := next(iter(value))]):
+        return f"{_quote(key)} is {_quote(value[key], units.get(key, ''))}"
     return f"has {counted(len(lines(value)), _noun(value))}"
 
 
@@ -91,11 +90,21 @@ def _describe_change(old: Value, new: Value, units: Units) -> str:
     return _describe_counts(_noun(new), added, removed, [])
 
 
-def _describe_rows(old: dict[str, Scalar], new: dict[str, Scalar], units: Units) -> str:
+def _describe_rows(old: dict[str, Scalar | Row], new: dict[str, Scalar | Row], units: Units) -> str:
     added, removed = [key for key in new if key not in old], [key for key in old if key not in new]
-    edited = [key for key in new if key in old and old[key] != new[key]]
-    if len(edited) == 1 and not added and not removed and _is_short(old[key := edited[0]]) and _is_short(new[key]):
-        return f"{_quote(key)} {_describe_move(old[key], new[key], units.get(key, ''))}"
+    edited = [key for key in new if key in old and not same({key: old[key]}, {key: new[key]})]
+    if len(edited) == 1 and not added and not removed:
+        key, what = edited[0], ""
+        before, after = old[key], new[key]
+        if isinstance(before, dict) and isinstance(after, dict):
+            field, *others = (
+                name
+                for name in after | before
+                if name != LINK and (name not in before or name not in after or before[name] != after[name])
+            )
+            before, after, what = (before, after, "") if others else (before.get(field), after.get(field), f"{field} ")
+        if not (isinstance(before, dict) or isinstance(after, dict)) and _is_short(before) and _is_short(after):
+            return f"{_quote(key)} {what}{_describe_move(before, after, units.get(key, ''))}"
     return _describe_counts("row", added, removed, edited)
 
 
@@ -121,6 +130,9 @@ def _signed_percent(old: Value, new: Value) -> str:
 
 def _describe_condition(condition: Condition, alert: Alert) -> str:
     """Returns why the alert fired, or "" if the change itself makes that plain."""
-    if condition.kind == "moves_by" and alert.moved_from is not None and alert.moved_from != alert.old:
-        return f"{_signed_percent(alert.moved_from, alert.new) or 'moved'} since {show(alert.moved_from)}"
+    if condition.traits.measures_a_move and alert.moved_from is not None:
+        key = "".join(alert.keys_of(condition))
+        old, new = numbers(alert.old).get(key), numbers(alert.new).get(key)
+        if alert.moved_from != old:
+            return f"{_signed_percent(alert.moved_from, new) or 'moved'} since {show(alert.moved_from)}"
     return condition.traits.phrase.format(one_line(condition.shown_operand, _MAX_QUOTE))

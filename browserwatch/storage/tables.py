@@ -31,6 +31,8 @@ class MonitorRow(Model):
     explanation = TextField(null=True)
     # The baseline's values with their ages as last seen, if those have grown since its entry was stored.
     aged_baseline = TextField(null=True)
+    # As JSON, digests of the items that have left its values. See checks/departed_items.py.
+    departed_items = TextField(null=True)
     # As JSON, its receivers at the latest check. See checks/removed_receivers.py.
     receivers = TextField(null=True)
 

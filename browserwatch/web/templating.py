@@ -16,8 +16,8 @@ from browserwatch.model.identity import FILE
 from browserwatch.model.text import counted
 from browserwatch.model.users import MIN_PASSWORD
 from browserwatch.model.value_types import VALUE_TYPES
-from browserwatch.model.values import show
-from browserwatch.web import charts, formatting, links
+from browserwatch.model.values import has_fields, show
+from browserwatch.web import charts, formatting, links, tables
 from browserwatch.web.dependencies import csrf_token, session_of
 
 TEMPLATES = Environment(
@@ -45,7 +45,9 @@ TEMPLATES.filters.update(
     show=show,
     side_by_side=formatting.side_by_side,
     sparkline=charts.sparkline,
+    table=tables.table_of,
 )
+TEMPLATES.tests.update(rows_with_fields=has_fields)
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:

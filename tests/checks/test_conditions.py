@@ -35,6 +35,16 @@ def firings(conditions, values, seconds_apart=1):
         ({"moves_by": "0.1"}, [1.1, 1.2], [0, 1]),
         ({"moves_by": "5%"}, [0, None, 0, 0.01, -100, -104], [0, 0, 0, 1, 1, 0]),
         ([{"moves_by": "10"}, {"below": "95"}], [100, 94, 90, 84], [0, 1, 0, 1]),
+        ({"falls_by": "10%"}, [100, 109, 92, 90, 120, 110, 108], [0, 0, 1, 0, 0, 0, 1]),
+        ({"falls_by": "10"}, [100, 96, None, 93, 90, 89], [0, 0, 0, 0, 1, 0]),
+        ({"falls_by": "5%"}, [0, 50, 0, 0, -1], [0, 0, 1, 0, 1]),
+        ({"rises_by": "10%"}, [100, 91, 101, 50, 54, 55], [0, 0, 1, 0, 0, 1]),
+        (
+            {"not_equals": "Operational"},
+            ["Operational", "Slow", "Down", None, "Operational", "Down"],
+            [0, 1, 0, 0, 0, 1],
+        ),
+        ({"not_equals": "0"}, [0.0, 2.0, 3.0], [0, 1, 0]),
         ({"above": "10"}, [11, 12, 10, 11, None, 11], [1, 0, 0, 1, 0, 1]),
         ({"below": "1"}, [None, {"a": 0, "b": 5}, {"a": 0, "b": 0}, {"a": 0, "b": 0}], [0, 1, 1, 0]),
         ({"above": "1"}, [["a"], ["a", "b"]], [0, 1]),
@@ -90,3 +100,32 @@ def test_each_condition_names_the_items_or_rows_that_fired_it(conditions, old, n
     parsed = tuple(map(parse_condition, conditions))
     state = evaluate(parsed, ConditionState(0), old, old, 0).state
     assert list(evaluate(parsed, state, old, new, 1).keys) == keys
+
+
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=40))
+def test_a_fall_or_rise_is_measured_from_the_extreme_since_the_last_alert(values):
+    expected, since_alert = [], []
+    for value in values:
+        expected.append(int(bool(since_alert) and max(since_alert) - value >= 8))
+        since_alert = [value] if expected[-1] else [*since_alert, value]
+    assert firings({"falls_by": "8"}, values) == expected
+    assert firings({"rises_by": "8"}, [-value for value in values]) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ({"decrease": "10%"}, "Write {falls_by: 10%}"),
+        ({"increase": "5"}, "Write {rises_by: 5}"),
+        ({"falls_by": "-10%"}, "above zero"),
+        ({"new": "jobs"}, "Write just `new`"),
+        ({"if": {"stock": "change"}}, "goes beside a condition"),
+        ({"below": "4", "if": "stock"}, "holds values or fields"),
+        ({"below": "4", "if": {"contains": "in stock"}}, "Say which value or field"),
+        ({"below": "4", "if": {"a": {"below": "1", "if": {"b": "change"}}}}, "can't hold another"),
+        ({"below": "4", "if": {"a": {"falls_by": "1"}}}, "can't go inside"),
+    ],
+)
+def test_a_mistaken_condition_is_pointed_the_right_way(written, said):
+    with pytest.raises(ValueError, match=said):
+        parse_condition(written)

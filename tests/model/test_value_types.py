@@ -49,7 +49,7 @@ def test_a_condition_is_refused_for_a_type_or_can_be_evaluated_on_it(name, kind)
     traits, value = CONDITION_KINDS[kind], SAMPLES[name][1]
     keys = {"select": "p", "type": name, "alert": {kind: traits.operand.example} if traits.operand else kind}
     lacks_number = traits.needs_number and not VALUE_TYPES[name].is_measurable
-    if lacks_number or (kind == "equals" and not VALUE_TYPES[name].is_verbatim):
+    if lacks_number or (kind in ("equals", "not_equals") and not VALUE_TYPES[name].is_verbatim):
         with pytest.raises(ValueError, match=r"compares numbers|is not a|true or false"):
             ValueSpec.model_validate(keys)
     else:

@@ -69,7 +69,7 @@ def moving_texts(monitor: Monitor, samples: Sequence[Sample], name: str) -> Iter
     """Yields the regions of one value that differ between the samples."""
     texts = [[fragment.text for fragment in one.survey.fragments[name]] for one in samples]
     spec = monitor.values[name]
-    is_unordered = spec.traits.is_collection or spec.rows is not None
+    is_unordered = spec.traits.is_collection or spec.has_rows
     rotating = [] if is_unordered else list(rotations([one.survey for one in samples], name))
     orders = []
     for number, some in enumerate(texts):

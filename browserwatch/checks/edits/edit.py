@@ -25,6 +25,7 @@ from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import EditLog, PriorState, RetiredBaseline, State, ValueState, Verdict
+from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Value, Values, same
 
 
@@ -40,6 +41,20 @@ class OldValue:
 def is_edited(monitor: Monitor, state: State) -> bool:
     """Returns whether the latest successful check had other settings, or there is no record of its settings."""
     return state.settings_digest != monitor.reading_digest
+
+
+def _with_conditions_of(present: ValueSpec, spec: ValueSpec) -> ValueSpec:
+    """Returns an old value with the conditions that it and its fields have now, wherever those still suit."""
+    if (present.type, present.has_fields) != (spec.type, spec.has_fields):
+        return spec
+    fields = {name: _with_conditions_of(present.fields.get(name, one), one) for name, one in spec.fields.items()}
+    return spec.model_copy(update={"alert": present.alert, "fields": fields})
+
+
+def _fields_after(old: ValueState, present: ValueState) -> dict[str, ValueState]:
+    """Returns the present fields' states. One that the edit left alone carries on from the old value's change."""
+    by_digest = {one.digest: one for one in old.fields.values()}
+    return {name: by_digest.get(one.digest, one) for name, one in present.fields.items()}
 
 
 class Edit:
@@ -158,8 +173,8 @@ class Edit:
         if not names or (self._restored and present is None):
             return None
         spec = earlier.values[name if name in names else names[0]]
-        if present and present.type == spec.type:
-            spec = spec.model_copy(update={"alert": present.alert})
+        if present:
+            spec = _with_conditions_of(present, spec)
         monitor = earlier.model_copy(update={"name": f"{earlier.name}//{name}", "values": {name: spec}})
         prior = replace(self._stored, state=State({name: state}), baseline={name: self._baseline[name]})
         return OldValue(name, monitor, prior)
@@ -219,6 +234,7 @@ class Edit:
                 states[name] = replace(
                     states[name],
                     conditions=conditions,
+                    fields=_fields_after(after, states[name]),
                     changes=counted[0],
                     changed_at=counted[1],
                     alerted_at=counted[2],
@@ -227,7 +243,8 @@ class Edit:
         for alert in verdict.alerts:
             conditions_left = tuple(one for one in alert.conditions if (alert.value, one) not in fired)
             if conditions_left or alert.kind != "change":
-                alerts.append(replace(alert, conditions=conditions_left))
+                keys = tuple(map(alert.keys_of, conditions_left)) if alert.keys_by_condition else ()
+                alerts.append(replace(alert, conditions=conditions_left, keys_by_condition=keys))
         alerts.sort(key=lambda alert: alert.kind == "change")
 
         first, checks = next(iter(changes.values())), self._stored.state.checks

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from string import digits
 from typing import Any
 
 from pydantic import ValidationError
 
-from browserwatch.model.conditions import Condition
+from browserwatch.model.conditions import Condition, Requirement
 from browserwatch.model.declared_secrets import secrets_in
 from browserwatch.model.keys import Secret, keys_of, names_where
 from browserwatch.model.monitor import READING_KEYS, Monitor
@@ -52,14 +53,19 @@ def rebuild(described: dict[str, Any], variant: str, present: Monitor, secrets: 
     if json.dumps(_HIDDEN) in json.dumps(filled):
         return None
     for spec in filled.get("values", {}).values():
-        if "alert" in spec:
-            spec["alert"] = [Condition(**one) for one in spec["alert"]]
+        for part in (spec, *spec.get("fields", {}).values()):
+            if "alert" in part:
+                part["alert"] = [_condition(**one) for one in part["alert"]]
     others = {key: getattr(present, key) for key in present.model_fields_set - _STORED_KEYS}
     try:
         earlier = Monitor.model_validate(others | filled)
     except ValidationError:
         return None
     return earlier if variant_of(earlier, secrets) == variant else None
+
+
+def _condition(requirements: Iterable[dict[str, Any]] = (), **own: Any) -> Condition:
+    return Condition(**own, requirements=tuple(Requirement(**one) for one in requirements))
 
 
 def _written(monitor: Monitor, keys: set[str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from browserwatch.model.diffs import common_subsequence
-from browserwatch.model.values import Scalar, Value
+from browserwatch.model.values import LINK, Row, Scalar, Value
 
 _SECONDS = {
     "second": 1,
@@ -55,8 +55,14 @@ def with_grown_ages(old: Value, new: Value, lang: str) -> Value:
     if isinstance(old, dict) and isinstance(new, dict):
         keys = _in_items(list(old), list(new), lang)
         if len(set(keys)) == len(old):
-            return {key: _in_cell(cell, new.get(key), lang) for key, cell in zip(keys, old.values(), strict=True)}
+            return {key: _in_row(cell, new.get(key), lang) for key, cell in zip(keys, old.values(), strict=True)}
     return old
+
+
+def _in_row(old: Scalar | Row, new: Scalar | Row, lang: str) -> Scalar | Row:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: cell if name == LINK else _in_cell(cell, new.get(name), lang) for name, cell in old.items()}
+    return old if isinstance(old, dict) or isinstance(new, dict) else _in_cell(old, new, lang)
 
 
 def _in_cell(old: Scalar, new: Scalar, lang: str) -> Scalar:

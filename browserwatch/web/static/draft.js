@@ -86,9 +86,9 @@ function nameFromSelector(selector) {
   return [...selector.matchAll(/(?:[.#]|=["'])([A-Za-z][\w-]*)/g)].at(-1)?.[1].toLowerCase().replaceAll("-", "_");
 }
 
-/** Returns the kind and operand of a value's condition. The kind is empty if there are several. */
+/** Returns the kind and operand of a value's condition. The kind is empty if there are several, or an `if`. */
 export function conditionOf(spec) {
   const conditions = asList(spec.alert ?? "change");
-  if (conditions.length !== 1) return ["", ""];
+  if (conditions.length !== 1 || conditions[0]?.if) return ["", ""];
   return typeof conditions[0] === "string" ? [conditions[0], ""] : (Object.entries(conditions[0] ?? {})[0] ?? ["", ""]);
 }

@@ -26,6 +26,11 @@ function valueRow(draft, value, edited) {
     [...row.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]),
   );
   const { spec } = value;
+  // Such a value only finds rows. Its types are those of its fields, which are edited as YAML.
+  const hasFields = Boolean(spec.fields || spec.link || (spec.key && spec.json && !spec.rows));
+  type.disabled = hasFields;
+  select.disabled = hasFields && !spec.json;
+  if (select.disabled) select.placeholder = `Rows with ${Object.keys(spec.fields ?? {}).join(", ") || "links"}: see the YAML`;
   const showOperand = () => {
     const example = alert.selectedOptions[0]?.dataset.example;
     Object.assign(operand, { hidden: !example, placeholder: `e.g. ${example}` });
@@ -51,7 +56,7 @@ function valueRow(draft, value, edited) {
     else {
       showOperand();
       const needsNumber = alert.selectedOptions[0].hasAttribute("data-needs-number");
-      if (needsNumber && type.value === "text") spec.type = type.value = "number";
+      if (needsNumber && type.value === "text" && !hasFields) spec.type = type.value = "number";
       spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
       if (!operand.hidden && !operand.value) return; // the operand is still to be typed
     }

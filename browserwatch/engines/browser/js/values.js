@@ -58,12 +58,35 @@ function readValue(sight, spec, scope, most) {
   return found;
 }
 
+// Returns the element or attribute that gives a row its address. The row itself, or a link around it, may be the one.
+function linkNode(sight, selector, row) {
+  const matched = sight.finder.all(selector, row);
+  if (!Array.isArray(matched)) return null;
+  const counted = matched.filter((node) => !sight.isExcluded(node));
+  const candidates = matched.length || isXPath(selector) || !row.matches?.(selector) ? counted : [row];
+  const links = candidates.map((node) => (node.closest ? (node.closest("[href]") ?? node.querySelector("a[href]")) : node));
+  return links.find((node) => node && sight.isVisible(node)) ?? links.find(Boolean) ?? null;
+}
+
+function linkOf(sight, selector, row) {
+  const node = linkNode(sight, selector, row);
+  const written = node ? (node.getAttribute?.("href") ?? node.textContent).trim() : "";
+  return written && URL.canParse(written, row.baseURI) ? sight.spend(new URL(written, row.baseURI).href) : "";
+}
+
+// Returns a row's key, and what its cell or each of its fields found.
+function readRow(sight, spec, row, most) {
+  const link = spec.link ? linkOf(sight, spec.link, row) : "";
+  const key = spec.key ? String(readValue(sight, { select: spec.key, hidden: spec.hidden }, row, most).pieces[0] ?? "") : link;
+  if (!spec.link && !spec.fields) return [key, readValue(sight, spec, row, most)];
+  const fields = Object.entries(spec.fields ?? {}).map(([name, field]) => [name, readValue(sight, { hidden: spec.hidden, ...field }, row, most)]);
+  return [key, { link, fields: Object.fromEntries(fields) }];
+}
+
 function readRows(sight, spec, most) {
   const { nodes, hidden, excluded } = counting(sight, sight.finder.nodes(spec.rows), { hidden: spec.hidden });
   if (nodes.length > most) throw new TooLarge();
-  const keySpec = { select: spec.key, hidden: spec.hidden };
-  const rows = nodes.map((row) => [String(readValue(sight, keySpec, row, most).pieces[0] ?? ""), readValue(sight, spec, row, most)]);
-  return { rows, hidden, excluded };
+  return { rows: nodes.map((row) => readRow(sight, spec, row, most)), hidden, excluded };
 }
 
 // Returns, for one monitor, what each of its values found, and the first of its `wait_for` that isn't there yet.
@@ -74,6 +97,7 @@ function readMonitor(finder, { values, exclude, wait_for: waitFor, ...options })
     for (const [name, spec] of Object.entries(values)) {
       if (spec.product) found[name] = { product: productData(sight) };
       else found[name] = spec.rows ? readRows(sight, spec, options.mostRows) : readValue(sight, spec, finder.doc, options.mostRows);
+      if (spec.link) found[name].address = finder.doc.baseURI;
       found[name].lang ||= finder.doc.documentElement?.lang ?? "";
     }
     for (const selector of waitFor) {

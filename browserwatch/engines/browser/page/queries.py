@@ -31,7 +31,7 @@ def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
     return {
         "name": monitor.name,
         "values": {
-            name: spec.model_dump(exclude={"alert"}, exclude_defaults=True)
+            name: spec.model_dump(exclude={"alert": True, "fields": {"__all__": {"alert"}}}, exclude_defaults=True)
             for name, spec in monitor.values.items()
             if spec.frame == frame and not spec.reads_response
         },
@@ -81,7 +81,8 @@ def findings(result: QueryResult) -> dict[str, Matches]:
 def _to_matches(found: dict[str, Any]) -> Matches:
     rows = [(key, _to_matches(cells)) for key, cells in found.get("rows", ())]
     product = ProductData(**found["product"]) if "product" in found else None
-    return replace(Matches(**found), rows=rows, product=product)
+    fields = {name: _to_matches(cell) for name, cell in found.get("fields", {}).items()}
+    return replace(Matches(**found), rows=rows, fields=fields, product=product)
 
 
 class _TreeBuilder(HTMLParser):

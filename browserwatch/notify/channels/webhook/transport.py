@@ -56,6 +56,7 @@ def _alert(alert: Alert, at: float, brief: bool) -> dict[str, Any]:
     return common | {
         "value": alert.value,
         **keys,
+        **({"links": alert.links} if alert.links and keys.get("keys") and not _too_long(dict(alert.links)) else {}),
         "conditions": [condition.label for condition in alert.conditions],
         "old": None if omitted else alert.old,
         "new": None if omitted else alert.new,
