@@ -112,6 +112,8 @@ class Mail:
     recipients: list[str]
     raw: bytes
     encrypted: bool
+    # The name that the client gave in EHLO.
+    greeting: str = ""
 
     @property
     def message(self) -> EmailMessage:
@@ -133,7 +135,13 @@ class Mail:
 class MailServer(Recorder[Mail]):
     """Records the mail that it accepts. `refuse` maps addresses to replies; `script` holds replies to DATA."""
 
-    def __init__(self, security: str = "none", tls: ssl.SSLContext | None = None, password: str | None = None) -> None:
+    def __init__(
+        self,
+        security: str = "none",
+        tls: ssl.SSLContext | None = None,
+        password: str | None = None,
+        smtputf8: bool = True,
+    ) -> None:
         super().__init__()
         self.refuse: dict[str, str] = {}
         self.script: deque[str] = deque()
@@ -144,7 +152,9 @@ class MailServer(Recorder[Mail]):
             options["authenticator"] = lambda *given: AuthResult(
                 success=given[-1].password == password.encode(), handled=False
             )
-        self._controller = Controller(self, "127.0.0.1", self.port, server_hostname="mail.test", **options)
+        self._controller = Controller(
+            self, "127.0.0.1", self.port, server_hostname="mail.test", enable_SMTPUTF8=smtputf8, **options
+        )
 
     def __enter__(self) -> Self:
         self._controller.start()
@@ -162,5 +172,5 @@ class MailServer(Recorder[Mail]):
         if self.script:
             return self.script.popleft()
         encrypted = server.transport.get_extra_info("ssl_object") is not None
-        self._record(Mail(envelope.rcpt_tos, envelope.original_content, encrypted))
+        self._record(Mail(envelope.rcpt_tos, envelope.original_content, encrypted, session.host_name))
         return "250 Queued"

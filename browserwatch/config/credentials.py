@@ -17,7 +17,7 @@ def is_credential(path: _Path, siblings: Any, section: _Path = ("monitors", ""))
 
     `siblings` is the mapping that holds the text.
     """
-    if secret_format_at(path) or (*section, *path) == ("smtp", "password"):
+    if secret_format_at(path):
         return True
     return is_declared_secret((*section, *path), siblings)
 

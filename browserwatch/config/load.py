@@ -176,7 +176,5 @@ def _typed_secrets(settings: Settings, monitors: dict[str, Monitor]) -> Iterator
     """Yields the secrets in the keys that are declared to hold them."""
     for receiver in settings.receivers.values():
         yield from receiver.secrets()
-    if settings.smtp and settings.smtp.password:
-        yield settings.smtp.password
     yield from secrets_in(settings)
     yield from secrets_in(monitors)

@@ -81,6 +81,6 @@ async def _raise_unless_successful(
         return response
     async with response:
         kind, detail = http_statuses.error_kind(response.status), (await _read_response(response)).text
-    advice = " Check the receiver's address and credentials." if kind == "permanent" else ""
+    advice = http_statuses.CHECK_THE_RECEIVER if kind == "permanent" else ""
     text = f"The server answered {detail.rstrip('.')}.{advice}"
     raise http_statuses.send_error(text, response.status, http_statuses.retry_after(response.headers))

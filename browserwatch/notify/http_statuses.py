@@ -6,6 +6,8 @@ from email.utils import formatdate
 from browserwatch.model.retry_after import seconds_asked
 from browserwatch.notify.message import SUSPECT_LATE, SUSPECT_SOON, ErrorKind, SendError
 
+CHECK_THE_RECEIVER = " Check the receiver's address and credentials."
+
 
 def send_error(text: str, status: int, retry_after: float = 0) -> SendError:
     """Returns the error for a response with that status. A server that asks for a wait is not blaming the message."""

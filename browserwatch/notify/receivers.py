@@ -9,7 +9,6 @@ from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import Cron, Model
 from browserwatch.notify.channels import CHANNELS
 from browserwatch.notify.channels.channel import Channel
-from browserwatch.notify.channels.email.settings import SMTP_DESCRIPTIONS
 from browserwatch.notify.channels.secret_formats import SecretFormat
 
 
@@ -99,7 +98,6 @@ def schema_descriptions() -> dict[str, dict[str, str]]:
     shared = {"digest": "One message for all that has happened: a duration, or a cron schedule in quotes."}
     return {
         "Receiver": {kind: channel.description for kind, channel in CHANNELS.items()} | shared,
-        "Smtp": SMTP_DESCRIPTIONS,
     } | {
         channel.settings_type.__name__: {name: key.description for name, key in channel.keys.items()}
         for channel in CHANNELS.values()

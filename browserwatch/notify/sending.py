@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
+from browserwatch.model.declared_secrets import secrets_in
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.text import one_line
 from browserwatch.notify.message import Message, Receipt, SendError
@@ -20,8 +21,7 @@ async def send(message: Message, target: Target) -> Receipt:
     receiver = target.receiver
     if receiver.channel.admin_only and target.address_policy:
         raise SendError(f"forbidden: {admin_only_message(receiver.channel)}", "permanent")
-    password = target.smtp and target.smtp.password
-    own_secrets = Secrets([*receiver.secrets(), password or ""])
+    own_secrets = Secrets([*receiver.secrets(), *secrets_in(target.smtp)])
 
     def mask(text: str) -> str:
         return one_line(own_secrets.mask(target.secrets.mask(text)), _MAX_RESPONSE)

@@ -1,5 +1,6 @@
 import re
-import sys
+from base64 import b64decode
+from dataclasses import replace
 
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
@@ -61,8 +62,18 @@ async def test_an_unknown_service_is_a_permanent_error():
     assert raised.value.kind == "permanent"
 
 
-async def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "apprise", None)
-    monkeypatch.delitem(sys.modules, "browserwatch.notify.channels.apprise.transport", raising=False)
-    with pytest.raises(SendError, match="`pip install apprise`"):
-        await send({"apprise": "json://127.0.0.1"})
+async def test_a_service_that_takes_pictures_gets_the_screenshot():
+    plain = message()
+    with HookServer() as server:
+        await send(receiver(server), replace(plain, pictures={plain.notices[0].id: b"a jpeg"}))
+    [attached] = server.received[0].json["attachments"]
+    assert (b64decode(attached["base64"]), attached["mimetype"]) == (b"a jpeg", "image/jpeg")
+
+
+async def test_the_news_goes_alone_if_the_picture_is_refused():
+    plain = message()
+    with HookServer(Answer(400, "attachments are not allowed")) as server:
+        receipt = await send(receiver(server), replace(plain, pictures={plain.notices[0].id: b"a jpeg"}))
+    assert "429 → 389" in server.received[1].json["message"]
+    assert not server.received[1].json["attachments"]
+    assert "screenshot was left out" in receipt.warning

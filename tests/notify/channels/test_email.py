@@ -77,7 +77,21 @@ async def test_signing_in(authority, trusting):
     assert len(server.received) == 1
 
 
-@pytest.mark.parametrize(("reply", "kind"), [("451 Later", "temporary"), ("554 Spam", "rejected")])
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        ("451 Later", "temporary"),
+        ("554 Spam", "rejected"),
+        ("552 5.3.4 Message size exceeds the sending limit", "rejected"),
+        ("550 5.4.5 Daily user sending limit exceeded", "permanent"),
+        ("554 Message rejected: Email address is not verified", "permanent"),
+        ("554 5.2.252 SendAsDenied", "permanent"),
+        ("554 5.2.0 STOREDRV.Submission.Exception:SubmissionQuotaExceededException", "permanent"),
+        ("554 Message rejected: Sending paused for this account", "permanent"),
+        ("550 The from address does not match a verified Sender Identity", "permanent"),
+        ("454 Throttling failure: Daily message quota exceeded", "temporary"),
+    ],
+)
 async def test_replies_to_the_message_are_told_apart(reply, kind):
     with MailServer() as server, pytest.raises(SendError, match=reply) as raised:
         server.script.append(reply)
@@ -152,3 +166,36 @@ def test_large_changes_make_a_valid_mail_that_says_it_was_cut(count):
     assert len(mail.html.encode()) < 102_000
     assert "Cut here" in mail.text
     assert "Cut here" in mail.html
+
+
+@pytest.mark.parametrize(
+    ("machine", "sender", "greeting"),
+    [
+        ("localhost", "watch@example.com", "example.com"),
+        ("3f9a1c2b7d4e", "watch@bücher.example", "xn--bcher-kva.example"),
+        ("localhost.localdomain", "watch@localhost", "browserwatch.invalid"),
+        ("watcher.example.org", "watch@example.com", "watcher.example.org"),
+    ],
+)
+async def test_it_greets_with_a_name_that_a_relay_takes(machine, sender, greeting, monkeypatch):
+    with MailServer() as server:
+        monkeypatch.setattr("socket.getfqdn", lambda: machine)
+        await send(BUYERS, smtp=server.settings | {"from": sender})
+    assert server.received[0].greeting == greeting
+
+
+async def test_no_address_blocks_the_others_on_a_server_without_smtputf8():
+    to = ["a@example.com", "b@straße.example", "c@bücher.example", "jörg@example.com"]
+    with MailServer(smtputf8=False) as server:
+        server.refuse["c@xn--bcher-kva.example"] = "550 No such user"
+        receipt = await send({"email": {"to": to}}, smtp=server.settings)
+    [mail] = server.received
+    assert mail.recipients == ["a@example.com", "b@xn--strae-oqa.example"]
+    assert mail.raw.isascii() and "b@xn--strae-oqa.example" in mail.message["To"]
+    assert receipt.refused == ("c@bücher.example", "jörg@example.com")
+
+
+async def test_a_server_with_smtputf8_takes_any_address():
+    with MailServer() as server:
+        await send({"email": {"to": "jörg@example.com"}}, smtp=server.settings)
+    assert server.received[0].recipients == ["jörg@example.com"]

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
 from browserwatch.notify.channels.channel import Channel, Diagnosis, FormField, Key, Transport
 from browserwatch.notify.channels.secret_formats import SECRET_URL
 from browserwatch.notify.channels.validation import matching
-from browserwatch.notify.message import SendError
 
 if TYPE_CHECKING:
     from browserwatch.notify.target import Target
@@ -34,17 +32,11 @@ class AppriseChannel(Channel[str]):
     admin_only = True
 
     def load_transport(self) -> Transport[str]:
-        try:
-            from browserwatch.notify.channels.apprise.transport import send
-        except ImportError:
-            advice = "Run `pip install apprise` where browserwatch is installed."
-            raise SendError(f"Apprise is missing or too old. {advice}", "permanent") from None
+        from browserwatch.notify.channels.apprise.transport import send
+
         return send
 
     def diagnose(self, settings: str, target: Target) -> Iterator[Diagnosis]:
-        if not find_spec("apprise"):
-            yield "problem", "Apprise is not installed. Run `pip install apprise`."
-            return
         from apprise import Apprise
 
         if not Apprise().add(settings):

@@ -4,8 +4,10 @@ import asyncio
 import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
+from apprise.attachment.memory import AttachMemory
 
 from browserwatch.notify import http_statuses
 from browserwatch.notify.layout import LayoutLimits, as_text, lay_out
@@ -36,11 +38,14 @@ def _send(message: Message, url: str) -> Receipt:
     # Where a title takes the body's room it is left out, as the body tells the same news.
     has_title = service.title_maxlen > 0 and not service.overflow_amalgamate_title
     kinds = {alert.kind for notice in message.notices for alert in notice.alerts}
+    jpegs = message.pictures.values() if service.attachment_support else ()
+    pictures = [AttachMemory(jpeg, "screenshot.jpg", "image/jpeg") for jpeg in jpegs][:1]
     result = services.notify(
         _truncate(as_text(layout), service),
         layout.subject if has_title else "",
         _TYPES.get(kinds.pop(), NotifyType.INFO) if len(kinds) == 1 else NotifyType.INFO,
         body_format=NotifyFormat.TEXT,
+        attach=pictures or None,
         interpret_escapes=False,
         timeout=TIMEOUT_SECONDS,
         log_level=logging.WARNING,
@@ -51,7 +56,11 @@ def _send(message: Message, url: str) -> Receipt:
     # The status is only to be had from the wording that its plug-ins share.
     status = re.search(r"error=(\d{3})\b", detail)
     text = f"Apprise could not send. {detail}"
-    raise http_statuses.send_error(text, int(status[1])) if status else SendError(text)
+    error = http_statuses.send_error(text, int(status[1])) if status else SendError(text)
+    if pictures and error.kind != "temporary":
+        # A server may have attachments turned off, and the news matters more than its picture.
+        return replace(_send(replace(message, pictures={}), url), warning=f"The screenshot was left out. {detail}")
+    raise error
 
 
 def _truncate(body: str, service: NotifyBase) -> str:

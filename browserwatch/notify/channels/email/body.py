@@ -8,7 +8,7 @@ from email.utils import formatdate
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox
+from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox, with_ascii_domain
 from browserwatch.notify.layout import LayoutLimits, as_text, lay_out
 from browserwatch.notify.message import Message
 
@@ -27,10 +27,9 @@ _TEMPLATE = Environment(
 def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
     layout = lay_out(message, _LIMITS_FOR_ONE if len(message.notices) == 1 else _LIMITS_FOR_MANY)
     sender = _address(smtp.sender, default_name="browserwatch")
-    domain = sender.domain.encode("idna").decode()
 
     def identifier(*facts: str) -> str:
-        return f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}@{domain}"
+        return f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}@{sender.domain}"
 
     mail = EmailMessage(SMTP.clone(cte_type="7bit"))
     mail["Subject"] = layout.subject
@@ -60,5 +59,5 @@ def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
 
 def _address(mailbox: str, default_name: str = "") -> Address:
     name, address = split_mailbox(mailbox)
-    username, _, domain = address.rpartition("@")
+    username, _, domain = with_ascii_domain(address).rpartition("@")
     return Address(name or default_name, username, domain)

@@ -2,10 +2,14 @@
 
 import re
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
+import idna
 from pydantic import AfterValidator, Field, model_validator
 
-from browserwatch.model.fields import AnyCase, Model, OneOrMore
+from browserwatch.model.fields import AnyCase, HttpUrl, Model, OneOrMore
+from browserwatch.model.keys import DeclaredModel, Key, Secret
+from browserwatch.model.urls import LOOPBACK_HOSTS
 from browserwatch.notify.channels.validation import matching
 
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
@@ -23,8 +27,17 @@ def split_mailbox(mailbox: str) -> tuple[str, str]:
     return parts["name"] or "", parts["bare"] or parts["address"]
 
 
+def with_ascii_domain(address: str) -> str:
+    """Returns the address with its domain in punycode, which every mail server takes."""
+    username, _, domain = address.rpartition("@")
+    try:
+        return address if domain.isascii() else f"{username}@{idna.encode(domain, uts46=True).decode()}"
+    except idna.IDNAError:
+        raise ValueError(f"{domain!r} is not a valid domain. Check its spelling.") from None
+
+
 def _mailbox(mailbox: str) -> str:
-    split_mailbox(mailbox)
+    with_ascii_domain(split_mailbox(mailbox)[1])
     return mailbox.strip()
 
 
@@ -45,19 +58,51 @@ class Email(Model):
         return tuple(dict.fromkeys(split_mailbox(mailbox)[1] for mailbox in self.to))
 
 
-class Smtp(Model):
-    host: _Host
-    port: Annotated[int, Field(ge=1, le=65535)] | None = None
-    security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
-    sender: _Mailbox = Field(alias="from")
-    username: str | None = None
-    password: str | None = None
-    ca_file: str | None = None
+class OAuth(DeclaredModel):
+    """How to get a token for the mail server: by a refresh token if there is one, or else by client credentials."""
+
+    token_url: Annotated[HttpUrl, Key("The provider's token endpoint.", secret=Secret.IN_URL)]
+    client_id: Annotated[str, Key("The ID of the registered application.")] = Field(min_length=1)
+    client_secret: Annotated[str | None, Key("Best given as ${NAME}.", secret=Secret.WHOLE)] = None
+    refresh_token: Annotated[
+        str | None, Key("Best given as ${NAME}. Without it, client credentials are used.", secret=Secret.WHOLE)
+    ] = None
+    scope: Annotated[str | None, Key("For Microsoft 365: https://outlook.office365.com/.default.")] = None
+
+    @model_validator(mode="after")
+    def _can_get_a_token(self) -> Self:
+        if not self.client_secret and not self.refresh_token:
+            raise ValueError("`oauth` has nothing to sign in with. Add `client_secret`, `refresh_token` or both.")
+        parts = urlsplit(self.token_url)
+        if parts.scheme != "https" and parts.hostname not in LOOPBACK_HOSTS:
+            raise ValueError("`token_url` is sent your secrets. Write it with https.")
+        return self
+
+
+class Smtp(DeclaredModel):
+    """The `smtp` section."""
+
+    host: Annotated[_Host, Key("The server's name.")]
+    port: Annotated[Annotated[int, Field(ge=1, le=65535)] | None, Key("Default 587, 465 or 25, by `security`.")] = None
+    security: Annotated[
+        Literal["starttls", "tls", "none"], AnyCase, Key("How the connection is encrypted. Default starttls.")
+    ] = "starttls"
+    sender: Annotated[_Mailbox, Key("The sender's address.")] = Field(alias="from")
+    username: Annotated[str | None, Key("Goes with `password`. With `oauth`, the default is `from`.")] = None
+    password: Annotated[str | None, Key("Best given as ${NAME}.", secret=Secret.WHOLE)] = None
+    oauth: Annotated[
+        OAuth | None, Key("In place of `password`, for Microsoft 365 and Gmail.", secret=Secret.NESTED)
+    ] = None
+    ca_file: Annotated[str | None, Key("A PEM file of the authorities to trust.")] = None
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        if bool(self.username) != bool(self.password):
+        if self.oauth and self.password:
+            raise ValueError("`password` and `oauth` are two ways to sign in. Keep one of them.")
+        if not self.oauth and bool(self.username) != bool(self.password):
             raise ValueError("`username` and `password` go together. Give both, or neither.")
+        if self.oauth and self.security == "none" and self.host not in LOOPBACK_HOSTS:
+            raise ValueError("An OAuth token must not cross the network in clear. Remove `security: none`.")
         if self.port == _PORTS["tls"] and self.security != "tls":
             raise ValueError("Port 465 speaks TLS from the start. Add `security: tls`, or use port 587.")
         return self
@@ -66,13 +111,11 @@ class Smtp(Model):
     def chosen_port(self) -> int:
         return self.port or _PORTS[self.security]
 
+    @property
+    def sender_address(self) -> str:
+        return split_mailbox(self.sender)[1]
 
-SMTP_DESCRIPTIONS = {
-    "host": "The server's name.",
-    "port": "Default 587, 465 or 25, by `security`.",
-    "security": "How the connection is encrypted. Default starttls.",
-    "from": "The sender's address.",
-    "username": "Goes with `password`.",
-    "password": "Best given as ${NAME}.",
-    "ca_file": "A PEM file of the authorities to trust.",
-}
+    @property
+    def account(self) -> str | None:
+        """The name to sign in with, or None if the server needs no sign-in."""
+        return self.username or (self.sender_address if self.oauth else None)
