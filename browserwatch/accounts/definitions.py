@@ -71,13 +71,15 @@ def remove_all(db: Database, owner: str) -> None:
 
 
 def purge(db: Database, kind: DefinitionKind, identity: Identity) -> None:
-    """Deletes a monitor's history or a receiver's queue, unless it is still defined."""
+    """Deletes the history of a monitor and its children, or a receiver's queue, unless it is still defined."""
     if not DefinitionRow.select().where(_matching(kind, identity)).exists(db):
-        for column in _NAME_COLUMNS[kind]:
-            column.model.delete().where(column == identity.qualified).execute(db)
-        if kind == "monitor":
-            recordings.delete(db, identity.qualified)
-            edit_logs.delete(db, identity.qualified)
+        children = MonitorRow.select(MonitorRow.name).where(MonitorRow.name.startswith(f"{identity.qualified}:"))
+        for (name,) in [(identity.qualified,), *(db.execute(children) if kind == "monitor" else ())]:
+            for column in _NAME_COLUMNS[kind]:
+                column.model.delete().where(column == name).execute(db)
+            if kind == "monitor":
+                recordings.delete(db, name)
+                edit_logs.delete(db, name)
 
 
 def orphans(db: Database) -> list[tuple[DefinitionKind, Identity]]:
@@ -91,7 +93,7 @@ def orphans(db: Database) -> list[tuple[DefinitionKind, Identity]]:
         *(("receiver", one) for one in _NAME_COLUMNS["receiver"]),
     ]
     found = {
-        (kind, Identity.parse(key))
+        (kind, Identity.parse(key.partition(":")[0]))  # a child belongs to its parent's definition
         for kind, column in stored
         for (key,) in db.execute(column.model.select(column).where(column.contains("/")).distinct())
     }

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from cronsim import CronSim
 
-from browserwatch.config.settings import Limits
+from browserwatch.config.settings import Config, Limits
 from browserwatch.model.durations import format_duration
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.text import counted
@@ -28,9 +28,14 @@ def check_timeout(monitor: Monitor, limits: Limits) -> None:
         raise RequestError("forbidden", f"`timeout` may be {format_duration(limits.timeout)} at most. Shorten it.")
 
 
-def check_monitor_count(count: int, limits: Limits) -> None:
-    if count > limits.monitors:
-        limit = counted(limits.monitors, "monitor")
+def check_room_for(definition: Monitor, config: Config) -> None:
+    """Counts each child as a monitor, and so each source that is followed. An edit that adds none always has room."""
+    source, name, allowed = definition.for_each, definition.name, config.settings.server.limits.monitors
+    own = [one for one in config.monitors.values() if one.owner == definition.owner and one.is_checked]
+    replaced = sum(name in (one.name, one.parent) for one in own)
+    needed = len(source.entries()) if source and not source.is_followed else 1
+    if needed > replaced and len(own) - replaced + needed > allowed:
+        limit = counted(allowed, "monitor") + (", counting each page of a `for_each`" if source else "")
         raise RequestError("forbidden", f"One user may have {limit}. Delete one, or ask an administrator for more.")
 
 

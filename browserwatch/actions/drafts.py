@@ -14,11 +14,12 @@ from browserwatch.authoring.picker.render import page_map
 from browserwatch.checks.logins import Logins
 from browserwatch.config import submitted
 from browserwatch.config.submitted import Written
+from browserwatch.model.children import children_of, linked_value
 from browserwatch.model.errors import Failure
 from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import READING_KEYS, Monitor
 from browserwatch.model.readings import Reading
-from browserwatch.model.users import User
+from browserwatch.model.users import RequestError, User
 from browserwatch.service.service import Service
 
 # Every other key keeps the file's value, so that a draft can't send the file's credentials anywhere new.
@@ -33,6 +34,8 @@ class Drafts:
 
     async def build(self, user: User, written: Written, base: Monitor | None) -> Monitor:
         """Validates a draft. `base` is the monitor that is being edited, whose masked secrets the draft keeps."""
+        page = base
+        base = base and self._service.config.definition_of(base)
         if base is None:
             draft = await self._monitors.validated(user, "draft", written)
         elif base.owner == FILE:
@@ -42,7 +45,18 @@ class Drafts:
             draft = await self._monitors.validated(owner, base.own_name, self._monitors.unmasked(written, base))
         if not user.admin:
             quotas.check_timeout(draft, self._service.config.settings.server.limits)
-        return draft
+        return (self._sample(draft, page) if draft.for_each else draft).shown(self._service.clock())
+
+    def _sample(self, draft: Monitor, page: Monitor | None) -> Monitor:
+        """Returns the draft's child for the page that is being edited, or else its first child."""
+        source, config = draft.for_each, self._service.config
+        assert source
+        listed = [{"url": url} for url in self._service.follower.pages_of(draft.name)] if page else []
+        home = linked_value(draft, config.monitors)[0].url if source.links else source.sitemap
+        children = children_of(draft, listed[: source.max] if source.is_followed else source.entries(), home)[0]
+        if not children:
+            raise RequestError("conflict", "There is no page to show until the source has been read. Save it first.")
+        return children.get(page.name if page else "") or next(iter(children.values()))
 
     async def preview(self, user: User, draft: Monitor) -> Reading:
         """Returns what a check of the draft would read, with secrets masked."""
@@ -74,8 +88,10 @@ class Drafts:
         }
         # Submitted settings may not name a login, so the file's is put back after validation.
         kept.pop("login", None)
+        if base.for_each and base.for_each.csv:  # likewise a file, so lists stand in for its columns
+            kept["for_each"] = {name: [name] for name in base.used_variables}
         draft = submitted.monitor_from(base.identity, kept | edited, base.timezone, None)
-        return draft.model_copy(update={"login": base.login})
+        return draft.model_copy(update={"login": base.login, "for_each": base.for_each})
 
     @asynccontextmanager
     async def _loader(self, user: User, draft: Monitor) -> AsyncIterator[PageLoader]:

@@ -11,12 +11,17 @@ from browserwatch.actions.throttle import Throttle
 from browserwatch.authoring.naming import name_for
 from browserwatch.checks import store
 from browserwatch.config import credentials, serializing, submitted
+from browserwatch.config.expansion import checked_definition
 from browserwatch.config.explain import nearest
 from browserwatch.config.kept_secrets import check_kept_secrets
 from browserwatch.config.submitted import Written
 from browserwatch.engines.sandbox.threads import run_for_request
+from browserwatch.model.children import linked_parents
+from browserwatch.model.errors import UserError
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.placeholders import fixed_start
+from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import CheckRecord
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
 from browserwatch.service.service import Service
@@ -37,18 +42,19 @@ class Monitors:
 
     def masked_settings(self, monitor: Monitor) -> Written:
         """Returns the monitor's settings with secrets masked."""
-        return credentials.masked(self.settings_of(monitor), self._service.config.secrets_for(monitor))
+        return credentials.masked(self.settings_of(monitor), self._secrets_of(monitor))
 
     def settings_of(self, monitor: Monitor) -> Written:
-        """Returns the monitor's settings, secrets included."""
-        return serializing.monitor_settings(monitor, self._service.config.settings.timezone)
+        """Returns the monitor's settings, secrets included. A child's are those of its parent."""
+        config = self._service.config
+        return serializing.monitor_settings(config.definition_of(monitor), config.settings.timezone)
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
         """Returns the edited settings with each mask replaced by the monitor's secret.
 
         Raises RequestError if the edit would send such a secret somewhere new.
         """
-        secrets = self._service.config.secrets_for(monitor)
+        secrets = self._secrets_of(monitor)
         edited, stored = submitted.checked_size(edited), self.settings_of(monitor)
         restored = credentials.unmasked(edited, stored, secrets)
         check_kept_secrets(edited, restored, stored, secrets)
@@ -64,12 +70,10 @@ class Monitors:
             taken = {one.own_name for one in config.monitors.values() if one.owner == owner.name}
             if name in taken:
                 raise RequestError("conflict", f"You already have a monitor `{name}`. Choose another name.")
-            if not owner.admin:
-                quotas.check_monitor_count(len(taken) + 1, config.settings.server.limits)
             if name is None:
                 taken |= self._service.catalog.names_being_purged(owner.name)
                 unnamed = await self.validated(owner, "", written)
-                name = name_for(unnamed.url, taken, unnamed.title or "", only_ascii=True)
+                name = _name_for(unnamed, taken)
             monitor = await self.validated(owner, name, written)
             return await self._save(user, owner, monitor)
 
@@ -91,7 +95,7 @@ class Monitors:
         return await self.amend(user, monitor, {"paused": paused or None})
 
     def exclusions(self, monitor: Monitor) -> list[Exclusion]:
-        return [self._masked(monitor, one) for one in exclusions_of(monitor)]
+        return [self._masked(monitor, one) for one in exclusions_of(self._service.config.definition_of(monitor))]
 
     async def add_exclusion(self, user: User, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
         if not exclusion.rule.strip():
@@ -116,14 +120,19 @@ class Monitors:
 
     async def delete(self, monitor: Monitor) -> None:
         """Deletes the monitor and its history."""
-        must_be_editable(monitor.identity)
-        async with self._service.editing():
+        _must_be_editable(monitor)
+        async with self._service.editing() as config:
+            for parent in linked_parents(config.monitors).get(monitor.name, ()):
+                raise RequestError("conflict", f"`{parent.own_name}` follows this monitor's links. Delete that first.")
             await self._service.catalog.remove("monitor", monitor.identity)
 
     def check_now(self, user: User, monitor: Monitor) -> None:
         _must_be_running(monitor)
-        self._throttle.spend(user)
-        self._service.scheduler.check_now(monitor.name)
+        family = self._service.config.families.get(monitor.name)
+        # A source is read by itself, and its new pages are then checked at once.
+        for name in family.children if family and not monitor.is_checked else [monitor.name]:
+            self._throttle.spend(user)
+            self._service.scheduler.check_now(name)
 
     async def accept(self, user: User, monitor: Monitor) -> None:
         """Starts a check that takes the monitor's replaced or broken page as it is."""
@@ -142,6 +151,8 @@ class Monitors:
 
     async def post_snapshot(self, user: User, monitor: Monitor, given: dict[str, Any]) -> CheckRecord:
         """Compares, stores and alerts on values that were read elsewhere."""
+        if monitor.for_each:
+            raise RequestError("conflict", "This monitor has a `for_each`. Post the snapshot to one of its pages.")
         self._throttle.spend(user)
         values = await run_for_request(posted_values, monitor, given)
         if self._service.config.monitors.get(monitor.name) is not monitor:
@@ -159,15 +170,22 @@ class Monitors:
         for receiver in monitor.notify or ():
             if receiver not in own:
                 raise RequestError("invalid", f"`notify`: there is no receiver `{receiver}`. {nearest(receiver, own)}")
+        if monitor.for_each:
+            if not owner.admin:  # before the work of trying each entry
+                quotas.check_room_for(monitor, self._service.config)
+            try:
+                await run_for_request(checked_definition, monitor, self._service.config.monitors)
+            except UserError as error:
+                raise RequestError("invalid", *str(error).splitlines()) from None
         return monitor
 
     async def _edit(self, user: User, monitor: Monitor, edit: Callable[[Monitor], Written]) -> Monitor:
         """Applies `edit` to the monitor as it is once the lock is held, so that no edit undoes another."""
-        must_be_editable(monitor.identity)
+        _must_be_editable(monitor)
         self._throttle.spend(user)
         async with self._service.editing():
             owner_name, name = monitor.owner, monitor.own_name
-            written = edit(self.find(user, owner_name, name))
+            written = edit(self._service.config.definition_of(self.find(user, owner_name, name)))
             owner = await self._service.database.read(queries.get_user, owner_name)
             return await self._save(user, owner, await self.validated(owner, name, written))
 
@@ -176,11 +194,28 @@ class Monitors:
         # A monitor that is over a newly lowered limit can still be paused.
         if not user.admin and not monitor.paused:
             quotas.check_monitor(monitor, settings.server.limits)
+        if not owner.admin:
+            quotas.check_room_for(monitor, self._service.config)
         await self._service.catalog.save(monitor.identity, monitor, owner.admin, settings)
         return monitor
 
+    def _secrets_of(self, monitor: Monitor) -> Secrets:
+        return self._service.config.secrets_for(self._service.config.definition_of(monitor))
+
     def _masked(self, monitor: Monitor, exclusion: Exclusion) -> Exclusion:
-        return Exclusion(exclusion.kind, self._service.config.secrets_for(monitor).mask(exclusion.rule))
+        return Exclusion(exclusion.kind, self._secrets_of(monitor).mask(exclusion.rule))
+
+
+def _name_for(monitor: Monitor, taken: set[str]) -> str:
+    url = (monitor.for_each and monitor.for_each.sitemap) or fixed_start(monitor.url)
+    return name_for(url, taken, fixed_start(monitor.title or ""), only_ascii=True)
+
+
+def _must_be_editable(monitor: Monitor) -> None:
+    must_be_editable(monitor.identity)
+    if monitor.parent:
+        parent = Identity.parse(monitor.parent).name
+        raise RequestError("conflict", f"This comes from the `for_each` of `{parent}`. Edit that monitor instead.")
 
 
 def _must_be_running(monitor: Monitor) -> None:

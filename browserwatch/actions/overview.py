@@ -12,6 +12,7 @@ from browserwatch.checks import store
 from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.units import baseline_units
 from browserwatch.model.errors import Failure
+from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
@@ -26,6 +27,7 @@ MonitorStatus = Literal["ok", "changed", "failing", "paused", "new"]
 SortOrder = Literal["name", "changed"]
 
 MAX_CHARTS, MAX_POINTS = 12, 1000
+_MOST_URGENT_FIRST: tuple[MonitorStatus, ...] = ("paused", "failing", "changed", "new", "ok")
 _RECENT_SECONDS = 86400
 _MAX_LABELS = 200
 _CHART_CHARACTERS = 20_000_000
@@ -50,6 +52,11 @@ class MonitorView:
     changed_at: float | None
     next_check_at: float | None
     trends: Series
+    # For a child, its parent's own name. For a parent, how many children it has, and why some pages have none.
+    parent: str | None
+    children: int | None
+    note: str
+    is_checked: bool
     # The units of its numbers, by value name.
     units: dict[str, Units]
 
@@ -64,6 +71,8 @@ class MonitorSearch:
     label: str = ""
     status: MonitorStatus | None = None
     order: SortOrder = "name"
+    # Only the children of the monitor with this name.
+    parent: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +105,11 @@ class Overview:
         """Returns `count` matches from position `start`. With `trends`, each has the points of its sparklines."""
         scope = self.visible(user, search.owner)
         mask = (self._service.config.secrets if user.admin else Secrets()).mask_page_text
-        matching = list(scope.values())
+        now = self._service.clock()
+        matching = [one.shown(now) for one in scope.values()]
+        pairs = sorted({pair for one in matching for pair in one.labels.items()})[:_MAX_LABELS]
+        if search.parent:
+            matching = [one for one in matching if _parent_name(one) == search.parent]
         if search.label:
             label, has_value, value = search.label.partition("=")
             matching = [one for one in matching if label in one.labels]
@@ -106,22 +119,20 @@ class Overview:
             matching = [one for one in matching if word in _searchable_text(one).casefold()]
             matching = [one for one in matching if word in mask(_searchable_text(one)).casefold()]
         check_summaries = await self._service.database.read(
-            overview_queries.check_summaries, {one.name for one in matching}
+            overview_queries.check_summaries, self._with_children(matching)
         )
-        now = self._service.clock()
-        statuses = {one.name: _status(one, check_summaries.get(one.name), now) for one in matching}
+        statuses = {one.name: self._status(one, check_summaries) for one in matching}
         if search.status:
             matching = [one for one in matching if statuses[one.name] == search.status]
-        matching.sort(key=lambda one: (one.title or one.own_name).casefold())
+        matching.sort(key=lambda one: _place_in_list(one, scope))
         if search.order == "changed":
             matching.sort(key=lambda one: -(((summary := check_summaries.get(one.name)) and summary.changed_at) or 0))
-        pairs = sorted({pair for one in scope.values() for pair in one.labels.items()})[:_MAX_LABELS]
         items = await self._describe(matching[start : start + count], trends)
         labels = [f"{label}={mask(value)}" for label, value in pairs]
         return SearchResult(items, len(matching), Counter(statuses.values()), len(scope), labels)
 
     async def summarize(self, monitor: Monitor) -> MonitorView:
-        return (await self._describe([monitor], trends=False))[0]
+        return (await self._describe([monitor.shown(self._service.clock())], trends=False))[0]
 
     async def charts(self, monitor: Monitor, values: Values, since: float) -> Series:
         """Returns the history of the monitor's first MAX_CHARTS numbers."""
@@ -134,27 +145,39 @@ class Overview:
         )
 
     async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[MonitorView]:
-        def fetch(db: Connection) -> list[tuple[PriorState, CheckSummary | None, Series]]:
-            names = [one.name for one in monitors]
-            check_summaries = overview_queries.check_summaries(db, names)
+        def fetch(db: Connection) -> list[tuple[PriorState, MonitorStatus, Series]]:
+            check_summaries = overview_queries.check_summaries(db, self._with_children(monitors))
             return [
-                (prior, check_summaries.get(one.name), _trends(db, one, prior) if trends else {})
+                (prior, self._status(one, check_summaries), _trends(db, one, prior) if trends else {})
                 for one, prior in zip(monitors, _priors(db, monitors), strict=True)
             ]
 
         fetched = await self._service.database.read(fetch)
         return [self._view(monitor, *facts) for monitor, facts in zip(monitors, fetched, strict=True)]
 
-    def _view(self, monitor: Monitor, prior: PriorState, summary: CheckSummary | None, trends: Series) -> MonitorView:
+    def _with_children(self, monitors: Sequence[Monitor]) -> set[str]:
+        return {name for one in monitors for name in self._summarized_by(one)}
+
+    def _summarized_by(self, monitor: Monitor) -> Sequence[str]:
+        """Returns the monitors whose checks give this one's status: itself or, if it has no checks, its children."""
+        family = self._service.config.families.get(monitor.name)
+        return family.children if family and not monitor.is_checked else [monitor.name]
+
+    def _status(self, monitor: Monitor, summaries: dict[str, CheckSummary]) -> MonitorStatus:
+        now = self._service.clock()
+        statuses = {_status(monitor, summaries.get(name), now) for name in self._summarized_by(monitor)}
+        return next((one for one in _MOST_URGENT_FIRST if one in statuses), "new")
+
+    def _view(self, monitor: Monitor, prior: PriorState, status: MonitorStatus, trends: Series) -> MonitorView:
         secrets, state = self._service.config.secrets_for(monitor), prior.state
-        baseline = prior.baseline or {}
+        baseline, family = prior.baseline or {}, self._service.config.families.get(monitor.name)
         return MonitorView(
             owner=monitor.owner,
             name=monitor.own_name,
             title=secrets.mask_page_text(monitor.title or monitor.own_name),
-            url=secrets.mask(monitor.url),
+            url=secrets.mask(family.definition.url if family and not monitor.is_checked else monitor.url),
             labels={label: secrets.mask_page_text(value) for label, value in monitor.labels.items()},
-            status=_status(monitor, summary, self._service.clock()),
+            status=status,
             values={name: baseline[name] for name in monitor.values if name in baseline},
             error=state.failure and replace(state.failure, message=secrets.mask(state.failure.message)),
             can_accept=state.can_accept,
@@ -163,6 +186,10 @@ class Overview:
             changed_at=max((kept.changed_at for kept in state.values.values() if kept.changed_at), default=None),
             next_check_at=self._service.scheduler.due_at(monitor.name),
             trends=trends,
+            parent=_parent_name(monitor),
+            children=len(family.children) if family else None,
+            note=family.note if family else "",
+            is_checked=monitor.is_checked,
             units=baseline_units(monitor, state),
         )
 
@@ -170,6 +197,17 @@ class Overview:
 def _priors(db: Connection, monitors: Sequence[Monitor]) -> list[PriorState]:
     """Returns the stored states, under the values' present names even if no check has run since they were renamed."""
     return list(map(follow_renames, monitors, store.load_prior_states(db, [one.name for one in monitors])))
+
+
+def _parent_name(monitor: Monitor) -> str | None:
+    return monitor.parent and Identity.parse(monitor.parent).name
+
+
+def _place_in_list(monitor: Monitor, monitors: dict[str, Monitor]) -> tuple[str, ...]:
+    """Returns a sort key that orders by title, and puts children right after their parent."""
+    top = monitors.get(monitor.parent or "", monitor)
+    own = (monitor.title or monitor.own_name).casefold() if monitor.parent else ""
+    return (top.title or top.own_name).casefold(), top.name, own
 
 
 def _searchable_text(monitor: Monitor) -> str:

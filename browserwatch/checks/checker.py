@@ -15,6 +15,7 @@ from browserwatch.checks.decide import decide, first_plan
 from browserwatch.checks.edits.follow import EditFollower
 from browserwatch.checks.logins import Logins
 from browserwatch.checks.renames import follow_renames
+from browserwatch.checks.sources.reader import SourceReader
 from browserwatch.checks.units import baseline_units
 from browserwatch.checks.writer import CheckWriter
 from browserwatch.config.settings import Config
@@ -30,6 +31,7 @@ from browserwatch.model.readings import Plan, Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import CheckRecord, PriorState, Verdict
 from browserwatch.model.steps import Login
+from browserwatch.model.templates import TemplateError
 from browserwatch.model.values import Values
 from browserwatch.storage import blobs, locks
 from browserwatch.storage.backend import RecordError
@@ -65,6 +67,7 @@ class Checker:
         self.config = config
         self._database, self._reader, self._clock, self._on_stored = database, reader, clock, on_stored
         self._logins = Logins(database, reader, clock, stores)
+        self.sources = SourceReader(database, reader)
         self._load = Batcher[str, PriorState](lambda names: database.read(store.load_prior_states, names))
         self._writer = CheckWriter(database, outage) if stores else None
 
@@ -78,6 +81,10 @@ class Checker:
     ) -> list[CheckRecord]:
         """Call it in a turn. With `failure`, that takes the place of a reading. `report` gets each stored record."""
         config = config or self.config
+        try:
+            group = [monitor.filled(self._clock()) for monitor in group]
+        except TemplateError as error:  # a monitor that depends on the day is alone in its group
+            failure = Failure("unsupported", str(error))
         async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
                 await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
@@ -121,6 +128,7 @@ class Checker:
 
     async def submit(self, monitor: Monitor, values: Values, alerts: bool = True) -> CheckRecord:
         """Takes values from outside as a confirmed reading."""
+        monitor = monitor.shown(self._clock())
         config, reading = self.config, Reading(monitor.url, values=values)
         async with self._database.lock(locks.of_monitor(monitor.name)):
             known = await self._prior(config, monitor)
@@ -230,6 +238,8 @@ class Checker:
             return await self._reader.read(monitors, ready, login)
 
         try:
+            if first.for_each:
+                return [await self.sources.read(first, plans[0], config.monitors)]
             return await self._logins.signed_in(first, config.settings.logins, config.secrets_for(first), read)
         except RecordError as error:  # as when the login's stored session is damaged
             return Failure("storage", str(error))

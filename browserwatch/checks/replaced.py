@@ -2,7 +2,7 @@
 
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.places import is_above, is_elsewhere
+from browserwatch.model.places import is_above, is_elsewhere, without_dates
 from browserwatch.model.recordings import Outline, Recording
 from browserwatch.model.text import one_line
 from browserwatch.model.values import Values
@@ -16,7 +16,9 @@ _SAME_TEMPLATE, _SAME_AS_HOME = 0.5, 0.8
 
 def replacement(monitor: Monitor, baseline: Recording, now: Recording, old: Values, new: Values) -> Failure | None:
     """Returns a failure if the page has another address or title, and its content is of another build."""
-    if not (baseline.outline and now.outline and (is_elsewhere(baseline, now) or now.reads_like_a_wall)):
+    # The page for a new day has that day in its address, and often in its title.
+    compared = map(without_dates, (baseline, now)) if monitor.is_dated else (baseline, now)
+    if not (baseline.outline and now.outline and (is_elsewhere(*compared) or now.reads_like_a_wall)):
         return None
     went_up = is_above(now.url, baseline.url) and is_above(now.url, monitor.url)
     if _is_same_build(baseline.outline, now.outline, _SAME_AS_HOME if went_up else _SAME_TEMPLATE):

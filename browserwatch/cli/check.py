@@ -7,17 +7,18 @@ import logging
 import shlex
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from browserwatch.cli import common
+from browserwatch.cli import common, logs, quick_look
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, JsonOption, NamesArgument
 
 if TYPE_CHECKING:
     from browserwatch.config.settings import Config
-    from browserwatch.model.monitor import Monitor
     from browserwatch.model.state import CheckRecord
     from browserwatch.storage.database import Database
 
@@ -39,7 +40,8 @@ def check(
 ) -> None:
     """Check monitors once and send their alerts.
 
-    Exits with 1 if a check failed. Paused monitors are checked only when named in full.
+    Exits with 1 if a check failed. Paused monitors are checked only when named in full. Given an address in place of
+    a name, it prints that page's text, with no file and storing nothing.
 
     Example: browserwatch check 'shop-*' --dry-run
     """
@@ -48,13 +50,17 @@ def check(
     if not quiet:
         logging.getLogger("browserwatch").setLevel(logging.INFO)
     outline_file = common.data_folder(config, data) / "config-outline"
-    loaded = common.load_config(config) if dry_run else load_when_whole(config, outline_file, common.load_config)
-    chosen = [loaded.monitors[name] for name in common.select(names, loaded.monitors)]
-    monitors = [monitor for monitor in chosen if not monitor.paused or monitor.name in (names or ())]
+    if is_quick_look := quick_look.are_addresses(names or []):
+        loaded, names, dry_run = quick_look.config_for(names or []), None, True
+        logs.mask_with(loaded.secrets)
+    else:
+        loaded = common.load_config(config) if dry_run else load_when_whole(config, outline_file, common.load_config)
+    if not loaded.parents:
+        common.select(names, loaded.monitors)  # so that a misspelt name is refused before anything starts
     records: dict[str, CheckRecord] = {}
     failed = False
 
-    with _progress(len(monitors), shown=not quiet) as advance:
+    with _progress(shown=not quiet) as (extend, advance), ExitStack() as scratch:
 
         def report(record: CheckRecord) -> None:
             nonlocal failed
@@ -65,10 +71,15 @@ def check(
             elif record.notice or not quiet:
                 print(_as_json(record), flush=True)
 
+        if is_quick_look:
+            data = Path(scratch.enter_context(TemporaryDirectory()))
         database = common.open_database(loaded, config, data, create=not dry_run)
-        common.run(_check(loaded, database, monitors, report, dry_run, accept))
-    if not as_json:
-        _print([records[monitor.name] for monitor in monitors], quiet, dry_run)
+        order = common.run(_check(loaded, database, names or [], extend, report, dry_run, accept))
+    checked = [records[name] for name in order if name in records]
+    if is_quick_look:
+        quick_look.print_pages(checked)
+    elif not as_json:
+        _print(checked, quiet, dry_run)
     if failed:
         raise typer.Exit(1)
 
@@ -76,23 +87,32 @@ def check(
 async def _check(
     config: Config,
     database: Database,
-    monitors: list[Monitor],
+    names: list[str],
+    on_planned: Callable[[int], None],
     report: Callable[[CheckRecord], None],
     dry_run: bool,
     accept: bool,
-) -> None:
+) -> list[str]:
+    from browserwatch.config.selection import matching
     from browserwatch.engines.reader import Reader
+
+    named = {one for name in names for one in matching(name, list(config.monitors), ())}
+    likely = [one for name, one in config.monitors.items() if name in named or not (names or one.paused)]
 
     async with AsyncExitStack() as opened:
         async with Reader(config.settings.browser) as reader:
-            await reader.warm_up(monitors)
+            await reader.warm_up(likely)
             from browserwatch.checks.checker import Checker
+            from browserwatch.checks.sources.follower import Follower
             from browserwatch.scheduling.host_limits import for_reader
-            from browserwatch.scheduling.single_pass import check_all
+            from browserwatch.scheduling.staged_pass import StagedPass
 
             await opened.enter_async_context(database)
             checker = Checker(config, database, reader, stores=not dry_run)
-            await check_all(checker, for_reader(reader, config.settings.browser), monitors, report, accept)
+            host_limits = for_reader(reader, config.settings.browser)
+            order = await StagedPass(config, names, Follower(database)).run(
+                checker, host_limits, on_planned, report, accept
+            )
         if config.settings.receivers and not dry_run:
             from browserwatch.notify.deliverer import Deliverer
 
@@ -101,12 +121,14 @@ async def _check(
             from browserwatch.service.pruning import prune
 
             await prune(database, config, time.time())
+    return order
 
 
 @contextmanager
-def _progress(total: int, shown: bool) -> Iterator[Callable[[], None]]:
-    if not (shown and total and common.err.is_terminal):
-        yield lambda: None
+def _progress(shown: bool) -> Iterator[tuple[Callable[[int], None], Callable[[], None]]]:
+    """Yields a function that adds checks to the bar's total, and one that counts a check as done."""
+    if not (shown and common.err.is_terminal):
+        yield lambda count: None, lambda: None
         return
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
@@ -114,8 +136,8 @@ def _progress(total: int, shown: bool) -> Iterator[Callable[[], None]]:
     with Progress(
         *columns, console=common.err, transient=True, redirect_stdout=common.out.is_terminal, refresh_per_second=4
     ) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda: bar.advance(task)
+        task = bar.add_task("", total=0)
+        yield lambda count: bar.update(task, total=(bar.tasks[0].total or 0) + count), lambda: bar.advance(task)
 
 
 def _as_json(record: CheckRecord) -> str:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import signal
 import time
-from collections.abc import Coroutine, Iterable, Sequence
+from collections.abc import Collection, Coroutine, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -20,6 +19,7 @@ from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
     from browserwatch.config.settings import Config
+    from browserwatch.model.monitor import Monitor
     from browserwatch.storage.database import Database
 
 T = TypeVar("T")
@@ -112,32 +112,49 @@ def open_database(config: Config, config_path: Path, data: Path | None, create: 
     return Database(config_path.parent / url.removeprefix("sqlite:///") if is_file else url, create)
 
 
-def select(patterns: Iterable[str] | None, known: Iterable[str]) -> list[str]:
-    """Returns the names that match, in the order of `known`. Each pattern must match something."""
-    names = list(known)
-    if not patterns:
-        return names
-    chosen = set[str]()
-    for pattern in patterns:
-        matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
-        if not matching:
-            from browserwatch.config.explain import nearest
+def load_expanded(path: Path, data: Path | None, only: Sequence[str] | None = None) -> Config:
+    """Loads the file with the children of each `for_each`, by what its source last listed."""
+    written = load_config(path, only)
+    if not written.parents:
+        return written
+    from browserwatch.checks.sources.follower import Follower
 
-            raise UserError(f"No monitor matches {pattern!r}. {nearest(pattern, names)}")
-        chosen.update(matching)
-    return [name for name in names if name in chosen]
+    async def expand() -> Config:
+        async with open_database(written, path, data, create=False) as database:
+            await (follower := Follower(database)).refresh(written)
+            return follower.expand(written)
+
+    return run(expand())
+
+
+def select(patterns: Iterable[str] | None, known: Iterable[str], parents: Collection[str] = ()) -> list[str]:
+    """Returns the names that match, with the children of any of `parents` that do. Each pattern must match."""
+    from browserwatch.config import selection
+
+    return selection.select(patterns, known, parents)
 
 
 async def select_stored(patterns: Iterable[str] | None, config: Config, database: Database) -> list[str]:
     """Selects among the file's monitors and those that were removed from it but have a history."""
     from browserwatch.checks import store
 
-    return select(patterns, [*{**config.monitors, **await database.read(store.revisions)}])
+    checked = {name: one for name, one in config.monitors.items() if one.is_checked}
+    return select(patterns, [*{**checked, **await database.read(store.revisions)}], config.parents)
 
 
 def select_one(pattern: str, known: Iterable[str]) -> str:
     """Returns the only name that matches. Raises UserError if there are none or several."""
-    first, *others = select([pattern], known)
+    names = list(known)
+    is_parent = pattern not in names and any(name.startswith(f"{pattern}:") for name in names)
+    first, *others = [pattern] if pattern in names else select([pattern], names, [pattern] * is_parent)
     if others:
         raise UserError(f"{pattern!r} matches {len(others) + 1} monitors. Name one, such as {first}.")
     return first
+
+
+def select_page(pattern: str, config: Config) -> Monitor:
+    """Returns the one monitor of a page that matches, with today's dates filled in."""
+    pages = {name: one for name, one in config.monitors.items() if not one.for_each}
+    if pattern in config.families and not config.families[pattern].children:
+        raise UserError(f"{pattern} has no pages yet. Run `browserwatch check {pattern}` to read its source.")
+    return pages[select_one(pattern, pages)].shown(time.time())

@@ -49,13 +49,28 @@ def export_config(
             return catalog.merged_with(file)
 
     merged = run(load_with_web_monitors())
-    result = export(config, merged, select(names, merged.monitors) if names else None)
+    result = export(config, merged, _definitions(names, merged) if names else None)
     needed = {name: one for name, one in result.variables.items() if not (one.is_fallback and os.environ.get(name))}
     variables.save(needed, secrets)
     typer.echo(result.text.encode(), nl=False)  # UTF-8 in any locale
     if result.from_web:
         _warn_about_web_monitors(result.from_web, merged)
     variables.print_needed(needed, secrets, "To save their values, export again with --secrets FILE.")
+
+
+def _definitions(patterns: list[str], config: Config) -> list[str]:
+    """Returns the monitors that match. A child stands for its parent, which needs any monitor that it follows."""
+    from browserwatch.config.selection import possible_parents
+    from browserwatch.model.children import linked_parents
+
+    parents, monitors = config.parents, config.monitors
+    patterns = [
+        one if one in monitors else next((name for name in possible_parents(one) if name in parents), one)
+        for one in patterns
+    ]
+    chosen = set(select(patterns, monitors))
+    chosen |= {name for name, found in linked_parents(monitors).items() if any(one.name in chosen for one in found)}
+    return [name for name in monitors if name in chosen]
 
 
 def _warn_about_web_monitors(from_web: dict[str, str], config: Config) -> None:

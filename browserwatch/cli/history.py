@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import sys
+import time
 from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
@@ -37,7 +38,7 @@ def history(
     """
     if as_json and as_csv:
         raise UserError("--json and --csv can't go together. Choose one.")
-    loaded = common.load_config(config, only=names)
+    loaded = common.load_expanded(config, data, only=names)
     start = common.parse_time(since, loaded.settings.timezone) if since else 0.0
 
     async def show() -> None:
@@ -109,7 +110,7 @@ async def _print_json(entries: AsyncIterator[HistoryEntry]) -> None:
 async def _print_csv(entries: AsyncIterator[HistoryEntry], config: Config, names: list[str]) -> None:
     from browserwatch.storage import csv_rows
 
-    labels = {name: config.monitors[name].labels for name in names if name in config.monitors}
+    labels = {name: config.monitors[name].shown(time.time()).labels for name in names if name in config.monitors}
     label_names = sorted({label for own in labels.values() for label in own})
     print(end="\ufeff")  # without it, Excel takes UTF-8 for its local code page
     writer = csv.writer(sys.stdout)

@@ -32,22 +32,25 @@ def list_monitors(
     from browserwatch.cli import display
     from browserwatch.notify import outbox
 
-    loaded = common.load_config(config)
-    chosen = common.select(names, loaded.monitors)
+    loaded = common.load_expanded(config, data)
+    chosen = common.select(names, loaded.monitors, loaded.families)
 
     async def fetch() -> tuple[list[PriorState], dict[str, ReceiverStatus]]:
         async with common.open_database(loaded, config, data, create=False) as database:
             return await database.read(store.load_prior_states, chosen), await database.read(outbox.receiver_statuses)
 
     prior, statuses = common.run(fetch())
-    pairs = [(loaded.monitors[name], one) for name, one in zip(chosen, prior, strict=True)]
+    pairs = [(loaded.monitors[name].shown(time.time()), one) for name, one in zip(chosen, prior, strict=True)]
     receivers = {name: outbox.ReceiverStatus() for name in loaded.settings.receivers}
     receivers |= {name: status for name, status in statuses.items() if name in receivers or status.pending}
     if as_json:
         for monitor, one in pairs:
-            print(_as_json(loaded, monitor, one, receivers))
+            if monitor.is_checked:
+                print(_as_json(loaded, monitor, one, receivers))
         return
-    display.print_table(("Monitor", "Status", "Checked", "Changed", "Values"), [_row(*pair) for pair in pairs])
+    listed = set(chosen)
+    monitor_rows = [_row(loaded, monitor, one, monitor.parent in listed) for monitor, one in pairs]
+    display.print_table(("Monitor", "Status", "Checked", "Changed", "Values"), monitor_rows)
     if receivers:
         print()
         rows = [(name, str(one.sent), str(one.pending), _delivery(one)) for name, one in receivers.items()]
@@ -62,9 +65,10 @@ def _status(monitor: Monitor, prior: PriorState) -> str:
     return "paused" if monitor.paused else prior.state.status or "new"
 
 
-def _row(monitor: Monitor, prior: PriorState) -> tuple[str | Text, ...]:
+def _row(config: Config, monitor: Monitor, prior: PriorState, is_indented: bool) -> tuple[str | Text, ...]:
     from browserwatch.cli import display
     from browserwatch.model.durations import format_duration
+    from browserwatch.model.text import counted
 
     def ago(moment: float | None) -> str:
         return "never" if moment is None else f"{format_duration(round(max(0, time.time() - moment)))} ago"
@@ -75,8 +79,12 @@ def _row(monitor: Monitor, prior: PriorState) -> tuple[str | Text, ...]:
         if failure
         else display.summary(prior.baseline or {})
     )
+    if family := config.families.get(monitor.name):
+        outcome = outcome if failure else f"{counted(len(family.children), 'page')}. {family.note}".strip(". ")
+        if not monitor.is_checked:
+            return monitor.name, display.status("paused") if monitor.paused else "", "", "", outcome
     return (
-        monitor.name,
+        "  " * is_indented + monitor.name,
         display.status(_status(monitor, prior)),
         ago(state.checked_at),
         ago(_changed_at(prior)),
@@ -99,6 +107,7 @@ def _as_json(config: Config, monitor: Monitor, prior: PriorState, receivers: dic
     return json.dumps(
         {
             "monitor": monitor.name,
+            "parent": monitor.parent,
             "title": config.secrets.mask_page_text(monitor.title or monitor.name),
             "url": config.secrets.mask(monitor.url),
             "status": _status(monitor, prior),

@@ -41,10 +41,11 @@ def noise(
         pause = parse_duration(over) / (renderings - 1)
     except ValueError as error:
         raise UserError(f"--over: {error}") from None
-    loaded = common.load_config(config)
-    name = common.select_one(name, loaded.monitors)
+    loaded = common.load_expanded(config, data)
+    monitor = common.select_page(name, loaded)
+    name = monitor.parent or monitor.name  # rules go into the definition
     database = common.open_database(loaded, config, data, create=False)
-    found = common.run(_find_noise(loaded, database, loaded.monitors[name], renderings, pause))
+    found = common.run(_find_noise(loaded, database, monitor, renderings, pause))
     if isinstance(found, Failure):
         common.err.print(f"{name} can't be read ({found.reason}): {found.message}")
         raise typer.Exit(1)

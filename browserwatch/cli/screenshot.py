@@ -40,14 +40,14 @@ def screenshot(
     suffix = ".jpg" if stored else ".png"
     if output and _SUFFIXES.get(output.suffix.lower(), suffix) != suffix:
         raise UserError(f"This picture is a {suffix} file. Name it {output.with_suffix(suffix)}.")
-    loaded = common.load_config(config, only=[name])
+    loaded = common.load_expanded(config, data, only=[name])
     database = common.open_database(loaded, config, data, create=False)
     failure = None
     if stored:
         name, picture = common.run(_load_picture(loaded, database, name, stored))
     else:
-        name = common.select_one(name, loaded.monitors)
-        picture, failure = common.run(_take_picture(loaded, database, loaded.monitors[name]))
+        name = (monitor := common.select_page(name, loaded)).name
+        picture, failure = common.run(_take_picture(loaded, database, monitor))
     output = output or Path(name + suffix)
     try:
         output.write_bytes(picture)

@@ -31,6 +31,39 @@ _OTHER_NAMES = {
     "choose": ("select",),
     "fill": ("type", "input"),
 }
+_APPRISE_SERVICES = frozenset(
+    [
+        "bark",
+        "discord",
+        "gchat",
+        "google_chat",
+        "googlechat",
+        "gotify",
+        "homeassistant",
+        "ifttt",
+        "jira",
+        "matrix",
+        "mattermost",
+        "mastodon",
+        "mqtt",
+        "msteams",
+        "ntfy",
+        "opsgenie",
+        "pagerduty",
+        "pushbullet",
+        "pushover",
+        "rocketchat",
+        "signal",
+        "sms",
+        "sns",
+        "teams",
+        "telegram",
+        "twilio",
+        "webex",
+        "whatsapp",
+        "zulip",
+    ]
+)
 
 
 def nearest(word: str, valid: Sequence[str]) -> str:
@@ -90,6 +123,8 @@ def _locate(given: Any, loc: Sequence[str | int], line: int) -> tuple[list[str],
 def _message(complaint: ErrorDetails, path: list[str], valid: list[str]) -> str:
     kind, key = complaint["type"], f"`{path[-1]}`" if path else "This"
     if kind == "extra_forbidden":
+        if "apprise" in valid and path[-1].lower() in _APPRISE_SERVICES:
+            return f"{key} is not a key here. Apprise sends to it: write `apprise: URL`, with its Apprise URL."
         meant = (name for name in valid if path[-1].lower() in _OTHER_NAMES.get(name, ()))
         return f"{key} is not a key here. {nearest(next(meant, path[-1]), valid)}"
     if kind == "missing":

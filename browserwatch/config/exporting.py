@@ -1,6 +1,7 @@
 """Exports monitors, with the receivers and logins that they need, as a complete file that shows no secret."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from browserwatch.config.document import YamlMapping
 from browserwatch.config.settings import NAMED_SECTIONS, Config, Settings
 from browserwatch.config.variables import Variable, Variables
 from browserwatch.config.writing import Entries, as_written, numbered
+from browserwatch.model.children import linked_value
 from browserwatch.model.identity import Identity
 
 
@@ -58,6 +60,10 @@ def export(path: Path, config: Config, chosen: Sequence[str] | None = None) -> E
         notified = config.receivers_of(monitor)
         if not own or ("notify" not in entry and set(notified) != set(receivers)):
             entry["notify"] = [receiver_names[key] for key in notified]
+        if not own and monitor.for_each and monitor.for_each.links:
+            with suppress(ValueError):  # the monitor with the links may have got another name here
+                listing, value = linked_value(monitor, config.monitors)
+                entry["for_each"]["links"] = f"{monitor_names[listing.name]}.{value}"
         document["monitors"][monitor_names[monitor.name]] = entry
 
     variables = Variables(file)
@@ -79,7 +85,7 @@ def _export_names(identities: Iterable[Identity], in_file: Entries) -> dict[str,
 def _with_file_defaults(defaults: YamlMapping | None, own: dict[str, Any]) -> dict[str, Any]:
     assert isinstance(own, YamlMapping)
     merged = with_defaults(defaults or YamlMapping(), own)
-    return {"url": merged["url"], **merged}
+    return {"url": merged["url"], **merged} if "url" in merged else dict(merged)
 
 
 def _hide(variables: Variables, section: str, part: Any) -> Any:

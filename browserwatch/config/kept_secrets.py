@@ -4,6 +4,7 @@ A secret is kept when it comes back as `***`. Whoever edits the monitor may not 
 choose where it goes. A secret that is typed again is theirs to send anywhere.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -34,6 +35,8 @@ def _exposures(edited: Written, restored: Written, stored: Written) -> Iterator[
     """Yields where each endangered secret stands, and what would happen to it."""
     new_proxy, new_script = _proxy_danger(restored, stored), _script_danger(restored, stored)
     new_origin = _origin_danger(_origin(stored["url"]), _origin(restored.get("url", stored["url"])))
+    new_entries = _for_each_danger(restored, stored)
+    new_origin = new_origin or new_entries
     for key in names_of(Monitor, LoadingKey):
         # A proxy's password goes only to that proxy, and can't be kept if the proxy's address is edited.
         if key in ("proxy", "steps") or key not in edited:
@@ -47,7 +50,7 @@ def _exposures(edited: Written, restored: Written, stored: Written) -> Iterator[
         if step != edited["steps"][index]:
             origins = [saved_origin for saved, saved_origin in saved_steps if saved == step]
             moved = None if origin in origins or not origins else _origin_danger(origins[0], origin)
-            if danger := moved or new_proxy or new_script:
+            if danger := moved or new_entries or new_proxy or new_script:
                 yield f"step {index + 1}", danger
 
 
@@ -62,6 +65,20 @@ def _kept_places(edited: Any, restored: Any, place: str) -> Iterator[str]:
 
 def _origin_danger(saved: str, new: str) -> str | None:
     return None if new == saved else f"was saved for {saved}, and would now be sent to {new}"
+
+
+def _for_each_danger(restored: Written, stored: Written) -> str | None:
+    """Where a placeholder may give an address its host, or a script its code, any edit to them could lead elsewhere."""
+
+    def leading(settings: Written) -> list[object]:
+        gotos = [step["goto"] for step in _steps(settings) if isinstance(step, dict) and "goto" in step]
+        addresses = [str(one) for one in (settings.get("url", "{{ url }}"), *gotos)]
+        open_ended = [one for one in addresses if "{{" in one and not re.match(r"\s*https?://[^/{]+/|/\w", one)]
+        templates = [*open_ended, *sorted(one for one in _scripts(settings) if "{{" in one)]
+        return [settings.get("for_each"), *templates] if templates else []
+
+    edited = leading(restored)
+    return "could be sent elsewhere by the edited `for_each`" if edited and edited != leading(stored) else None
 
 
 def _proxy_danger(restored: Written, stored: Written) -> str | None:

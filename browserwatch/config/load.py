@@ -1,7 +1,7 @@
 """Loads and validates monitors.yaml."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from browserwatch.config.defaults import with_defaults
 from browserwatch.config.document import YamlMapping, parse
 from browserwatch.config.environment import Environment
+from browserwatch.config.expansion import checked_definition
 from browserwatch.config.explain import explain, nearest
 from browserwatch.config.problems import ConfigError, Problem, ProblemsFound
 from browserwatch.config.settings import Config, Settings
@@ -27,12 +28,23 @@ _MAX_PROBLEMS = 200
 _SECTIONS = ("defaults", "monitors")
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 
+OnCsv = Callable[[Path], object]
 
-def load(path: Path, variables: Mapping[str, str] | None = os.environ, only: Sequence[str] | None = None) -> Config:
+
+def _ignore(path: Path) -> None:
+    pass
+
+
+def load(
+    path: Path,
+    variables: Mapping[str, str] | None = os.environ,
+    only: Sequence[str] | None = None,
+    on_csv: OnCsv = _ignore,
+) -> Config:
     """Returns the file's configuration, or raises UserError.
 
     With `variables` None, `${NAME}` is left as it is, and the lines that hold one go unchecked. With `only`, a large
-    file's other monitors are skipped, which is much quicker.
+    file's other monitors are skipped, which is much quicker. `on_csv` is given each CSV file before it is read.
     """
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -50,33 +62,36 @@ def load(path: Path, variables: Mapping[str, str] | None = os.environ, only: Seq
         raise ConfigError(str(path), (Problem(line, "This is not UTF-8 text. Save the file as UTF-8."),)) from None
     if only and len(text) > _LARGE_FILE:
         with suppress(ProblemsFound):  # it may need an anchor from a monitor that was skipped
-            config = _build_config(parse(text, set(only)), Environment(variables))
-            if config.monitors.keys() == set(only):
+            config = _build_config(parse(text, set(only)), Environment(variables), path.parent, on_csv)
+            if config.monitors.keys() == set(only) and not config.parents:
                 return config
-    config = load_text(text, str(path), variables)
+    config = load_text(text, str(path), variables, on_csv)
     if (smtp := config.settings.smtp) and smtp.ca_file:
         beside_the_file = smtp.model_copy(update={"ca_file": str(path.parent / smtp.ca_file)})
         return replace(config, settings=config.settings.model_copy(update={"smtp": beside_the_file}))
     return config
 
 
-def load_text(text: str, file: str = "monitors.yaml", variables: Mapping[str, str] | None = os.environ) -> Config:
+def load_text(
+    text: str, file: str = "monitors.yaml", variables: Mapping[str, str] | None = os.environ, on_csv: OnCsv = _ignore
+) -> Config:
     """Returns the configuration in a text, or raises a ConfigError that names `file`."""
     environment = Environment(variables)
     try:
-        return _build_config(parse(text), environment)
+        return _build_config(parse(text), environment, Path(file).parent, on_csv)
     except ProblemsFound as invalid:
         mask = Secrets(environment.secrets).mask
         raise ConfigError(file, tuple(Problem(one.line, mask(one.message)) for one in invalid.problems)) from None
 
 
-def _build_config(document: Any, environment: Environment) -> Config:
+def _build_config(document: Any, environment: Environment, folder: Path, on_csv: OnCsv) -> Config:
     """Validates a parsed document, or raises ProblemsFound with all that is wrong.
 
     1. Drop `x-` keys and fill in variables.
     2. Validate the top-level settings.
     3. Validate each monitor over the defaults.
-    4. Collect the secrets that output must mask.
+    4. Read CSV files, and try each entry of a `for_each`.
+    5. Collect the secrets that output must mask.
     """
     if not isinstance(document, YamlMapping):
         raise ProblemsFound(
@@ -107,6 +122,15 @@ def _build_config(document: Any, environment: Environment) -> Config:
             problems += invalid.problems
             if len(problems) > _MAX_PROBLEMS:
                 break
+    for name, monitor in monitors.items() if not problems else ():
+        if monitor.for_each and not (environment.unfilled and "${" in f"{monitor.url} {monitor.for_each}"):
+            if monitor.for_each.csv:
+                on_csv(folder / monitor.for_each.csv)
+            try:
+                monitors[name] = checked_definition(monitor, monitors, folder)
+            except UserError as error:
+                line = entries[name].lines.get("for_each", entries.lines[name])
+                problems += [Problem(line, text) for text in str(error).splitlines()]
     if not entries:
         try:
             _build_monitor(

@@ -27,9 +27,11 @@ class ConfigFile:
     def __init__(self, path: Path, on_loaded: Callable[[Config], None] = lambda config: None) -> None:
         self.path, self._on_loaded = path, on_loaded
         self._seen = signature_of(self.path)
+        # The signature that each CSV file had just before the latest load read it, or tried to.
+        self._csv_files: dict[Path, tuple[int, ...] | None] = {}
         self._reload_requested = asyncio.Event()
         self._outline = outline_of(path)
-        self.config = load(path)
+        self.config = load(path, on_csv=self._watch_csv)
         # False while the file has an edit that was refused.
         self.is_current = True
         on_loaded(self.config)
@@ -39,12 +41,17 @@ class ConfigFile:
         self._reload_requested.set()
 
     async def wait_for_change(self) -> None:
-        """Returns once the file has changed and is no longer being written.
+        """Returns once the file, or a CSV file that it names, has changed and is no longer being written.
 
         A file that looks truncated must stay unchanged for longer than others, unless a reload is requested.
         """
         while not self._reload_requested.is_set() and signature_of(self.path) == self._seen:
+            if self._csv_signatures() != self._csv_files:
+                break
             await until_set(self._reload_requested, _POLL_SECONDS)
+        while (signatures := self._csv_signatures()) != self._csv_files:
+            self._csv_files = signatures
+            await asyncio.sleep(_POLL_SECONDS)
         while (signature := signature_of(self.path)) != self._seen:
             self._seen = signature
             await asyncio.sleep(_QUIET_SECONDS)
@@ -81,8 +88,15 @@ class ConfigFile:
                 return
             await asyncio.sleep(_QUIET_SECONDS)
 
+    def _watch_csv(self, path: Path) -> None:
+        self._csv_files[path] = signature_of(path)
+
+    def _csv_signatures(self) -> dict[Path, tuple[int, ...] | None]:
+        return {path: signature_of(path) for path in self._csv_files}
+
     def _load(self) -> Config:
         """Loads the file. Unchanged monitors stay the same objects, which is how other code recognises them."""
-        loaded, before = load(self.path), self.config.monitors
+        self._csv_files = {}
+        loaded, before = load(self.path, on_csv=self._watch_csv), self.config.monitors
         monitors = {name: before[name] if before.get(name) == one else one for name, one in loaded.monitors.items()}
         return replace(loaded, monitors=monitors)

@@ -15,8 +15,9 @@ from browserwatch.config.settings import HistorySettings, Settings
 from browserwatch.model.conditions import OPERANDS, WORD_KINDS, Condition
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import AnyCase, OneOrMore
+from browserwatch.model.for_each import ForEach
 from browserwatch.model.keys import keys_of
-from browserwatch.model.monitor import INTERNAL_KEYS, BasicAuth, Monitor, Viewport
+from browserwatch.model.monitor import BasicAuth, Monitor, Viewport
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.notify import receivers
 
@@ -73,7 +74,7 @@ def json_schema() -> Schema:
     definitions: dict[str, Schema] = {"Condition": _condition()}
     file = _mapping(Settings, definitions)
     definitions["Monitor"] = _mapping(Monitor, definitions)
-    needs_url = {"required": definitions["Monitor"].pop("required")}
+    needs_url = {"anyOf": [{"required": definitions["Monitor"].pop("required")}, {"required": ["for_each"]}]}
     keys = file["properties"] | {
         "defaults": _described(_reference("Monitor"), _DEFAULTS),
         "monitors": _described({"type": "object", "additionalProperties": _reference("Monitor")}, _MONITORS),
@@ -97,15 +98,15 @@ def _mapping(model: type[BaseModel], definitions: dict[str, Schema]) -> Schema:
     """Returns the schema of a model's long form, and adds the models inside it to `definitions`."""
     properties, required = {}, []
     for name, field in model.model_fields.items():
-        if model is Monitor and name in INTERNAL_KEYS:
+        if (declared := keys_of(model).get(name)) and declared.internal:
             continue
         key, schema = field.alias or name, _schema_of(field.annotation, field.metadata, definitions)
         if also := _ALSO_TAKES.get((model, name)):
             schema = _any_of([schema, also])
-        declared = keys_of(model).get(name)
         properties[key] = _described(schema, declared.description if declared else _RECEIVER_KEYS[model.__name__][key])
         required += [key] * field.is_required()
-    closed = {"type": "object", "properties": properties, "additionalProperties": False}
+    others = {"type": "array", "items": _TEXT, "minItems": 1} if model is ForEach else False
+    closed = {"type": "object", "properties": properties, "additionalProperties": others}
     return closed | ({"required": required} if required else {})
 
 

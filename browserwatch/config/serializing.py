@@ -13,6 +13,7 @@ def monitor_settings(monitor: Monitor, timezone: str) -> Written:
     written = monitor.model_dump(
         mode="json", by_alias=True, exclude_unset=True, exclude_none=True, exclude=set(INTERNAL_KEYS)
     )
+    written.get("for_each", {}).pop("csv_rows", None)
     if written.get("timezone") == timezone:
         del written["timezone"]
     for key in written.keys() & {"every", "timeout"}:

@@ -118,6 +118,16 @@ class Settings(DeclaredModel):
 
 
 @dataclass(frozen=True)
+class Family:
+    """A monitor with a `for_each` as it was written, and the names of its children."""
+
+    definition: Monitor
+    children: tuple[str, ...]
+    # Why some of its source's pages have no child, if any have none.
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Config:
     """The settings, the monitors by qualified name, and the secrets to mask."""
 
@@ -128,7 +138,19 @@ class Config:
     confined_receivers: frozenset[str] = frozenset()
     # The identities of users' receivers, by qualified name. Every other receiver is the file's.
     user_receivers: dict[str, Identity] = field(default_factory=dict)
+    # By the parent's name. Until config/expansion.py fills it, `monitors` holds each `for_each` as it was written.
+    families: dict[str, Family] = field(default_factory=dict)
     _monitor_secrets: dict[str, tuple[Monitor, Secrets]] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def parents(self) -> set[str]:
+        """The names of the monitors that have a `for_each`."""
+        return {name for name, one in self.monitors.items() if one.for_each}
+
+    def definition_of(self, monitor: Monitor) -> Monitor:
+        """Returns what was written to define the monitor, which for a child is its parent's definition."""
+        family = self.families.get(monitor.parent or monitor.name)
+        return family.definition if family else monitor
 
     def secrets_for(self, subject: Monitor | str) -> Secrets:
         """Returns the secrets to mask for a monitor, its own among them, or for a receiver's name.
@@ -140,7 +162,8 @@ class Config:
             return shared
         cached = self._monitor_secrets.get(subject.name)
         if cached is None or cached[0] is not subject:
-            sent = secrets_sent_by(subject, self.settings.logins.get(subject.login or ""))
+            written = self.definition_of(subject) if subject.for_each else None
+            sent = secrets_sent_by(subject, written, self.settings.logins.get(subject.login or ""))
             cached = self._monitor_secrets[subject.name] = subject, shared.with_own(sent)
         return cached[1]
 

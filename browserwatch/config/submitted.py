@@ -49,6 +49,8 @@ def monitor_from(identity: Identity, written: Written, timezone: str, address_po
         raise RequestError("invalid", *problems)
     if address_policy and written.get("proxy"):
         raise RequestError("forbidden", "Only an administrator's monitor may have a `proxy`. Remove it.")
+    if isinstance(each := written.get("for_each"), dict) and "csv" in each:
+        raise RequestError("forbidden", "`csv` reads a file, which only monitors.yaml may do. List the values instead.")
     internal = {"name": identity.qualified, "owner": identity.owner, "address_policy": address_policy}
     return _validated(Monitor, {"timezone": timezone, **written, **internal})
 

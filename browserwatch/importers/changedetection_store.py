@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from browserwatch.importers.files import decode, parse_json, read_limited
+from browserwatch.config.csv_files import decode
+from browserwatch.importers.files import parse_json, read_limited
 from browserwatch.model.errors import UserError
 
 # The newer first, since an upgraded folder keeps the older file, which goes stale.

@@ -27,20 +27,6 @@ def read_limited(file: IO[bytes], name: str) -> bytes:
     return content
 
 
-def decode(content: bytes, name: str) -> str:
-    """Decodes UTF-8, and normalises line endings."""
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content[: error.start].count(b"\n") + 1
-        raise UserError(
-            f"{name}:{line}: This is not UTF-8 text. Save the file as UTF-8; a spreadsheet calls that “CSV UTF-8”."
-        ) from None
-    if "\0" in text:
-        raise UserError(f"{name} is not UTF-8 text. Save it as UTF-8.")
-    return re.sub(r"\r\n?", "\n", text)
-
-
 def parse_json(text: str, name: str) -> Any:
     """Parses JSON as people leave it after editing, with comments and trailing commas. Repeated keys are refused."""
 

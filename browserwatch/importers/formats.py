@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
+from browserwatch.config.csv_files import decode
 from browserwatch.importers import changedetection, sitemon, spreadsheet, url_list, urlwatch
 from browserwatch.importers.changedetection_store import in_folder, in_zip
 from browserwatch.importers.drafts import ParsedFile
-from browserwatch.importers.files import decode, parse_json, read_limited
+from browserwatch.importers.files import parse_json, read_limited
 from browserwatch.model.errors import UserError
 
 _FORMATS = (

@@ -1,19 +1,15 @@
 """Imports a CSV file as a spreadsheet saves it, with a header row that has a `url` column."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
+from browserwatch.config import csv_files
 from browserwatch.importers.drafts import MonitorDraft, ParsedFile, Unsupported, duration
 from browserwatch.importers.fields import keyword
 from browserwatch.importers.url_list import address
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.errors import UserError
 
-_SEPARATORS = ",;\t|"
-_MAX_ROWS_ABOVE = 50
 _COLUMNS = {
     "url": ("url", "urls", "uri", "link", "address", "web address", "website", "page url"),
     "name": ("name", "title", "monitor"),
@@ -26,12 +22,12 @@ _NAMED_INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "7d"}
 
 def read(text: str, file: str) -> ParsedFile | None:
     """Returns a draft for each row, or None if there is no header."""
-    if not (found := _header(text)):
+    if not (found := csv_files.find_header(text, _count_known)):
         return None
     header_line, separator, headings = found
     columns = _columns(headings, f"{file}:{header_line}")
     source, unused = ParsedFile("a spreadsheet", []), dict[str, None]()
-    for line, cells in _rows(text, separator, file):
+    for line, cells in csv_files.rows(text, separator, file):
         if line < header_line and not cells[0].lower().startswith("sep="):
             source.notes.append(f"Line {line} was left out: it is above the header.")
         if line <= header_line or cells == headings:
@@ -47,38 +43,10 @@ def read(text: str, file: str) -> ParsedFile | None:
     return source
 
 
-def _header(text: str) -> tuple[int, str, list[str]] | None:
-    """Returns the line number, separator and cells of the first row with a `url` cell.
-
-    The right separator is the one that splits that row into the most known names.
-    """
-    candidates = []
-    for separator in _SEPARATORS:
-        for line, cells in islice(_rows(text[:100_000], separator), _MAX_ROWS_ABOVE):
-            if "url" in (known := [key for key in map(_key, cells) if key]):
-                candidates.append((len(known), len(cells), -line, separator, cells))
-    if not candidates:
-        return None
-    _, _, line, separator, cells = max(candidates, key=lambda candidate: candidate[:3])
-    # A lone column has no separator, and its addresses may hold commas.
-    return -line, separator if len(cells) > 1 else "\t", cells
-
-
-def _rows(text: str, separator: str, file: str | None = None) -> Iterator[tuple[int, list[str]]]:
-    """Yields each row that isn't empty, with its line number.
-
-    Without `file` it stops quietly at a malformed row, since trying a wrong separator causes those.
-    """
-    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True), 1
-    try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if file:
-            advice = 'Close the quote, and write a quote inside a cell as "".'
-            raise UserError(f"{file}:{line}: This row can't be read: {error}. {advice}") from None
+def _count_known(cells: list[str]) -> int:
+    """Returns how many of the cells are known headings, or 0 if `url` is not among them."""
+    known = [key for key in map(_key, cells) if key]
+    return len(known) if "url" in known else 0
 
 
 def _key(heading: str) -> str | None:

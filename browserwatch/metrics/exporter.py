@@ -1,6 +1,7 @@
 """Keeps the metrics in step with the database, whichever process wrote to it."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 
 from browserwatch.checks import store
@@ -18,8 +19,8 @@ _POLL_SECONDS, _CHECKS_PER_REFRESH = 2.0, 200
 class Exporter:
     """Copies monitors' states and receivers' counts from the database into the metrics."""
 
-    def __init__(self, database: Database, metrics: Metrics) -> None:
-        self._database, self._metrics = database, metrics
+    def __init__(self, database: Database, metrics: Metrics, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._metrics, self._clock = database, metrics, clock
         self._exported: dict[str, tuple[Monitor, int]] = {}
         self._lock = asyncio.Lock()
         self._checks_since = 0
@@ -47,6 +48,7 @@ class Exporter:
             self._checks_since = 0
             revisions = await self._database.read(store.revisions)
             active = {name: one for name, one in config.monitors.items() if not one.paused and config.is_exported(one)}
+            active = {name: one for name, one in active.items() if one.is_checked}
             self._keep_only(active)
             stale = [
                 name
@@ -58,7 +60,7 @@ class Exporter:
             for start in range(0, len(stale), _MONITORS_PER_STEP):
                 names = stale[start : start + _MONITORS_PER_STEP]
                 states = await self._database.read(store.load_states, names)
-                monitors = [active[name] for name in names]
+                monitors = [active[name].shown(self._clock()) for name in names]
                 self._metrics.update(list(zip(monitors, states, strict=True)), config.secrets_for)
                 self._exported |= {name: (active[name], revisions.get(name, 0)) for name in names}
 

@@ -152,7 +152,8 @@ class Metrics:
         yield "build_info", {"version": __version__}, 1
 
     def _series(self, monitor: Monitor, state: State, secrets: Secrets) -> Iterator[_Series]:
-        texts = {"title": monitor.title or monitor.name, **monitor.labels}
+        parent = {"parent": monitor.parent} if monitor.parent else {}
+        texts = {"title": monitor.title or monitor.name, **parent, **monitor.labels}
         texts = {name: secrets.mask_page_text(text) for name, text in texts.items()}
         yield "monitor_info", {"url": secrets.mask(bare(monitor.url)), **texts}, 1
         yield "check_interval_seconds", {}, interval(monitor)

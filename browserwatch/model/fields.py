@@ -45,7 +45,8 @@ def in_any_case(given: Any) -> Any:
     return given.strip().lower() if isinstance(given, str) else given
 
 
-def _http_url(url: str) -> str:
+def checked_url(url: str) -> str:
+    """Returns a web address without the space around it, or raises ValueError."""
     url = url.strip()
     try:
         parts = urlsplit(url)
@@ -112,7 +113,7 @@ OneOrMore = BeforeValidator(as_list)
 AnyCase = BeforeValidator(in_any_case)
 
 Duration = Annotated[float, BeforeValidator(parse_duration, json_schema_input_type=str | float)]
-HttpUrl = Annotated[str, AfterValidator(_http_url)]
+HttpUrl = Annotated[str, AfterValidator(checked_url)]
 Selector = Annotated[str, AfterValidator(_selector)]
 Regex = Annotated[str, AfterValidator(_regex)]
 JsonPath = Annotated[str, AfterValidator(_json_path)]

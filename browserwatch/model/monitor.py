@@ -3,27 +3,33 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from browserwatch.model import placeholders
 from browserwatch.model.address_policy import AddressPolicy
 from browserwatch.model.fields import (
     AnyCase,
     Cron,
     Duration,
-    HttpUrl,
     Name,
     OneOrMore,
     Regex,
     Selector,
     Timezone,
+    checked_url,
 )
+from browserwatch.model.for_each import ForEach
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
 from browserwatch.model.steps import Step
+from browserwatch.model.templates import TemplateError
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import field_name
 
@@ -95,6 +101,18 @@ def _check_label(label: str) -> str:
     return label
 
 
+def _refuse_several(given: Any) -> Any:
+    if isinstance(given, list):
+        raise ValueError("A monitor has one address. For several, write `for_each: {url: [A, B]}` in place of `url`.")
+    return given
+
+
+def _url_or_template(url: str) -> str:
+    """Leaves an address with placeholders to be checked once they are filled in."""
+    return url.strip() if "{{" in url else checked_url(url)
+
+
+_Url = Annotated[str, BeforeValidator(_refuse_several), AfterValidator(_url_or_template)]
 _Label = Annotated[
     str,
     _matching(r"(?!__)[A-Za-z_][A-Za-z0-9_]*", "A label's name is letters, digits and _, and starts with a letter."),
@@ -123,7 +141,7 @@ class Monitor(DeclaredModel):
     ]
     owner: Annotated[str, InfoKey("The name of the user whose monitor it is, or FILE.", internal=True)] = FILE
     url: Annotated[
-        HttpUrl,
+        _Url,
         LoadingKey(
             "The page's http or https address.",
             resets_baseline=True,
@@ -134,6 +152,21 @@ class Monitor(DeclaredModel):
     ]
     title: Annotated[str | None, InfoKey("Shown in alerts in place of the name.")] = None
     labels: Annotated[dict[_Label, str], InfoKey("Added to browserwatch_monitor_info.")] = {}
+    for_each: Annotated[
+        ForEach | None,
+        InfoKey(
+            "Makes a monitor, NAME:KEY, for each entry of {VAR: [..]}, {csv: FILE}, {sitemap: URL} or "
+            "{links: MONITOR.VALUE}.",
+            secret=Secret.NESTED,
+        ),
+    ] = None
+    parent: Annotated[str | None, InfoKey("The monitor whose `for_each` made it.", internal=True)] = None
+    # Filling in always starts from these, so that a value is never read as a template.
+    templates: Annotated[
+        dict[str, Any] | None,
+        InfoKey("Once it has been filled in: its keys as they were written, if they depend on the day.", internal=True),
+    ] = None
+    variables: Annotated[dict[str, str], InfoKey("What `templates` are filled in with.", internal=True)] = {}
     paused: Annotated[bool, InfoKey("true: it is not checked.")] = False
 
     every: Annotated[
@@ -352,6 +385,40 @@ class Monitor(DeclaredModel):
             return {**given, "url": typed[1] + typed[3], "basic_auth": credentials}
         return given
 
+    @model_validator(mode="before")
+    @classmethod
+    def _default_to_each_url(cls, given: Any) -> Any:
+        each = given.get("for_each") if isinstance(given, dict) and "url" not in given else None
+        is_given = isinstance(each, dict) and each.keys() & {"url", "csv", "sitemap", "links"}
+        return {**given, "url": "{{ url }}"} if is_given else given
+
+    @model_validator(mode="after")
+    def _check_placeholders(self) -> Self:
+        if self.for_each:
+            self._check_for_each(self.for_each)
+        elif "{{" in self.url or self._placeholder_names:
+            if unknown := [name for name in self._placeholder_names if name not in placeholders.DATE_NAMES]:
+                raise ValueError(
+                    f"`{unknown[0]}` is not defined. Add `for_each: {{{unknown[0]}: [A, B]}}`, or use `today` or "
+                    '`date("+7d")`. Literal braces are %7B and %7D in an address.'
+                )
+            if urlsplit(self.with_variables({}).url).netloc != urlsplit(self.url).netloc:
+                raise ValueError("`url`: The host can't depend on the day. Write it out.")
+        return self
+
+    def _check_for_each(self, each: ForEach) -> None:
+        used = [name for name in (*self._placeholder_names, *each.key) if name not in placeholders.DATE_NAMES]
+        known = used if each.csv else list(each.lists or ["url"])
+        if unknown := [name for name in used if name not in known]:
+            raise ValueError(f"`for_each` gives no `{unknown[0]}`. Use one of: {', '.join(known)}, today, date(…).")
+        if not self.request_variables:
+            example = f"{{{{ {known[0] if known else 'COLUMN'} }}}}"
+            raise ValueError(f"Every monitor of this `for_each` would read the same page. Put {example} in `url`.")
+        if idle := [name for name in each.lists if name not in self.request_variables and each.lists[name][1:]]:
+            raise ValueError(f"Each `{idle[0]}` would read the same page. Put it in `url`, or pair values with `csv`.")
+        if each.is_followed:
+            self.with_variables({"url": "https://example.com/page"})
+
     @model_validator(mode="after")
     def _check_key_combinations(self) -> Self:
         if self.cron and "every" in self.model_fields_set:
@@ -406,9 +473,72 @@ class Monitor(DeclaredModel):
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Returns a copy without the cached digests, which describe the original."""
         copy = super().model_copy(update=update, deep=deep)
-        for digest in ("baseline_digests", "load_digest", "reading_digest"):
+        for digest in ("baseline_digests", "load_digest", "reading_digest", "_placeholder_names"):
             copy.__dict__.pop(digest, None)
         return copy
+
+    def with_variables(self, variables: dict[str, str], is_own: bool = False) -> Self:
+        """Returns a definition filled in for no day in particular, or raises ValueError. See `placeholders.fill`."""
+        written = self._written()
+        keys = placeholders.fill(written, variables, placeholders.ANY_DAY, is_own)
+        try:
+            if "@" in urlsplit(checked_url(keys["url"])).netloc:
+                raise ValueError("An address may not hold a user name. Use `basic_auth`.")
+        except ValueError as error:
+            raise ValueError(f"`url`: {error}") from None
+        kept = {"templates": written, "variables": variables} if self.is_dated else {"templates": {}}
+        return self.model_copy(update=keys | kept)
+
+    def filled(self, now: float) -> Self:
+        """Returns the monitor with that day's dates, in its time zone, filled in. Raises TemplateError."""
+        return self._filled_for(datetime.fromtimestamp(now, ZoneInfo(self.timezone))) if self.is_dated else self
+
+    def shown(self, now: float) -> Self:
+        """Returns the monitor filled in for display, or as it is if that fails, which its checks then report."""
+        with suppress(TemplateError):
+            return self.filled(now)
+        return self
+
+    @property
+    def undated(self) -> Self:
+        """The monitor as it is on one fixed day, for comparisons to which a new day must make no difference."""
+        return self._filled_for(placeholders.ANY_DAY) if self.is_dated else self
+
+    def _filled_for(self, moment: datetime) -> Self:
+        written = self._written()
+        # Whether the variables may be used as they are was checked when they were first filled in.
+        keys = placeholders.fill(written, self.variables, moment, is_own=True)
+        return self.model_copy(update=keys | {"templates": written})
+
+    def _written(self) -> dict[str, Any]:
+        if self.templates is not None:
+            return self.templates
+        return {key: value for key in placeholders.TEMPLATED_KEYS if (value := getattr(self, key))}
+
+    @cached_property
+    def _placeholder_names(self) -> list[str]:
+        return placeholders.names_in(self._written(), has_variables=bool(self.for_each or self.parent))
+
+    @property
+    def used_variables(self) -> list[str]:
+        """The variables that a definition's placeholders use."""
+        return [name for name in self._placeholder_names if name not in placeholders.DATE_NAMES]
+
+    @property
+    def request_variables(self) -> list[str]:
+        """The variables that decide what a definition's children ask for, as opposed to how they are shown."""
+        keys = {key: value for key, value in self._written().items() if key in _LOADING_KEYS}
+        return [name for name in placeholders.names_in(keys, True) if name not in placeholders.DATE_NAMES]
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether any of its keys depends on the day."""
+        return not placeholders.DATE_NAMES.isdisjoint(self._placeholder_names)
+
+    @property
+    def is_checked(self) -> bool:
+        """False for the parent of a fixed list, which has no page or source of its own."""
+        return self.for_each is None or self.for_each.is_followed
 
     @property
     def own_name(self) -> str:
@@ -436,7 +566,7 @@ class Monitor(DeclaredModel):
     @cached_property
     def baseline_digests(self) -> dict[str, str]:
         """For each value, a digest of what it is read from and how. A new digest starts a new baseline."""
-        page = self.fingerprint(_BASELINE_KEYS)
+        page = self.undated.fingerprint(_BASELINE_KEYS)
         return {name: page + spec.baseline_digest for name, spec in self.values.items()}
 
     @staticmethod

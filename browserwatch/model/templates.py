@@ -63,12 +63,12 @@ class Template:
         """Returns the text, with `escape` applied to each value but not to the author's own text."""
         return "".join(escape(part.text) if part.is_value else part.text for part in self.parts(variables))
 
-    def parts(self, variables: Mapping[str, Any]) -> list[Part]:
+    def parts(self, variables: Mapping[str, Any], budget: int = _BUDGET) -> list[Part]:
         """Returns the output in pieces, or raises TemplateError.
 
         Variables are text, numbers, lists, mappings, dataclasses and functions. Their text is never read as a template.
         """
-        run = _Run()
+        run = _Run(budget=budget)
         try:
             self._compiled.render({**variables, _RUN: run})
         except TemplateError:

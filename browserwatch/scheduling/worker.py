@@ -10,9 +10,12 @@ from dataclasses import replace
 from browserwatch.accounts.catalog import Catalog
 from browserwatch.checks.checker import Checker
 from browserwatch.checks.log import log_check
+from browserwatch.checks.sources.follower import Follower
 from browserwatch.config.reload import ConfigFile
+from browserwatch.config.selection import possible_parents
 from browserwatch.config.settings import Config
 from browserwatch.engines.reader import Reader
+from browserwatch.model.children import possible_listings
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.monitor import Monitor
 from browserwatch.scheduling import job_queue
@@ -32,6 +35,7 @@ class Worker:
     def __init__(self, file: ConfigFile, database: Database, reader: Reader, clock: Callable[[], float] = time.time):
         self._file, self._database, self._outage = file, database, Outage()
         self._checker = Checker(file.config, database, reader, clock, outage=self._outage, on_stored=log_check)
+        self._follower = Follower(database)
         self._host_limits = for_reader(reader, file.config.settings.browser)
         self._concurrency = {"browser": reader.pages_at_once * _JOBS_PER_PAGE, "http": MAX_FETCHES}
         self._settings_digest = settings_digest(file.config)
@@ -85,13 +89,20 @@ class Worker:
     async def _config_with(self, names: list[str]) -> Config:
         """Returns a configuration with these monitors.
 
-        Users' monitors are loaded each time, as they may have been edited.
+        Users' monitors are loaded each time, as they may have been edited. A child is made from its parent's
+        definition, which may in turn name the monitor that lists the links.
         """
         file, catalog = self._file.config, Catalog(self._database)
+        wanted = {*names, *(parent for name in names for parent in possible_parents(name))}
+        config = await self._definitions(file, catalog, wanted)
+        if listings := {name for one in config.monitors.values() for name in possible_listings(one)}:
+            config = await self._definitions(file, catalog, wanted | listings)
+        return await self._follower.pick(config, names)
+
+    @staticmethod
+    async def _definitions(file: Config, catalog: Catalog, names: set[str]) -> Config:
         identities = list(map(Identity.parse, names))  # a queued job holds only qualified names
-        if not (owners := {one.owner for one in identities} - {FILE}):
-            return file
-        for owner in owners:
+        for owner in {one.owner for one in identities} - {FILE}:
             await catalog.load(file.settings, owner, [one.name for one in identities if one.owner == owner])
         return catalog.merged_with(
             replace(file, monitors={name: file.monitors[name] for name in names if name in file.monitors})

@@ -9,11 +9,13 @@ from browserwatch.accounts.catalog import Catalog
 from browserwatch.checks import store
 from browserwatch.checks.checker import Checker
 from browserwatch.checks.log import log_check
+from browserwatch.checks.sources.follower import Follower
 from browserwatch.config.reload import ConfigFile
 from browserwatch.config.settings import Config
 from browserwatch.engines.reader import Reader
 from browserwatch.metrics.exporter import Exporter
 from browserwatch.metrics.registry import Metrics, ServiceHealth
+from browserwatch.model.children import linked_parents
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.retry_after import MAX_HOLD
@@ -39,16 +41,19 @@ class Service:
         self, file: ConfigFile, database: Database, reader: Reader, clock: Callable[[], float] = time.time
     ) -> None:
         self.file, self.database, self.reader, self.clock = file, database, reader, clock
-        # The file's configuration, plus the monitors and receivers that users made on the web.
-        self.config = file.config
+        self.follower = Follower(database)
+        # The file's configuration, plus what users made on the web, with each `for_each` expanded.
+        self.config = self.follower.expand(file.config)
         self.catalog = Catalog(database)
         self.on_checked: list[Callable[[CheckRecord], None]] = [log_check]
+        # By the name of each monitor whose links a `for_each` follows, the parents that do.
+        self._followers_of: dict[str, list[Monitor]] = {}
         self._editing = asyncio.Lock()
         self._outage = Outage()
         self.leadership = Leadership(database, self._outage)
         self._outage_alerts = OutageAlerts(self._outage, lambda: self.config, lambda: self.leadership.is_standby, clock)
         self.metrics = Metrics()
-        self._exporter = Exporter(database, self.metrics)
+        self._exporter = Exporter(database, self.metrics, clock)
         self.deliverer = Deliverer(database, self.config.targets(), clock)
         self.checker = Checker(self.config, database, reader, clock, outage=self._outage, on_stored=self._on_stored)
         self._dispatcher = None
@@ -83,8 +88,14 @@ class Service:
         async with self._editing:
             checked_at = await self.database.read(store.check_times)
             yield self.config
-            self.config = self.checker.config = self.catalog.merged_with(self.file.config)
-            self.scheduler.set_monitors(self.config.monitors, checked_at)
+            written = self.catalog.merged_with(self.file.config)
+            with suppress(DatabaseError):  # the edit is stored already, and a source's next check loads its list
+                await self.follower.refresh(written)
+            self.config = self.checker.config = await self.follower.expand_in_thread(written)
+            self.follower.log_notes(self.config)
+            self._followers_of = linked_parents(self.config.monitors)
+            checked = {name: one for name, one in self.config.monitors.items() if one.is_checked}
+            self.scheduler.set_monitors(checked, checked_at)
             self.deliverer.reconfigure(self.config.targets())
 
     async def reload(self) -> None:
@@ -147,6 +158,34 @@ class Service:
                 tasks.create_task(self._dispatcher.run())
 
     async def _check(self, group: list[Monitor], failure: Failure | None, accept: bool) -> list[State] | None:
+        """Checks the group. If that changes what a source lists, its parent's children follow at once."""
+        if group[0].for_each and group[0].for_each.links:
+            return await self._follow_links(group[0])
+        states = await self._check_pages(group, failure, accept)
+        if group[0].for_each:
+            await self._update_children(group[0])
+        for monitor in group if states else ():
+            for parent in self._followers_of.get(monitor.name, ()):
+                if not parent.paused:
+                    await self._follow_links(parent)
+        return states
+
+    async def _follow_links(self, parent: Monitor) -> list[State]:
+        """Checks a parent here, since that loads no page. It waits for its listing's first check."""
+        listings = [name for name, parents in self._followers_of.items() if any(one is parent for one in parents)]
+        for name, state in zip(listings, await self.database.read(store.load_states, listings), strict=True):
+            if state.status is None and not self.config.monitors[name].paused:
+                return []
+        records = await self.checker.check([parent])
+        await self._update_children(parent)
+        return [record.verdict.state for record in records]
+
+    async def _update_children(self, parent: Monitor) -> None:
+        if await self.follower.is_outdated(parent.name):
+            async with self.editing():
+                pass
+
+    async def _check_pages(self, group: list[Monitor], failure: Failure | None, accept: bool) -> list[State] | None:
         if self._dispatcher is None:
             return [record.verdict.state for record in await self.checker.check(group, failure, accept)]
         states = await self._dispatcher.check(group, failure, accept)

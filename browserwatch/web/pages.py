@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import RedirectResponse
 
 from browserwatch.actions.overview import MAX_CHARTS, MonitorSearch, MonitorStatus, MonitorView, SortOrder
 from browserwatch.config import serializing
@@ -14,6 +15,7 @@ from browserwatch.web import charts
 from browserwatch.web.api.common import PageNumber, Paging
 from browserwatch.web.api.snapshots import Before, From, SnapshotId, To
 from browserwatch.web.dependencies import ActionsDep, CurrentUser, MonitorDep, ReceiverDep
+from browserwatch.web.links import item_path, link
 from browserwatch.web.templating import page
 
 router = APIRouter(include_in_schema=False)
@@ -45,8 +47,9 @@ async def list_monitors(
     label: str = "",
     status: MonitorStatus | Literal[""] = "",
     order: SortOrder = "name",
+    parent: str = "",
 ) -> Response:
-    search = MonitorSearch(owner, q, label, status or None, order)
+    search = MonitorSearch(owner, q, label, status or None, order, parent)
     found = await actions.overview.search(user, search, paging.start, paging.size, trends=True)
     has_others = user.admin and len(actions.service.config.monitors) > found.in_scope
     return page(request, "monitors.html", found=found, search=search, paging=paging, has_others=has_others)
@@ -62,6 +65,9 @@ async def new_monitor(request: Request, user: CurrentUser, actions: ActionsDep, 
 async def edit_monitor(
     request: Request, monitor: MonitorDep, monitor_view: _ViewDep, user: CurrentUser, actions: ActionsDep
 ) -> Response:
+    if monitor_view.parent:
+        parent = item_path("monitors", monitor_view.owner, monitor_view.parent)
+        return RedirectResponse(link(request, f"{parent}/edit"), 303)
     receivers = [one.name for one in actions.receivers.visible(user, monitor_view.owner)]
     return page(
         request,
@@ -77,6 +83,7 @@ async def show_monitor(
     request: Request,
     monitor: MonitorDep,
     monitor_view: _ViewDep,
+    user: CurrentUser,
     actions: ActionsDep,
     span: Literal["24h", "7d", "30d", "all"] = "all",
     before: Before = None,
@@ -85,11 +92,13 @@ async def show_monitor(
     series = await actions.overview.charts(monitor, monitor_view.values, now - seconds if seconds else 0)
     timeline, more = await actions.snapshots.timeline(monitor, before, _PER_PAGE)
     settings = actions.monitors.masked_settings(monitor)
+    children = MonitorSearch(monitor.owner, parent=monitor.own_name)
     return page(
         request,
         "monitor.html",
         monitor_view=monitor_view,
         charts=[charts.chart(*name, points, now, config.settings.timezone) for name, points in series.items()],
+        children=monitor.for_each and await actions.overview.search(user, children, 0, _PER_PAGE, trends=True),
         max_charts=MAX_CHARTS,
         spans=_SPANS,
         span=span,
@@ -101,7 +110,7 @@ async def show_monitor(
         cron=monitor.cron,
         receivers=[config.receiver_identity(key).name for key in config.receivers_of(monitor)],
         exclusions=actions.monitors.exclusions(monitor),
-        yaml=serializing.yaml_to_paste(monitor_view.name, settings),
+        yaml=serializing.yaml_to_paste(monitor_view.parent or monitor_view.name, settings),
     )
 
 
@@ -159,7 +168,7 @@ async def outbox(request: Request, key: ReceiverDep, actions: ActionsDep, paging
 async def users(request: Request, user: CurrentUser, actions: ActionsDep, paging: _PagingDep) -> Response:
     everyone, counts = (
         await actions.users.list_all(user),
-        Counter(one.owner for one in actions.service.config.monitors.values()),
+        Counter(one.owner for one in actions.service.config.monitors.values() if one.is_checked),
     )
     return page(request, "users.html", users=paging.slice(everyone), total=len(everyone), paging=paging, counts=counts)
 

@@ -14,6 +14,7 @@ from browserwatch.model.secrets import Secrets
 SECRET = "swordfish-1234"
 EXAMPLES = {
     "url": f"https://me:{SECRET}@a.example/",
+    "for_each": {"sitemap": f"https://a.example/sitemap.xml?token={SECRET}"},
     "steps": [{"fill": {"select": "#password", "text": SECRET}}],
     "headers": {"Authorization": f"Bearer {SECRET}"},
     "cookies": {"visitor": SECRET},
@@ -24,7 +25,7 @@ EXAMPLES = {
 
 @pytest.mark.parametrize("key", [name for name, key in keys_of(Monitor).items() if key.secret])
 def test_a_monitors_secret_is_hidden_in_messages_on_the_web_and_in_exports(key):
-    entry = {"url": "https://a.example/", key: EXAMPLES[key]}
+    entry = {"url": "{{ url }}" if key == "for_each" else "https://a.example/", key: EXAMPLES[key]}
     config = load_text(json.dumps({"monitors": {"a": entry}}))
     assert config.secrets.mask(f"It said {SECRET}.") == "It said ***."
     assert SECRET not in str(credentials.masked(entry, Secrets()))

@@ -40,7 +40,7 @@ class OldValue:
 
 def is_edited(monitor: Monitor, state: State) -> bool:
     """Returns whether the latest successful check had other settings, or there is no record of its settings."""
-    return state.settings_digest != monitor.reading_digest
+    return state.settings_digest != monitor.undated.reading_digest
 
 
 def _with_conditions_of(present: ValueSpec, spec: ValueSpec) -> ValueSpec:
@@ -159,7 +159,7 @@ class Edit:
         retired = undo.recent([*self._retired, *[outgoing] * self._is_worth_keeping], self._now)
         verdict = replace(
             verdict,
-            state=replace(verdict.state, settings_digest=self._monitor.reading_digest),
+            state=replace(verdict.state, settings_digest=self._monitor.undated.reading_digest),
             edit_log=replace(self._log, retired=tuple(retired)),
         )
         if self._restored:

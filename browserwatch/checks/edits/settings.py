@@ -49,6 +49,8 @@ def rebuild(described: dict[str, Any], variant: str, present: Monitor, secrets: 
 
     Returns None if that doesn't give the variant that it had, as when a secret is gone or the proxy was edited.
     """
+    if present.is_dated or present.for_each:  # the description is of an earlier day's page, or of no page
+        return None
     filled = _filled(described, _written(present, _STORED_KEYS))
     if json.dumps(_HIDDEN) in json.dumps(filled):
         return None

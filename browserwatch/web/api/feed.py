@@ -29,7 +29,9 @@ async def read_feed(request: Request, user: FeedUser, actions: ActionsDep, owner
     for entry, headlines in changes:
         monitor = monitors[entry.monitor]
         owner_name, name = monitor.owner, monitor.own_name
-        title = actions.service.config.secrets_for(monitor).mask_page_text(monitor.title or name)
+        title = actions.service.config.secrets_for(monitor).mask_page_text(
+            monitor.shown(actions.service.clock()).title or name
+        )
         news = "; ".join(headlines) or f"{', '.join(entry.changed)} changed"
         entries.append(
             {

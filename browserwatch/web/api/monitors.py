@@ -47,6 +47,9 @@ class MonitorSummary(ResponseModel):
     checked_at: Timestamp | None
     changed_at: Timestamp | None
     next_check_at: Timestamp | None = Field(description="Null while it is paused or being checked.")
+    parent: str | None = Field(description="The name of the monitor whose `for_each` made it.")
+    children: int | None = Field(description="How many monitors its `for_each` has made.")
+    note: str = Field(description="Why some of the pages that its source lists are not watched.")
 
 
 class MonitorDetail(MonitorSummary):
@@ -79,9 +82,10 @@ async def list_monitors(
     label: Annotated[str, Query(description="`name` or `name=value`.")] = "",
     status: MonitorStatus | None = None,
     order: SortOrder = "name",
+    parent: Annotated[str, Query(description="Only the monitors that this one's `for_each` made.")] = "",
 ) -> Any:
     found = await actions.overview.search(
-        user, MonitorSearch(owner, q, label, status, order), paging.start, paging.size
+        user, MonitorSearch(owner, q, label, status, order, parent), paging.start, paging.size
     )
     return paging.response(found.items, found.total)
 

@@ -77,7 +77,7 @@ function drawAll() {
 
 function applyAddress() {
   const typed = byId("url").value.trim();
-  draft.others.url = byId("url").value = !typed || typed.includes("://") ? typed : `https://${typed}`;
+  draft.others.url = byId("url").value = !typed || typed.includes("://") || typed.startsWith("{{") ? typed : `https://${typed}`;
 }
 
 async function drawYaml() {

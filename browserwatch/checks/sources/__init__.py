@@ -1,0 +1,1 @@
+"""The sitemaps and lists of links that `for_each` follows."""

@@ -1,0 +1,77 @@
+"""Checks the monitors that a command names, in stages, so that each `for_each` follows its source within one pass."""
+
+from collections.abc import Callable, Sequence
+
+from browserwatch.checks.checker import Checker
+from browserwatch.checks.sources.follower import Follower
+from browserwatch.config.selection import matching, possible_parents, select
+from browserwatch.config.settings import Config
+from browserwatch.model.children import linked_parents
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.state import CheckRecord, PriorState
+from browserwatch.scheduling.host_limits import HostLimits
+from browserwatch.scheduling.single_pass import check_all
+
+
+class StagedPass:
+    """One run of `check`."""
+
+    def __init__(self, written: Config, patterns: Sequence[str], follower: Follower) -> None:
+        self._written, self._patterns, self._follower = written, patterns, follower
+
+    async def run(
+        self,
+        checker: Checker,
+        host_limits: HostLimits,
+        on_planned: Callable[[int], None],
+        report: Callable[[CheckRecord], None],
+        accept: bool = False,
+    ) -> list[str]:
+        """Returns the names of all monitors, in their order. `on_planned` is told how many more checks are to come.
+
+        1. Check the sitemaps, and the monitors whose links are followed.
+        2. Check the parents that follow those links.
+        3. Make the children from what the sources now list, and check them with all other monitors.
+        """
+        await self._follower.refresh(self._written)
+        config = checker.config = self._follower.expand(self._written)
+        parents = self._sources_to_read(config)
+        by_listing = linked_parents(config.monitors)
+        done = set[str]()
+
+        def remember(record: CheckRecord) -> None:
+            verdict = record.verdict
+            checker.sources.unstored[record.monitor] = PriorState(verdict.state, verdict.reading.values)
+            if record.monitor in parents and not verdict.state.failure:
+                self._follower.remember(record.monitor, verdict.reading.values)
+            report(record)
+
+        async def check(monitors: list[Monitor], on_record: Callable[[CheckRecord], None]) -> None:
+            monitors = [one for one in monitors if one.name not in done and self._is_due(one)]
+            done.update(one.name for one in monitors)
+            on_planned(len(monitors))
+            await check_all(checker, host_limits, monitors, on_record, accept)
+
+        listings = [name for name, found in by_listing.items() if any(one.name in parents for one in found)]
+        sitemaps = [one for one in parents.values() if one.for_each and one.for_each.sitemap]
+        await check([*sitemaps, *(config.monitors[name] for name in listings)], remember)
+        await check(list(parents.values()), remember)
+        config = checker.config = self._follower.expand(self._written)
+        self._follower.log_notes(config)
+        await check(
+            [config.monitors[name] for name in select(self._patterns, config.monitors, config.families)], report
+        )
+        return list(config.monitors)
+
+    def _sources_to_read(self, config: Config) -> dict[str, Monitor]:
+        """Returns the followed parents that are named, and those that may be about to give a child that is named."""
+        parents = {name: one for name in config.families if (one := config.monitors[name]).is_checked}
+        wanted = set() if self._patterns else set(parents)
+        for pattern in self._patterns if parents else ():
+            found = matching(pattern, list(config.monitors), config.families)
+            wanted.update(found or possible_parents(pattern))
+        return {name: one for name, one in parents.items() if name in wanted and self._is_due(one)}
+
+    def _is_due(self, monitor: Monitor) -> bool:
+        is_named = monitor.name in self._patterns or monitor.parent in self._patterns
+        return monitor.is_checked and (not monitor.paused or is_named)
