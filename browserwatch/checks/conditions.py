@@ -10,7 +10,7 @@ from browserwatch.checks.departed_items import DepartedItems
 from browserwatch.model import limits, patterns
 from browserwatch.model.conditions import Condition, ConditionState, MetCondition, NumberMarks
 from browserwatch.model.durations import parse_duration
-from browserwatch.model.text import normalise
+from browserwatch.model.text import TextWithIcons, normalise
 from browserwatch.model.value_types import BOOLEAN_WORDS, parse_plain_number
 from browserwatch.model.values import Row, Scalar, Value, entries, items, numbers, same, show
 
@@ -66,6 +66,8 @@ def evaluate(
         if not (changed or traits.lasting or (traits.measures_a_move and condition.requirements)):
             continue
         keys = _keys_meeting(condition, state.marks, old, new, now - since)
+        if condition.kind in ("equals", "not_equals") and not condition.requirements:
+            keys = _with_unknown_icons(condition, state, keys, old, new)
         behind = _items_behind(condition, old, new) if keys == [""] else []
         if condition.kind == "new":
             behind = context.departed.unknown_among(behind)
@@ -90,6 +92,17 @@ def evaluate(
         origins[0] if origins and len(fired_keys) == 1 else None,
         tuple(named),
     )
+
+
+def _with_unknown_icons(
+    condition: Condition, state: ConditionState, keys: list[str], old: Value, new: Value
+) -> list[str]:
+    """Keeps the last answer for text that was taken from the baseline, which doesn't know its icons from brackets."""
+    if not any(one.condition.same_as(condition) for one in state.met):
+        return keys
+    before = entries(old)
+    unknown = {key for key, one in entries(new).items() if type(one) is str and "[" in one and before.get(key) == one}
+    return [key for key in keys if key not in unknown] + [key for key in state.keys_meeting(condition) if key in unknown]
 
 
 def _requirements_test(condition: Condition, context: Context, now: float) -> Callable[[str], bool]:
@@ -232,4 +245,6 @@ def _equals(entry: Scalar | list[str] | Row, operand: str) -> bool:
         return entry == BOOLEAN_WORDS[operand.lower()]
     if isinstance(entry, int | float):
         return Decimal(repr(entry)) == parse_plain_number(operand)
+    if isinstance(entry, TextWithIcons) and entry.without_icons == normalise(operand):
+        return True
     return entry is not None and show(entry) == normalise(operand)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, assert_never
 
 from browserwatch.extract.conversion import SharedUnits, Target, as_shown, in_unit
+from browserwatch.extract.icons import with_named_icons
 from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.extract.products import product_facts
 from browserwatch.extract.structured_data import ProductData
@@ -62,7 +63,7 @@ def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str,
             matches = replace(matches, address=matches.address or monitor.url)
         field_units = {field: units.get(field_name(name, field), {}) for field in spec.fields}
         try:
-            values[name] = extract(spec, monitor.ignore, matches, units.get(name), field_units)
+            values[name] = with_named_icons(extract(spec, monitor.ignore, matches, units.get(name), field_units))
         except ReadError as error:
             whole_page = list(monitor.values) == ["text"] and not spec.select
             prefix = "" if whole_page else f"Value `{name}`: "
@@ -290,7 +291,7 @@ def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches, targe
                 f"{spec.select!r} matched {counted(len(pieces), 'node')} with no text. "
                 "Read an `attribute`, or set `optional: true`.",
             )
-        raise ReadError("empty", "There is no text to read. If it is in an iframe, name that in `frame`.")
+        raise ReadError("empty", "There is no text to read. Compare it with a screenshot of the page.")
     if spec.type == "list":
         return [show(piece).replace("\n", " ") for piece in filled]
     if spec.type == "text":

@@ -173,7 +173,16 @@ class Monitor(DeclaredModel):
         Duration, Field(ge=1), InfoKey("The time between checks, like 90s, 15m or 1h30m. Default 15m.")
     ] = 900.0
     cron: Annotated[Cron | None, InfoKey('In place of `every`: five fields in quotes, like "0 8 * * *".')] = None
-    timezone: Annotated[Timezone, InfoKey("For `cron` and alerts. Default: the file's.")] = "UTC"
+    timezone: Annotated[
+        Timezone,
+        LoadingKey(
+            "For the browser, `cron` and alerts. Default: the file's.",
+            resets_baseline=False,
+            needs_browser=False,
+            tab="matching",
+            secret=None,
+        ),
+    ] = "UTC"
     timeout: Annotated[
         Duration,
         Field(le=3600),

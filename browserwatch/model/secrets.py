@@ -150,5 +150,7 @@ def _credentials_in_urls(text: str) -> Iterator[Span]:
 
 
 def _masked(text: str, spans: list[Span]) -> str:
+    if not spans:
+        return text
     starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
     return MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))

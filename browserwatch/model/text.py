@@ -14,6 +14,12 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MANY_MARKS = regex.compile(r"[^\P{M}\u034f]{30}(?=[^\P{M}\u034f])")
 
 
+class TextWithIcons(str):
+    """Text in which icons stand as `[name]`. It is stored and compared as any other text."""
+
+    without_icons: str
+
+
 def normalise(text: str) -> str:
     """Returns the text in NFC, with trimmed lines, single spaces, and no empty lines or invisible characters."""
     text = _LONE_SURROGATE.sub("\ufffd", _INVISIBLE.sub("", text))

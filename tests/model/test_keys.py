@@ -19,7 +19,7 @@ EFFECTS = {
     "paused": (True, ""),
     "every": (5, ""),
     "cron": ("0 8 * * *", ""),
-    "timezone": ("Europe/Berlin", ""),
+    "timezone": ("Europe/Berlin", "rendering reading other_tab"),
     "timeout": (5, "rendering reading"),
     "wait_for": ("main", "reading browser"),
     "steps": ([{"click": "a"}], "baseline rendering reading browser own_tab"),

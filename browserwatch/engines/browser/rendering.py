@@ -13,7 +13,15 @@ from browserwatch.engines.browser.evidence import record_page
 from browserwatch.engines.browser.page import replay, steps
 from browserwatch.engines.browser.page.isolated_world import clock_shifter
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
-from browserwatch.engines.browser.page.queries import QueryResult, frames_of, presence, question, selectors_of
+from browserwatch.engines.browser.page.queries import (
+    QueryResult,
+    frames_of,
+    is_present,
+    presence,
+    question,
+    selectors_of,
+)
+from browserwatch.engines.browser.page.scrolling import Scroller
 from browserwatch.engines.browser.page.slow_queries import SlowQuery, watch_queries
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
@@ -49,6 +57,7 @@ class Rendering:
         self._plans = {monitor.name: plan for monitor, plan in zip(monitors, plans, strict=True)}
         self._signed_in = login.signed_in if login else None
         self.outcomes: dict[str, Values | Failure] = {}
+        self._scroller = Scroller(visit, len(monitors))
         self._watched_for: dict[str, str] = {}
         # The answer that was read, if it was no page.
         self._document: Document | None = None
@@ -142,9 +151,12 @@ class Rendering:
                 continue
             needs_body = any(spec.reads_response for monitor in waiting for spec in monitor.values.values())
             body = await self._shown_document() if needs_body else None
-            answers = [[found[one.name] for found in seen.answers.values() if one.name in found] for one in waiting]
-            outcomes = await outcomes_of(waiting, answers, body, [self._plans[one.name] for one in waiting])
-            for monitor, outcome in zip(waiting, outcomes, strict=True):
+            readable = await self._scroller.readable(waiting, seen)
+            self.outcomes |= self._scroller.failures
+            answers = [[found[one.name] for found in seen.answers.values() if one.name in found] for one in readable]
+            plans = [self._plans[one.name] for one in readable]
+            outcomes = await outcomes_of(readable, answers, body, plans) if readable else []
+            for monitor, outcome in zip(readable, outcomes, strict=True):
                 if seen.summary.is_blank and not isinstance(outcome, Failure) and _found_nothing(monitor, outcome):
                     outcome = Failure("empty", "The page is blank. If it always is, it may need `steps` or `cookies`.")
                 if not isinstance(outcome, Failure) and self._keeps_watching(monitor, outcome):
@@ -157,8 +169,9 @@ class Rendering:
                 elif not visit.worth_waiting(since):
                     self.outcomes[monitor.name] = await with_hint(visit, monitor, self._plans[monitor.name], outcome)
             if self._holds_others_up(since):
-                self._fail(POSTPONED)  # those that have an outcome don't wait for another's missing value
-            await asyncio.sleep(0.1 if len(self.outcomes) < len(self._monitors) else 0)
+                for monitor in readable:  # those that have an outcome don't wait for another's missing value
+                    self.outcomes.setdefault(monitor.name, POSTPONED)
+            await asyncio.sleep(0.1 if any(monitor.name not in self.outcomes for monitor in readable) else 0)
         return None
 
     def _holds_others_up(self, since: float) -> bool:
@@ -187,7 +200,7 @@ class Rendering:
 
     def _is_signed_in(self, seen: Observation, since: float) -> bool:
         """Returns False while it is too early to tell, and raises if the session has expired."""
-        if not self._signed_in or seen.answers[None][_SIGNED_IN].keys() == {"found"}:
+        if not self._signed_in or is_present(seen.answers[None][_SIGNED_IN]):
             return True
         if seen.summary.asks_password or monotonic() - since > RESTLESS_SECONDS or not self._visit.worth_waiting(since):
             raise ReadError("login", self._signed_out())

@@ -5,7 +5,7 @@ from time import monotonic
 
 from browserwatch.engines.browser.page import steps
 from browserwatch.engines.browser.page.observe import PageQueries
-from browserwatch.engines.browser.page.queries import presence
+from browserwatch.engines.browser.page.queries import is_present, presence
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.steps import Login
@@ -35,7 +35,7 @@ async def _until_signed_in(visit: Visit, selector: str) -> None:
     questions: PageQueries = {None: {"": presence(selector)}}
     since = monotonic()
     # Only a share of the time, as a request that never ends is no reason to wait here.
-    while (await visit.settle(questions, share=0.3)).answers[None][""].keys() != {"found"}:
+    while not is_present((await visit.settle(questions, share=0.3)).answers[None][""]):
         if not visit.worth_waiting(since):
             raise ReadError(
                 "login", f"After the steps the page doesn't show {selector!r}. Check the password and `signed_in`."

@@ -3,6 +3,8 @@
 
 import pytest
 
+from tests.site import Page
+
 SEEN = {
     "blocks and breaks": ("<div>a<p>b</p>c<br>d</div>", "a\nb\nc\nd"),
     "inline parts join": ("<p>un<b>believ</b>able</p>", "unbelievable"),
@@ -23,7 +25,39 @@ SEEN = {
     ),
     "closed details": (
         "<details><summary>a</summary>x<p>x</p></details><details open><summary>b</summary>c</details>",
-        "a\nb\nc",
+        "a\nx\nx\nb\nc",
+    ),
+    "details that styles collapse too": (
+        "<style>details:not([open]) p {display: none}</style><details><summary>a</summary><p>b</p><p hidden>x</p></details>",
+        "a\nb",
+    ),
+    "words from a stylesheet, but no decoration": (
+        "<style>#a::before {content: '\\f00d'} #a::after {content: 'Down ' attr(data-for)} #b::before {content: '| '}"
+        "#b::after {content: 'tip'; opacity: 0} #c::before {content: 'No. ' counter(n)} #c::after {content: ' ✓' / 'x'}</style>"
+        "<p id=a data-for=today>API </p><p id=b>b</p><p id=c>c</p>",
+        "API Down today\nb\nc ✓",
+    ),
+    "small icons, but no pictures": (
+        "<p>a<svg width=16 height=16><title>Up</title></svg> [real]</p><p><a title=More><img alt=Down width=20 height=20 src=/no></a>"
+        "<p><img alt=x width=300 height=200 src=/no><svg aria-hidden=true aria-label=x width=9 height=9></svg><b title=x>b</b>",
+        "a [Up] [real]\n[Down]\nb",
+    ),
+    "marks that the page forges": ("<p>a\ufdd0b\ufdd1\ufdd20\ufdd2</p>", "ab0"),
+    "digit reels": (
+        "<style>u {height: 20px; line-height: 20px; overflow: hidden} i {display: block}</style><p style='display: flex'>"
+        f"<u><i style='translate: 0 -80px'>{'<br>'.join('0123456789')}</i></u><b>.</b>"
+        f"<u><i style='margin-top: -140px; white-space: pre'>{chr(10).join('0123456789')}</i></u></p>",
+        "4.7",
+    ),
+    "a label that is slid into view": (
+        "<div style='height: 20px; line-height: 20px; overflow: hidden'><div style='translate: 0 -20px'><div>Closed</div><div>Open</div></div></div>",
+        "Open",
+    ),
+    "panes, slides, tickers and clamped lines stay whole": (
+        "<div style='height: 20px; overflow: auto'><p>a<p>b</div><div style='width: 99px; overflow: hidden; display: flex'><p style='min-width: 99px'>c<p>d</div>"
+        "<div style='height: 20px; overflow: hidden'><div style='transition: 1s'><div>e</div><div>f</div></div></div>"
+        "<p style='display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 1; overflow: hidden'>g<br>h</p>",
+        "a\nb\nc\nd\ne\nf\ng\nh",
     ),
     "about to fade in": ("<p style='opacity:0'>a</p>", "a"),
     "far below, not yet laid out": ("<p style='height:9000px'>a</p><p style='content-visibility:auto'>b</p>", "a\nb"),
@@ -73,3 +107,30 @@ def test_an_excluded_block_still_parts_its_neighbours(watcher):
 def test_without_javascript_the_fallback_is_read(watcher):
     page = "<noscript><p>Plain</p></noscript><p id=p></p><script>p.textContent = 'Drawn'</script>"
     assert watcher.value(page, javascript=False) == "Plain"
+
+
+def test_a_selected_value_keeps_closed_sections_closed(watcher):
+    assert watcher.value("<main><details><summary>a</summary>b</details></main>", {"select": "main"}) == "a"
+
+
+def test_only_text_and_lists_see_icons(watcher):
+    page = "<p><svg aria-label='5 stars' width=16 height=16></svg> 120</p>"
+    values = {"text": "p", "number": {"select": "p", "type": "number"}, "regex": {"regex": r"\d+"}}
+    values["rows"] = {"rows": "p", "key": ":scope"}
+    read = watcher.read(page, values=values).values
+    assert read == {"text": "[5 stars] 120", "number": 120, "regex": "120", "rows": {"120": "[5 stars] 120"}}
+
+
+def test_equals_holds_without_icons_but_not_without_real_brackets(watcher):
+    icon = "<svg aria-label={} width=16 height=16></svg>"
+    fired = []
+    for text in ("[new] In stock", f"{icon.format('tick')} In stock", f"{icon.format('star')} In stock"):
+        watcher.site["/"] = f"<p>{text}</p>"
+        fired.append(bool(watcher.check(values={"v": {"select": "p", "alert": {"equals": "In stock"}}}).alerts))
+    assert fired == [False, True, False]
+
+
+def test_a_prefixed_element_in_a_feed_counts_only_where_it_has_no_twin(watcher):
+    item = "<item><title>A</title><dc:title>B</dc:title><dc:creator>C</dc:creator></item>"
+    feed = Page(f"<rss xmlns:dc='urn:dc'>{item}</rss>", "application/rss+xml")
+    assert watcher.read(feed, values={"a": "item > title", "b": "creator"}).values == {"a": "A", "b": "C"}

@@ -80,11 +80,10 @@ function scrollOnce() {
 }
 
 async function scrollDown(javascript) {
-  const nextFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   let screens = 0;
   while (screens < 50 && scrollOnce()) {
     screens++;
-    if (javascript) await nextFrame();
+    if (javascript) await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   }
   return screens;
 }

@@ -17,7 +17,7 @@ function activity(channel) {
     const isFinite = animation.playState === "running" && Number.isFinite(endTime);
     if (isFinite) state.work.push(["animation", "animation", 0, 0, endTime / 1000, animation.currentTime / 1000]);
   }
-  return { ...state, parsed: document.readyState !== "loading", has_frames: length > 0 };
+  return { ...state, parsed: document.readyState !== "loading", has_busy_frames: length > 0 };
 }
 
 // Enough of the page to tell a bot wall or a sign-in form from content.
@@ -56,25 +56,38 @@ function describeNode(element) {
 
 const plainSight = () => new Sight(new Finder(document), [], { javascript: true, mostText: Infinity });
 
-const read = (doc, monitors) => {
-  const finder = monitors.length ? new Finder(doc) : null;
+function read(doc, monitors, pageActivity = { work: [] }) {
+  if (!monitors.length) return [];
+  for (const standIn of scrollState.copies) standIn.show();
+  const finder = new Finder(doc);
+  // A frame from another site draws nothing while it is out of view.
+  const awaitsFrame = window !== top && pageActivity.work.some(([kind]) => kind === "frame");
   // Where monitors share the page, the reader is told whose query is running, in case it never returns.
   const results = monitors.map((monitor) => {
     globalThis.reportQuery?.(monitor.name ?? "");
-    return readMonitor(finder, monitor);
+    return readMonitor(finder, monitor, pageActivity.listens_for_scrolling || awaitsFrame);
   });
-  if (monitors.length) globalThis.reportQuery?.("");
+  globalThis.reportQuery?.("");
+  pageActivity.listens_for_images ||= finder.needsImages;
+  // The page tidies a reel up once it hears that its animation has ended.
+  if (finder.hasStoppedReel) pageActivity.work.push(["animation", "reel"]);
   return results;
-};
+}
 
 globalThis.browserwatch = {
-  observe: (channel, monitors) => ({
-    activity: activity(channel),
-    refresh: document.querySelector("meta[http-equiv=refresh i]")?.content ?? "",
-    summary: summary(),
-    status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
-    read: read(document, monitors),
-  }),
+  observe(channel, monitors) {
+    const pageActivity = activity(channel);
+    return {
+      activity: pageActivity,
+      refresh: document.querySelector("meta[http-equiv=refresh i]")?.content ?? "",
+      summary: summary(),
+      status: performance.getEntriesByType("navigation")[0]?.responseStatus || 200,
+      read: read(document, monitors, pageActivity),
+    };
+  },
+
+  activity,
+  numberedFrame: (number) => numberedFrames[number],
 
   html: (most) => document.documentElement?.outerHTML.slice(0, most) ?? "",
 

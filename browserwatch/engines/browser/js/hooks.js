@@ -212,6 +212,60 @@
     return Boolean(image.onload || image.onerror || props?.onLoad || props?.onError);
   };
 
+  // What the page observes for intersection or listens to for scrolling, which is how content comes to be lazy.
+  const { add, forEach } = Set.prototype;
+  const lazyTargets = { observed: new Set(), scrolled: new Set() };
+  let listensForScrolling = false;
+  const noteLazy = (kind, target) => {
+    listensForScrolling = true;
+    apply(add, lazyTargets[kind], [target ?? window]);
+  };
+  wrap(IntersectionObserver.prototype, "observe", {
+    apply: (original, self, args) => (apply(original, self, args), noteLazy("observed", args[0])),
+  });
+  wrap(EventTarget.prototype, "addEventListener", {
+    apply(original, target, args) {
+      if (args[0] === "scroll" || args[0] === "scrollend") {
+        // React listens at its root on behalf of panes, whether or not any cares. The head stands for those.
+        const isReact = target instanceof Node && ownKey(target, "_reactListening");
+        noteLazy("scrolled", isReact ? (document.head ?? target) : target);
+      }
+      return apply(original, target, args);
+    },
+  });
+  for (const owner of [window, Document.prototype, HTMLElement.prototype, HTMLBodyElement.prototype]) {
+    const property = Object.getOwnPropertyDescriptor(owner, "onscroll");
+    const isWindows = owner === HTMLBodyElement.prototype;
+    wrap(property, "set", { apply: (set, self, args) => (noteLazy("scrolled", isWindows ? window : self), apply(set, self, args)) });
+    Object.defineProperty(owner, "onscroll", property);
+  }
+  const { querySelectorAll } = Document.prototype;
+  const noteScrollAttributes = () => {
+    const found = apply(querySelectorAll, document, ["[onscroll]"]);
+    for (let i = 0; i < found.length; i++) noteLazy("scrolled", found[i].localName === "body" ? window : found[i]);
+  };
+  const announceTargets = () => {
+    for (const kind of keys(lazyTargets)) {
+      const announce = (target) => apply(dispatchEvent, target, [new CustomEvent(`${channel}-${kind}`, { composed: true })]);
+      apply(forEach, lazyTargets[kind], [announce]);
+    }
+  };
+
+  // A page may wait for its service worker to start, which no timer or request shows.
+  wrap(window.ServiceWorkerContainer?.prototype, "register", {
+    apply(register, self, args) {
+      const id = `s${serial++}`;
+      pending[id] = begin("worker", "ServiceWorker", 0);
+      const end = () => ((busyAt = now()), delete pending[id]);
+      const registering = apply(register, self, args);
+      registering.then(({ installing }) => {
+        if (installing) listen(installing, "statechange", () => /activated|redundant/.test(installing.state) && end());
+        else end();
+      }, end);
+      return registering;
+    },
+  });
+
   const observer = new MutationObserver(() => {
     busyAt = mutatedAt = now();
     serve(); // document.open() removes every listener
@@ -238,7 +292,8 @@
       work += `${work && ","}["${kind}","${key}",${rounds[key] ?? 0},${runs},${times}]`;
     }
     for (let i = 0, { images } = document; i < images.length; i++) listensForImages ||= hasHandler(images[i]);
-    const flags = `"lingers":${lingers},"listens_for_images":${listensForImages}`;
+    noteScrollAttributes();
+    const flags = `"lingers":${lingers},"listens_for_images":${listensForImages},"listens_for_scrolling":${listensForScrolling}`;
     const detail = `{"work":[${work}],"busy_age":${age(busyAt)},"mutation_age":${age(mutatedAt)},${flags}}`;
     apply(dispatchEvent, window, [new CustomEvent(`${channel}-answer`, { detail })]);
   };
@@ -268,6 +323,7 @@
     listen(window, `${channel}-forward`, fastForward);
     listen(window, `${channel}-shift`, shift);
     listen(window, `${channel}-ask`, report);
+    listen(window, `${channel}-targets`, announceTargets);
     listen(window, `${channel}-end`, end);
   };
   serve();

@@ -76,7 +76,7 @@ function shownOnPage(sight, data, heading) {
   if (!sight.isHtml || !(comparesPrices || comparesStock)) return {};
 
   const writer = new ShownLinesWriter(heading);
-  sight.write(sight.finder.doc, writer, false);
+  sight.write(sight.finder.doc, writer);
   const lines = writer.lines();
   const wanted = new Set(comparesPrices ? prices.flatMap(wholeNumbers).filter(Number) : []);
   const withPrices = lines.filter(({ text }) => wholeNumbers(text).some((number) => wanted.has(number)));

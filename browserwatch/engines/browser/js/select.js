@@ -55,6 +55,13 @@ function matchesAcrossRoots(element, parts, index, scope) {
   return false;
 }
 
+// CSS ignores prefixes, so in a feed `title` matches <dc:title> too. That is wanted only where no <title> matches.
+function withoutPrefixedTwins(elements, selector) {
+  const named = new Set(selector.match(/[\w-]+/g));
+  const unprefixed = new Set(elements.filter((element) => !element.prefix).map((element) => element.localName));
+  return elements.filter(({ prefix, localName }) => !prefix || !named.has(localName) || !unprefixed.has(localName));
+}
+
 // Finds nodes in one document. It caches, so it must not outlive the task that made it.
 class Finder {
   constructor(doc) {
@@ -62,6 +69,8 @@ class Finder {
     this.elements = descendants(doc);
     this.hasShadows = this.elements.some(shadowOf);
     this.compiled = new Map();
+    // Set while text is read: an image was read as an icon, or a spinning reel was brought to its end.
+    this.needsImages = this.hasStoppedReel = false;
   }
 
   // Returns nodes or, from XPath, a string, a number or a boolean.
@@ -87,6 +96,7 @@ class Finder {
   #css(selector, scope) {
     if (selector === ":scope" && scope !== this.doc) return [scope];
     const native = [...scope.querySelectorAll(selector)];
+    if (this.doc !== document) return withoutPrefixedTwins(native, selector);
     if (!this.hasShadows) return native;
     const alternatives = this.#once(selector, () => parseCss(selector));
     return (scope === this.doc ? this.elements : descendants(scope)).filter((element) =>

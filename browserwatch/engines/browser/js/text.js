@@ -3,7 +3,7 @@
 class TooLarge extends Error {}
 
 const NEVER_TEXT = new Set(
-  "script style template head iframe object video audio canvas title desc defs metadata datalist".split(" "),
+  "script style template head iframe frame object video audio canvas title desc defs metadata datalist".split(" "),
 );
 const BLOCK_TAGS = /^(p|div|li|ul|ol|dl|d[dt]|tr|table|h[1-6]|section|article|aside|header|footer|nav|main|pre|form|option)$/;
 const TEXTLESS_INPUTS = new Set(["password", "hidden", "checkbox", "radio", "file", "range", "color", "image"]);
@@ -17,9 +17,11 @@ function childrenAsDrawn(element) {
   return assigned.length ? assigned : own(element, "childNodes");
 }
 
+const isClippedAway = (style) => /^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath);
+
 function hasNoRoom(element, style) {
   if (style.position === "absolute" || style.position === "fixed") {
-    if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+    if (isClippedAway(style)) return true;
     if (parseFloat(style.left) < -5000 && element.getBoundingClientRect().right < 0) return true;
   }
   if (style.overflowY === "visible" || style.display === "inline" || style.display === "contents") return false;
@@ -33,11 +35,15 @@ function isFolded(node) {
   return parent?.localName === "details" && !parent.open && node.localName !== "summary";
 }
 
-// Returns how an element is drawn, given how its parent is.
-function drawing(element, above) {
+// Returns how an element is drawn, given how its parent is. With `unfold`, a closed <details> counts as open.
+function drawing(element, above, unfold = false) {
   const style = getComputedStyle(element);
-  const { display } = style;
-  const gone = above.gone || above.hidesContents || !display || display === "none" || isFolded(element);
+  const folded = isFolded(element);
+  // A site that animates its <details> also hides or collapses their contents with styles of its own.
+  const isUnfolded = folded && unfold && !element.hasAttribute("hidden");
+  const display = isUnfolded && style.display === "none" ? "block" : style.display;
+  const isHidden = !display || display === "none" || (folded && !isUnfolded) || isRetiredDigit(element, style);
+  const gone = above.gone || above.hidesContents || isHidden;
   if (gone) return { gone, style, display, clip: above.clip, struck: above.struck };
   let { clip } = above;
   if (clip) {
@@ -45,7 +51,7 @@ function drawing(element, above) {
     if (position === "fixed" || (position === "absolute" && clip === CLIPPED_LOOSELY)) clip = UNCLIPPED;
     else if (position !== "static") clip = CLIPPED;
   }
-  const clips = !clip && hasNoRoom(element, style);
+  const clips = !clip && !isUnfolded && hasNoRoom(element, style);
   if (clips) clip = style.position === "static" ? CLIPPED_LOOSELY : CLIPPED;
   const struck = above.struck || style.textDecorationLine.includes("line-through");
   return { gone, style, display, clip, clips, struck, hidesContents: style.contentVisibility === "hidden" };
@@ -59,6 +65,9 @@ class Sight {
     this.javascript = javascript;
     this.room = mostText;
     this.drawings = new Map();
+    // What writing has come across: frames by number, and banners and adverts by element.
+    this.frames = new Set();
+    this.leftOut = new Map();
     this.excluded = new Set(exclusions.flatMap((one) => (one.tag ? finder.like(one) : finder.nodes(one))));
   }
 
@@ -105,54 +114,17 @@ class Sight {
     return text;
   }
 
-  // Feeds `writer` with the text in `root` and the gaps between its parts.
-  write(root, writer, withHidden) {
+  // Feeds `writer` with the text in `root` and the gaps between its parts. TextWalk describes the options.
+  write(root, writer, options = {}) {
     if (root.nodeType === Node.DOCUMENT_NODE) root = root.body ?? root.documentElement;
     if (root.nodeType !== Node.ELEMENT_NODE || NEVER_TEXT.has(root.localName)) {
       return writer.text(this.spend(root.textContent));
     }
     if (!this.isHtml) return this.#writeXml(root, writer);
-    const visitText = (text, node, drawn) => {
-      const { style } = drawn;
-      const seen = !drawn.clip && !drawn.hidesContents && style.visibility === "visible" && style.fontSize !== "0px";
-      if (!withHidden && !seen && text.trim()) return;
-      if (!style.whiteSpaceCollapse.match(/^(preserve|break)/)) text = text.replace(/\s+/g, " ");
-      const { textTransform } = style;
-      if (textTransform === "uppercase") text = text.toUpperCase();
-      else if (textTransform === "lowercase") text = text.toLowerCase();
-      writer.text(this.spend(text), node, drawn);
-    };
-    const visit = (element, drawn) => {
-      const tag = element.localName;
-      if (drawn.gone && !withHidden) return;
-      const display = drawn.gone ? (BLOCK_TAGS.test(tag) ? "block" : "inline") : drawn.display;
-      const isCell = display === "table-cell" || (drawn.gone && /^t[dh]$/.test(tag));
-      const isInline = /^(inline|contents|ruby|math)/.test(display) && tag !== "br" && tag !== "text";
-      const shownInField = fieldText(element);
-      const gap = isCell || shownInField !== null ? " " : isInline ? "" : "\n";
-      writer.gap(gap);
-      shownInField?.split("\n").forEach((line, number) => {
-        if (number) writer.gap("\n");
-        visitText(line, null, drawn);
-      });
-      for (const child of shownInField === null ? childrenAsDrawn(element) : []) {
-        if (this.excluded.has(child)) {
-          // It still parts the text on either side of it.
-          if (child.nodeType === Node.ELEMENT_NODE && !/^(inline|none)/.test(getComputedStyle(child).display)) {
-            writer.gap(child.matches("td, th") ? " " : "\n");
-          }
-        } else if (child.nodeType === Node.TEXT_NODE) {
-          if (withHidden || !isFolded(child)) visitText(child.data, child, drawn);
-        } else if (child instanceof Element && !NEVER_TEXT.has(child.localName)) {
-          if (child.localName !== "noscript" || !this.javascript) visit(child, drawing(child, drawn));
-        }
-      }
-      writer.gap(gap);
-    };
     const drawn = this.drawingOf(root);
     // With `hidden`, an amount that is itself selected is wanted even if it is struck through.
-    writer.keepsStruck = withHidden && drawn.struck;
-    visit(root, { ...drawn, clip: UNCLIPPED });
+    writer.keepsStruck = options.hidden && drawn.struck;
+    new TextWalk(this, writer, options).visit(root, { ...drawn, clip: UNCLIPPED });
   }
 
   #writeXml(element, writer) {

@@ -2,7 +2,7 @@
 
 function textOf(sight, node, spec) {
   const writer = spec.type === "number" ? new AmountWriter(spec.decimal) : new PlainWriter();
-  sight.write(node, writer, Boolean(spec.hidden || spec.json_path));
+  sight.write(node, writer, { hidden: Boolean(spec.hidden || spec.json_path), icons: spec.icons, wholePage: spec.whole_page });
   return { text: writer.toString(), struck: writer.skippedStruck };
 }
 
@@ -89,8 +89,18 @@ function readRows(sight, spec, most) {
   return { rows: nodes.map((row) => readRow(sight, spec, row, most)), hidden, excluded };
 }
 
+function firstAwaited(sight, selectors) {
+  for (const selector of selectors) {
+    const matched = sight.finder.all(selector);
+    const nodes = Array.isArray(matched) ? matched : [];
+    if (Array.isArray(matched) ? !nodes.some((node) => sight.isNoticeable(node)) : !matched) return { selector, hidden: nodes.length };
+  }
+  return undefined;
+}
+
 // Returns, for one monitor, what each of its values found, and the first of its `wait_for` that isn't there yet.
-function readMonitor(finder, { values, exclude, wait_for: waitFor, ...options }) {
+// On a page that may load lazily, it also says what scrolling they need.
+function readMonitor(finder, { values, exclude, wait_for: waitFor, frames = [], ...options }, isLazy) {
   try {
     const sight = new Sight(finder, exclude, options);
     const found = {};
@@ -100,14 +110,10 @@ function readMonitor(finder, { values, exclude, wait_for: waitFor, ...options })
       if (spec.link) found[name].address = finder.doc.baseURI;
       found[name].lang ||= finder.doc.documentElement?.lang ?? "";
     }
-    for (const selector of waitFor) {
-      const matched = finder.all(selector);
-      const nodes = Array.isArray(matched) ? matched : [];
-      if (Array.isArray(matched) ? !nodes.some((node) => sight.isNoticeable(node)) : !matched) {
-        return { found, awaited: { selector, hidden: nodes.length } };
-      }
-    }
-    return { found };
+    const leftOut = [...sight.leftOut].map(([node, { kind, text }]) => ({ kind, node: describeNode(node), text }));
+    const awaited = firstAwaited(sight, waitFor);
+    const scroll = isLazy ? scrollNeeds(sight, values, exclude, awaited || frames.some((one) => !finder.nodes(one).length)) : [];
+    return { found, awaited, scroll, frames: [...sight.frames], left_out: leftOut };
   } catch (error) {
     if (error instanceof BadSelector) return { bad_selector: error.message };
     if (error instanceof TooLarge) return { too_large: true };

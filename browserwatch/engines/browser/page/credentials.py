@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, CDPSession, Error
+from playwright.async_api import BrowserContext, CDPSession, Error, Route
 
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.urls import origin
@@ -30,6 +30,22 @@ class Credentials:
         )
         self._session.on("Fetch.requestPaused", self._on_request)
         await self._session.send("Fetch.enable", {"patterns": [{"urlPattern": f"*://*{self._host}*"}]})
+        # A service worker's requests can't be intercepted hop by hop, so they get no credentials. The page's own
+        # requests go past the worker, or they would become its requests.
+        await self._session.send("Network.setBypassServiceWorker", {"bypass": True})
+        await self._context.route("**/*", self._on_route)
+
+    async def _on_route(self, route: Route) -> None:
+        request = route.request
+        with suppress(Error):
+            worker, headers = request.service_worker, None
+            if worker and self._cookies:
+                await self._move_cookies_to_header()
+            # The browser follows no redirect for a worker's own script, so its headers stay at home.
+            is_worker_script = worker and request.url == worker.url and request.resource_type == "script"
+            if is_worker_script and origin(request.url) == self._origin:
+                headers = request.headers | self._headers
+            await route.fallback(headers=headers)
 
     async def _on_request(self, paused: dict[str, Any]) -> None:
         request, changes = paused["request"], {}

@@ -14,7 +14,10 @@ from browserwatch.engines.browser.page.queries import bad_selector
 from browserwatch.model.errors import ReadError
 
 _SCRIPTS = Path(__file__).parent.with_name("js")
-_LIBRARY = ("select", "text", "amounts", "products", "values", "busy", "api")
+_LIBRARY = (
+    *("select", "text", "glyphs", "reels", "clutter", "frames", "text_walk"),
+    *("amounts", "products", "values", "scroll_needs", "busy", "api"),
+)
 _DOCUMENT_GONE = (
     "Cannot find context",
     "context was destroyed",
@@ -77,8 +80,9 @@ class IsolatedWorld:
         result = await self._evaluate(f"(async () => JSON.stringify(await {_call(function, arguments)}))()", using)
         return json.loads(result.get("value", "null"))
 
-    async def child_frame_id(self, selector: str) -> str | None:
-        element = await self._evaluate(_call("frameElement", [selector]))
+    async def child_frame_id(self, frame: str | int) -> str | None:
+        """Returns the id of the frame that has this selector, or this number from js/frames.js."""
+        element = await self._evaluate(_call("frameElement" if isinstance(frame, str) else "numberedFrame", [frame]))
         if "objectId" not in element:
             return None
         described = await self._send("DOM.describeNode", {"objectId": element["objectId"]})

@@ -1,5 +1,6 @@
 """Builds the queries that the in-page code runs for a monitor, and interprets their results."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from html.parser import HTMLParser
 from typing import Any
@@ -9,6 +10,8 @@ from browserwatch.extract.values import Matches
 from browserwatch.model import limits
 from browserwatch.model.errors import BadSelector, Failure, ReadError, Unmatched
 from browserwatch.model.monitor import HtmlChunk, Monitor
+from browserwatch.model.text import one_line
+from browserwatch.model.value_spec import ValueSpec
 
 PageQuery = dict[str, Any]
 QueryResult = dict[str, Any]
@@ -31,7 +34,7 @@ def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
     return {
         "name": monitor.name,
         "values": {
-            name: spec.model_dump(exclude={"alert": True, "fields": {"__all__": {"alert"}}}, exclude_defaults=True)
+            name: _value_query(spec)
             for name, spec in monitor.values.items()
             if spec.frame == frame and not spec.reads_response
         },
@@ -39,15 +42,37 @@ def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
             part for one in monitor.exclude for part in (_parse_chunk(one) if isinstance(one, HtmlChunk) else [one])
         ],
         "wait_for": [] if frame else list(monitor.wait_for),
+        "frames": [] if frame else frames_of(monitor),
         "javascript": monitor.javascript,
         "mostText": limits.TEXT_CHARACTERS,
         "mostRows": limits.ROWS,
     }
 
 
+def _value_query(spec: ValueSpec, in_row: bool = False) -> dict[str, Any]:
+    reads_text = spec.source == "text" and not (spec.attribute or spec.product or spec.json_path)
+    return spec.model_dump(exclude={"alert", "fields"}, exclude_defaults=True) | {
+        "fields": {name: _value_query(field, in_row=True) for name, field in spec.fields.items()} or None,
+        "whole_page": reads_text and not (spec.select or spec.rows or in_row),
+        "icons": reads_text and spec.type in ("text", "list") and not spec.regex,
+    }
+
+
+def left_out(results: Iterable[QueryResult]) -> list[str]:
+    """Returns a line for each consent banner and advert frame that was left out of whole-page text."""
+    kinds = {"banner": "Consent banner", "advert": "Advert frame"}
+    parts = (part for result in results for part in result.get("left_out", ()))
+    return [f"{kinds[part['kind']]} {one_line(part['node'], 60)}: {one_line(part['text'], 200)}" for part in parts]
+
+
 def presence(selector: str) -> PageQuery:
     """Returns a query that only asks whether a selector matches something visible."""
     return {"values": {}, "exclude": [], "wait_for": [selector]}
+
+
+def is_present(result: QueryResult) -> bool:
+    """Returns whether the selector of a `presence` query is visible."""
+    return "found" in result and "awaited" not in result
 
 
 def bad_selector(message: str) -> ReadError:

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings, Request
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Frame, Page, ProxySettings, Request, Worker
 
 from browserwatch.engines.browser import browser_errors
 from browserwatch.engines.browser.browser_errors import BrowserError
@@ -28,6 +28,8 @@ MAX_PER_VISIT = {"requests": 10_000, "navigations": 3_000, "frames": 1_000, "soc
 MAX_PER_VISIT |= {"windows": 20, "downloads": 20, "bytes of requests": 20_000_000}
 _MAX_OPEN_REQUESTS = 3_000
 _ABANDON_SECONDS, _FROZEN_SECONDS = 3, 2
+# Without one, a headless Chromium sends no Accept-Language, and some sites answer that with an error.
+_DEFAULT_LOCALE = "en-US"
 _STORAGE = "file_systems,indexeddb,local_storage,service_workers,cache_storage,storage_buckets"
 
 
@@ -52,6 +54,7 @@ class Tab:
         self._counts = Counter[str]()
         self._origins = set[str]()
         self._frame_worlds: dict[str, IsolatedWorld] = {}
+        self._own_sessions: dict[Frame, dict[str, CDPSession]] = {}
         self._is_unusable = False
 
     @classmethod
@@ -66,13 +69,13 @@ class Tab:
                 viewport={"width": width, "height": height} if full_size else None,
                 no_viewport=not full_size,
                 user_agent=monitor.user_agent,
-                locale=monitor.locale,
+                locale=monitor.locale or _DEFAULT_LOCALE,
+                timezone_id=monitor.timezone,
                 proxy=_proxy(proxy) if proxy else None,
                 java_script_enabled=monitor.javascript,
                 ignore_https_errors=not monitor.verify_tls,
                 storage_state=json.loads(session) if session else None,
                 accept_downloads=False,
-                service_workers="block",
             )
             context.set_default_timeout(0)  # a reading has one deadline of its own
             await context.add_init_script(hooks())
@@ -112,6 +115,7 @@ class Tab:
         page.on("frameattached", lambda _: self._count("frames"))
         page.on("websocket", lambda _: self._count("sockets"))
         page.on("worker", lambda _: self._count("workers"))
+        self.context.on("serviceworker", self._on_service_worker)
         page.on("download", lambda _: self._count("downloads"))
         if monitor.steps:
             page.on("dialog", lambda dialog: self._ignore_closed(dialog.accept()))
@@ -150,20 +154,37 @@ class Tab:
         return asked_at is not None and monotonic() - asked_at > min(_FROZEN_SECONDS, allowed / 10)
 
     async def frame_world(self, selector: str) -> IsolatedWorld | None:
-        if (frame_id := await self.world.child_frame_id(selector)) is None:
-            return None
+        """Returns the world of the iframe that a selector matches in the top document."""
+        return await self.embedded_world(self.world, selector)
+
+    async def embedded_world(self, parent: IsolatedWorld, frame: str | int) -> IsolatedWorld | None:
+        """Returns the world of a frame in `parent`'s document, given its selector or its number."""
+        frame_id = await parent.child_frame_id(frame)
+        return None if frame_id is None else await self._world_of(frame_id, parent.session)
+
+    async def all_frame_worlds(self) -> list[IsolatedWorld]:
+        """Returns the world of every frame below the top document."""
+        sessions = [self.session, *(await self._frame_sessions()).values()]
+        trees = [(session, (await session.send("Page.getFrameTree"))["frameTree"]) for session in sessions]
+        for session, tree in trees:
+            trees += [(session, child) for child in tree.get("childFrames", ())]
+        return [await self._world_of(tree["frame"]["id"], session) for session, tree in trees[1:]]
+
+    async def _world_of(self, frame_id: str, parent_session: CDPSession) -> IsolatedWorld:
         if frame_id not in self._frame_worlds:
-            self._frame_worlds[frame_id] = IsolatedWorld(await self._session_of(frame_id), frame_id)
+            session = (await self._frame_sessions()).get(frame_id, parent_session)
+            self._frame_worlds[frame_id] = IsolatedWorld(session, frame_id)
         return self._frame_worlds[frame_id]
 
-    async def _session_of(self, frame_id: str) -> CDPSession:
-        """Returns a frame's DevTools session. A frame from another site may have a process and session of its own."""
+    async def _frame_sessions(self) -> dict[str, CDPSession]:
+        """Returns the sessions of the frames that have a process of their own, by frame id."""
         for frame in self.page.frames[1:]:
-            with suppress(Error):
-                session = await self.context.new_cdp_session(frame)
-                if await _frame_id(session) == frame_id:
-                    return session
-        return self.session
+            if frame not in self._own_sessions:
+                self._own_sessions[frame] = {}
+                with suppress(Error):  # it shares its parent's process
+                    session = await self.context.new_cdp_session(frame)
+                    self._own_sessions[frame] = {await _frame_id(session): session}
+        return dict(pair for frame in self.page.frames for pair in self._own_sessions.get(frame, {}).items())
 
     async def wipe(self) -> bool:
         """Clears all that the visit left in the tab. Returns False if that can't be made certain."""
@@ -223,6 +244,11 @@ class Tab:
             self.world.forget()
             self._shows_previous_page &= CHANNEL in frame.url
         self._frame_worlds.clear()
+        self._own_sessions.pop(frame, None)
+
+    def _on_service_worker(self, _: Worker) -> None:
+        self._is_unusable = True  # it may go on writing to storage after a wipe
+        self._count("workers")
 
     async def _on_popup(self, popup: Page) -> None:
         self._is_unusable = True

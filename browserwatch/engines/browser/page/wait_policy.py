@@ -34,10 +34,11 @@ class PageActivity:
     parsed: bool = True
     busy_age: float = _NEVER
     mutation_age: float = _NEVER
-    has_frames: bool = False
+    has_busy_frames: bool = False
     # Whether it has opened a socket or a worker, which may outlive the visit.
     lingers: bool = False
     listens_for_images: bool = False
+    listens_for_scrolling: bool = False
 
 
 @dataclass(slots=True)
@@ -80,4 +81,4 @@ def _may_bring_values(work: PendingWork, change_age: float) -> bool:
 def could_still_change(activity: PageActivity, seconds_left: float) -> bool:
     """Returns whether anything in the page might yet draw a missing value."""
     upcoming = (work for work in activity.work if work.kind != "slice" and work.delay - work.age < seconds_left)
-    return not activity.parsed or activity.has_frames or activity.lingers or activity.busy_age < 1 or any(upcoming)
+    return not activity.parsed or activity.has_busy_frames or activity.lingers or activity.busy_age < 1 or any(upcoming)
