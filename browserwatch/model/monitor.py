@@ -180,6 +180,7 @@ class Monitor(DeclaredModel):
             resets_baseline=False,
             needs_browser=False,
             tab="matching",
+            can_be_repeated=True,
             secret=None,
         ),
     ] = "UTC"

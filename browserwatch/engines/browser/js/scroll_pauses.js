@@ -43,6 +43,7 @@ class Mover {
   // The elements whose children or text have changed since this was last cleared.
   changed = new Set();
   #changes = 0;
+  #movedAt = seconds();
   #counters = new Map();
   #origins = new Map();
   #observer = new MutationObserver((records) => records.forEach((record) => this.#note(record)));
@@ -63,7 +64,9 @@ class Mover {
     }
     const before = [element.scrollTop, element.scrollLeft];
     element.scrollTo({ ...position, behavior: "instant" });
-    return before[0] !== element.scrollTop || before[1] !== element.scrollLeft;
+    const moved = before[0] !== element.scrollTop || before[1] !== element.scrollLeft;
+    if (moved) this.#movedAt = seconds();
+    return moved;
   }
 
   // Scrolls only what a person could, so that a carousel stays where it is. Returns whether anything moved.
@@ -87,9 +90,8 @@ class Mover {
   async *pause(patience = REACTION) {
     this.stops++;
     for (let round = 0; round < MAX_REQUEST_ROUNDS; round++) {
-      const began = seconds();
       await this.#drawn();
-      const wait = patience && this.#timersDueIn(seconds() - began, patience);
+      const wait = patience && this.#timersDueIn(seconds() - this.#movedAt, patience);
       if (wait) await sleep(wait).then(() => this.#drawn());
       if (!(yield)) return;
     }
