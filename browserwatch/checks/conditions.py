@@ -102,7 +102,9 @@ def _with_unknown_icons(
         return keys
     before = entries(old)
     unknown = {key for key, one in entries(new).items() if type(one) is str and "[" in one and before.get(key) == one}
-    return [key for key in keys if key not in unknown] + [key for key in state.keys_meeting(condition) if key in unknown]
+    return [key for key in keys if key not in unknown] + [
+        key for key in state.keys_meeting(condition) if key in unknown
+    ]
 
 
 def _requirements_test(condition: Condition, context: Context, now: float) -> Callable[[str], bool]:
