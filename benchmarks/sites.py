@@ -122,6 +122,13 @@ def application() -> web.Application:
         n = int(request.match_info["n"])
         return web.json_response({"price": 1000 + n + (state["round"] if n % 10 == 3 else 0)})
 
+    @routes.get("/sitemap/{count}")
+    async def sitemap(request: web.Request) -> web.Response:
+        pages = (
+            f"<url><loc>http://{request.host}/data/{n}</loc></url>" for n in range(int(request.match_info["count"]))
+        )
+        return web.Response(text=f"<urlset>{''.join(pages)}</urlset>", content_type="application/xml")
+
     @routes.get("/bundle.js")
     async def bundle(_: web.Request) -> web.Response:
         return web.Response(text=BUNDLE, content_type="text/javascript")

@@ -15,7 +15,7 @@ from browserwatch.model.secret_parts import named_query_secrets
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.templates import TemplateError
 from browserwatch.model.urls import origin
-from browserwatch.model.values import Value
+from browserwatch.model.values import Value, links_of
 
 # The one value of a parent that follows a sitemap or links: the addresses that its source lists.
 PAGES = "pages"
@@ -113,8 +113,9 @@ def linked_value(definition: Monitor, monitors: Mapping[str, Monitor]) -> tuple[
             raise ValueError(f"`links` must name a monitor of one page, and `{name}` has a `for_each`.")
         if value not in page.values:
             raise ValueError(f"`links`: `{name}` has no value `{value}`. Use one of: {', '.join(page.values)}.")
-        if page.values[value].type != "list":
-            raise ValueError(f"`links`: `{value}` holds no addresses. Give it `type: list` and `attribute: href`.")
+        if page.values[value].type != "list" and not page.values[value].link:
+            advice = "Give it `type: list` and `attribute: href`, or give its rows a `link`."
+            raise ValueError(f"`links`: `{value}` holds no addresses. {advice}")
         return page, value
     raise ValueError(f"`links`: there is no monitor `{links.rpartition('.')[0]}`. Write it like MONITOR.VALUE.")
 
@@ -130,8 +131,8 @@ def linked_parents(monitors: Mapping[str, Monitor]) -> dict[str, list[Monitor]]:
 
 
 def links_in(value: Value) -> list[str]:
-    """Returns the texts of a list, which may be addresses."""
-    return value if isinstance(value, list) else []
+    """Returns the texts of a list, which may be addresses, or the links of rows."""
+    return value if isinstance(value, list) else list(links_of(value).values())
 
 
 def _untold(kinds: set[str]) -> list[str]:

@@ -41,7 +41,9 @@ class StagedPass:
 
         def remember(record: CheckRecord) -> None:
             verdict = record.verdict
-            checker.sources.unstored[record.monitor] = PriorState(verdict.state, verdict.reading.values)
+            # Otherwise the stored baseline holds, and with it the rows' links, which are never compared.
+            if verdict.status != "unchanged" or record.before.failure:
+                checker.sources.unstored[record.monitor] = PriorState(verdict.state, verdict.reading.values)
             if record.monitor in parents and not verdict.state.failure:
                 self._follower.remember(record.monitor, verdict.reading.values)
             report(record)

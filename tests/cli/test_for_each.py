@@ -69,6 +69,17 @@ def test_check_follows_links_within_one_pass_and_alerts_once(site, project):
     assert list(yaml.safe_load(project.run("export-config", "job:a").stdout)["monitors"]) == ["job", "jobs"]
 
 
+def test_check_follows_the_links_of_rows(site, project):
+    publish(site, "a", "b")
+    site["/"] = "<p><a href=a>Welder</a>"
+    jobs = {"url": site.url, "values": {"posts": {"rows": "p", "key": "a", "link": "a", "alert": "new"}}}
+    project.write({"jobs": jobs, "job": {"engine": "http", "for_each": {"links": "jobs.posts"}}})
+    assert check(project) == (dict.fromkeys(["jobs", "job", "job:a"], "first"), [])
+    site["/"] = "<p><a href=a>Welder</a><p><a href=b>Baker</a>"
+    statuses, alerts = check(project)
+    assert (statuses["job:b"], alerts) == ("first", [("jobs", ["Baker"])])
+
+
 def test_commands_reach_the_children_of_a_list(site, project):
     publish(site, "K1", "M2")
     keys = {"url": site.url + "/{{ sku }}", "engine": "http", "labels": {"sku": "{{ sku }}"}}
