@@ -13,6 +13,8 @@ from browserwatch.model.units import units_of
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Value, Values, column, field_name, items, links_of, numbers, rows_of, same
 
+_MAX_UNUSED_MEMORIES = 3
+
 
 @dataclass(frozen=True, slots=True)
 class _Subject:
@@ -38,7 +40,10 @@ class ValueAlerts:
         self._related = {name: Related(one.kept.conditions, one.old, one.new) for name, one in self._subjects.items()}
 
         self.alerts: list[Alert] = []
-        self.departed_items: dict[str, str] = {}
+        # What is remembered of a value that an edit has taken away is kept for a while, in case that is undone.
+        in_use = {memory_key(monitor, name) for name in monitor.values} if prior.departed_items else set()
+        unused = [key for key in prior.departed_items if key not in in_use][:-_MAX_UNUSED_MEMORIES]
+        self.departed_items = {key: digests for key, digests in prior.departed_items.items() if key not in unused}
         self.states = {name: self._evaluate_value(name, prior.departed_items) for name in monitor.values}
 
     def _add_subjects(self, name: str, stored: ValueState | None, continues: bool) -> None:
@@ -77,7 +82,8 @@ class ValueAlerts:
         if any(condition.kind == "new" for condition in spec.alert):
             departed = DepartedItems(departed_items.get(key := memory_key(self._monitor, name), ""))
             after = departed.after(comparison.old, comparison.new) if comparison.is_changed else departed
-            self.departed_items |= {key: after.digests} if after.digests else {}
+            if after != departed:
+                self.departed_items[key] = after.digests
         of_the_row = {field: self._related[field_name(name, field)] for field in spec.fields}
         context = Context(self._related | of_the_row, spec.has_rows, departed)
 

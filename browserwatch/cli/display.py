@@ -13,7 +13,7 @@ from browserwatch.cli.common import out
 from browserwatch.model.errors import Failure
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.units import unit_of, with_unit
-from browserwatch.model.values import Value, Values, show
+from browserwatch.model.values import Value, Values, has_fields, items, show
 
 _COLOURS = {
     "first": "cyan",
@@ -36,7 +36,11 @@ def brief(value: Value) -> str:
     """Returns a value shortened to one line."""
     if isinstance(value, list | dict):
         size = counted(len(value), "item" if isinstance(value, list) else "row")
-        return f"{size}: {one_line(show(value)[:200].replace(chr(10), ', '), 50)}" if value else size
+        return (
+            f"{size}: {one_line(show(items(value) if has_fields(value) else value)[:200].replace(chr(10), ', '), 50)}"
+            if value
+            else size
+        )
     text = with_unit(value, unit_of(value))
     more = f" ({counted(text.count(chr(10)) + 1, 'line')})" if "\n" in text else ""
     return one_line(text, 60) + more

@@ -172,6 +172,16 @@ def test_what_is_remembered_outlasts_a_rename_and_an_added_field():
     assert shop.read(v={"a": row(97) | noted}) == [("v.price", "a")]
 
 
+def test_what_is_remembered_outlasts_an_edit_that_is_undone():
+    spec = {"select": "li", "type": "list", "alert": "new"}
+    jobs = Watched(v=spec)
+    jobs.read(v=["a", "b"])
+    for select in ("li", "p", "li"):
+        jobs.specs = {"v": spec | {"select": select}}
+        jobs.read(v=["a"])
+    assert jobs.read(v=["a", "b", "c"]) == [("v", "c")]
+
+
 def test_a_renamed_field_does_not_repeat_its_alert_and_an_edited_alert_keeps_the_baseline():
     shop = Watched(v=listing(price={"below": 5}))
     assert shop.read(v={"a": row(1)}) == [("v.price", "a")]

@@ -111,7 +111,8 @@ function asText(value) {
   if (value === null) return "(none)";
   if (Array.isArray(value)) return value.join("\n");
   if (typeof value !== "object") return String(value);
-  return Object.entries(value).map(([key, entry]) => `${key}: ${asText(entry)}`).join("\n");
+  const cells = ({ link, ...fields }) => [...Object.entries(fields).map(([name, cell]) => `${name} ${asText(cell)}`), ...(link ? [link] : [])];
+  return Object.entries(value).map(([key, entry]) => `${key}: ${entry instanceof Object ? cells(entry).join(", ") : asText(entry)}`).join("\n");
 }
 
 export function drawPreview({ values = {}, error }) {
