@@ -76,6 +76,8 @@ def evaluate(
             holds = _requirements_test(condition, context, now)
             keys, behind = list(filter(holds, behind or keys)), list(filter(holds, behind))
             keys = [""] if behind else keys
+        if traits.lasting and not changed and _requires_unknown_icons(condition, state, new, context):
+            keys = list(state.keys_meeting(condition))
         if traits.lasting:
             if not any(one.condition.same_as(condition) for one in met):
                 met.append(MetCondition(condition, tuple(keys), _unmet_keys(condition, new, keys)))
@@ -105,6 +107,17 @@ def _with_unknown_icons(
     return [key for key in keys if key not in unknown] + [
         key for key in state.keys_meeting(condition) if key in unknown
     ]
+
+
+def _requires_unknown_icons(condition: Condition, state: ConditionState, new: Value, context: Context) -> bool:
+    """Returns whether a condition with an `if` must keep its last answer, for the reason in `_with_unknown_icons`."""
+    parts = [(one.kind, context.related.get(one.name)) for one in condition.requirements]
+    if not (parts and any(one.condition.same_as(condition) for one in state.met)):
+        return False
+    values = [(kind, other.new) for kind, other in parts if other and same(other.old, other.new)]
+    compared = [value for kind, value in [*values, (condition.kind, new)] if kind in ("equals", "not_equals")]
+    texts = (entry for value in compared for entry in entries(value).values())
+    return len(values) == len(parts) and any(type(one) is str and "[" in one for one in texts)
 
 
 def _requirements_test(condition: Condition, context: Context, now: float) -> Callable[[str], bool]:

@@ -16,6 +16,7 @@ from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
+from browserwatch.model.text import TextWithIcons
 from browserwatch.model.units import Quantity
 from browserwatch.notify import wording
 from browserwatch.storage.documents import NOTICE, STATE
@@ -99,6 +100,13 @@ def test_a_lasting_condition_fires_when_all_first_hold_together():
     ]
     assert [len(shop.read(price=price, stock=stock)) for price, stock in readings] == [0, 1, 0, 0, 0, 1]
     assert shop.alerts[0].conditions[0].label == "below 400 if stock contains in stock"
+
+
+def test_an_if_on_text_with_an_icon_holds_through_a_check_that_reuses_the_baseline():
+    price = {"select": "b", "type": "number", "alert": {"below": 400, "if": {"stock": {"equals": "In stock"}}}}
+    shop, read = Watched(price=price, stock={"alert": "never"}), TextWithIcons("[Tick] In stock")
+    read.without_icons = "In stock"
+    assert [len(shop.read(price=389, stock=stock)) for stock in (read, "[Tick] In stock", read)] == [1, 0, 0]
 
 
 def test_another_value_with_rows_counts_in_the_row_of_the_same_key():

@@ -52,6 +52,18 @@ def test_ag_grid_with_recycled_columns(watcher, load):
     assert watcher.value(page, timeout=90).split() == cells
 
 
+def test_fields_and_links_in_an_ag_grid_with_recycled_columns(watcher, load):
+    link = "cellRenderer: p => c ? p.value : `<a href=/${p.value}>Row ${p.value}</a>`"
+    columns = (
+        f"Array.from({{length: 16}}, (_, c) => ({{colId: `c${{c}}`, valueGetter: p => p.data.i + c * 100, {link}}}))"
+    )
+    page = ag_grid(load, f"{{columnDefs: {columns}, rowData: Array.from({{length: 60}}, (_, i) => ({{i}}))}}")
+    fields = {f"c{c}": {"select": f"[col-id=c{c}]", "type": "number", "optional": True} for c in (1, 15)}
+    assert watcher.value(page, {"rows": ".ag-row", "key": "a", "link": "a", "fields": fields}, timeout=90) == {
+        f"Row {i}": {"link": f"{watcher.site.url}/{i}", "c1": i + 100, "c15": i + 1500} for i in range(60)
+    }
+
+
 def test_tabulator(watcher, load):
     tags = load("tabulator-tables/dist/css/tabulator.min.css", "tabulator-tables/dist/js/tabulator.min.js")
     page = f"<div id=g></div>{tags}<script>new Tabulator(g, {{height: 400, autoColumns: true, data: {HOSTS.format(500)}}})</script>"

@@ -96,6 +96,13 @@ def test_kinds_of_recycled_list(watcher, options, expected):
     assert watcher.value(recycling(**options), ROWS) == expected
 
 
+def test_recycled_rows_keep_their_fields_and_links(watcher):
+    page = recycling(label="`<a href=/p/${i}>Item ${i}</a> <b>$${i + 1}</b>`")
+    spec = {"rows": ".row", "key": "a", "link": "a", "fields": {"price": {"select": "b", "type": "number"}}}
+    rows = {f"Item {i}": {"link": f"{watcher.site.url}/p/{i}", "price": i + 1} for i in range(120)}
+    assert watcher.value(page, spec) == rows
+
+
 def test_recycled_rows_that_are_web_components(watcher):
     define = "<script>customElements.define('x-cell', class extends HTMLElement { connectedCallback() { this.attachShadow({mode: 'open'}).innerHTML = 'Item <slot></slot><b hidden>x</b>' } })</script>"
     assert watcher.value(
