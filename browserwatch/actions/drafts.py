@@ -24,6 +24,8 @@ from browserwatch.service.service import Service
 
 # Every other key keeps the file's value, so that a draft can't send the file's credentials anywhere new.
 _EDITABLE_ON_FILE_MONITORS = READING_KEYS
+# An entry may make no child, as when it would take credentials to another origin.
+_ENTRIES_TRIED = 20
 
 
 class Drafts:
@@ -34,7 +36,6 @@ class Drafts:
 
     async def build(self, user: User, written: Written, base: Monitor | None) -> Monitor:
         """Validates a draft. `base` is the monitor that is being edited, whose masked secrets the draft keeps."""
-        page = base
         base = base and self._service.config.definition_of(base)
         if base is None:
             draft = await self._monitors.validated(user, "draft", written)
@@ -45,18 +46,24 @@ class Drafts:
             draft = await self._monitors.validated(owner, base.own_name, self._monitors.unmasked(written, base))
         if not user.admin:
             quotas.check_timeout(draft, self._service.config.settings.server.limits)
-        return (self._sample(draft, page) if draft.for_each else draft).shown(self._service.clock())
+        return (self._sample(draft, is_saved=base is not None) if draft.for_each else draft).shown(
+            self._service.clock()
+        )
 
-    def _sample(self, draft: Monitor, page: Monitor | None) -> Monitor:
-        """Returns the draft's child for the page that is being edited, or else its first child."""
+    def _sample(self, draft: Monitor, is_saved: bool) -> Monitor:
+        """Returns the draft's first child."""
         source, config = draft.for_each, self._service.config
         assert source
-        listed = [{"url": url} for url in self._service.follower.pages_of(draft.name)] if page else []
+        listed = (
+            [{"url": url} for url in self._service.follower.pages_of(draft.name)]
+            if is_saved and source.is_followed
+            else []
+        )
         home = linked_value(draft, config.monitors)[0].url if source.links else source.sitemap
-        children = children_of(draft, listed[: source.max] if source.is_followed else source.entries(), home)[0]
+        children = children_of(draft, (listed or source.entries())[:_ENTRIES_TRIED], home)[0]
         if not children:
             raise RequestError("conflict", "There is no page to show until the source has been read. Save it first.")
-        return children.get(page.name if page else "") or next(iter(children.values()))
+        return next(iter(children.values()))
 
     async def preview(self, user: User, draft: Monitor) -> Reading:
         """Returns what a check of the draft would read, with secrets masked."""

@@ -1,6 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` and small jobs start quickly."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -85,6 +86,9 @@ def main() -> None:
     gc.set_threshold(30_000, 3, 3)
     # Child processes start with `python -m`, which would otherwise import whatever lies in the current folder.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # Names and page text may hold characters that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except UserError as error:

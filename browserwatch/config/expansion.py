@@ -46,10 +46,12 @@ def checked_definition(definition: Monitor, monitors: Mapping[str, Monitor], fol
 class _Expanded:
     """One definition's monitors, and what they were made from."""
 
-    inputs: tuple[Monitor, tuple[Monitor, str] | None, Sequence[str]]
+    inputs: tuple[Monitor, tuple[Monitor, str] | None, Sequence[str], int]
     parent: Monitor
     children: dict[str, Monitor]
     notes: list[str]
+    # How many pages were not tried, because they are past the owner's limit.
+    over_limit: int
 
 
 class Expander:
@@ -84,9 +86,9 @@ class Expander:
             names, notes = [child for child in expanded.children if child not in written.monitors], expanded.notes
             if one.is_checked and one.address_policy:
                 room = max(0, limit - used[one.owner])
-                if over := names[room:]:
+                if over := len(names[room:]) + expanded.over_limit:
                     advice = f"one user may have {counted(limit, 'monitor')}. Narrow `match`, or ask for more."
-                    names, notes = names[:room], [*notes, f"{_unwatched(len(over))}: {advice}"]
+                    names, notes = names[:room], [*notes, f"{_unwatched(over)}: {advice}"]
                 used[one.owner] += len(names)
             monitors[name] = expanded.parent
             monitors.update((child, expanded.children[child]) for child in names)
@@ -103,12 +105,12 @@ class Expander:
                 monitors = {child: expanded.children[child] for child in names if child in expanded.children} | monitors
         return replace(written, monitors=monitors)
 
-    def log_notes(self, config: Config) -> None:
+    def log_notes(self, config: Config, level: int) -> None:
         """Logs why pages are not watched, once for each new reason."""
         before, self._notes = self._notes, {name: family.note for name, family in config.families.items()}
         for name, note in self._notes.items():
             if note and note != before.get(name):
-                log.warning("%s: %s", name, note)
+                log.log(level, "%s: %s", name, note)
 
     def _expand_one(self, definition: Monitor, written: Config, pages: Sequence[str]) -> _Expanded:
         source, linked = definition.for_each, None
@@ -116,15 +118,17 @@ class Expander:
         if source.links:
             with suppress(ValueError):  # the parent's checks report it
                 linked = linked_value(definition, written.monitors)
+        # No work is spent on children that an ordinary user could never have.
+        most = min(source.max, written.settings.server.limits.monitors) if definition.address_policy else source.max
         before = self._expanded.get(definition.name)
-        if before and before.inputs == (definition, linked, pages):
+        if before and before.inputs == (definition, linked, pages, most):
             return before
 
-        entries = [{"url": url} for url in pages[: source.max]] if source.is_followed else source.entries()
+        entries = [{"url": url} for url in pages[:most]] if source.is_followed else source.entries()
         home = source.sitemap or (linked[0].url if linked else None)
         children, problems = children_of(definition, entries, home, written.secrets_for(definition))
         notes = [f"{_unwatched(len(problems))}. {problems[0][1]}"] if problems else []
-        if source.is_followed and len(pages) > source.max:
+        if source.is_followed and len(pages) > source.max == most:
             notes.append(f"{_unwatched(len(pages) - source.max)}: `max` is {source.max:,}. Raise it, or add `match`.")
         parent = parent_of(definition, linked, next((child.url for child in children.values()), None))
         if before:
@@ -133,7 +137,9 @@ class Expander:
                 name: old if (old := before.children.get(name)) and old == new else new
                 for name, new in children.items()
             }
-        return _Expanded((definition, linked, pages), parent, children, notes)
+        return _Expanded(
+            (definition, linked, pages, most), parent, children, notes, len(pages[most:]) if most < source.max else 0
+        )
 
 
 def _unwatched(count: int) -> str:

@@ -88,8 +88,8 @@ def parent_of(definition: Monitor, linked: tuple[Monitor, str] | None, first_url
         if page.notify == definition.notify:
             # What the listing's own alerts say is not said twice.
             alert, keys["fail_after"] = _untold({one.kind for one in page.values[value].alert}), _NEVER
-    # The pattern is part of the baseline's digest, so that an edit to the source raises no alert.
-    pattern = re.escape(f"{source.links} {source.match} {source.sitemap}")
+    # The pattern is never run. It is part of the baseline's digest, so that editing the source raises no alert.
+    pattern = _digest(f"{source.links} {source.match}")
     values = {PAGES: {"type": "list", "regex": pattern, "alert": alert}}
     plain = Monitor.model_validate({"name": "", "url": "http://parent.invalid/", "engine": "http", "values": values})
     fixed: dict[str, Any] = {} if source.is_followed else {"values": {}}

@@ -1,5 +1,6 @@
 """Checks the monitors that a command names, in stages, so that each `for_each` follows its source within one pass."""
 
+import logging
 from collections.abc import Callable, Sequence
 
 from browserwatch.checks.checker import Checker
@@ -59,7 +60,7 @@ class StagedPass:
         await check([*sitemaps, *(config.monitors[name] for name in listings)], remember)
         await check(list(parents.values()), remember)
         config = checker.config = self._follower.expand(self._written)
-        self._follower.log_notes(config)
+        self._follower.log_notes(config, logging.INFO)  # `--quiet` must not make cron mail it after every pass
         await check(
             [config.monitors[name] for name in select(self._patterns, config.monitors, config.families)], report
         )

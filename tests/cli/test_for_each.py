@@ -1,8 +1,12 @@
+import asyncio
 import gzip
 import json
 
+import httpx
 import yaml
 
+from browserwatch.accounts.auth import Accounts
+from browserwatch.storage.database import Database
 from tests.programs import eventually
 from tests.receivers import HookServer
 from tests.scheduling.test_workers import workers_of
@@ -96,6 +100,24 @@ def test_commands_reach_the_children_of_a_list(site, project):
     assert yaml.safe_load(project.run("export-config").stdout)["monitors"] == {"rival": written}
 
 
+def test_names_from_a_csv_print_in_any_encoding(project):
+    (project.folder / "skus.csv").write_text("sku\nZoë", encoding="utf-8")
+    project.write({"m": {"url": "https://shop.example/{{ sku }}", "for_each": {"csv": "skus.csv"}}})
+    project.env["PYTHONIOENCODING"] = "ascii"
+    assert r"m:Zo\xeb" in project.run("list").stdout
+
+
+def test_a_reordered_sitemap_keeps_the_same_pages_within_max(site, project):
+    publish(site, "a", "b")
+    project.write({"site": following(site, max=1)})
+    check(project)
+    publish(site, "c", "b", "a")
+    assert check(project)[0] == {"site": "changed", "site:a": "unchanged"}
+    assert "2 pages are not watched" in project.run("list").stdout
+    project.write({"site": following(site, match="/c")})
+    assert check(project) == ({"site": "first", "site:c": "first"}, [])
+
+
 def test_run_follows_its_sources_across_a_restart(site, project, location):
     def watched(service):
         return {one.labels["monitor"] for one in samples(service, "check_success") if one.value}
@@ -124,6 +146,30 @@ def test_run_follows_its_sources_across_a_restart(site, project, location):
                 lambda: site.hits("/a") > hits and watched(service) == {"jobs", "job", "site:a", "site:c", "job:c"}
             )
         assert len(hook.received) == 2
+
+
+def test_a_worker_checks_the_children_of_a_monitor_from_the_web(site, project, postgres):
+    async def add_user():
+        async with Database(database) as opened:
+            accounts = Accounts(opened)
+            return (await accounts.add_token(await accounts.add("eve", "a long enough password", False), "tests"))[1]
+
+    publish(site, "a")
+    site["/jobs"] = text('["/a"]')
+    project.write({}, database=(database := postgres.new_database()), server={"allow_hosts": "127.0.0.1"})
+    jobs = {"url": f"{site.url}/jobs", "values": {"links": {"json": "$", "type": "list"}}}
+    headers = {"Authorization": f"Bearer {asyncio.run(add_user())}"}
+    with (
+        project.service() as service,
+        workers_of(project, 1),
+        httpx.Client(base_url=f"{service.url}/api/v1", headers=headers, trust_env=False, timeout=60) as api,
+    ):
+        for name, keys in {"site": following(site), "jobs": jobs, "job": {"for_each": {"links": "jobs.links"}}}.items():
+            api.post("/monitors", json={"name": name, "settings": keys | {"engine": "http"}}).raise_for_status()
+        eventually(lambda: api.get("/monitors/eve/site:a").json().get("values") == {"text": "Page a"})
+        eventually(lambda: api.get("/monitors/eve/job:a").json().get("values") == {"text": "Page a"})
+    exported = yaml.safe_load(project.run("export-config", "eve/job").stdout)["monitors"]
+    assert (set(exported), exported["job"]["for_each"]) == ({"job", "jobs"}, {"links": "jobs.links"})
 
 
 def test_a_quick_look_needs_no_file_and_leaves_none(site, project):

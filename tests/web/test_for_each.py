@@ -45,9 +45,9 @@ def test_a_users_limit_counts_children(app, site):
     too_many = eve.post("/monitors", json={"settings": by_sku(site, *"abcdef")})
     assert "counting each page" in refused(too_many, 403)
     listed = app.watch(eve, "list", **by_sku(site, "a", "b"))
-    publish(site, "a", "b", "c")
+    publish(site, *"abcdefg")
     followed = app.check(eve, app.watch(eve, "site", **following(site), url="{{ url }}"))
-    assert followed["children"] == 2 and "1 page is not watched" in followed["note"]
+    assert followed["children"] == 2 and "5 pages are not watched" in followed["note"]
     refused(eve.post("/monitors", json={"settings": {"url": site.url}}), 403)
     refused(eve.patch(listed, json={"settings": {"for_each": {"sku": ["a", "b", "c"]}}}), 403)
 

@@ -1,6 +1,7 @@
 """Expands a configuration by what its sources last listed, whichever process read them."""
 
 import asyncio
+import logging
 from collections.abc import Collection
 
 from browserwatch.checks import store
@@ -57,5 +58,5 @@ class Follower:
         await self.refresh(written)
         return self._expander.pick(written, self._pages, names)
 
-    def log_notes(self, config: Config) -> None:
-        self._expander.log_notes(config)
+    def log_notes(self, config: Config, level: int = logging.WARNING) -> None:
+        self._expander.log_notes(config, level)

@@ -23,6 +23,8 @@ from browserwatch.model.urls import bare
 from browserwatch.storage.database import Database
 
 _MAX_SITEMAPS, _MAX_TOTAL_BYTES = 500, 500_000_000
+# Each file is a request that an ordinary user's limits don't count.
+_MAX_SITEMAPS_OF_A_USER = 50
 # Each file has the monitor's `timeout`, and all of an index's together have this many times that.
 _TIMEOUTS_IN_ALL = 10
 
@@ -68,13 +70,14 @@ class SourceReader:
         pages: dict[str, None] = {}
         waiting, seen = deque([parent.url]), {parent.url}
         size, characters, deadline = 0, 0, monotonic() + _TIMEOUTS_IN_ALL * parent.timeout
+        most = _MAX_SITEMAPS_OF_A_USER if parent.address_policy else _MAX_SITEMAPS
         while waiting:
             found = await self._fetch(parent, waiting.popleft())
             waiting.extend(url for url in found.sitemaps if url not in seen)
             seen.update(found.sitemaps)
             size, characters = size + found.size, characters + sum(len(url) for url in found.pages if url not in pages)
             pages |= dict.fromkeys(found.pages)
-            if len(seen) > _MAX_SITEMAPS or size > _MAX_TOTAL_BYTES or (waiting and monotonic() > deadline):
+            if len(seen) > most or size > _MAX_TOTAL_BYTES or (waiting and monotonic() > deadline):
                 raise ReadError("too_large", "The sitemap index leads to too much. Name one of its sitemaps instead.")
             if len(pages) > limits.ROWS or characters > limits.TEXT_CHARACTERS:
                 raise ReadError("too_large", "The sitemap lists too many pages to compare. Narrow them with `match`.")
