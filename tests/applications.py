@@ -55,6 +55,41 @@ def count(day):
 app.run(host="127.0.0.1", port=int(sys.argv[1]))
 """
 
+DJANGO_APP = """
+import base64, sys
+import django
+from django.conf import settings
+from django.core.management import call_command
+
+contrib = [f"django.contrib.{name}" for name in ("admin", "auth", "contenttypes", "sessions", "messages")]
+processors = [f"django.contrib.{name}.context_processors.{name}" for name in ("auth", "messages")]
+settings.configure(
+    SECRET_KEY="test", ALLOWED_HOSTS=["*"], ROOT_URLCONF="__main__", STATIC_URL="/static/",
+    INSTALLED_APPS=[*contrib, "django_otp", "django_otp.plugins.otp_totp"],
+    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": "site.db"}},
+    MIDDLEWARE=[
+        "django.contrib.sessions.middleware.SessionMiddleware", "django.middleware.csrf.CsrfViewMiddleware",
+        "django.contrib.auth.middleware.AuthenticationMiddleware", "django_otp.middleware.OTPMiddleware",
+        "django.contrib.messages.middleware.MessageMiddleware",
+    ],
+    TEMPLATES=[{
+        "BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True,
+        "OPTIONS": {"context_processors": [*processors, "django.template.context_processors.request"]},
+    }],
+)
+django.setup()
+
+from django.contrib.auth.models import User
+from django.urls import path
+from django_otp.admin import OTPAdminSite
+
+call_command("migrate", verbosity=0, skip_checks=True)
+user = User.objects.create_superuser("member", password="right password")
+user.totpdevice_set.create(name="phone", key=base64.b32decode(sys.argv[2]).hex(), tolerance=0)
+urlpatterns = [path("admin/", OTPAdminSite("admin").urls)]
+call_command("runserver", sys.argv[1], use_reloader=False, skip_checks=True)
+"""
+
 
 @contextmanager
 def _served(folder, address, path, *command, **env):
@@ -143,6 +178,13 @@ def streamlit(folder):
     options = f"--server.address={host}", f"--server.port={port}", "--server.headless=true"
     command = str(INSTALLED / "bin" / "streamlit"), "run", "operations.py", "--browser.gatherUsageStats=false"
     return _served(folder, address, "/", *command, *options, HOME=str(folder))
+
+
+def django_otp(folder, secret):
+    """Django's admin site behind django-otp, which takes each code once and only in its own 30 seconds."""
+    address = free_address()
+    (folder / "members.py").write_text(DJANGO_APP)
+    return _served(folder, address, "/admin/", str(INSTALLED / "bin" / "python"), "members.py", address, secret)
 
 
 def dash(folder):

@@ -14,11 +14,12 @@ from browserwatch.checks.units import baseline_units
 from browserwatch.model.errors import Failure
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.scales import Scale
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
 from browserwatch.model.units import Units
 from browserwatch.model.users import User
-from browserwatch.model.values import Values, numbers, with_columns
+from browserwatch.model.values import Values, with_columns
 from browserwatch.service.service import Service
 from browserwatch.storage.database import Connection
 
@@ -141,7 +142,14 @@ class Overview:
             return {}
         [prior] = await self._service.database.read(_priors, [monitor])
         return await self._service.database.read(
-            overview_queries.series, monitor.name, wanted, since, MAX_POINTS, _CHART_CHARACTERS, prior.state.renames
+            overview_queries.series,
+            monitor.name,
+            wanted,
+            since,
+            MAX_POINTS,
+            _CHART_CHARACTERS,
+            prior.state.renames,
+            _scales(monitor),
         )
 
     async def _describe(self, monitors: Sequence[Monitor], trends: bool) -> list[MonitorView]:
@@ -227,17 +235,22 @@ def _status(monitor: Monitor, summary: CheckSummary | None, now: float) -> Monit
 def _numeric_series(monitor: Monitor, values: Values, rows: bool) -> list[tuple[str, str]]:
     """Returns the value name and row key of each number that can be charted."""
     specs, values = monitor.values_and_fields, with_columns(values) if rows else values
+    scales = _scales(monitor)
     measured = [name for name, spec in specs.items() if spec.traits.is_measurable and name in values]
     plain = [(name, "") for name in measured if not isinstance(values[name], dict)]
-    keyed = ((name, key) for name in measured if rows for key in sorted(numbers(values[name])) if key)
+    keyed = ((name, key) for name in measured if rows for key in sorted(scales[name].numbers(values[name])) if key)
     return [*plain, *keyed]
+
+
+def _scales(monitor: Monitor) -> dict[str, Scale]:
+    return {name: Scale(spec.type, monitor.timezone) for name, spec in monitor.values_and_fields.items()}
 
 
 def _trends(db: Connection, monitor: Monitor, prior: PriorState) -> Series:
     wanted = _numeric_series(monitor, prior.baseline or {}, rows=False)[:_SPARKLINES]
     return (
         overview_queries.series(
-            db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS, prior.state.renames
+            db, monitor.name, wanted, 0, _SPARKLINE_POINTS, _SPARKLINE_CHARACTERS, prior.state.renames, _scales(monitor)
         )
         if wanted
         else {}

@@ -2,7 +2,7 @@
 
 import heapq
 import json
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from peewee import JOIN, Case, Database
 
 from browserwatch.model.renames import Rename, with_present_names
+from browserwatch.model.scales import Scale
 from browserwatch.model.state import HistoryEntry
-from browserwatch.model.values import numbers, with_columns
+from browserwatch.model.values import with_columns
 from browserwatch.storage import history
 from browserwatch.storage.tables import EntryRow, MonitorRow, PictureRow
 
@@ -60,6 +61,7 @@ def series(
     limit: int,
     max_characters: int,
     renames: Sequence[Rename] = (),
+    scales: Mapping[str, Scale] | None = None,
 ) -> Series:
     """Returns the wanted numbers from the latest readings, back to the one that was current at `since`."""
     query = EntryRow.select(EntryRow.id, EntryRow.first_seen, EntryRow.content).where(
@@ -70,7 +72,7 @@ def series(
     with closing(_newest_first(db, query)) as rows:
         for entry_id, seen, content in islice(rows, limit):
             values = with_columns(with_present_names(json.loads(content), entry_id, renames))
-            measured = {name: numbers(values.get(name)) for name in names}
+            measured = {name: (scales or {}).get(name, Scale()).numbers(values.get(name)) for name in names}
             for (name, key), points in found.items():
                 points.append((max(seen, since), measured[name].get(key)))
             max_characters -= len(content)

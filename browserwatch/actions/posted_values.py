@@ -5,13 +5,16 @@ from typing import Any, assert_never
 
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model import limits
+from browserwatch.model.dates import standard_date
 from browserwatch.model.errors import ReadError
 from browserwatch.model.links import web_link
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.text import one_line
 from browserwatch.model.users import RequestError
 from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.value_types import parse_checksum
 from browserwatch.model.values import LINK, Row, Scalar, Value, Values
+from browserwatch.model.versions import version_order
 
 _MAX_COUNT = 2**53
 
@@ -82,6 +85,13 @@ def _scalar(monitor: Monitor, spec: ValueSpec, given: Any) -> Scalar:
         fits = type(given) is int and 0 <= given <= _MAX_COUNT
     elif spec.type == "exists":
         fits = isinstance(given, bool)
+    elif spec.type == "date":
+        fits, given = isinstance(given, str), standard_date(str(given), monitor.timezone)
+    elif spec.type == "version":
+        fits = isinstance(given, str) and bool(version_order(given))
+        given = str(given).removeprefix("v")
+    elif spec.type == "checksum":
+        fits, given = isinstance(given, str), parse_checksum(str(given))
     elif spec.type == "text" or spec.type == "list":
         fits = isinstance(given, str)
     else:

@@ -4,24 +4,29 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from operator import gt, lt
 from typing import assert_never
 
 from browserwatch.checks.departed_items import DepartedItems
 from browserwatch.model import limits, patterns
 from browserwatch.model.conditions import Condition, ConditionState, MetCondition, NumberMarks
+from browserwatch.model.dates import span_of
 from browserwatch.model.durations import parse_duration
+from browserwatch.model.scales import Scale
 from browserwatch.model.text import TextWithIcons, normalise
 from browserwatch.model.value_types import BOOLEAN_WORDS, parse_plain_number
 from browserwatch.model.values import Row, Scalar, Value, entries, items, numbers, same, show
+from browserwatch.model.versions import version_order
 
 
 @dataclass(frozen=True, slots=True)
 class Related:
-    """A value or field that an `if` names, with its state from before this reading."""
+    """A value or field, such as one that an `if` names, with its state from before this reading."""
 
     state: ConditionState
     old: Value
     new: Value
+    scale: Scale = field(default_factory=Scale)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,7 @@ class Context:
     # The value's keys name rows, so a related value with rows counts only in the row of the same key.
     has_rows: bool = False
     departed: DepartedItems = field(default_factory=DepartedItems)
+    scale: Scale = field(default_factory=Scale)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +71,7 @@ def evaluate(
         # A move that its `if` held back is still there when that comes true.
         if not (changed or traits.lasting or (traits.measures_a_move and condition.requirements)):
             continue
-        keys = _keys_meeting(condition, state.marks, old, new, now - since)
+        keys = _keys_meeting(condition, Related(state, old, new, context.scale), now)
         if condition.kind in ("equals", "not_equals") and not condition.requirements:
             keys = _with_unknown_icons(condition, state, keys, old, new)
         behind = _items_behind(condition, old, new) if keys == [""] else []
@@ -88,9 +94,11 @@ def evaluate(
             fired_keys.update(keys)
             named.append(tuple(filter(None, keys)) or tuple(behind if isinstance(new, list | dict) else ()))
             origins += [_origin(condition, state.marks[key]) for key in keys if traits.measures_a_move]
+    known_versions = state.last_versions | context.scale.versions(old)
+    last_versions = {key: one for key, one in known_versions.items() if entries(new).get(key, one) is None}
     return Evaluation(
         tuple(fired),
-        ConditionState(since, _next_marks(state.marks, new, fired_keys), tuple(met)),
+        ConditionState(since, _next_marks(state.marks, new, context.scale, fired_keys), tuple(met), last_versions),
         origins[0] if origins and len(fired_keys) == 1 else None,
         tuple(named),
     )
@@ -126,8 +134,7 @@ def _requirements_test(condition: Condition, context: Context, now: float) -> Ca
     for requirement in condition.requirements:
         if (other := context.related.get(requirement.name)) is None:
             return lambda key: False
-        unchanged_seconds = now - other.state.since if same(other.old, other.new) else 0
-        keys = set(_keys_meeting(requirement.condition, other.state.marks, other.old, other.new, unchanged_seconds))
+        keys = set(_keys_meeting(requirement.condition, other, now))
         # A row that has just gone is judged as it last was.
         still_there = entries(other.new)
         gone = (
@@ -135,7 +142,12 @@ def _requirements_test(condition: Condition, context: Context, now: float) -> Ca
             if isinstance(other.old, dict)
             else {}
         )
-        found.append((keys, set(_keys_meeting(requirement.condition, {}, gone, gone, 0))))
+        found.append(
+            (
+                keys,
+                set(_keys_meeting(requirement.condition, Related(ConditionState(now), gone, gone, other.scale), now)),
+            )
+        )
 
     by_row = [keys for keys, _ in found if "" not in keys]
     holds_in_some_row = not by_row or bool(set.intersection(*by_row))
@@ -166,30 +178,30 @@ def _items_behind(condition: Condition, old: Value, new: Value) -> list[str]:
         return []
     before, after = Counter(items(old)), Counter(items(new))
     if condition.kind in ("contains", "matches"):
-        return _keys_meeting(condition, {}, None, {item: item for item in after}, 0)
+        return _keys_meeting(condition, Related(ConditionState(0), None, {item: item for item in after}), 0)
     if condition.kind == "new":
         return [item for item in after if item not in before]
     came, went = list(after - before), list(before - after)
     return {"added": came, "removed": went, "change": came + went}.get(condition.kind, [])
 
 
-def _next_marks(marks: dict[str, NumberMarks], new: Value, fired_keys: set[str]) -> dict[str, NumberMarks]:
+def _next_marks(
+    marks: dict[str, NumberMarks], new: Value, scale: Scale, fired_keys: set[str]
+) -> dict[str, NumberMarks]:
     # A row that is gone is forgotten; a number that is null for now is not.
     kept = {key: marks[key] for key in entries(new).keys() & marks.keys()}
-    for key, number in numbers(new).items():
+    for key, number in scale.numbers(new).items():
         before = kept.get(key) or NumberMarks(number, number, number, number)
         kept[key] = before.after(number, has_alerted=key in fired_keys)
     return kept
 
 
-def _keys_meeting(
-    condition: Condition, marks: dict[str, NumberMarks], old: Value, new: Value, unchanged_seconds: float
-) -> list[str]:
+def _keys_meeting(condition: Condition, subject: Related, now: float) -> list[str]:
     """Returns the row keys for which the condition is true. The empty key stands for the value as a whole."""
-    operand = condition.operand
+    operand, marks, old, new, scale = condition.operand, subject.state.marks, subject.old, subject.new, subject.scale
 
     def numbers_where(test: Callable[[float, NumberMarks], bool]) -> list[str]:
-        return [key for key, number in numbers(new).items() if key in marks and test(number, marks[key])]
+        return [key for key, number in scale.numbers(new).items() if key in marks and test(number, marks[key])]
 
     match condition.kind:
         case "never":
@@ -201,6 +213,19 @@ def _keys_meeting(
             return [""] if Counter(items(new)) - Counter(items(old)) else []
         case "removed":
             return [""] if Counter(items(old)) - Counter(items(new)) else []
+        case "increase" | "decrease" if scale.type == "version":
+            last, compare = (
+                subject.state.last_versions | scale.versions(old),
+                gt if condition.kind == "increase" else lt,
+            )
+            moved = [(key, one) for key, one in scale.versions(new).items() if key in last]
+            return [key for key, one in moved if compare(version_order(one), version_order(last[key]))]
+        case "before":
+            start = span_of(operand, now, scale.timezone)[0]
+            return [key for key, number in scale.numbers(new).items() if number < start]
+        case "after":
+            end = span_of(operand, now, scale.timezone)[1]
+            return [key for key, number in scale.numbers(new).items() if number > end]
         case "increase":
             return numbers_where(lambda number, mark: number > mark.last)
         case "decrease":
@@ -220,9 +245,11 @@ def _keys_meeting(
         case "below":
             return [key for key, number in numbers(new).items() if number < float(operand)]
         case "equals":
-            return [key for key, entry in entries(new).items() if _equals(entry, operand)]
+            return [key for key, entry in entries(new).items() if _equals(entry, operand, scale)]
         case "not_equals":
-            return [key for key, entry in entries(new).items() if entry is not None and not _equals(entry, operand)]
+            return [
+                key for key, entry in entries(new).items() if entry is not None and not _equals(entry, operand, scale)
+            ]
         case "contains":
             return _keys_containing(new, operand)
         case "lacks":
@@ -230,7 +257,7 @@ def _keys_meeting(
         case "matches":
             return [key for key, text in _texts(new).items() if patterns.matches(operand, text, 1)]
         case "unchanged_for":
-            return [""] if unchanged_seconds >= parse_duration(operand) else []
+            return [""] if same(old, new) and now - subject.state.since >= parse_duration(operand) else []
         case _:
             assert_never(condition.kind)
 
@@ -255,11 +282,11 @@ def _folded(text: str) -> str:
     return normalise(text).replace("\n", " ").casefold()
 
 
-def _equals(entry: Scalar | list[str] | Row, operand: str) -> bool:
+def _equals(entry: Scalar | list[str] | Row, operand: str, scale: Scale) -> bool:
     if isinstance(entry, bool):
         return entry == BOOLEAN_WORDS[operand.lower()]
     if isinstance(entry, int | float):
         return Decimal(repr(entry)) == parse_plain_number(operand)
     if isinstance(entry, TextWithIcons) and entry.without_icons == normalise(operand):
         return True
-    return entry is not None and show(entry) == normalise(operand)
+    return entry is not None and scale.equals(show(entry), normalise(operand))

@@ -27,7 +27,7 @@ _NEVER_BECOMES: dict[BodyKind, tuple[BodyKind, ...]] = {
     "scalar": ("page", "errors"),
     "text": ("page", "html"),
     "html": ("page",),
-    "binary": ("page", "html", "empty"),
+    "binary": ("page", "html", "json", "errors", "empty"),
     "empty": ("page",),
 }
 _MAX_KNOWN_ERRORS = 60

@@ -8,10 +8,11 @@ from browserwatch.checks.departed_items import DepartedItems, memory_key
 from browserwatch.model.alerts import Alert
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.scales import Scale
 from browserwatch.model.state import PriorState, ValueState
 from browserwatch.model.units import units_of
 from browserwatch.model.value_spec import ValueSpec
-from browserwatch.model.values import Value, Values, column, field_name, items, links_of, numbers, rows_of, same
+from browserwatch.model.values import Value, Values, column, field_name, items, links_of, rows_of, same
 
 _MAX_UNUSED_MEMORIES = 3
 
@@ -37,7 +38,10 @@ class ValueAlerts:
         self._subjects: dict[str, _Subject] = {}
         for name in monitor.values:
             self._add_subjects(name, prior.state.values.get(name), name in compared)
-        self._related = {name: Related(one.kept.conditions, one.old, one.new) for name, one in self._subjects.items()}
+        self._related = {
+            name: Related(one.kept.conditions, one.old, one.new, Scale(one.spec.type, monitor.timezone))
+            for name, one in self._subjects.items()
+        }
 
         self.alerts: list[Alert] = []
         # What is remembered of a value that an edit has taken away is kept for a while, in case that is undone.
@@ -103,7 +107,8 @@ class ValueAlerts:
         """Adds the alert of one value or field, if it has one, and returns its next state."""
         subject, whole, now = self._subjects[name], self._comparisons[value_name], self._now
         spec, kept, new = subject.spec, subject.kept, subject.new
-        result = evaluate(spec.alert, kept.conditions, old, new, now, context)
+        scale = self._related[name].scale
+        result = evaluate(spec.alert, kept.conditions, old, new, now, replace(context, scale=scale))
         units = units_of(new, kept.units, spec.unit)
         if result.fired:
             shown = (whole.old, whole.new) if name == value_name else (subject.old, new)
@@ -114,7 +119,7 @@ class ValueAlerts:
         return replace(
             kept,
             conditions=result.state,
-            numbers=numbers(new),
+            numbers=scale.numbers(new),
             changes=kept.changes + is_changed,
             changed_at=now if is_changed else kept.changed_at,
             is_null=new is None,

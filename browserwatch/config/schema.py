@@ -36,7 +36,7 @@ def _reference(name: str) -> Schema:
 
 def _in_any_case(words: Sequence[str]) -> Schema:
     """Returns a schema for these words in any letter case. A schema's patterns have no flag for that."""
-    spelled = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(words))
+    spelled = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", "|".join(words).lower())
     return {"type": "string", "pattern": f"^({spelled})$"}
 
 

@@ -1,7 +1,8 @@
 """Reads responses that are not rendered: JSON, feeds, plain text, PDFs, and anything under `engine: http`."""
 
+import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from html import unescape
 
@@ -11,6 +12,7 @@ from browserwatch.extract.values import Matches
 from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.value_spec import ValueSpec
 
 _TEXTUAL = re.compile(r"text/|application/(.*(json|xml|yaml|javascript|csv|toml).*)$|image/svg|$")
 _HEAD_BYTES = 60_000
@@ -24,23 +26,25 @@ def is_html(headers: dict[str, str]) -> bool:
     return media_type(headers) in ("text/html", "application/xhtml+xml")
 
 
+def is_textual(headers: dict[str, str]) -> bool:
+    # The names of office formats, which are archives, hold "xml" too.
+    return bool(_TEXTUAL.match(kind := media_type(headers))) and "openxmlformats" not in kind
+
+
 def too_large() -> ReadError:
     return ReadError("too_large", f"The answer is over {limits.RESPONSE_BYTES // 10**6} MB. Watch a smaller page.")
 
 
 def refuse_unreadable(headers: dict[str, str]) -> None:
-    """Raises ReadError if the headers show that the body is too large or of a type that cannot be read."""
+    """Raises ReadError if the headers show that the body is too large."""
     if (length := headers.get("content-length", "")).isdigit() and int(length) > limits.RESPONSE_BYTES:
         raise too_large()
-    kind = media_type(headers)
-    if not _TEXTUAL.match(kind) and not kind.endswith(("pdf", "octet-stream")):
-        raise _unsupported(kind)
 
 
 def _unsupported(kind: str) -> ReadError:
     return ReadError(
         "unsupported",
-        f"The address gives a file ({kind[:80]}), not a page, text or PDF. Watch the page that links to it instead.",
+        f"The address gives a file ({kind[:80]}), not a page, text or PDF. Use `type: checksum`.",
     )
 
 
@@ -56,6 +60,8 @@ class Document:
     charset: str | None = None
     # Set, in place of the body, once a PDF has been parsed.
     pdf_text: str | None = None
+    # The body's SHA-512, once it is known to be needed.
+    checksum: str = ""
 
     @property
     def is_pdf(self) -> bool:
@@ -73,7 +79,7 @@ class Document:
     @property
     def is_xml(self) -> bool:
         looks_like_xml = media_type(self.headers).endswith("xml") or self.body[:1024].lstrip().startswith(b"<?xml")
-        return looks_like_xml and not self.is_pdf
+        return looks_like_xml and not (self.is_pdf or self.is_file)
 
     def _decode(self, body: bytes) -> str:
         content_type = f"text/plain; charset={self.charset}" if self.charset else self.headers.get("content-type", "")
@@ -93,10 +99,28 @@ class Document:
         text = words and " ".join(unescape(words).split())
         return PageSummary(self.url, unescape(title[1]) if title else "", text, lang=lang)
 
+    def with_checksum(self) -> "Document":
+        return replace(self, checksum=hashlib.sha512(self.body).hexdigest())
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it is neither a PDF nor known to be text."""
+        return not self.is_pdf and (not is_textual(self.headers) or "\0" in self._decode(self.body[:8000])[:2000])
+
+    def is_read_as_checksum(self, spec: ValueSpec) -> bool:
+        """Returns whether the value is the SHA-512, as it asks or because a file has no whole text."""
+        return spec.type == "checksum" or (spec.is_whole_page and self.is_file)
+
     def findings(self, monitor: Monitor) -> dict[str, Matches]:
-        """Returns the whole text as the match of each value that needs no DOM."""
-        expects_text = any(spec.json_path or spec.regex for spec in monitor.values.values())
-        if media_type(self.headers).endswith("octet-stream") and not (self.is_pdf or expects_text):
-            raise _unsupported(media_type(self.headers))
-        whole = Matches([self.text], address=self.url, lang=self.summary.lang)
-        return {name: whole for name, spec in monitor.values.items() if not spec.browser_key}
+        """Returns the checksum or the whole text as the match of each value that needs no DOM."""
+        found = {}
+        for name, spec in monitor.values.items():
+            if self.is_read_as_checksum(spec):
+                found[name] = Matches(checksum=self.checksum or self.with_checksum().checksum)
+            elif not spec.browser_key:
+                # Servers call text of any kind an octet stream.
+                may_be_text = media_type(self.headers).endswith("octet-stream") and (spec.json_path or spec.regex)
+                if self.is_file and not may_be_text:
+                    raise _unsupported(media_type(self.headers))
+                found[name] = Matches([self.text], lang=self.summary.lang)
+        return found

@@ -1,7 +1,9 @@
 """Turns what a page or a document gave into a monitor's values, or a failure."""
 
+import asyncio
 import math
 import pickle
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -29,6 +31,12 @@ async def outcomes_of(
     the others waiting gets sharing.POSTPONED.
     """
     with deadlines.paused():
+        specs = [spec for monitor in monitors for spec in monitor.values.values()]
+        if document and (document.is_file or any(spec.type == "checksum" for spec in specs)):
+            document = await asyncio.to_thread(document.with_checksum)
+            # Nothing else is read, so the body need not be copied to another process.
+            if all(map(document.is_read_as_checksum, specs)):
+                document = replace(document, body=b"\0")
         if document and document.is_pdf:
             try:
                 text = await run_limited(monitors[0], pdf_text, document.body, size=math.inf)
@@ -60,14 +68,15 @@ async def _outcome(
     monitor: Monitor, answers: list[QueryResult], document: Document | None, plan: Plan
 ) -> Values | Failure:
     size = len(pickle.dumps(answers)) + (len(document.pdf_text or document.body) if document else 0)
+    now = time.time() + plan.clock_shift
     try:
-        return await run_limited(monitor, _extract, monitor, answers, document, plan.units, size=size)
+        return await run_limited(monitor, _extract, monitor, answers, document, plan.units, now, size=size)
     except ReadError as error:
         return error.failure
 
 
 def _extract(
-    monitor: Monitor, answers: list[QueryResult], document: Document | None, units: dict[str, Units]
+    monitor: Monitor, answers: list[QueryResult], document: Document | None, units: dict[str, Units], now: float
 ) -> Values:
     found = document.findings(monitor) if document else {}
     for answer in answers:
@@ -82,7 +91,7 @@ def _extract(
             f"Value `{min(unread)}` needs a page, but the answer is {media_type(document.headers)[:80]}. "
             "Use `json` or `regex` without a selector.",
         )
-    values = extract_values(monitor, found, units)
+    values = extract_values(monitor, found, units, now)
     if sum(len(show(value)) for value in values.values()) > limits.TEXT_CHARACTERS:
         raise ReadError("too_large", f"The values hold over {limits.TEXT_CHARACTERS:,} characters. Narrow them.")
     return values

@@ -3,10 +3,14 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any, assert_never
+from zoneinfo import ZoneInfo
 
 from browserwatch.extract.conversion import SharedUnits, Target, as_shown, in_unit
+from browserwatch.extract.dates_and_versions import single_date, single_version
 from browserwatch.extract.icons import with_named_icons
 from browserwatch.extract.numbers import NumberStyle, read_number
 from browserwatch.extract.products import product_facts
@@ -44,18 +48,30 @@ class Matches:
     hidden: int = 0
     excluded: int = 0
     struck: bool = False
+    # Set in place of the pieces, where the value is the response's SHA-512.
+    checksum: str = ""
+    # The present in the monitor's time zone, which dates such as "tomorrow" count from.
+    now: datetime | None = None
+    # The monitor's `locale`, whose country settles the order of dates on a page that names only the language.
+    locale: str = ""
 
 
-def extract_values(monitor: Monitor, found: dict[str, Matches], units: dict[str, Units]) -> Values:
+def extract_values(
+    monitor: Monitor, found: dict[str, Matches], units: dict[str, Units], now: float | None = None
+) -> Values:
     """Returns all of a monitor's values, or raises a ReadError that names the first one that fails.
 
-    `units` holds the baseline's units, by the name of a value or field.
+    `units` holds the baseline's units, by the name of a value or field. `now` is in Unix time.
     """
     values: Values = {}
     for name, spec in monitor.values.items():
         matches = found[name]
         if not matches.lang and monitor.locale:
             matches = replace(matches, lang=monitor.locale)
+        if any(one.type == "date" for one in (spec, *spec.fields.values())):
+            zone = ZoneInfo(monitor.timezone)
+            present = datetime.now(zone) if now is None else datetime.fromtimestamp(now, zone)
+            matches = replace(matches, now=present, locale=monitor.locale or "")
         if matches.product and monitor.steps:
             # A step may choose a variant. Without steps, a new address is only the shop's default choice.
             matches = replace(matches, product=replace(matches.product, address=matches.product.current_address))
@@ -80,6 +96,10 @@ def extract(
     field_units: Mapping[str, Units] | None = None,
 ) -> Value:
     """Returns one value, or raises a ReadError. An `optional` value that is absent is None or empty."""
+    if found.checksum:
+        return found.checksum
+    if spec.request and spec.json_path and len(found.pieces) > 1:
+        found = replace(found, pieces=_answers_with(spec.json_path, found.pieces, ignore))
     if spec.has_rows:
         return _extract_rows(spec, ignore, found, units or {}, field_units or {})
     target = Target(spec.unit, stated=True) if spec.unit else Target((units or {}).get("", ""))
@@ -91,6 +111,15 @@ def extract(
         raise
 
 
+def _answers_with(path: str, answers: list[Piece], ignore: Ignored) -> list[Piece]:
+    """Returns the answers in which the path finds something, or else the first. One address may serve many queries."""
+    kept = []
+    for answer in answers:
+        with suppress(ReadError, RecursionError):
+            kept += [answer] if patterns.json_matches(path, _parse_json(str(answer), ignore)) else []
+    return kept or answers[:1]
+
+
 class _Column:
     """Reads one cell in row after row. A new row's number is converted into the unit that the others have."""
 
@@ -98,9 +127,9 @@ class _Column:
         self._spec, self._ignore, self._units, self._field_name = spec, ignore, units, field_name
         self._shared_units = SharedUnits(units.values())
 
-    def read(self, key: str, found: Matches, lang: str) -> Scalar:
+    def read(self, key: str, found: Matches, table: Matches) -> Scalar:
         try:
-            found = found if found.lang else replace(found, lang=lang)
+            found = replace(found, lang=found.lang or table.lang, now=table.now, locale=table.locale)
             entry = extract(self._spec, self._ignore, found, {"": self._units.get(key, "")})
         except ReadError as error:
             place = f"row {one_line(key, 40)!r}" + (f", field `{self._field_name}`" if self._field_name else "")
@@ -128,9 +157,9 @@ def _extract_rows(
         entry: Scalar | Row
         if spec.has_fields:
             entry = {LINK: link} if spec.link else {}
-            entry |= {name: column.read(key, cells.fields[name], found.lang) for name, column in columns.items()}
+            entry |= {name: column.read(key, cells.fields[name], found) for name, column in columns.items()}
         else:
-            entry = only_cell.read(key, cells, found.lang)
+            entry = only_cell.read(key, cells, found)
         if (first := table.setdefault(key, entry)) is not entry and not same({key: first}, {key: entry}):
             raise ReadError(
                 "ambiguous", f"Two different rows have the key {one_line(key, 40)!r}. Choose a `key` that is unique."
@@ -229,7 +258,7 @@ def _from_json(spec: ValueSpec, text: str, ignore: Ignored) -> list[Piece]:
     assert spec.json_path
     try:
         found = patterns.json_matches(spec.json_path, _parse_json(text, ignore))
-        is_array = len(found) == 1 and isinstance(found[0], list) and spec.type in ("list", "count")
+        is_array = len(found) == 1 and isinstance(found[0], list) and spec.type in ("list", "count", "date", "version")
         items = [item for item in (found[0] if is_array else found) if item is not None]
         pieces = [_json_piece(item) for item in items if item is not False or spec.type != "exists"]
     except RecursionError:
@@ -262,7 +291,7 @@ def _json_piece(item: Any) -> Piece:
 
 def _from_regex(spec: ValueSpec, text: str) -> list[Piece]:
     assert spec.regex
-    wants_all = spec.type in ("list", "count", "number")
+    wants_all = spec.type in ("list", "count", "number", "date", "version")
     found = patterns.matches(spec.regex, text, spec.nth or (limits.ROWS + 1 if wants_all else 1))
     if not found and not spec.traits.is_tally:
         raise ReadError(
@@ -294,7 +323,12 @@ def _convert_to_type(spec: ValueSpec, pieces: list[Piece], found: Matches, targe
         raise ReadError("empty", "There is no text to read. Compare it with a screenshot of the page.")
     if spec.type == "list":
         return [show(piece).replace("\n", " ") for piece in filled]
-    if spec.type == "text":
+    if spec.type == "date":
+        lang = found.locale if found.locale.lower().startswith(f"{found.lang.lower()}-") else found.lang
+        return single_date(spec, list(map(show, filled)), lang, found.now or datetime.now(UTC))
+    if spec.type == "version":
+        return single_version(spec, filled)
+    if spec.type == "text" or spec.type == "checksum":
         return "\n".join(map(show, filled))
     if spec.type == "number":
         return _single_number(spec, pieces, found.lang, target)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from browserwatch.model import patterns
+from browserwatch.model.dates import span_of
 from browserwatch.model.durations import format_duration, parse_duration
 from browserwatch.model.value_types import VALUE_TYPES, ValueType, parse_plain_number
 from browserwatch.model.values import Scalar, show
@@ -30,6 +31,8 @@ ConditionKind = Literal[
     "rises_by",
     "above",
     "below",
+    "before",
+    "after",
     "equals",
     "not_equals",
     "contains",
@@ -65,6 +68,7 @@ class KindTraits:
     needs_number: bool = field(kw_only=True)
     # It can stay true, and fires when it becomes true. Other kinds describe one change.
     lasting: bool = field(kw_only=True)
+    needs_date: bool = field(default=False, kw_only=True)
     # It measures from the value's last alert.
     measures_a_move: bool = field(default=False, kw_only=True)
     # It is about items, lines or rows that come and go.
@@ -102,6 +106,22 @@ CONDITION_KINDS: Mapping[ConditionKind, KindTraits] = {
         Operand("It rises above this number.", "400", parse_plain_number, _spell_number),
         needs_number=True,
         lasting=True,
+    ),
+    "before": KindTraits(
+        "when before",
+        "before {}",
+        Operand("The date comes before this date, or this long from now, like 14d.", "2031-03-01", span_of),
+        needs_number=False,
+        lasting=True,
+        needs_date=True,
+    ),
+    "after": KindTraits(
+        "when after",
+        "after {}",
+        Operand("The date comes after this date, or this long from now, like 14d.", "2031-03-01", span_of),
+        needs_number=False,
+        lasting=True,
+        needs_date=True,
     ),
     "moves_by": KindTraits(
         "when it moves by",
@@ -172,6 +192,11 @@ CONDITION_KINDS: Mapping[ConditionKind, KindTraits] = {
     ),
     "never": KindTraits("never", "", needs_number=False, lasting=False),
 }
+# The types that have an order but are no amounts, and the conditions that go by that order.
+_ORDERED_TYPES = {
+    "date": ("before", "after", "increase", "decrease", "record_low", "record_high"),
+    "version": ("increase", "decrease"),
+}
 WORD_KINDS = tuple(kind for kind, traits in CONDITION_KINDS.items() if not traits.operand)
 OPERANDS = {kind: traits.operand for kind, traits in CONDITION_KINDS.items() if traits.operand}
 _WITH_AN_AMOUNT = {"decrease": "falls_by", "increase": "rises_by", "change": "moves_by"}
@@ -209,7 +234,12 @@ class Condition:
 
     def must_suit(self, value_type: ValueType) -> None:
         """Raises ValueError if the condition could never hold for this type of value."""
-        if self.traits.needs_number and not VALUE_TYPES[value_type].is_measurable:
+        if self.traits.needs_date and value_type != "date":
+            raise ValueError(f"`{self.kind}` compares dates, but this value is {value_type}. Add `type: date`.")
+        if self.traits.needs_number and value_type in _ORDERED_TYPES:
+            if self.kind not in (suitable := _ORDERED_TYPES[value_type]):
+                raise ValueError(f"`{self.kind}` compares numbers. For a {value_type}, use {', '.join(suitable)}.")
+        elif self.traits.needs_number and not VALUE_TYPES[value_type].is_measurable:
             raise ValueError(f"`{self.kind}` compares numbers, but this value is {value_type}. Add `type: number`.")
         if self.kind in ("equals", "not_equals"):
             VALUE_TYPES[value_type].check_equals(self.operand)
@@ -295,6 +325,8 @@ class ConditionState:
     since: float
     marks: dict[str, NumberMarks] = field(default_factory=dict)
     met: tuple[MetCondition, ...] = ()
+    # For a version that is null for now: what it last was.
+    last_versions: dict[str, str] = field(default_factory=dict)
 
     def keys_meeting(self, condition: Condition) -> tuple[str, ...]:
         """Returns the row keys for which a lasting condition was true at the latest reading."""

@@ -40,6 +40,11 @@ def as_list(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
 
 
+def in_capitals(given: Any) -> Any:
+    """Upper-cases a keyword such as POST. It goes before `AnyCase` in a field's type, and so runs after it."""
+    return given.upper() if isinstance(given, str) else given
+
+
 def in_any_case(given: Any) -> Any:
     """Trims and lower-cases text, so that a keyword can be written in any letter case."""
     return given.strip().lower() if isinstance(given, str) else given

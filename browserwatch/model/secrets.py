@@ -125,9 +125,15 @@ class Secrets:
             replace(one, keys=tuple(map(mask, one.keys)), unmet_keys=tuple(map(mask, one.unmet_keys)))
             for one in conditions.met
         )
+        versions = {mask(key): version for key, version in conditions.last_versions.items()}
         numbers = {mask(key): number for key, number in kept.numbers.items()}
         fields = {name: self._mask_row_keys(field) for name, field in kept.fields.items()}
-        return replace(kept, numbers=numbers, conditions=replace(conditions, marks=marks, met=met), fields=fields)
+        return replace(
+            kept,
+            numbers=numbers,
+            conditions=replace(conditions, marks=marks, met=met, last_versions=versions),
+            fields=fields,
+        )
 
 
 def _with_parts(secrets: Iterable[str]) -> set[str]:

@@ -3,10 +3,11 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from browserwatch.model.fields import AnyCase, Duration, HttpUrl, Selector
 from browserwatch.model.keys import DeclaredModel, Key, Secret
+from browserwatch.model.one_time_codes import check_secret
 
 _ACTIONS = ("click", "fill", "choose", "press", "hover", "goto", "wait_for", "scroll", "script")
 _WAITS = ("wait_for", "wait", "sleep", "delay", "pause")
@@ -17,7 +18,17 @@ class Fill(DeclaredModel):
     """The arguments of a `fill` step."""
 
     select: Annotated[Selector, Key("The field's selector.")]
-    text: Annotated[str, Key("What is typed.", secret=Secret.TYPED)]
+    text: Annotated[str | None, Key("What is typed.", secret=Secret.TYPED)] = None
+    totp: Annotated[
+        Annotated[str, AfterValidator(check_secret)] | None,
+        Key("In place of `text`: the secret whose current one-time code is typed.", secret=Secret.WHOLE),
+    ] = None
+
+    @model_validator(mode="after")
+    def _check_what_is_typed(self) -> Self:
+        if (self.text is None) == (self.totp is None):
+            raise ValueError("`fill` types either `text` or the one-time code for `totp`. Give one of them.")
+        return self
 
 
 class Choose(DeclaredModel):

@@ -4,12 +4,12 @@ import hashlib
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from browserwatch.model import limits
 from browserwatch.model.availability import must_name_an_availability
 from browserwatch.model.conditions import Condition, Requirement, WrittenCondition
-from browserwatch.model.fields import AnyCase, JsonPath, Name, OneOrMore, Regex, Selector, in_any_case
+from browserwatch.model.fields import AnyCase, JsonPath, Name, OneOrMore, Regex, Selector, in_any_case, in_capitals
 from browserwatch.model.keys import DeclaredModel, ReadingKey, names_where
 from browserwatch.model.patterns import compile_json_path, compile_regex
 from browserwatch.model.units import parse_unit
@@ -19,11 +19,31 @@ from browserwatch.model.values import LINK
 _CLASHES = {
     "product": ("select", "attribute", "json_path", "rows", "source"),
     "attribute": ("source",),
+    "request": ("select", "frame", "product", "attribute", "rows", "source"),
 }
 # A value with fields only finds rows, and a field can't have rows of its own.
-_ONLY_IN_FIELDS = ("product", "attribute", "regex", "group", "nth", "type", "decimal", "unit")
+_ONLY_IN_FIELDS = (
+    "product",
+    "attribute",
+    "regex",
+    "group",
+    "nth",
+    "type",
+    "decimal",
+    "unit",
+    "date_order",
+    "tense",
+    "pick",
+)
+_KEYS_OF_TYPES = {"date_order": ("date",), "tense": ("date",), "pick": ("date", "version")}
 _ABOUT_ONE_FIELD = ("equals", "not_equals")
-_NOT_IN_FIELDS = ("rows", "key", "link", "fields", "frame", "product")
+_NOT_IN_FIELDS = ("rows", "key", "link", "fields", "frame", "product", "request")
+
+
+def _check_request_glob(glob: str) -> str:
+    if not glob.strip() or "?" in glob or len(glob) > 500:
+        raise ValueError("`request` is a glob for an address without its query, like */api/stock. Leave out any `?`.")
+    return glob.strip()
 
 
 class ValueSpec(DeclaredModel):
@@ -47,6 +67,14 @@ class ValueSpec(DeclaredModel):
         Annotated[Literal["price", "availability", "currency", "name"], AnyCase] | None,
         ReadingKey(
             "A fact from the page's JSON-LD, microdata or Open Graph. It needs no selector.",
+            resets_baseline=True,
+            needs_browser=True,
+        ),
+    ] = None
+    request: Annotated[
+        Annotated[str, AfterValidator(_check_request_glob)] | None,
+        ReadingKey(
+            "Read the answer to the page's own request whose address, without its query, matches this glob.",
             resets_baseline=True,
             needs_browser=True,
         ),
@@ -153,6 +181,22 @@ class ValueSpec(DeclaredModel):
             needs_browser=False,
         ),
     ] = None
+    date_order: Annotated[
+        Annotated[Literal["DMY", "MDY", "YMD"], BeforeValidator(in_capitals), AnyCase] | None,
+        ReadingKey(
+            "The order of a date in digits, where the page's language leaves it open.",
+            resets_baseline=True,
+            needs_browser=False,
+        ),
+    ] = None
+    tense: Annotated[
+        Annotated[Literal["future", "past"], AnyCase] | None,
+        ReadingKey("Where a date with no year, or a bare weekday, lies.", resets_baseline=True, needs_browser=False),
+    ] = None
+    pick: Annotated[
+        Annotated[Literal["earliest", "latest"], AnyCase] | None,
+        ReadingKey("Which to take of several dates or versions.", resets_baseline=True, needs_browser=False),
+    ] = None
     alert: Annotated[
         tuple[WrittenCondition, ...],
         OneOrMore,
@@ -189,6 +233,13 @@ class ValueSpec(DeclaredModel):
             raise ValueError(f"`type: {self.type}` needs something to look for. Add `select`, `regex` or `json`.")
         if self.unit and self.type != "number":
             raise ValueError("Only a number has a `unit`. Add `type: number`, or remove `unit`.")
+        for key, types in _KEYS_OF_TYPES.items():
+            if getattr(self, key) and self.type not in types:
+                raise ValueError(f"`{key}` is for a {' or '.join(types)}. Add `type: {types[0]}`, or remove `{key}`.")
+        if self.type == "checksum" and (
+            part := self.browser_key or (self.json_path and "json") or (self.regex and "regex")
+        ):
+            raise ValueError(f"A checksum is of the whole response. Remove `{part}`, or point `url` at the file.")
         if self.group is not None:
             self._check_group()
         for condition in self.alert:
@@ -224,7 +275,7 @@ class ValueSpec(DeclaredModel):
                 raise ValueError(f"The field `{name}` is read inside a row, so it can't have `{key}`. Remove it.")
             if not self.rows and field.browser_key:
                 raise ValueError(f"The field `{name}` is read from JSON. Use `json`, not `{field.browser_key}`.")
-            if field.traits.is_collection:
+            if field.traits.is_collection or field.type == "checksum":
                 raise ValueError(f"A field holds one entry, so `{name}` can't be a {field.type}. Remove its `type`.")
             if kind := next((one.kind for one in field.alert if one.traits.is_about_items), None):
                 raise ValueError(f"`{kind}` is about rows. Move it from the field `{name}` to the value's own `alert`.")
@@ -288,7 +339,11 @@ class ValueSpec(DeclaredModel):
     @property
     def reads_response(self) -> bool:
         """Whether it is read from the response's body, and not from the rendered page."""
-        return self.source == "response" or (self.json_path is not None and self.browser_key is None)
+        return (
+            self.source == "response"
+            or self.type == "checksum"
+            or (self.json_path is not None and self.browser_key is None)
+        )
 
 
 def _with_json_paths(given: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,16 @@ To add a type, add it to `ValueType` and `VALUE_TYPES`. mypy then names the two 
 conversion in extract/values.py and the check of posted values in actions/posted_values.py.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-ValueType = Literal["text", "number", "count", "exists", "list"]
+from browserwatch.model.dates import parse_date
+from browserwatch.model.versions import version_order
+
+ValueType = Literal["text", "number", "count", "exists", "list", "date", "version", "checksum"]
 
 BOOLEAN_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -22,7 +26,7 @@ class TypeTraits:
     label: str
     # What a posted snapshot must hold for it, to follow "must be".
     json_form: str
-    # It has a number, which is charted and which conditions such as `below` compare.
+    # It has a number, which is charted and exported.
     is_measurable: bool
     # It only says how many matches there are, or whether there are any, so finding none is no failure.
     is_tally: bool
@@ -42,6 +46,13 @@ def parse_plain_number(typed: str) -> Decimal:
     except ArithmeticError:
         pass
     raise ValueError(f"{typed!r} is not a plain number. Write digits with a dot for decimals, like 1299.5.")
+
+
+def parse_checksum(typed: str) -> str:
+    """Returns a SHA-512 in lower case, or raises ValueError."""
+    if not re.fullmatch(r"[0-9a-fA-F]{128}", typed):
+        raise ValueError("That is not a SHA-512. Write its 128 hexadecimal digits, as `sha512sum` prints them.")
+    return typed.lower()
 
 
 def _check_boolean(typed: str) -> None:
@@ -94,5 +105,32 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
         is_collection=True,
         is_verbatim=True,
         check_equals=str,
+    ),
+    "date": TypeTraits(
+        label="Date",
+        json_form="a date in ISO 8601",
+        is_measurable=True,
+        is_tally=False,
+        is_collection=False,
+        is_verbatim=False,
+        check_equals=parse_date,
+    ),
+    "version": TypeTraits(
+        label="Version",
+        json_form="a version",
+        is_measurable=False,
+        is_tally=False,
+        is_collection=False,
+        is_verbatim=False,
+        check_equals=version_order,
+    ),
+    "checksum": TypeTraits(
+        label="Checksum of the file",
+        json_form="a SHA-512 in hexadecimal",
+        is_measurable=False,
+        is_tally=False,
+        is_collection=False,
+        is_verbatim=False,
+        check_equals=parse_checksum,
     ),
 }

@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
+from browserwatch.model.dates import show_unix_time
 from browserwatch.web.formatting import format_number
 
 Point = tuple[float, float | None]
@@ -27,16 +28,28 @@ class Chart:
     y_ticks: Sequence[tuple[float, str]] = ()
     x_ticks: Sequence[tuple[float, str]] = ()
     markers: Sequence[tuple[float, float, str]] = ()
+    # Set if the numbers are dates, which are shown in this time zone.
+    date_zone: str | None = None
+
+    def date(self, number: float | None) -> str:
+        return "(none)" if number is None else show_unix_time(number, self.date_zone or "UTC")
 
 
-def chart(name: str, key: str, points: list[Point], now: float, timezone: str) -> Chart:
+def chart(name: str, key: str, points: list[Point], now: float, timezone: str, date_zone: str | None = None) -> Chart:
     """Returns a step chart, since a number holds until a check sees another. The line breaks where it was absent."""
     known = [number for _, number in points if number is not None]
     if not known:
         return Chart(name, key, None)
     start, zone = points[0][0], ZoneInfo(timezone)
     span = max(now - start, points[-1][0] - start, 1)
-    y_ticks = _y_ticks(min(known), max(known))
+    y_ticks = sorted({min(known), max(known)}) if date_zone else _y_ticks(min(known), max(known))
+
+    def label(number: float, brief: bool = False) -> str:
+        if not date_zone:
+            return format_number(number, brief=brief)
+        shown = show_unix_time(number, date_zone)
+        return " ".join(shown.split()[:2]) if brief else shown
+
     y_of = _scale(y_ticks[0], y_ticks[-1])
     xs = [*(round((at - start) / span * 100, 2) for at, _ in points), 100]
     steps = [(xs[index], xs[index + 1], number) for index, (_, number) in enumerate(points)]
@@ -52,13 +65,14 @@ def chart(name: str, key: str, points: list[Point], now: float, timezone: str) -
     )
     return Chart(
         *(name, key, points[-1][1], min(known), max(known), line, area),
-        y_ticks=[(y_of(tick), format_number(tick, brief=True)) for tick in y_ticks],
+        y_ticks=[(y_of(tick), label(tick, brief=True)) for tick in y_ticks],
         x_ticks=[(x, datetime.fromtimestamp(start + span * x / 100, zone).strftime(time_format)) for x in (0, 50, 100)],
         markers=[
-            (x, y_of(number), f"{format_number(number)} from {datetime.fromtimestamp(at, zone):%-d %b, %H:%M}")
+            (x, y_of(number), f"{label(number)} from {datetime.fromtimestamp(at, zone):%-d %b, %H:%M}")
             for x, (at, number) in zip(xs, points, strict=False)
             if number is not None
         ],
+        date_zone=date_zone,
     )
 
 

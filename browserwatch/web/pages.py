@@ -90,6 +90,7 @@ async def show_monitor(
 ) -> Response:
     config, now, seconds = actions.service.config, actions.service.clock(), _SPANS[span]
     series = await actions.overview.charts(monitor, monitor_view.values, now - seconds if seconds else 0)
+    date_zones = {name: monitor.timezone for name, spec in monitor.values_and_fields.items() if spec.type == "date"}
     timeline, more = await actions.snapshots.timeline(monitor, before, _PER_PAGE)
     settings = actions.monitors.masked_settings(monitor)
     children = MonitorSearch(monitor.owner, parent=monitor.own_name)
@@ -97,7 +98,10 @@ async def show_monitor(
         request,
         "monitor.html",
         monitor_view=monitor_view,
-        charts=[charts.chart(*name, points, now, config.settings.timezone) for name, points in series.items()],
+        charts=[
+            charts.chart(name, key, points, now, config.settings.timezone, date_zones.get(name))
+            for (name, key), points in series.items()
+        ],
         children=monitor.for_each and await actions.overview.search(user, children, 0, _PER_PAGE, trends=True),
         max_charts=MAX_CHARTS,
         spans=_SPANS,

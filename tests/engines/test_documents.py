@@ -81,7 +81,7 @@ def test_xpath_ignores_a_feeds_default_namespace(watcher):
     ids=["image", "binary", "damaged pdf"],
 )
 def test_other_files_are_unsupported(watcher, engine, page):
-    assert watcher.value(page, engine=engine).reason == "unsupported"
+    assert watcher.value(page, {"type": "number"}, engine=engine).reason == "unsupported"
 
 
 @engines

@@ -13,6 +13,7 @@ from browserwatch.engines.browser.evidence import record_page
 from browserwatch.engines.browser.page import replay, steps
 from browserwatch.engines.browser.page.isolated_world import clock_shifter
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
+from browserwatch.engines.browser.page.own_requests import request_results
 from browserwatch.engines.browser.page.queries import (
     QueryResult,
     frames_of,
@@ -27,7 +28,7 @@ from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
 from browserwatch.engines.browser.page.watching import reason_to_watch
 from browserwatch.engines.browser.survey.hints import with_hint
-from browserwatch.engines.documents import Document, is_html
+from browserwatch.engines.documents import Document, is_html, is_textual
 from browserwatch.engines.evidence import record_document
 from browserwatch.engines.outcomes import outcomes_of, text_of
 from browserwatch.engines.sharing import INTERRUPTED, POSTPONED, Unfinished
@@ -154,6 +155,8 @@ class Rendering:
             readable = await self._scroller.readable(waiting, seen)
             self.outcomes |= self._scroller.failures
             answers = [[found[one.name] for found in seen.answers.values() if one.name in found] for one in readable]
+            for one, own in zip(readable, answers, strict=True):
+                own += await request_results(visit, one)
             plans = [self._plans[one.name] for one in readable]
             outcomes = await outcomes_of(readable, answers, body, plans) if readable else []
             for monitor, outcome in zip(readable, outcomes, strict=True):
@@ -218,17 +221,20 @@ class Rendering:
     async def _shown_document(self) -> Document:
         response = self._visit.tab.traffic.document
         assert response
+        # A checksum is of the bytes as they were sent, which the browser doesn't keep.
+        needs_bytes = any(spec.type == "checksum" for monitor in self._monitors for spec in monitor.values.values())
+        if needs_bytes or not is_textual(response.headers):
+            return await self._download(response.url)
         try:
             # The browser hands text over as UTF-8, whatever it arrived as.
             document = Document(response.url, response.status, response.headers, await response.body(), "utf-8")
         except Error:
             return await self._download(response.url)  # it keeps no copy of a very large one
         kind = response.headers.get("content-type", "").lower()
-        # Full Chromium puts its viewer in a PDF's place, and any browser takes unlabelled text for Latin-1.
-        is_viewer = "pdf" in kind and not document.is_pdf
+        # The browser takes unlabelled text for Latin-1.
         is_misread = not (document.body.isascii() or is_html(response.headers) or "charset" in kind or "json" in kind)
         is_misread |= "\ufffd".encode() in document.body and not is_html(response.headers)  # it lost some bytes
-        return await self._download(response.url) if is_viewer or is_misread else document
+        return await self._download(response.url) if is_misread or document.is_file else document
 
     async def _download(self, url: str) -> Document:
         cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]
@@ -262,7 +268,7 @@ class Rendering:
 
 def _found_nothing(monitor: Monitor, values: Values) -> bool:
     return all(
-        spec.may_be_absent and not spec.reads_response and values[name] in (None, 0, [], {})
+        spec.may_be_absent and not (spec.reads_response or spec.request) and values[name] in (None, 0, [], {})
         for name, spec in monitor.values.items()
     )
 

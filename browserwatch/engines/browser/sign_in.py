@@ -3,6 +3,7 @@
 import asyncio
 from time import monotonic
 
+from browserwatch.engines import deadlines
 from browserwatch.engines.browser.page import steps
 from browserwatch.engines.browser.page.observe import PageQueries
 from browserwatch.engines.browser.page.queries import is_present, presence
@@ -16,7 +17,7 @@ _SITE_TROUBLE = ("network", "tls", "timeout", "blocked")
 async def sign_in(visit: Visit, login: Login) -> str | Failure:
     """Returns the session, or a failure whose reason is `login` if the attempt may have been seen and refused."""
     try:
-        async with asyncio.timeout(visit.deadline - monotonic()):
+        async with deadlines.pausable(asyncio.timeout(visit.deadline - monotonic())):
             await visit.go(login.url)
             await steps.perform(visit, login.steps)
             await _until_signed_in(visit, login.signed_in)

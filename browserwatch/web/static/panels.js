@@ -57,6 +57,7 @@ function valueRow(draft, value, edited) {
       showOperand();
       const needsNumber = alert.selectedOptions[0].hasAttribute("data-needs-number");
       if (needsNumber && type.value === "text" && !hasFields) spec.type = type.value = "number";
+      if (alert.selectedOptions[0].hasAttribute("data-needs-date")) spec.type = type.value = "date";
       spec.alert = [operand.hidden ? alert.value : { [alert.value]: operand.value }];
       if (!operand.hidden && !operand.value) return; // the operand is still to be typed
     }

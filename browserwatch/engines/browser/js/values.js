@@ -6,6 +6,17 @@ function textOf(sight, node, spec) {
   return { text: writer.toString(), struck: writer.skippedStruck };
 }
 
+// Returns the dates that the markup gives for a node, as <time datetime> does, one on each line.
+function markedDates(sight, node, spec) {
+  const marked = "[datetime]:not(ins, del)";
+  if (spec.type !== "date" || spec.regex || spec.json_path || !(node instanceof Element)) return "";
+  const around = node.closest(marked);
+  const isShown = (one) => !sight.isExcluded(one) && (spec.hidden || sight.isVisible(one));
+  const written = (around ? [around] : [...node.querySelectorAll(marked)].filter(isShown)).map((one) => one.getAttribute("datetime"));
+  // A time of day or a month alone needs the text around it.
+  return written.every((one) => /^\s*\d{4}-\d\d-\d\d/.test(one)) ? sight.spend(written.join("\n")) : "";
+}
+
 function attributeOf(element, name) {
   if (name === "value" && element.matches("input:not([type=password]), textarea, select")) return element.value;
   const written = element.getAttribute(name);
@@ -50,11 +61,11 @@ function readValue(sight, spec, scope, most) {
       found.pieces.push(sight.htmlOf(node));
     } else {
       const { text, struck } = textOf(sight, node, spec);
-      found.pieces.push(text);
+      found.pieces.push(markedDates(sight, node, spec) || text);
       found.struck ||= struck;
     }
   }
-  for (let at = nodes[0]; at && spec.type === "number" && !found.lang; at = parentOf(at)) found.lang = own(at, "lang");
+  for (let at = nodes[0]; at && /^(number|date)$/.test(spec.type) && !found.lang; at = parentOf(at)) found.lang = own(at, "lang");
   return found;
 }
 

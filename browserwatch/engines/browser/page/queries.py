@@ -36,7 +36,7 @@ def question(monitor: Monitor, frame: str | None = None) -> PageQuery:
         "values": {
             name: _value_query(spec)
             for name, spec in monitor.values.items()
-            if spec.frame == frame and not spec.reads_response
+            if spec.frame == frame and not (spec.reads_response or spec.request)
         },
         "exclude": [
             part for one in monitor.exclude for part in (_parse_chunk(one) if isinstance(one, HtmlChunk) else [one])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from time import monotonic
+from time import monotonic, time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
@@ -12,11 +12,14 @@ from playwright.async_api import Error
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
+from browserwatch.model.one_time_codes import OneTimeCodes
 from browserwatch.model.steps import Step
 from browserwatch.model.text import counted, one_line
 
 if TYPE_CHECKING:
     from browserwatch.engines.browser.page.visit import Visit
+
+_codes = OneTimeCodes()
 
 
 class _StepError(Exception):
@@ -28,6 +31,8 @@ async def perform(visit: Visit, steps: tuple[Step, ...]) -> None:
     for number, step in enumerate(steps, 1):
         # A request that never ends must leave time for the steps to come.
         await visit.settle(share=1 / (len(steps) - number + 2))
+        if not step.scroll:
+            visit.steps_began.append(monotonic())
         try:
             await _perform_step(visit, step)
         except _StepError as error:
@@ -58,8 +63,19 @@ async def _perform_step(visit: Visit, step: Step) -> None:
         await page.mouse.click(ready["x"], ready["y"])
     elif step.hover:
         await page.mouse.move(ready["x"], ready["y"])
+    elif step.fill and step.fill.totp:
+        await _type_one_time_code(visit, step, step.fill.totp)
     elif step.fill and ready.get("type"):
         await (page.keyboard.insert_text(step.fill.text) if step.fill.text else page.keyboard.press("Delete"))
+
+
+async def _type_one_time_code(visit: Visit, step: Step, secret: str) -> None:
+    code, seconds = _codes.claim(secret, time())
+    if seconds:
+        await visit.pause(seconds)
+        await _wait_for_target(visit, step)  # the page may have drawn the field again
+    # Key by key, for the forms that have a box for each digit.
+    await visit.tab.page.keyboard.type(code, delay=20)
 
 
 async def _wait_for_target(visit: Visit, step: Step) -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from playwright.async_api import Error
 
+from browserwatch.engines import deadlines
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
 from browserwatch.engines.browser.page.recorder import Recorder
@@ -52,6 +53,7 @@ class Visit:
         self.settler = Settler(tab, plan)
         self.recorder = Recorder(tab.traffic, from_the_start=plan.record)
         self.began = monotonic()
+        self.steps_began: list[float] = []
         self.deadline = self.began + monitor.timeout
         # Waiting ends early enough to read the page, picture it and close it.
         self.read_by = self.deadline - min(3.0, monitor.timeout * 0.15)
@@ -102,6 +104,13 @@ class Visit:
         if share == 1 and not seen.activity.parsed:
             raise TimeoutError
         return seen
+
+    async def pause(self, seconds: float) -> None:
+        """Waits for something other than the page. The time doesn't count against `timeout`."""
+        with deadlines.paused():
+            await asyncio.sleep(seconds)
+        self.deadline += seconds
+        self.read_by += seconds
 
     def worth_waiting(self, since: float) -> bool:
         """Returns whether something that has been missing since that time may yet appear."""
