@@ -31,7 +31,8 @@ IN_ORDER = [
 
 def test_versions_are_found_whole_and_put_in_order():
     assert [find_versions(f"Get v{one} now.") for one in IN_ORDER] == [[one] for one in IN_ORDER]
-    assert sorted(IN_ORDER[::-1], key=version_order) == IN_ORDER
+    sorted_as_text = sorted(IN_ORDER)
+    assert sorted(sorted_as_text, key=version_order) == IN_ORDER
 
 
 @pytest.mark.parametrize(
