@@ -11,11 +11,12 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from browserwatch.checks import explain, store
-from browserwatch.checks.decide import decide, first_plan
+from browserwatch.checks.decide import decide, opening_plan
 from browserwatch.checks.edits.follow import EditFollower
 from browserwatch.checks.logins import Logins
 from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.sources.reader import SourceReader
+from browserwatch.checks.revalidations import Revalidations
 from browserwatch.checks.units import baseline_units
 from browserwatch.checks.writer import CheckWriter
 from browserwatch.config.settings import Config
@@ -69,6 +70,7 @@ class Checker:
         self._logins = Logins(database, reader, clock, stores)
         self.sources = SourceReader(database, reader)
         self._load = Batcher[str, PriorState](lambda names: database.read(store.load_prior_states, names))
+        self._revalidations = Revalidations(database, reader, clock)
         self._writer = CheckWriter(database, outage) if stores else None
 
     async def check(
@@ -94,8 +96,13 @@ class Checker:
 
             records, postponed = list[CheckRecord](), list[Monitor]()
             unsettled = [
-                (monitor, known, first_plan(monitor, known, self._clock(), accept), list[Reading]())
-                for monitor, known in zip(group, loaded, strict=True)
+                (
+                    monitor,
+                    known,
+                    opening_plan(monitor, known, self._clock(), accept, may_skip=not failure and known is before),
+                    list[Reading](),
+                )
+                for monitor, known, before in zip(group, loaded, stored, strict=True)
             ]
             while asked := unsettled:
                 unsettled = []
@@ -185,27 +192,31 @@ class Checker:
     async def _take_readings(
         self, config: Config, monitors: list[Monitor], plans: list[Plan], failure: Failure | None
     ) -> list[Reading]:
-        """Returns a reading for each monitor. They share one page load, unless their plans replay different answers."""
+        """Returns a reading for each monitor. Those whose plans load the page in the same way share one load."""
         loads: dict[object, list[int]] = {}
         for index, (monitor, plan) in enumerate(zip(monitors, plans, strict=True)):
             log.debug("%s: reading the page, as %s.", monitor.name, plan.reason)
-            answers = plan.replay and tuple((key, one.digest, one.status) for key, one in plan.replay.answers.items())
-            loads.setdefault(answers, []).append(index)
+            loads.setdefault(_way_of_loading(plan), []).append(index)
 
         readings: dict[int, Reading] = {}
         for indexes in loads.values():
-            shared = [plans[index] for index in indexes]
-            if replay := shared[0].replay:
-                bodies = await self._database.read(blobs.load, {one.digest for one in replay.answers.values()})
-                shared = [replace(plan, replay=replace(replay, bodies=bodies)) for plan in shared]
-            if delay := max(plan.delay for plan in shared):
-                await asyncio.sleep(delay)
-            taken = failure or await self._read(config, [monitors[index] for index in indexes], shared)
+            sharers, shared = [monitors[index] for index in indexes], [plans[index] for index in indexes]
+            taken = failure or await self._load_page(config, sharers, shared)
             for place, index in enumerate(indexes):
                 monitor, plan = monitors[index], plans[index]
                 reading = Reading(monitor.url, failure=taken) if isinstance(taken, Failure) else taken[place]
                 readings[index] = _cleaned(reading, plan, config.secrets_for(monitor))
         return [readings[index] for index in range(len(monitors))]
+
+    async def _load_page(self, config: Config, monitors: list[Monitor], plans: list[Plan]) -> list[Reading] | Failure:
+        if plans[0].revalidate:
+            return [await self._revalidations.take(monitors[0], plans[0])] * len(monitors)
+        if replay := plans[0].replay:
+            bodies = await self._database.read(blobs.load, {one.digest for one in replay.answers.values()})
+            plans = [replace(plan, replay=replace(replay, bodies=bodies)) for plan in plans]
+        if delay := max(plan.delay for plan in plans):
+            await asyncio.sleep(delay)
+        return await self._read(config, monitors, plans)
 
     async def _explained(self, verdict: Verdict, known: PriorState, secrets: Secrets) -> Verdict:
         """Returns the verdict with the JSON fields that differ in its explanation, and with its secrets masked."""
@@ -271,15 +282,27 @@ class Checker:
         return outcome
 
 
+def _way_of_loading(plan: Plan) -> object:
+    """Returns what plans must have in common to share a page load."""
+    if plan.revalidate and plan.recording:
+        return plan.recording.at, tuple(
+            (one.body_template, one.head_template, one.side_fields) for one in plan.recording.inputs
+        )
+    answers = plan.replay and tuple((key, one.digest, one.status) for key, one in plan.replay.answers.items())
+    return answers, plan.clock_shift, plan.withheld
+
+
 def _cleaned(reading: Reading, plan: Plan, secrets: Secrets) -> Reading:
     """Returns the reading as it would be stored, so that it compares equal to a baseline that was made from it."""
-    stored = without_surrogates(secrets.mask_reading(replace(reading, recording=None, bodies={})))
-    return replace(stored, recording=reading.recording, bodies=reading.bodies, plan=plan)
+    stored = without_surrogates(secrets.mask_reading(replace(reading, recording=None, bodies={}, revalidation=None)))
+    return replace(
+        stored, recording=reading.recording, bodies=reading.bodies, revalidation=reading.revalidation, plan=plan
+    )
 
 
 def _without_bodies(record: CheckRecord) -> CheckRecord:
     """Callers may keep the records of thousands of monitors, and need none of what their pages were sent."""
-    reading = replace(record.verdict.reading, recording=None, bodies={}, plan=Plan())
+    reading = replace(record.verdict.reading, recording=None, bodies={}, revalidation=None, plan=Plan())
     return replace(record, verdict=replace(record.verdict, reading=reading, recording=None, edit_log=None, entries=()))
 
 

@@ -10,17 +10,22 @@ from browserwatch.checks.confirm import (
     Comparison,
     compare,
 )
-from browserwatch.checks.explain import explain
+from browserwatch.checks.explain import explain, explain_skipping
 from browserwatch.checks.reading_version import is_outdated, without_outdated_baselines
 from browserwatch.checks.replays import values_to_restart, what_replays_show
+from browserwatch.checks.skipping import eligibility, proof
+from browserwatch.checks.skipping.attempt import Attempt
 from browserwatch.checks.soundness import next_recording
 from browserwatch.checks.trouble import Trouble
+from browserwatch.model.durations import format_duration
+from browserwatch.model.emptiness import is_placeholder
 from browserwatch.model.errors import MISSES, Failure, ReadError
 from browserwatch.model.explanations import Explanation
+from browserwatch.model.intervals import interval
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading
 from browserwatch.model.recordings import Recording, Replay
-from browserwatch.model.state import PriorState, Verdict
+from browserwatch.model.state import PriorState, Skipping, Verdict
 from browserwatch.model.values import Values, same_values
 
 # Failures that a shortcut, or a request that failed, could have caused.
@@ -30,10 +35,31 @@ _MAX_READINGS = 12
 # From this many on, readings count together even if different requests failed in them.
 _MAX_READINGS_KEPT_APART = 4
 _CLOCK_TICK_SECONDS = 1.0
+_WITHOUT_A_BROWSER = "its recorded inputs could be asked for without a browser"
+
+
+def opening_plan(monitor: Monitor, prior: PriorState, now: float, accept: bool, may_skip: bool) -> Plan:
+    """Returns the plan that a check begins with: a rendering, or asking for the recorded inputs without one."""
+    plan = first_plan(monitor, prior, now, accept)
+    if monitor.engine != "browser":
+        return plan
+    is_comparable = may_skip and not accept and not is_outdated(prior.state)
+    if reason := eligibility.reason_to_render(monitor, prior.state, plan.recording if is_comparable else None, now):
+        # Once the wait to try again is over, a stale recording would only cost another miss.
+        is_last = reason[0] == "after_failure" or now < prior.state.skipping.retry_at <= now + interval(monitor)
+        said = reason[1] if reason[0] == "not_skippable" else plan.reason
+        return replace(plan, render_reason=reason[0], reason=said, record=plan.record or is_last)
+    return Plan(
+        baseline=prior.baseline,
+        recording=plan.recording,
+        revalidate=True,
+        shares_since=prior.state.checked_at or now,
+        reason=_WITHOUT_A_BROWSER,
+    )
 
 
 def first_plan(monitor: Monitor, prior: PriorState, now: float, accept: bool = False) -> Plan:
-    """Returns the plan for a check's first reading."""
+    """Returns the plan for the first reading of a page's values."""
     baseline, recording = _standing(monitor, prior)
     plan = Plan(baseline=prior.baseline, recording=recording, picture=not monitor.confirm, record=not monitor.confirm)
     if accept:
@@ -53,15 +79,71 @@ def decide(
 
     With `accept`, the page is taken as it is, however it compares with the baseline's recording.
     """
-    return _Decision(monitor, prior, readings, now, accept).outcome()
+    attempt = None
+    if readings[0].revalidation and prior.recording and prior.baseline:
+        attempt = Attempt(monitor, prior.state.skipping, prior.baseline, prior.recording, readings, now)
+    if attempt and not any(one.plan.is_live for one in readings):
+        outcome = _without_live_reading(monitor, prior, readings, attempt, now)
+    else:
+        outcome = _Decision(monitor, prior, readings, attempt, now, accept).outcome()
+    return _with_rendering_counted(outcome, readings) if isinstance(outcome, Verdict) else outcome
+
+
+def _without_live_reading(
+    monitor: Monitor, prior: PriorState, readings: Sequence[Reading], attempt: Attempt, now: float
+) -> Verdict | Plan:
+    """Returns `unchanged` if the inputs are the same and known to be all that matters, and otherwise a rendering."""
+    plan = first_plan(monitor, prior, now)
+    if reason := attempt.reason_to_render:
+        return replace(plan, record=True, picture=True, reason=reason)
+    if reason := attempt.reason_to_prove:
+        shift = proof.horizon(monitor)
+        reason = f"{reason}, so it was rendered with its clock {format_duration(shift)} ahead"
+        known = prior.state.shortcuts.profile if prior.state.shortcuts else None
+        return replace(
+            plan,
+            profile=known,
+            record=False,
+            picture=False,
+            clock_shift=shift,
+            withheld=attempt.withheld,
+            reason=reason,
+        )
+
+    baseline = prior.baseline or {}
+    compared = {name: Comparison(value, value) for name, value in baseline.items()}
+    seconds = sum(one.seconds for one in readings)
+    try:
+        verdict = verdicts.succeeded(monitor, prior, readings[0], compared, [], seconds, now)
+    except ReadError as error:
+        return verdicts.failed(monitor, prior.state, readings[0], error.failure, seconds, now)
+    state = replace(verdict.state, skipping=attempt.after_skipping())
+    return replace(verdict, state=state, recording=attempt.recording, explanation=explain_skipping(readings))
+
+
+def _with_rendering_counted(verdict: Verdict, readings: Sequence[Reading]) -> Verdict:
+    reason = readings[0].plan.render_reason
+    if plain := readings[0].revalidation:
+        reason = "no" if len(readings) == 1 else "input_differs" if plain.difference else "proof"
+    if reason is None:
+        return verdict
+    counts = verdict.state.renderings | {reason: verdict.state.renderings.get(reason, 0) + 1}
+    return replace(verdict, state=replace(verdict.state, renderings=counts), rendered=reason != "no")
 
 
 class _Decision:
     def __init__(
-        self, monitor: Monitor, prior: PriorState, readings: Sequence[Reading], now: float, accept: bool
+        self,
+        monitor: Monitor,
+        prior: PriorState,
+        readings: Sequence[Reading],
+        attempt: Attempt | None,
+        now: float,
+        accept: bool,
     ) -> None:
         self._monitor, self._readings, self._now, self._accept = monitor, readings, now, accept
-        self._live = [one for one in readings if not one.plan.replay]
+        self._attempt = attempt
+        self._live = [one for one in readings if one.plan.is_live]
         self._replays = [one for one in readings if one.plan.replay]
         self._last = self._live[-1]
         self._recorded = _standing(monitor, prior)[1]
@@ -109,6 +191,10 @@ class _Decision:
         if last.failure:
             return self._failed(last.failure)
 
+        if changed and (attempt := self._attempt) and attempt.would_have_skipped and len(attempt.plain) == 1:
+            reason = "a rendering found a change that its inputs had not shown, so they were asked for once more"
+            return Plan(recording=self._recorded, revalidate=True, reason=reason)
+
         restarted: list[str] = []
         if changed and trouble.recovered and not (self._accept or is_in_doubt):
             if not self._replays:
@@ -139,8 +225,17 @@ class _Decision:
             return 1
         seen_at = self._prior.state.values[name].alternated_at
         alternates = seen_at is not None and self._now - seen_at < _ALTERNATION_REMEMBERED_SECONDS
-        can_alert = self._monitor.can_alert(name)
-        return READINGS_IF_ALTERNATING if alternates and can_alert else READINGS_IN_A_ROW
+        if alternates and self._monitor.can_alert(name):
+            return READINGS_IF_ALTERNATING
+        return 1 if self._is_seen_without_browser(name) else READINGS_IN_A_ROW
+
+    def _is_seen_without_browser(self, name: str) -> bool:
+        """Returns whether the plain request before the only rendering has already shown the value's new reading."""
+        if not self._attempt or len(self._live) > 1 or self._trouble.unsound or self._trouble.new_errors:
+            return False
+        new = self._last.values[name]
+        is_named = not self._monitor.values[name].is_whole_page
+        return is_named and new != self._baseline[name] and not is_placeholder(new) and self._attempt.has_seen(new)
 
     def _plan(self, reason: str, replay: Replay | None = None) -> Plan:
         is_live = replay is None
@@ -165,6 +260,8 @@ class _Decision:
     def _succeeded(self, compared: dict[str, Comparison], restarted: list[str]) -> Verdict:
         monitor, last = self._monitor, self._last
         kept = {name: one for name, one in compared.items() if name not in restarted}
+        if self._attempt and self._attempt.saw_another_variant:
+            kept = {name: replace(one, alternates=True) for name, one in kept.items()}
         try:
             verdict = verdicts.succeeded(monitor, self._prior, last, kept, restarted, self._seconds, self._now)
         except ReadError as error:
@@ -172,21 +269,32 @@ class _Decision:
 
         values, first = verdict.reading.values, self._live[0]
         is_settled = same_values(values, last.values)
-        first_was_wrong = bool(first.failure) or any(one.alternates for one in kept.values())
+        first_was_wrong = bool(first.failure) or any(one.alternates for one in compared.values())
         after = shortcuts.after_check(monitor, self._prior.state, self._live, first_was_wrong, self._now)
         if not is_settled:
             # The answer that the validators name gave other values than the baseline has.
             after = replace(after, profile=replace(after.profile, validators={}))
+        skipping = self._next_skipping(bool(verdict.changed))
+        missed = verdict.state.missed_changes + bool(self._attempt and skipping.has_ended)
         is_stored = verdict.status != "unchanged" or bool(verdict.edited)
         verdict = replace(
             verdict,
-            state=replace(verdict.state, shortcuts=after),
+            state=replace(verdict.state, shortcuts=after, skipping=skipping, missed_changes=missed),
             reading=verdict.reading if is_stored or not any(one.left_out for one in kept.values()) else last,
-            overturned=any(one.alternates and not one.left_out for one in kept.values()),
+            overturned=any(one.alternates and not one.left_out for one in compared.values()),
             recording=self._next_recording(values),
             aged_baseline=None if is_stored or same_values(values, self._baseline) else values,
         )
         return replace(verdict, explanation=self._explained(verdict, compared, restarted))
+
+    def _next_skipping(self, is_changed: bool) -> Skipping:
+        """After a live reading the page must be proven again, as its recording or its baseline may be new."""
+        state = self._prior.state
+        if self._attempt:
+            return self._attempt.after_rendering(is_changed, is_changed and len(self._live) == 1)
+        if state.shortcuts and state.shortcuts.reading_digest != self._monitor.reading_digest:
+            return Skipping()
+        return replace(state.skipping, proven_until=0, skipped=0)
 
     def _next_recording(self, values: Values) -> Recording | None:
         now = self._last.recording

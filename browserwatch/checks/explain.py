@@ -1,6 +1,5 @@
 """Puts into words why a check came out as it did."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,6 +8,7 @@ from typing import Any
 from browserwatch.checks.confirm import Comparison
 from browserwatch.checks.soundness import Pair, pair_inputs
 from browserwatch.checks.trouble import Trouble
+from browserwatch.model import json_fields
 from browserwatch.model.explanations import Explanation, InputNote, ReadingNote
 from browserwatch.model.noise_marks import changed_words
 from browserwatch.model.readings import Reading
@@ -43,6 +43,15 @@ def explain(
     )
 
 
+def explain_skipping(readings: Sequence[Reading]) -> Explanation:
+    """Returns the explanation of a check in which the page's inputs were the same, so that its values were too."""
+    said = "All that the page is sent was as recorded, apart from what varies on every load"
+    proof = ", and a rendering with its clock moved on gave the baseline's values."
+    return Explanation(
+        said + (proof if len(readings) > 1 else ", so it was not rendered."), tuple(map(_reading_note, readings))
+    )
+
+
 def json_to_compare(recorded: Recording | None, verdict: Verdict) -> list[tuple[Input, Input]]:
     """Returns the JSON answers that differ from the baseline's, each after the baseline's."""
     now = verdict.reading.recording
@@ -62,9 +71,7 @@ def with_fields(
     notes = list(explanation.differing)
     for then, now in answers:
         if (note := _body_note(then, now)) in notes and then.digest in bodies and now.digest in bodies:
-            old, new = (
-                json.loads(bodies[one.digest].decode("utf-8-sig", "replace"), strict=False) for one in (then, now)
-            )
+            old, new = (json_fields.parse(bodies[one.digest]) for one in (then, now))
             notes[notes.index(note)] = replace(note, fields=tuple(islice(_differing_fields(old, new), _MAX_FIELDS)))
     return replace(explanation, differing=tuple(notes))
 
@@ -78,6 +85,10 @@ def masked(explanation: Explanation, mask: Callable[[str], str]) -> Explanation:
     return replace(
         explanation,
         conclusion=mask(explanation.conclusion),
+        readings=tuple(
+            replace(one, reason=mask(one.reason), values={name: mask(text) for name, text in one.values.items()})
+            for one in explanation.readings
+        ),
         unsound=notes(explanation.unsound),
         differing=notes(explanation.differing),
         new_errors=tuple(map(mask, explanation.new_errors)),
@@ -95,7 +106,7 @@ def _conclusion(
         return verdict.state.failure.message
     said = []
     if verdict.changed:
-        live = sum(not one.plan.replay for one in readings)
+        live = sum(one.plan.is_live for one in readings)
         confirmed = f", and {live} readings were taken to confirm it" if live > 1 else ""
         said.append(f"{_names(verdict.changed)} differed from the baseline{confirmed}.")
         if trouble.unsound and any(one.plan.replay for one in readings):
@@ -123,6 +134,12 @@ def _changed_words(compared: Mapping[str, Comparison], restarted: Sequence[str])
 
 
 def _reading_note(reading: Reading) -> ReadingNote:
+    if plain := reading.revalidation:
+        difference = plain.difference
+        found = (
+            f"{_named(difference.recorded)} {difference.what}" if difference else f"all {plain.requests} were the same"
+        )
+        return ReadingNote(reading.plan.reason, round(reading.seconds, 2), {"its inputs": found})
     values = {name: _quote(show(value)) for name, value in islice(reading.values.items(), _MAX_VALUES)}
     failure = f"{reading.failure.reason}: {one_line(reading.failure.message, 500)}" if reading.failure else ""
     return ReadingNote(reading.plan.reason, round(reading.seconds, 2), values, failure)
@@ -153,18 +170,13 @@ def _body_note(then: Input, now: Input) -> InputNote:
 
 
 def _differing_fields(old: Any, new: Any) -> Iterator[str]:
-    """Yields the JSONPaths at which two documents differ. It keeps a stack, as a document may be deeply nested."""
-    stack = [("$", old, new)]
-    while stack:
-        path, then, now = stack.pop()
-        if isinstance(then, dict) and isinstance(now, dict):
-            stack += [(f"{path}.{key}"[:300], then.get(key, ...), now.get(key, ...)) for key in reversed(then | now)]
-        elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-            stack += [(f"{path}[{index}]"[:300], then[index], now[index]) for index in reversed(range(len(now)))]
-        elif isinstance(then, list) and isinstance(now, list):
+    for path, then, now in json_fields.differing_fields(old, new):
+        if isinstance(then, list) and isinstance(now, list):
             yield f"{_quote(path)} (its length went from {len(then):,} to {len(now):,})"
-        elif then != now:
-            yield _quote(path) + (" (new)" if then is ... else " (gone)" if now is ... else "")
+        else:
+            yield _quote(path) + (
+                " (new)" if then is json_fields.ABSENT else " (gone)" if now is json_fields.ABSENT else ""
+            )
 
 
 def _named(one: Input) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from browserwatch.model.errors import Failure, Reason
-from browserwatch.model.recordings import NO_ANSWER, BodyKind, Input, Recording
+from browserwatch.model.recordings import NO_ANSWER, UNFINISHED, BodyKind, Input, Recording
 from browserwatch.model.request_keys import RequestKey, without_numbers
 from browserwatch.model.retry_after import with_pause
 from browserwatch.model.statuses import status_name
@@ -77,7 +77,7 @@ class Pair:
     def failure(self, consequence: str) -> Failure:
         now = self.now
         reason: Reason = "network" if now.error else "http_status"
-        reason = "timeout" if now.error in (NO_ANSWER, "never finished its answer") else reason
+        reason = "timeout" if now.error in (NO_ANSWER, UNFINISHED) else reason
         subject = "The address" if now.kind == "page" else f"The page's request for {now.address}"
         failure = Failure(reason, f"{subject} {self.describe()}. {consequence}")
         # Only the watched site can ask for it to be left alone.

@@ -154,6 +154,7 @@ def _as_json(record: CheckRecord) -> str:
                 for alert in verdict.alerts
             ],
             "error": failure and {"reason": failure.reason, "message": failure.message},
+            "rendered": verdict.rendered,
             "seconds": round(verdict.state.seconds, 2),
         }
     )

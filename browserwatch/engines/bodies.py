@@ -1,12 +1,11 @@
 """Tells what kind of thing a body is, and describes it for a recording."""
 
 import hashlib
-import json
 import re
 from dataclasses import replace
 from typing import Any
 
-from browserwatch.model import limits
+from browserwatch.model import json_fields, limits
 from browserwatch.model.recordings import BodyKind, Input, InputKind
 
 _PAGE_START = re.compile(rb"<!doctype html|<html[\s>]", re.IGNORECASE)
@@ -42,11 +41,7 @@ def _kind(headers: dict[str, str], body: bytes, parses: bool) -> BodyKind:
         if not parses:
             return "unknown"
         try:
-            return (
-                "errors"
-                if _has_graphql_errors(json.loads(body.decode("utf-8-sig", "replace"), strict=False))
-                else "json"
-            )
+            return "errors" if _has_graphql_errors(json_fields.parse(body)) else "json"
         except (ValueError, RecursionError):
             return "text"
     if start.startswith(b"<") and _PAGE_START.search(start):

@@ -1,5 +1,6 @@
 """Decides how much of a page to record, and records answers that are read without rendering."""
 
+import time
 from dataclasses import replace
 
 from browserwatch.engines.bodies import with_body
@@ -23,8 +24,8 @@ _SMALL_BYTES = 20_000
 
 def needs_bodies(plan: Plan, outcome: Values | Failure) -> bool:
     """Returns whether the check will ask if the page was broken. A value that is there and as it was needs no proof."""
-    if plan.record or plan.baseline is None:
-        return plan.record
+    if plan.record or plan.clock_shift or plan.baseline is None:
+        return plan.record or bool(plan.clock_shift)
     if isinstance(outcome, Failure) or not same_values(plan.baseline, outcome):
         return True
     return any(is_empty(value) or is_placeholder(value) for value in outcome.values())
@@ -40,9 +41,22 @@ async def record_document(
 ) -> tuple[Recording, dict[str, bytes]]:
     """Returns the recording of a single answer, and the bodies to keep by their digests."""
     summary = document.summary
-    page = Input("page", request_key("GET", monitor.url), monitor.url, status=document.status, headers=document.headers)
+    page = Input(
+        "page",
+        request_key("GET", monitor.url),
+        monitor.url,
+        status=document.status,
+        headers=document.headers,
+        final_url="" if document.url == monitor.url else document.url,
+    )
     recording = Recording(
-        monitor.engine, document.url, summary.title, summary.lang, (page,), reads_like_a_wall=reads_like_a_wall(summary)
+        monitor.engine,
+        document.url,
+        summary.title,
+        summary.lang,
+        (page,),
+        reads_like_a_wall=reads_like_a_wall(summary),
+        at=time.time(),
     )
     if not any(map(needs_bodies, plans, outcomes)):
         return recording, {}

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from browserwatch.engines.browser.pool.capacity import page_limits
+from browserwatch.engines.browser.pool.page_limit import PageLimit
 from browserwatch.engines.engine import Engine
 from browserwatch.model.browser_settings import BrowserSettings
 from browserwatch.model.errors import Failure
@@ -38,8 +39,8 @@ class Reader:
                 await engine().close()
 
     async def warm_up(self, monitors: list[Monitor]) -> None:
-        """Lets the monitors' engines start while the caller is still getting ready."""
-        for name in sorted({monitor.engine for monitor in monitors}):
+        """Lets the monitors' engines start while the caller is still getting ready, if they are sure to be needed."""
+        for name in sorted({monitor.engine for monitor in monitors if monitor.render == "always"}):
             await self._engines[name]().warm_up()
 
     async def read(
@@ -52,18 +53,17 @@ class Reader:
     def browser_restarts(self) -> int:
         return self.browser.pool.restarts if self._has_built("browser") else 0
 
-    def spare_turns(self) -> int:
-        """Returns how many extra pages may open, because that many only wait for a slow server and use no CPU."""
-        stalled = self.browser.pool.stalled() if self._has_built("browser") else 0
-        return min(stalled, self._max_open - self.pages_at_once)
-
     @cached_property
     def browser(self) -> BrowserEngine:
         from browserwatch.engines.browser.engine import BrowserEngine
         from browserwatch.engines.browser.pool.pool import Pool
 
         pool = Pool(self._settings, min(self._max_open, self.pages_at_once * 3 // 2))
-        return BrowserEngine(pool, lambda monitor, url, cookies: self.http.client.fetch(monitor, url, {}, cookies))
+        return BrowserEngine(
+            pool,
+            PageLimit(self.pages_at_once, self._max_open, pool.stalled),
+            lambda monitor, url, cookies: self.http.client.fetch(monitor, url, {}, cookies),
+        )
 
     @cached_property
     def http(self) -> HttpEngine:

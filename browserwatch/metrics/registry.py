@@ -17,11 +17,11 @@ from prometheus_client.samples import Sample
 from browserwatch import __version__
 from browserwatch.model import limits
 from browserwatch.model.conditions import MetCondition
+from browserwatch.model.intervals import interval
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import State, Status
 from browserwatch.model.urls import bare
-from browserwatch.scheduling.due import interval
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +43,9 @@ _PER_MONITOR = {
     "last_failure_timestamp_seconds": "When the latest check failed; absent once one succeeds.",
     "monitor_failing": "1, only from `fail_after` failures in a row until a check succeeds.",
     "checks_total": "Checks by outcome.",
+    "checks_rendered_total": "Checks that rendered the page, by why they had to.",
+    "checks_skipped_total": "Checks that found the page's inputs the same, and so did not render it.",
+    "skipping_missed_changes_total": "Changes that a rendering found and the page's inputs didn't show.",
     "monitor_info": "A monitor's title, address and labels.",
 }
 # These say how a page is now, which nobody knows while checks can't be stored. Times and counts stay true.
@@ -160,6 +163,14 @@ class Metrics:
         yield "last_success_timestamp_seconds", {}, state.succeeded_at or 0
         for status in _STATUSES:
             yield "checks_total", {"status": status}, state.checks.get(status, 0)
+        if monitor.engine == "browser":
+            yield "checks_skipped_total", {}, state.renderings.get("no", 0)
+            yield "skipping_missed_changes_total", {}, state.missed_changes
+            yield from (
+                ("checks_rendered_total", {"reason": str(why)}, count)
+                for why, count in state.renderings.items()
+                if why != "no"
+            )
         if state.status:
             yield "check_success", {}, state.failure is None
             yield "last_check_duration_seconds", {}, round(state.seconds, 3)

@@ -244,6 +244,11 @@ class Monitor(DeclaredModel):
     ] = Field(default_factory=lambda: {"text": ValueSpec()}, min_length=1)
 
     confirm: Annotated[bool, InfoKey("false: a change is believed without a second reading.")] = True
+    render: Annotated[
+        Literal["auto", "always"],
+        AnyCase,
+        InfoKey("`always`: render the page on every check, even if all that it is sent is the same as before."),
+    ] = "auto"
     fail_after: Annotated[int, InfoKey("How many checks in a row must fail before an alert. Default 3.")] = Field(
         default=3, ge=1
     )

@@ -1,12 +1,17 @@
 """The plan that an engine is given for a page, and the reading that it returns."""
 
+import math
 from dataclasses import dataclass, field
+from typing import Literal
 
 from browserwatch.model.errors import Failure
-from browserwatch.model.recordings import Recording, Replay
+from browserwatch.model.recordings import Recording, Replay, Revalidation
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.units import Units
 from browserwatch.model.values import Values
+
+# Why a check rendered its page. `no` stands for one that didn't.
+RenderReason = Literal["no", "no_baseline", "always", "input_differs", "proof", "not_skippable", "after_failure"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +42,28 @@ class Plan:
     # Keep every input's body, since this reading may become the baseline's recording.
     record: bool = False
     replay: Replay | None = None
+    # Ask for the recording's inputs without a browser, in place of rendering.
+    revalidate: bool = False
+    # Another check's request for a file may stand in for this one's, if it began after this time.
+    shares_since: float = math.inf
+    # Addresses, with `*` for any text, whose requests are made to fail.
+    withheld: tuple[str, ...] = ()
     # The values are those of settings that have been edited, so one that is missing is hardly waited for.
     may_be_gone: bool = False
     # Why the reading is taken, for the log and the check's explanation, and how long to wait before it.
     reason: str = ""
+    # On a check's first plan, what the metrics count if the page is rendered.
+    render_reason: RenderReason | None = None
     delay: float = 0
     # The baseline's units by value name. Numbers come back in them, each as a Quantity that names its unit.
     units: dict[str, Units] = field(default_factory=dict)
     # What to cover in a picture.
     secrets: Secrets = field(default_factory=Secrets, compare=False, repr=False)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it asks for the page as a visitor would see it now."""
+        return not (self.replay or self.revalidate or self.clock_shift)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +84,7 @@ class Reading:
     has_non_ascii_body: bool = False
     picture: bytes | None = None
     session: str | None = None
+    revalidation: Revalidation | None = None
     # The plan that it was asked for. It may have shared a more careful page load.
     plan: Plan = Plan()
 

@@ -12,7 +12,35 @@ InputKind = Literal["page", "frame", "script", "stylesheet", "data", "stream", "
 # What a body is, whatever its Content-Type says. `errors` is GraphQL's, `html` a fragment and `scalar` a JSON scalar.
 BodyKind = Literal["unknown", "empty", "json", "errors", "scalar", "page", "html", "text", "binary"]
 
-NO_ANSWER = "got no answer"
+NO_ANSWER, UNFINISHED = "got no answer", "never finished its answer"
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A place in a recorded text that holds another token, or the present time, on every load."""
+
+    kind: Literal["token", "time"]
+    start: int
+    # What the recording has there, with each byte as one character.
+    text: str
+    # Whether it has had the same length on every load.
+    is_fixed: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    """A recorded text as its gaps, and a digest of all that lies between them."""
+
+    gaps: tuple[Gap, ...]
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class SideFields:
+    """The fields of another site's JSON answer that vary, and a digest of the rest. `$` is all of any answer."""
+
+    paths: tuple[str, ...]
+    digest: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +56,17 @@ class Input:
     in_frame: bool = False
     # Made again after the same request had ended, as a poll or a retry is.
     is_repeat: bool = False
+    # Made once a monitor's steps had begun.
+    after_steps: bool = False
+    # Without the monitor's own credentials. Each byte of the body is one character.
+    request_headers: dict[str, str] = field(default_factory=dict)
+    request_body: str = ""
+    # When it began and ended, in seconds since the recording did.
+    began: float = 0
+    ended: float = 0
 
+    # Where redirects led, if there were any.
+    final_url: str = ""
     # 0 if no answer came.
     status: int = 0
     headers: dict[str, str] = field(default_factory=dict)
@@ -42,6 +80,16 @@ class Input:
     digest: str = ""
     # It has failed ever since the monitor's first reading, so that reading may lack what it brings.
     failed_from_the_start: bool = False
+
+    # What has been seen to vary while the values stayed the same: in the request, and in its answer's headers and body.
+    request_gaps: tuple[Gap, ...] = ()
+    head_template: Template | None = None
+    body_template: Template | None = None
+    side_fields: SideFields | None = None
+
+    @property
+    def is_media(self) -> bool:
+        return self.kind in ("image", "font")
 
     @property
     def has_failed(self) -> bool:
@@ -92,6 +140,10 @@ class Recording:
     outline: Outline | None = None
     # Whether it is short and worded like a bot wall. That only ever names what comparing has found.
     reads_like_a_wall: bool = False
+    # When it began, by the machine's clock.
+    at: float = 0
+    # Why it doesn't hold all that the page depends on, if it doesn't.
+    why_incomplete: str = ""
 
     @property
     def page(self) -> Input | None:
@@ -113,3 +165,28 @@ class Replay:
     live: tuple[RequestKey, ...]
     # The answers' bodies, by digest.
     bodies: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """An input whose answer, asked for without a browser, was not as recorded."""
+
+    recorded: Input
+    # In words that follow "the request".
+    what: str
+    # The two bodies, if that is where they differ, and when the new one came.
+    old_body: bytes = b""
+    new_body: bytes = b""
+    at: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Revalidation:
+    """What came of asking for a recording's inputs again without a browser."""
+
+    # How many were asked for.
+    requests: int
+    # The first difference that could not be excused.
+    difference: Difference | None = None
+    # The recording with places that were newly seen to vary. A rendering has yet to show that the values ignore them.
+    widened: Recording | None = None

@@ -8,7 +8,7 @@ from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import ConditionState
 from browserwatch.model.errors import Failure
 from browserwatch.model.explanations import Explanation
-from browserwatch.model.readings import LoadProfile, Reading
+from browserwatch.model.readings import LoadProfile, Reading, RenderReason
 from browserwatch.model.recordings import Recording
 from browserwatch.model.renames import Rename
 from browserwatch.model.units import Units
@@ -48,11 +48,32 @@ class Shortcuts:
 
 
 @dataclass(frozen=True, slots=True)
+class Skipping:
+    """Whether a monitor's page may go unrendered while its inputs stay the same, and how that has gone."""
+
+    # Until when a rendering has shown the recording's inputs to give the baseline's values.
+    proven_until: float = 0
+    # The checks that were skipped since then.
+    skipped: int = 0
+    # The tries in a row that ended in a rendering all the same, the time of the next, and why the last one failed.
+    misses: int = 0
+    retry_at: float = 0
+    reason: str = ""
+    # A rendering once found a change that the inputs didn't show.
+    has_ended: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class State:
     values: dict[str, ValueState] = field(default_factory=dict)
     # Oldest first.
     renames: tuple[Rename, ...] = ()
     shortcuts: Shortcuts | None = None
+    skipping: Skipping = Skipping()
+    # How often skipping has ended because a rendering found a change that the inputs didn't show.
+    missed_changes: int = 0
+    # A browser monitor's checks, by why they rendered its page.
+    renderings: dict[RenderReason, int] = field(default_factory=dict)
     # The monitor's `reading_digest` when its `EditLog` was written.
     settings_digest: str = ""
 
@@ -135,6 +156,8 @@ class Verdict:
     alerts: tuple[Alert, ...] = ()
     # Whether an earlier reading in this check differed, and a later one did not.
     overturned: bool = False
+    # Whether a browser rendered the page.
+    rendered: bool = False
     explanation: Explanation = field(default_factory=Explanation)
     # What replaces the baseline's recording, if anything does. The bodies are the reading's.
     recording: Recording | None = None

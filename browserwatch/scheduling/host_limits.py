@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import math
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from time import monotonic
 
@@ -19,6 +19,8 @@ from browserwatch.scheduling.slots import Slots
 log = logging.getLogger(__name__)
 
 MAX_FETCHES = 128
+# Most checks of a browser monitor only ask for its inputs. The engine itself limits those that go on to render.
+_CHECKS_WITHOUT_A_PAGE = 64
 MAX_PER_HOST = {"browser": 8, "http": 24}
 
 
@@ -66,11 +68,11 @@ class HostLimits:
         return max(0.0, backoff.until - monotonic()) if backoff else 0.0
 
 
-def for_local_checks(pages: int, spare: Callable[[], int], per_host: int | None) -> HostLimits:
+def for_local_checks(pages: int, per_host: int | None) -> HostLimits:
     """Returns limits for a process that renders `pages` at once. By default, one host never gets them all."""
     pages_per_host = per_host or max(1, min(MAX_PER_HOST["browser"], pages * 3 // 4))
     fetches = Slots(MAX_FETCHES, per_host or MAX_PER_HOST["http"])
-    return HostLimits({"browser": Slots(pages, pages_per_host, spare), "http": fetches})
+    return HostLimits({"browser": Slots(pages + _CHECKS_WITHOUT_A_PAGE, pages_per_host), "http": fetches})
 
 
 def _backoff_failure(wait: float) -> Failure:
@@ -86,4 +88,4 @@ def _format_wait(seconds: float) -> str:
 
 def for_reader(reader: Reader, settings: BrowserSettings) -> HostLimits:
     """Returns the limits for checks that this process does itself."""
-    return for_local_checks(reader.pages_at_once, reader.spare_turns, settings.per_host)
+    return for_local_checks(reader.pages_at_once, settings.per_host)

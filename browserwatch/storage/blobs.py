@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from peewee import Database, chunked
 
@@ -11,12 +12,13 @@ _PER_QUERY = 500
 
 
 def load(db: Database, digests: Collection[str]) -> dict[str, bytes]:
-    """Returns the bodies that are stored, by digest."""
-    return {
-        digest: zlib.decompress(data)
-        for chunk in chunked(digests, _PER_QUERY)
-        for digest, data in db.execute(BlobRow.select(BlobRow.digest, BlobRow.data).where(BlobRow.digest.in_(chunk)))
-    }
+    """Returns the bodies that are stored, by digest. One that is damaged is left out."""
+    bodies = {}
+    for chunk in chunked(digests, _PER_QUERY):
+        for digest, data in db.execute(BlobRow.select(BlobRow.digest, BlobRow.data).where(BlobRow.digest.in_(chunk))):
+            with suppress(zlib.error):
+                bodies[digest] = zlib.decompress(data)
+    return bodies
 
 
 def set_uses(db: Database, monitor: str, digests: set[str], bodies: Mapping[str, bytes]) -> None:

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from browserwatch.model.durations import parse_duration
+from browserwatch.model.intervals import interval
 from browserwatch.model.monitor import Monitor
-from browserwatch.scheduling.due import first_due, interval, next_due
+from browserwatch.scheduling.due import first_due, next_due
 
 
 def monitor(url="http://a.example/", **keys):

@@ -17,7 +17,7 @@ class Harness:
 
     def __init__(self):
         self.clock, self.checked, self.lags, self.error, self.outage = Clock(), [], [], None, Outage()
-        host_limits = for_local_checks(1000, lambda: 0, 1000)
+        host_limits = for_local_checks(1000, 1000)
         self.scheduler = Scheduler(
             host_limits, self.check, lambda _, lag: self.lags.append(lag), self.outage, self.clock
         )

@@ -8,6 +8,7 @@ from typing import TypeVar
 from browserwatch.engines.browser.page.queries import frames_of
 from browserwatch.engines.browser.page.tab import Tab
 from browserwatch.engines.browser.page.visit import Visit
+from browserwatch.engines.browser.pool.page_limit import PageLimit
 from browserwatch.engines.browser.pool.pool import Pool
 from browserwatch.engines.browser.rendering import Fetch, Rendering
 from browserwatch.engines.browser.sign_in import sign_in
@@ -20,9 +21,9 @@ T = TypeVar("T")
 
 
 class BrowserEngine:
-    def __init__(self, pool: Pool, download: Fetch) -> None:
+    def __init__(self, pool: Pool, page_limit: PageLimit, download: Fetch) -> None:
         """`download` fetches a file that the browser won't show, such as a PDF."""
-        self.pool, self._download = pool, download
+        self.pool, self._page_limit, self._download = pool, page_limit, download
         # Awaited before a `browser` failure is returned. A worker raises from it if its own Chromium is to blame.
         self.on_browser_failure: Callable[[], Awaitable[None]] | None = None
 
@@ -70,7 +71,8 @@ class BrowserEngine:
             tab.begin(monitor.url, any(map(frames_of, monitors)))
             return act(Visit(tab, monitor, plan))
 
-        outcome = await self.pool.visit(monitor, plan, fresh, in_tab)
+        async with self._page_limit.page():
+            outcome = await self.pool.visit(monitor, plan, fresh, in_tab)
         if isinstance(outcome, Failure) and outcome.reason == "browser" and self.on_browser_failure:
             await self.on_browser_failure()
         return outcome

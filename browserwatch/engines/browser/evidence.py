@@ -26,6 +26,8 @@ async def record_page(
         errors=tuple(visit.tab.traffic.errors),
         busy=tuple(summary.busy),
         reads_like_a_wall=reads_like_a_wall(summary),
+        at=visit.tab.traffic.began_at,
+        why_incomplete=visit.recorder.why_incomplete(),
     )
     if seen and any(map(needs_bodies, plans, outcomes)):
         if any(needs_outline(plan, recording) for plan in plans):

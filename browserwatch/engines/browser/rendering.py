@@ -27,6 +27,7 @@ from browserwatch.engines.browser.page.slow_queries import SlowQuery, watch_quer
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
 from browserwatch.engines.browser.page.watching import reason_to_watch
+from browserwatch.engines.browser.page.withholding import withhold
 from browserwatch.engines.browser.survey.hints import with_hint
 from browserwatch.engines.documents import Document, is_html, is_textual
 from browserwatch.engines.evidence import record_document
@@ -108,9 +109,10 @@ class Rendering:
 
     async def _recording(self) -> tuple[Recording, dict[str, bytes]]:
         plans, outcomes = list(self._plans.values()), [self.outcomes[name] for name in self._plans]
-        if self._document:
+        if self._document and not self._visit.monitor.steps:
             return await record_document(self._visit.monitor, self._document, plans, outcomes)
-        return await record_page(self._visit, plans, outcomes)
+        recording, bodies = await record_page(self._visit, plans, outcomes)
+        return replace(recording, why_incomplete="its steps lead to a file") if self._document else recording, bodies
 
     async def _reading(self, shared: Reading, monitor: Monitor, plan: Plan) -> Reading:
         visit, outcome = self._visit, self.outcomes[monitor.name]
@@ -134,6 +136,8 @@ class Rendering:
         )
         if visit.plan.clock_shift:
             await visit.tab.context.add_init_script(clock_shifter(visit.plan.clock_shift))
+        if visit.plan.withheld:
+            await withhold(visit.tab, visit.plan.withheld)
         if visit.plan.replay:
             await replay.install(visit.tab.context, visit.plan.replay)
         try:

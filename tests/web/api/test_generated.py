@@ -30,7 +30,7 @@ JSON = st.recursive(
 
 
 class NoReader:
-    pages_at_once, spare_turns, browser_restarts = 4, 0, 0
+    pages_at_once, browser_restarts = 4, 0
 
     async def read(self, *_):
         return Failure("browser", "There is no browser in this test.")

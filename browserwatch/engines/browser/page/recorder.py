@@ -1,28 +1,40 @@
 """Turns a visit's traffic into the inputs of a recording, and fetches their bodies from the browser."""
 
 import asyncio
+import re
 from contextlib import suppress
+from dataclasses import replace
 from time import monotonic
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Request
 
 from browserwatch.engines.bodies import kind_from_headers, with_body
 from browserwatch.engines.browser.page.traffic import TrackedRequest, Traffic
 from browserwatch.engines.sandbox.threads import run_for_recording
 from browserwatch.model import limits
-from browserwatch.model.recordings import NO_ANSWER, Input
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.recordings import NO_ANSWER, UNFINISHED, Input
 
 # A request that is younger than this when the page is read was simply under way, as a poll always is.
 _OVERDUE_SECONDS = 2.0
 _FETCHES_AT_ONCE = 4
 _MAX_REPEATS = 3
 _THREADED_BYTES = 100_000
+_SET_BY_CLIENT = re.compile(r":.*|host|content-length|accept-encoding|connection|cache-control|pragma|if-.*|proxy-.*")
+_MEDIA_HEADERS = (
+    "content-type",
+    "content-length",
+    "etag",
+    "last-modified",
+    "cache-control",
+    "access-control-allow-origin",
+)
 
 
 class Recorder:
-    def __init__(self, traffic: Traffic, from_the_start: bool) -> None:
+    def __init__(self, traffic: Traffic, monitor: Monitor, from_the_start: bool) -> None:
         """With `from_the_start`, each body is fetched as it arrives, before a navigation can discard it."""
-        self._traffic = traffic
+        self._traffic, self._monitor = traffic, monitor
         self._fetches: dict[TrackedRequest, asyncio.Task[None]] = {}
         self._fetching = asyncio.Semaphore(_FETCHES_AT_ONCE)
         self._with_bodies: dict[TrackedRequest, Input] = {}
@@ -46,9 +58,9 @@ class Recorder:
                 continue
             is_open = request.ended is None and not (request.kind == "stream" and request.status)
             if not is_open:
-                inputs.append(self._with_bodies.get(request) or _input(request, request.error))
+                inputs.append(self._with_bodies.get(request) or self._input(request, request.error))
             elif (now - request.began > _OVERDUE_SECONDS or request.is_essential) and not request.is_repeat:
-                inputs.append(_input(request, "never finished its answer" if request.status else NO_ANSWER))
+                inputs.append(self._input(request, UNFINISHED if request.status else NO_ANSWER))
         return tuple(inputs)
 
     def close(self) -> None:
@@ -57,9 +69,13 @@ class Recorder:
             fetch.cancel()
 
     def _start_fetching(self, request: TrackedRequest) -> None:
-        has_body = request.kind not in ("image", "font", "stream") and request.has_content
+        has_body = request.kind not in ("image", "font", "stream")
         is_wanted = has_body and request.rounds <= (_MAX_REPEATS if request.is_repeat else limits.RECORDED_INPUTS)
-        if is_wanted and request not in self._fetches and not _input(request).has_failed:
+        if (
+            is_wanted
+            and request not in self._fetches
+            and (request.status < 400 or (request.kind, request.status) == ("data", 404))
+        ):
             self._fetches[request] = asyncio.create_task(self._fetch(request))
 
     async def _fetch(self, request: TrackedRequest) -> None:
@@ -70,27 +86,73 @@ class Recorder:
             if declared.isdecimal() and len(declared) < 20 and int(declared) > limits.RECORDED_BODY_BYTES:
                 return
             with suppress(Error):  # the browser has let go of it, or the tab has closed
+                bare = self._input(request)
+                if request.kind in ("page", "frame", "data") and request.request:
+                    # Only these have the cookies, and the other headers that the browser adds or hides.
+                    sent, got = await asyncio.gather(request.request.all_headers(), request.response.all_headers())
+                    bare = replace(bare, request_headers=self._to_repeat(sent), headers=got)
+                self._with_bodies[request] = bare
+                if not request.has_content:
+                    return
                 body = await request.response.body()
                 self._room -= len(body)
-                bare = _input(request)
                 small = len(body) < _THREADED_BYTES
                 examined = with_body(bare, body) if small else await run_for_recording(with_body, bare, body)
                 self._with_bodies[request] = examined
                 if examined.digest:
                     self.bodies[examined.digest] = body
 
+    def _input(self, tracked: TrackedRequest, error: str = "") -> Input:
+        request, is_media = tracked.request, tracked.kind in ("image", "font")
+        sent = request.headers if request else {}
+        final_url = tracked.response.url if tracked.response else tracked.url
+        return Input(
+            tracked.kind,
+            tracked.keys,
+            tracked.url[: limits.RECORDED_URL_CHARACTERS],
+            tracked.method,
+            tracked.is_own_site,
+            tracked.in_frame,
+            tracked.is_repeat,
+            tracked.after_steps,
+            _only(sent, ("referer",)) if is_media else self._to_repeat(sent),
+            _body_of(request)[: limits.RECORDED_REQUEST_BYTES].decode("latin-1"),
+            round(tracked.began - self._traffic.began, 3),
+            round((tracked.ended or tracked.began) - self._traffic.began, 3),
+            "" if final_url == tracked.url else final_url[: limits.RECORDED_URL_CHARACTERS],
+            tracked.status,
+            _only(tracked.headers, _MEDIA_HEADERS) if is_media else tracked.headers,
+            error,
+            kind_from_headers(tracked.kind, tracked.status, tracked.headers),
+        )
 
-def _input(request: TrackedRequest, error: str = "") -> Input:
-    return Input(
-        request.kind,
-        request.keys,
-        request.url[: limits.RECORDED_URL_CHARACTERS],
-        request.method,
-        request.is_own_site,
-        request.in_frame,
-        request.is_repeat,
-        request.status,
-        request.headers,
-        error,
-        kind_from_headers(request.kind, request.status, request.headers),
-    )
+    def _to_repeat(self, sent: dict[str, str]) -> dict[str, str]:
+        """Returns a request's headers without the monitor's credentials, or those that the HTTP client sets itself."""
+        own = {name.lower() for name in self._monitor.own_headers}
+        headers = {
+            name: value for name, value in sent.items() if name not in own and not _SET_BY_CLIENT.fullmatch(name)
+        }
+        cookies = [
+            one
+            for one in headers.pop("cookie", "").split("; ")
+            if one and one.partition("=")[0] not in self._monitor.cookies
+        ]
+        return headers | ({"cookie": "; ".join(cookies)} if cookies else {})
+
+    def why_incomplete(self) -> str:
+        """Returns why the inputs are not all that the page depends on, if they are not."""
+        if self._traffic.has_workers:
+            return "it runs a worker, whose clock can't be moved on"
+        is_cut = any(
+            len(one.url) > limits.RECORDED_URL_CHARACTERS or len(_body_of(one.request)) > limits.RECORDED_REQUEST_BYTES
+            for one in self._traffic.recorded
+        )
+        return "it makes more or larger requests than are recorded" if is_cut or self._traffic.is_overfull else ""
+
+
+def _body_of(request: Request | None) -> bytes:
+    return (request.post_data_buffer if request else None) or b""
+
+
+def _only(headers: dict[str, str], names: tuple[str, ...]) -> dict[str, str]:
+    return {name: headers[name] for name in names if name in headers}

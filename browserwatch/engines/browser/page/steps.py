@@ -33,6 +33,7 @@ async def perform(visit: Visit, steps: tuple[Step, ...]) -> None:
         await visit.settle(share=1 / (len(steps) - number + 2))
         if not step.scroll:
             visit.steps_began.append(monotonic())
+        visit.tab.traffic.has_acted = True
         try:
             await _perform_step(visit, step)
         except _StepError as error:

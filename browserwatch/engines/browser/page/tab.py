@@ -107,6 +107,7 @@ class Tab:
         self.context.on("requestfinished", lambda request: self.traffic.on_finished(request))
         self.context.on("requestfailed", lambda request: self.traffic.on_failed(request))
         page.on("websocket", lambda socket: self.traffic.on_socket(socket))
+        page.on("worker", lambda _: self.traffic.on_worker())
         page.on("pageerror", lambda error: self.traffic.on_error(error))
         page.on("framedetached", lambda frame: self.traffic.on_detached(frame))
         page.on("framenavigated", self._on_navigated)

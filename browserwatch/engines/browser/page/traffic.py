@@ -50,6 +50,9 @@ class TrackedRequest:
     is_expected: bool = False
     # It is waited for until near the deadline.
     is_essential: bool = False
+    after_steps: bool = False
+    # The first of its requests. A socket has none.
+    request: Request | None = None
 
     response: Response | None = None
     status: int = 0
@@ -102,6 +105,10 @@ class Traffic:
         self._recorded_kinds = Counter[bool]()
         self.on_complete: Callable[[TrackedRequest], None] = lambda request: None
         self.errors: dict[str, None] = {}
+        self.began, self.began_at = time.monotonic(), time.time()
+        # Set once the visit has acted on the page.
+        self.has_acted = False
+        self.is_overfull = self.has_workers = False
         self.document: Response | None = None
         self.document_error: str | None = None
         # When the page last asked for data, got a new kind of answer that it needs, and arrived somewhere new.
@@ -137,6 +144,7 @@ class Traffic:
             frame = _frame_of(request)
             kind = "page" if kind == "frame" and frame == self._main_frame else kind
             self.open[request] = self._track(kind, key_of(request), request.url, request.method, frame)
+            self.open[request].request = request
 
     def on_response(self, response: Response) -> None:
         if (tracked := self.open.get(response.request)) is None:
@@ -197,6 +205,9 @@ class Traffic:
         """Chromium reports no end for the requests of a document that is gone."""
         self._abandon([request for request in self.open if _frame_of(request) == frame])
 
+    def on_worker(self) -> None:
+        self.has_workers = True
+
     def on_error(self, error: Error) -> None:
         """Notes an uncaught error, unless it comes from a frame in which no value lies."""
         message, stack = one_line(f"{error.name or 'Error'}: {error.message}", 200), (error.stack or "")[:5000]
@@ -224,6 +235,7 @@ class Traffic:
         )
         tracked.rounds, tracked.is_repeat = self._rounds[tracked.key], tracked.key in self._ended_keys
         self._rounds[tracked.key] += 1
+        tracked.after_steps = self.has_acted
         # Once an endpoint has answered, a request to it that the baseline didn't make is likely a long poll.
         is_first_of_endpoint = keys.endpoint in self._expected_endpoints and keys.endpoint not in self._ended_endpoints
         is_known = keys.without_numbers in self._expected_patterns or is_first_of_endpoint
@@ -234,6 +246,8 @@ class Traffic:
         if self._recorded_kinds[is_media] < limits.RECORDED_INPUTS or kind == "page":
             self._recorded_kinds[is_media] += 1
             self.recorded.append(tracked)
+        else:
+            self.is_overfull = True
         return tracked
 
     def _end(self, request: Request) -> None:

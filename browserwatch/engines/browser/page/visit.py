@@ -51,7 +51,7 @@ class Visit:
     def __init__(self, tab: Tab, monitor: Monitor, plan: Plan) -> None:
         self.tab, self.monitor, self.plan = tab, monitor, plan
         self.settler = Settler(tab, plan)
-        self.recorder = Recorder(tab.traffic, from_the_start=plan.record)
+        self.recorder = Recorder(tab.traffic, monitor, from_the_start=plan.record)
         self.began = monotonic()
         self.steps_began: list[float] = []
         self.deadline = self.began + monitor.timeout
