@@ -15,8 +15,8 @@ from browserwatch.checks.decide import decide, opening_plan
 from browserwatch.checks.edits.follow import EditFollower
 from browserwatch.checks.logins import Logins
 from browserwatch.checks.renames import follow_renames
-from browserwatch.checks.sources.reader import SourceReader
 from browserwatch.checks.revalidations import Revalidations
+from browserwatch.checks.sources.reader import SourceReader
 from browserwatch.checks.units import baseline_units
 from browserwatch.checks.writer import CheckWriter
 from browserwatch.config.settings import Config
@@ -221,10 +221,11 @@ class Checker:
     async def _explained(self, verdict: Verdict, known: PriorState, secrets: Secrets) -> Verdict:
         """Returns the verdict with the JSON fields that differ in its explanation, and with its secrets masked."""
         explanation = verdict.explanation
-        if answers := explain.json_to_compare(known.recording, verdict):
-            bodies = await self._database.read(blobs.load, {then.digest for then, _ in answers})
+        then, now = known.recording, verdict.reading.recording
+        if then and now and (answers := explain.bodies_to_compare(then, verdict)):
+            bodies = await self._database.read(blobs.load, {old.digest for old, _ in answers})
             explanation = await run_for_recording(
-                explain.with_fields, explanation, answers, bodies | verdict.reading.bodies
+                explain.with_details, explanation, answers, bodies | verdict.reading.bodies, (then.at, now.at)
             )
         verdict = replace(verdict, explanation=explain.masked(explanation, secrets.mask))
         if verdict.status != "failed" or verdict.state.failure is None:

@@ -70,7 +70,7 @@ def compare(name: str, spec: ValueSpec, baseline: Value, readings: Sequence[Read
         if alternates or sorted(lines(old)) == sorted(lines(new)):
             needed = READINGS_IF_ALTERNATING
     if in_a_row < needed:
-        reason = f"`{name}` has differed from the baseline in {in_a_row} of the {needed} readings that it takes"
+        reason = f"`{name}` differed from the baseline, and a change must be seen {needed} times in a row"
         return Comparison(old, new, reason, spec.is_whole_page and _has_clock(old, new), alternates)
     if needed > 1 and in_a_row == needed and has_collapsed(series[-2], new, spec.type == "count"):
         return Comparison(old, new, f"`{name}` has just gone blank, after another new value")

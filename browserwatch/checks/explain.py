@@ -8,6 +8,7 @@ from typing import Any
 from browserwatch.checks.confirm import Comparison
 from browserwatch.checks.soundness import Pair, pair_inputs
 from browserwatch.checks.trouble import Trouble
+from browserwatch.engines.revalidation import templates
 from browserwatch.model import json_fields
 from browserwatch.model.explanations import Explanation, InputNote, ReadingNote
 from browserwatch.model.noise_marks import changed_words
@@ -15,7 +16,8 @@ from browserwatch.model.readings import Reading
 from browserwatch.model.recordings import Input, Recording
 from browserwatch.model.state import Verdict
 from browserwatch.model.text import one_line
-from browserwatch.model.values import show
+from browserwatch.model.urls import bare
+from browserwatch.model.values import Value, lines, show
 
 _MAX_NOTES, _MAX_FIELDS, _MAX_VALUES = 30, 20, 20
 _MAX_QUOTE = 160
@@ -52,43 +54,52 @@ def explain_skipping(readings: Sequence[Reading]) -> Explanation:
     )
 
 
-def json_to_compare(recorded: Recording | None, verdict: Verdict) -> list[tuple[Input, Input]]:
-    """Returns the JSON answers that differ from the baseline's, each after the baseline's."""
+def bodies_to_compare(recorded: Recording | None, verdict: Verdict) -> list[tuple[Input, Input]]:
+    """Returns the documents and data that differ from the baseline's, each after the baseline's."""
     now = verdict.reading.recording
     if not (recorded and now and verdict.explanation.differing):
         return []
     return [
         (pair.then, pair.now)
         for pair in pair_inputs(recorded, now)
-        if pair.then and _has_other_body(pair) and pair.then.body_kind == pair.now.body_kind == "json"
+        if pair.then and _has_other_body(pair) and pair.now.kind in ("page", "data")
     ][:_MAX_NOTES]
 
 
-def with_fields(
-    explanation: Explanation, answers: list[tuple[Input, Input]], bodies: Mapping[str, bytes]
+def with_details(
+    explanation: Explanation,
+    answers: list[tuple[Input, Input]],
+    bodies: Mapping[str, bytes],
+    times: tuple[float, float],
 ) -> Explanation:
-    """Returns the explanation with the fields in which those JSON answers differ."""
-    notes = list(explanation.differing)
+    """Returns the explanation with the fields in which JSON differs, and with what differs only in tokens put last.
+
+    `times` are when the two recordings were made.
+    """
+    notes, minor = list(explanation.differing), []
     for then, now in answers:
-        if (note := _body_note(then, now)) in notes and then.digest in bodies and now.digest in bodies:
-            old, new = (json_fields.parse(bodies[one.digest]) for one in (then, now))
-            notes[notes.index(note)] = replace(note, fields=tuple(islice(_differing_fields(old, new), _MAX_FIELDS)))
-    return replace(explanation, differing=tuple(notes))
+        if (note := _body_note(then, now)) not in notes or then.digest not in bodies or now.digest not in bodies:
+            continue
+        old, new = bodies[then.digest], bodies[now.digest]
+        if templates.learn(old, times[0], new, times[1]):
+            notes.remove(note)
+            minor.append(replace(note, difference="differs only in tokens or the present time"))
+        elif then.body_kind == now.body_kind == "json":
+            fields = _differing_fields(json_fields.parse(old), json_fields.parse(new))
+            notes[notes.index(note)] = replace(note, fields=tuple(islice(fields, _MAX_FIELDS)))
+    return replace(explanation, differing=(*notes, *minor))
 
 
 def masked(explanation: Explanation, mask: Callable[[str], str]) -> Explanation:
     """Returns the explanation with `mask` applied to all that came from the page or its addresses."""
 
     def notes(given: tuple[InputNote, ...]) -> tuple[InputNote, ...]:
-        return tuple(InputNote(mask(one.request), one.difference, tuple(map(mask, one.fields))) for one in given)
+        return tuple(InputNote(mask(one.request), mask(one.difference), tuple(map(mask, one.fields))) for one in given)
 
     return replace(
         explanation,
         conclusion=mask(explanation.conclusion),
-        readings=tuple(
-            replace(one, reason=mask(one.reason), values={name: mask(text) for name, text in one.values.items()})
-            for one in explanation.readings
-        ),
+        readings=tuple(replace(one, reason=mask(one.reason), inputs=mask(one.inputs)) for one in explanation.readings),
         unsound=notes(explanation.unsound),
         differing=notes(explanation.differing),
         new_errors=tuple(map(mask, explanation.new_errors)),
@@ -107,7 +118,8 @@ def _conclusion(
     said = []
     if verdict.changed:
         live = sum(one.plan.is_live for one in readings)
-        confirmed = f", and {live} readings were taken to confirm it" if live > 1 else ""
+        by_request = ", as the request without a browser had shown" if readings[0].revalidation else ""
+        confirmed = f", and {live} readings were taken to confirm it" if live > 1 else by_request
         said.append(f"{_names(verdict.changed)} differed from the baseline{confirmed}.")
         if trouble.unsound and any(one.plan.replay for one in readings):
             said.append("The values came out the same with the baseline's answers in place of the unsound ones.")
@@ -137,12 +149,24 @@ def _reading_note(reading: Reading) -> ReadingNote:
     if plain := reading.revalidation:
         difference = plain.difference
         found = (
-            f"{_named(difference.recorded)} {difference.what}" if difference else f"all {plain.requests} were the same"
+            f"{_named(difference.recorded)} {difference.what}" if difference else f"All {plain.requests} were the same."
         )
-        return ReadingNote(reading.plan.reason, round(reading.seconds, 2), {"its inputs": found})
-    values = {name: _quote(show(value)) for name, value in islice(reading.values.items(), _MAX_VALUES)}
+        return ReadingNote(reading.plan.reason, round(reading.seconds, 2), inputs=found)
+    values = {
+        name: _quote(_telling_part(value, (reading.plan.baseline or {}).get(name)))
+        for name, value in islice(reading.values.items(), _MAX_VALUES)
+    }
     failure = f"{reading.failure.reason}: {one_line(reading.failure.message, 500)}" if reading.failure else ""
     return ReadingNote(reading.plan.reason, round(reading.seconds, 2), values, failure)
+
+
+def _telling_part(value: Value, baseline: Value) -> str:
+    """Returns the value or, of a long one, the lines that the baseline doesn't have."""
+    whole = show(value)
+    if len(whole) <= _MAX_QUOTE or baseline is None or value == baseline:
+        return whole
+    known = set(lines(baseline))
+    return "… " + " … ".join(islice((line for line in lines(value) if line not in known), 20))
 
 
 def _differing(pairs: list[Pair], recorded: Recording) -> Iterator[InputNote]:
@@ -152,6 +176,9 @@ def _differing(pairs: list[Pair], recorded: Recording) -> Iterator[InputNote]:
         if pair.then and pair.then.status != pair.now.status:
             was = pair.then.error or f"answered {pair.then.status}"
             yield InputNote(_named(pair.now), f"answered {pair.now.status}, where for the baseline it {was}")
+        elif pair.then and bare(pair.then.final_url) != bare(pair.now.final_url):
+            led = f"was redirected to {one_line(bare(pair.now.final_url), 300)}"
+            yield InputNote(_named(pair.now), led if pair.now.final_url else "was no longer redirected")
         elif pair.then and _has_other_body(pair):
             yield _body_note(pair.then, pair.now)
     yield from (InputNote(_named(pair.now), "is a new request") for pair in sound if pair.then is None)

@@ -81,7 +81,7 @@ class Trouble:
         return page.failure(BROKEN) if page else None
 
     def _doubt_blank(self, name: str) -> Failure | None:
-        doubted = f"So `{name}` reading {self._shown(name)} can't be believed."
+        doubted = f"`{name}` came out as {self._shown(name)}, which may be only because of that."
         data = [pair for pair in self.unsound if pair.then and pair.then.brings_data and not pair.now.in_frame]
         # Without its scripts a page asks for no data, and so none of its requests is seen to fail.
         scripts = [pair for pair in self.unsound if pair.now.kind in ("script", "frame") and self._lacks_data(pair)]

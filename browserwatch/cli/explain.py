@@ -124,6 +124,8 @@ def _print(check: _Check, zone: str) -> None:
 def _readings(explanation: Explanation) -> Iterator[_Line]:
     for number, reading in enumerate(explanation.readings, 1):
         yield 2, f"{number}. Taken because {reading.reason} ({reading.seconds:.1f}s)"
+        if reading.inputs:
+            yield 7, reading.inputs
         if reading.failure:
             yield 7, f"It failed: {reading.failure}"
         yield from ((7, f"{name}: {text}") for name, text in reading.values.items())

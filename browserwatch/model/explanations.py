@@ -14,6 +14,8 @@ class ReadingNote:
     # The start of each value, by its name. It is empty if the reading failed.
     values: dict[str, str] = field(default_factory=dict)
     failure: str = ""
+    # For a reading without a browser, how the recorded inputs compared.
+    inputs: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ FAILURE_TITLES: dict[Reason, str] = {
     "network": "The site can't be reached",
     "tls": "The site's certificate can't be trusted",
     "timeout": "The page took too long",
-    "http_status": "The site answered with an error",
+    "http_status": "The site, or a service that it needs, answered with an error",
     "blocked": "The site turns robots away",
     "replaced": "Another page is in this one's place",
     "not_found": "A value is not on the page",

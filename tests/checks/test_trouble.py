@@ -32,7 +32,7 @@ def test_a_failure_says_what_was_seen_what_it_was_compared_with_and_what_to_do(w
     verdict = watcher.check(values=SLOTS)
     assert verdict.state.failure.message == (
         f"The page's request for {site.other_url}/api answered 503 Service Unavailable, where for the baseline it "
-        "answered 200 with JSON. So `slots` reading 0 can't be believed. If the page is meant to be like this now, "
+        "answered 200 with JSON. `slots` came out as 0, which may be only because of that. If the page is meant to be like this now, "
         "accept it with `check --accept` or on its web page."
     )
     assert [one.request for one in verdict.explanation.unsound] == [f"GET {site.other_url}/api"]
@@ -200,7 +200,10 @@ def test_the_explanation_names_the_fields_that_differed(watcher, site):
     assert [(one.request, one.fields) for one in explanation.differing] == [
         (f"GET {site.url}/api", ("$.offers[0].price", "$.tags (its length went from 0 to 1)"))
     ]
-    assert [one.values for one in explanation.readings] == [{"price": "35"}] * 2
+    assert [(one.inputs, one.values) for one in explanation.readings] == [
+        (f"GET {site.url}/api answered with other content", {}),
+        ("", {"price": "35"}),
+    ]
 
 
 def test_a_body_is_stored_once_and_only_while_it_is_used(watcher, site):

@@ -35,6 +35,7 @@ def test_check_prints_a_line_of_json_for_each_monitor(notes):
         "values": {"text": "Open"},
         "changed": ["text"],
         "left_out": {},
+        "rendered": False,
         "alerts": [{"kind": "change", "value": "text"}],
         "error": None,
     }

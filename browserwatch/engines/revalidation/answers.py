@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from browserwatch.engines.revalidation import templates
@@ -65,16 +64,24 @@ def with_gaps(recorded: Input, recorded_body: bytes, recorded_at: float, answer:
     return replace(recorded, head_template=learnt[0], body_template=learnt[1])
 
 
-def with_side_fields(recorded: Input, recorded_body: bytes, bodies: Sequence[bytes]) -> Input:
-    """Returns the input with every place in which those bodies differ from the recorded one marked as varying."""
+def with_side_fields(recorded: Input, recorded_body: bytes, samples: Sequence[Answer]) -> Input | None:
+    """Returns the input with the places in which new answers differ from each other marked as varying.
+
+    Returns None if they differ from the recorded one anywhere else. What they agree on has changed, and doesn't vary.
+    """
+    first, *others = samples
+    if all(are_alike(first, other) or other.body == recorded_body for other in others):
+        return None
     paths: tuple[str, ...] = _WHOLE
     if recorded.body_kind == "json":
-        with suppress(ValueError, RecursionError):
-            old = json_fields.parse(recorded_body)
-            found = (path for body in bodies for path, *_ in json_fields.differing_fields(old, json_fields.parse(body)))
-            paths = tuple(dict.fromkeys([*(recorded.side_fields.paths if recorded.side_fields else ()), *found]))
-    paths = paths if len(paths) <= _MAX_SIDE_FIELDS else _WHOLE
-    return replace(recorded, side_fields=SideFields(paths, _side_digest(recorded_body, paths)))
+        try:
+            one, *rest = (json_fields.parse(sample.body) for sample in samples)
+        except (ValueError, RecursionError):
+            return None
+        found = (path for other in rest for path, *_ in json_fields.differing_fields(one, other))
+        paths = tuple(dict.fromkeys([*(recorded.side_fields.paths if recorded.side_fields else ()), *found]))
+    widened = replace(recorded, side_fields=SideFields(paths, _side_digest(recorded_body, paths)))
+    return widened if len(paths) <= _MAX_SIDE_FIELDS and fits(widened, first) is not None else None
 
 
 def are_alike(one: Answer, other: Answer) -> bool:

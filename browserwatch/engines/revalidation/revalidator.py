@@ -113,20 +113,24 @@ class Revalidator:
         if widened and answers.fits(widened, answer) is not None:
             return widened
         may_be_aside = not recorded.is_own_site and recorded.kind in ("data", "frame") and old != answer.body
-        if may_be_aside and (forms := await self._other_forms(recorded, old, answer)):
-            return answers.with_side_fields(recorded, old, forms)
+        if may_be_aside and (widened := await self._with_side_fields(recorded, old, answer)):
+            return widened
         what = "answered with other headers" if old == answer.body else "answered with other content"
         raise _Differs(Difference(recorded, what, old, answer.body, answer.at))
 
-    async def _other_forms(self, recorded: Input, old: bytes, first: Answer) -> list[bytes]:
-        """Returns two new forms of an answer that is another each time, as an advert's is."""
+    async def _with_side_fields(self, recorded: Input, old: bytes, first: Answer) -> Input | None:
+        """Asks again, to see where the answer is another each time, as an advert's is."""
+        samples = [first]
         for _ in range(_MAX_SAMPLES):
             again = await self._ask(recorded)
-            if isinstance(again, str) or again.status != recorded.status or answers.are_alike(first, again):
+            if isinstance(again, str) or again.status != recorded.status:
                 break
-            if again.body != old:
-                return [first.body, again.body]
-        return []
+            samples.append(again)
+            if widened := answers.with_side_fields(recorded, old, samples):
+                return widened
+            if len(samples) == 2 and answers.are_alike(first, again):
+                break  # it has changed, and holds still
+        return None
 
     async def _ask(self, recorded: Input) -> Answer | str:
         """Returns the answer or, in words that follow "the request", why none came."""

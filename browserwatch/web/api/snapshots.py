@@ -85,6 +85,7 @@ class ReadingNote(ResponseModel):
     seconds: float
     values: dict[str, str] = Field(description="The start of each value, as text.")
     failure: str = Field(description="Empty unless the reading failed.")
+    inputs: str = Field(description="For a reading without a browser, how the recorded inputs compared.")
 
 
 class InputNote(ResponseModel):

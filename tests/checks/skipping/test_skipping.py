@@ -83,7 +83,7 @@ def test_a_site_that_refuses_plain_requests_gets_few_of_them(watcher, site):
 
     site["/"] = page
     assert (rendered(watcher, 6), site.hits("/")) == ([True] * 6, 7)
-    assert "answered 403 Forbidden (to be tried again in 4h)" in watcher.check(**V).explanation.readings[0].reason
+    assert "answered 403 Forbidden (to be tried again in 3h59m)" in watcher.check(**V).explanation.readings[0].reason
 
 
 def test_tokens_and_cookies_pass_from_one_answer_into_the_next_request(watcher, site):

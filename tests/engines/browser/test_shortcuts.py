@@ -16,7 +16,7 @@ TIMERS = {
 
 
 def test_fast_forwarding_runs_each_timer_as_real_time_would(watcher, site):
-    monitors = [watcher.monitor(name, url=f"{site.url}/{name}", confirm=True) for name in TIMERS]
+    monitors = [watcher.monitor(name, url=f"{site.url}/{name}", render="always") for name in TIMERS]
     for shown, status in (("Closed", "first"), ("Closed", "unchanged"), ("Open", "changed")):
         for name, code in TIMERS.items():
             site[f"/{name}"] = f"<p id=p>Wait</p><script>const show = () => p.textContent = '{shown}'; {code}</script>"

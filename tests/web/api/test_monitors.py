@@ -181,7 +181,7 @@ def test_the_list_is_searched_filtered_ordered_and_paged(app):
         assert [one["name"] for one in ok(admin.get(f"/monitors?{query}"))["items"]] == names, query
     last = ok(admin.get(app.url + ok(admin.get("/monitors?per_page=3"))["next"]))
     assert ([one["name"] for one in last["items"]], last["total"], last["next"]) == (["be"], 4, None)
-    assert "The site answered with an error" in app.signed_in("admin").get("/?status=failing").text
+    assert "answered with an error" in app.signed_in("admin").get("/?status=failing").text
 
 
 def test_each_kind_of_exclusion_is_added_applied_and_removed(app):
