@@ -1,6 +1,7 @@
 """`run` and its workers, as processes, on a real PostgreSQL."""
 
 import asyncio
+import json
 import signal
 import time
 from collections import Counter
@@ -70,6 +71,27 @@ def workers_of(project, count, *arguments):
 
 def wait_for_values(service, number, count):
     eventually(lambda: [sample.value for sample in samples(service, "value")] == [number] * count)
+
+
+def test_a_worker_reads_fields_and_remembers_the_rows_that_have_gone(site, project, postgres):
+    def show(**prices):
+        site["/"] = text(json.dumps([{"id": name, "price": price} for name, price in prices.items()]))
+
+    def wait_for_prices(service, **prices):
+        eventually(
+            lambda: {one.labels["key"]: one.value for one in samples(service, "value") if "key" in one.labels} == prices
+        )
+
+    products = {"json": "$", "key": "id", "alert": "new", "fields": {"price": {"type": "number", "alert": "never"}}}
+    monitors = {"shop": {"url": site.url, "engine": "http", "every": "1s", "values": {"products": products}}}
+    show(a=1, b=2)
+    with HookServer() as hook:
+        project.write(monitors, database=postgres.new_database(), receivers={"hook": {"webhook": {"url": hook.url}}})
+        with workers_of(project, 1), project.service() as service:
+            for prices in ({"a": 1, "b": 2}, {"a": 3}, {"a": 3, "b": 2, "c": 4}):
+                show(**prices)
+                wait_for_prices(service, **prices)
+            assert [alert["keys"] for alert in hook.wait_for(1)[0].json["notices"][0]["alerts"]] == [["c"]]
 
 
 def test_each_change_is_recorded_once_and_alerted_whatever_dies(site, project):

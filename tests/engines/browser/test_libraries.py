@@ -52,11 +52,10 @@ def test_ag_grid_with_recycled_columns(watcher, load):
     assert watcher.value(page, timeout=90).split() == cells
 
 
-def test_fields_and_links_in_an_ag_grid_with_recycled_columns(watcher, load):
+@pytest.mark.parametrize("pinned", ["false", "c == 0"])
+def test_fields_and_links_in_an_ag_grid_with_recycled_columns(watcher, load, pinned):
     link = "cellRenderer: p => c ? p.value : `<a href=/${p.value}>Row ${p.value}</a>`"
-    columns = (
-        f"Array.from({{length: 16}}, (_, c) => ({{colId: `c${{c}}`, valueGetter: p => p.data.i + c * 100, {link}}}))"
-    )
+    columns = f"Array.from({{length: 16}}, (_, c) => ({{colId: `c${{c}}`, pinned: {pinned}, valueGetter: p => p.data.i + c * 100, {link}}}))"
     page = ag_grid(load, f"{{columnDefs: {columns}, rowData: Array.from({{length: 60}}, (_, i) => ({{i}}))}}")
     fields = {f"c{c}": {"select": f"[col-id=c{c}]", "type": "number", "optional": True} for c in (1, 15)}
     assert watcher.value(page, {"rows": ".ag-row", "key": "a", "link": "a", "fields": fields}, timeout=90) == {

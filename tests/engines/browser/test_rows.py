@@ -49,3 +49,13 @@ def test_a_change_in_a_field_is_not_lost_to_an_edit_that_adds_another(watcher):
         watcher.site["/"] = f"<li><a>Kettle</a> <b>${number}</b> <i>In stock</i>"
         fired.append([(alert.value, alert.keys) for alert in watcher.check(values={"v": products}).alerts])
     assert fired == [[], [("v.price", ("Kettle",))], []]
+
+
+def test_a_row_that_a_grid_draws_in_parts_is_one_row(watcher):
+    def part(*cells):
+        return "<div>" + "".join(f"<p role=row aria-rowindex={n}>{cell}</p>" for n, cell in cells) + "</div>"
+
+    pinned, rest = part((1, "<a>Kettle</a>"), (2, "<a>Mug</a>")), part((2, "<b>9</b>"), (1, "<b>40</b>"))
+    page = f"<div role=grid>{pinned}{rest}</div><div role=grid>{part((1, '<a>Pot</a>'))}</div>"
+    spec = {"rows": "[role=row]", "key": "a", "fields": {"price": {"select": "b", "optional": True}}}
+    assert watcher.value(page, spec) == {"Kettle": {"price": "40"}, "Mug": {"price": "9"}, "Pot": {"price": None}}

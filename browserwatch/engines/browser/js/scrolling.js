@@ -137,7 +137,7 @@ class ScrollRun {
     const isComplete = ({ rows, key, link, fields, select, type }) => {
       const [first] = finder.nodes(rows ?? select);
       if (!rows) return type === "count" || (first && isInCell(first));
-      const cells = [key ?? link, ...(fields ? Object.values(fields).map((field) => field.select) : [select ?? link])];
+      const cells = [key ?? link, link ?? key, ...(fields ? Object.values(fields).map((field) => field.select) : [select ?? link])];
       return first && cells.every((cell) => cell && finder.nodes(cell, first).length);
     };
     const specs = Object.values(this.query.values).filter((spec) => this.ranges.includes(spec.rows ?? spec.select));

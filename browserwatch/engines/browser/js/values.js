@@ -85,19 +85,40 @@ function linkOf(sight, selector, row) {
   return written && URL.canParse(written, row.baseURI) ? sight.spend(new URL(written, row.baseURI).href) : "";
 }
 
+// Returns each row's nodes. A grid with pinned columns may draw one row as several, which have the same `aria-rowindex`.
+function partsOfRows(nodes) {
+  const rows = [], byGrid = new Map();
+  for (const node of nodes) {
+    const index = node.getAttribute?.("aria-rowindex");
+    const grid = index && node.closest("[role=grid], [role=treegrid]");
+    if (grid && !byGrid.has(grid)) byGrid.set(grid, new Map());
+    const parts = byGrid.get(grid)?.get(index);
+    if (parts && parts.every((part) => parentOf(part) !== parentOf(node))) parts.push(node);
+    else {
+      rows.push([node]);
+      byGrid.get(grid)?.set(index, rows.at(-1));
+    }
+  }
+  return rows;
+}
+
 // Returns a row's key, and what its cell or each of its fields found.
-function readRow(sight, spec, row, most) {
-  const link = spec.link ? linkOf(sight, spec.link, row) : "";
-  const key = spec.key ? String(readValue(sight, { select: spec.key, hidden: spec.hidden }, row, most).pieces[0] ?? "") : link;
-  if (!spec.link && !spec.fields) return [key, readValue(sight, spec, row, most)];
-  const fields = Object.entries(spec.fields ?? {}).map(([name, field]) => [name, readValue(sight, { hidden: spec.hidden, ...field }, row, most)]);
-  return [key, { link, fields: Object.fromEntries(fields) }];
+function readRow(sight, spec, parts, most) {
+  const read = (cell) => {
+    const found = parts.map((part) => readValue(sight, { hidden: spec.hidden, ...cell }, part, most));
+    return found.find((one) => one.pieces.length) ?? found[0];
+  };
+  const link = (spec.link && parts.map((part) => linkOf(sight, spec.link, part)).find(Boolean)) || "";
+  const key = spec.key ? String(read({ select: spec.key }).pieces[0] ?? "") : link;
+  if (!spec.link && !spec.fields) return [key, read(spec)];
+  return [key, { link, fields: Object.fromEntries(Object.entries(spec.fields ?? {}).map(([name, field]) => [name, read(field)])) }];
 }
 
 function readRows(sight, spec, most) {
   const { nodes, hidden, excluded } = counting(sight, sight.finder.nodes(spec.rows), { hidden: spec.hidden });
   if (nodes.length > most) throw new TooLarge();
-  return { rows: nodes.map((row) => readRow(sight, spec, row, most)), hidden, excluded };
+  const rows = spec.fields ? partsOfRows(nodes) : nodes.map((node) => [node]);
+  return { rows: rows.map((parts) => readRow(sight, spec, parts, most)), hidden, excluded };
 }
 
 function firstAwaited(sight, selectors) {
