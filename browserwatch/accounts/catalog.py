@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 from browserwatch.accounts import definitions
@@ -14,7 +15,7 @@ from browserwatch.model.monitor import Monitor
 from browserwatch.model.users import RequestError
 from browserwatch.notify.receivers import Receiver
 from browserwatch.storage import locks
-from browserwatch.storage.database import Database, DatabaseError
+from browserwatch.storage.database import Connection, Database, DatabaseError
 
 log = logging.getLogger(__name__)
 
@@ -65,13 +66,24 @@ class Catalog:
             if item:
                 self._cache(definition.identity, item, definition.by_admin)
 
-    async def save(self, key: Identity, item: Monitor | Receiver, by_admin: bool, settings: Settings) -> None:
-        if isinstance(item, Monitor):
-            await self._database.write(
-                definitions.save, "monitor", key, serializing.monitor_settings(item, settings.timezone)
-            )
-        else:
-            await self._database.write(definitions.save, "receiver", key, serializing.receiver_settings(item))
+    async def save(
+        self,
+        key: Identity,
+        item: Monitor | Receiver,
+        by_admin: bool,
+        settings: Settings,
+        also: Callable[[Connection], None] = lambda db: None,
+    ) -> None:
+        """Stores a definition. `also` runs in the same transaction."""
+
+        def store(db: Connection) -> None:
+            if isinstance(item, Monitor):
+                definitions.save(db, "monitor", key, serializing.monitor_settings(item, settings.timezone))
+            else:
+                definitions.save(db, "receiver", key, serializing.receiver_settings(item))
+            also(db)
+
+        await self._database.write(store)
         self._cache(key, item, by_admin)
 
     async def remove(self, kind: DefinitionKind, key: Identity) -> None:

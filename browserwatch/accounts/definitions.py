@@ -15,6 +15,7 @@ from browserwatch.storage.tables import (
     EntryRow,
     MonitorRow,
     OutboxRow,
+    PauseRow,
     PictureRow,
     ReceiverRow,
 )
@@ -22,7 +23,7 @@ from browserwatch.storage.tables import (
 DefinitionKind = Literal["monitor", "receiver"]
 # The columns by which stored rows refer to a monitor or a receiver.
 _NAME_COLUMNS = {
-    "monitor": (MonitorRow.name, EntryRow.monitor, PictureRow.monitor),
+    "monitor": (MonitorRow.name, EntryRow.monitor, PictureRow.monitor, PauseRow.monitor),
     "receiver": (ReceiverRow.name, OutboxRow.receiver),
 }
 
@@ -80,6 +81,8 @@ def purge(db: Database, kind: DefinitionKind, identity: Identity) -> None:
             if kind == "monitor":
                 recordings.delete(db, name)
                 edit_logs.delete(db, name)
+        if kind == "monitor":  # a child may be paused before its first check
+            PauseRow.delete().where(PauseRow.monitor.startswith(f"{identity.qualified}:")).execute(db)
 
 
 def orphans(db: Database) -> list[tuple[DefinitionKind, Identity]]:

@@ -20,11 +20,14 @@ from browserwatch.model.children import linked_parents
 from browserwatch.model.errors import UserError
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.pauses import Pause, pause_end
 from browserwatch.model.placeholders import fixed_start
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import CheckRecord
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
 from browserwatch.service.service import Service
+from browserwatch.storage import pauses
+from browserwatch.storage.database import Connection
 
 
 class Monitors:
@@ -47,7 +50,8 @@ class Monitors:
     def settings_of(self, monitor: Monitor) -> Written:
         """Returns the monitor's settings, secrets included. A child's are those of its parent."""
         config = self._service.config
-        return serializing.monitor_settings(config.definition_of(monitor), config.settings.timezone)
+        definition = self._service.pauses.as_setting(config.definition_of(monitor))
+        return serializing.monitor_settings(definition, config.settings.timezone)
 
     def unmasked(self, edited: Written, monitor: Monitor) -> Written:
         """Returns the edited settings with each mask replaced by the monitor's secret.
@@ -85,14 +89,38 @@ class Monitors:
 
         def amended(current: Monitor) -> Written:
             kept = self.masked_settings(current)
+            given = keys | {"paused": False} if keys.get("paused", False) is None else keys
             if keys.get("every") or keys.get("cron"):
                 kept = {key: value for key, value in kept.items() if key not in ("every", "cron")}
-            return self.unmasked({key: value for key, value in (kept | keys).items() if value is not None}, current)
+            return self.unmasked({key: value for key, value in (kept | given).items() if value is not None}, current)
 
         return await self._edit(user, monitor, amended)
 
-    async def set_paused(self, user: User, monitor: Monitor, paused: bool) -> Monitor:
-        return await self.amend(user, monitor, {"paused": paused or None})
+    async def pause(self, user: User, monitor: Monitor, duration: str | None, until: str | None) -> None:
+        """Pauses the monitor for a duration, until a time or, with neither, until it is resumed."""
+        now = self._service.clock()
+        try:
+            end = pause_end(duration, until, self._service.config.settings.timezone, now)
+        except ValueError as error:
+            raise RequestError("invalid", str(error)) from None
+        self._throttle.spend(user)
+        async with self._service.editing():
+            monitor = self.find(user, monitor.owner, monitor.own_name)
+            earlier = self._service.pauses.stored.get(monitor.name)
+            if end is not None and earlier and earlier.until is None:
+                self._check_may_run(user, monitor)
+            await self._service.database.write(pauses.save, [monitor.name], Pause("request", now, end))
+
+    async def resume(self, user: User, monitor: Monitor) -> None:
+        """Ends the monitor's pause, if it has one, and those of its children."""
+        self._throttle.spend(user)
+        async with self._service.editing() as config:
+            monitor = self.find(user, monitor.owner, monitor.own_name)
+            if refusal := self._service.pauses.why_not_resumable(monitor):
+                raise RequestError("conflict", refusal)
+            self._check_may_run(user, monitor)
+            family = config.families.get(monitor.name)
+            await self._service.database.write(pauses.delete, [monitor.name, *(family.children if family else ())])
 
     def exclusions(self, monitor: Monitor) -> list[Exclusion]:
         return [self._masked(monitor, one) for one in exclusions_of(self._service.config.definition_of(monitor))]
@@ -127,7 +155,7 @@ class Monitors:
             await self._service.catalog.remove("monitor", monitor.identity)
 
     def check_now(self, user: User, monitor: Monitor) -> None:
-        _must_be_running(monitor)
+        self._must_be_running(monitor)
         family = self._service.config.families.get(monitor.name)
         # A source is read by itself, and its new pages are then checked at once.
         for name in family.children if family and not monitor.is_checked else [monitor.name]:
@@ -136,7 +164,7 @@ class Monitors:
 
     async def accept(self, user: User, monitor: Monitor) -> None:
         """Starts a check that takes the monitor's replaced or broken page as it is."""
-        _must_be_running(monitor)
+        self._must_be_running(monitor)
         [state] = await self._service.database.read(store.load_states, [monitor.name])
         if not state.can_accept:
             latest = (
@@ -155,6 +183,9 @@ class Monitors:
             raise RequestError("conflict", "This monitor has a `for_each`. Post the snapshot to one of its pages.")
         self._throttle.spend(user)
         values = await run_for_request(posted_values, monitor, given)
+        stored = await self._service.database.read(pauses.load, self._service.clock(), [monitor.name])
+        if (pause := stored.stored.get(monitor.name)) and pause.reason == "once":
+            raise RequestError("conflict", "This monitor has `once: true`, and has sent its alert. Resume it first.")
         if self._service.config.monitors.get(monitor.name) is not monitor:
             raise RequestError("conflict", "The monitor has just been edited or deleted. Post the snapshot again.")
         return await self._service.checker.submit(monitor, values)
@@ -192,12 +223,35 @@ class Monitors:
     async def _save(self, user: User, owner: User, monitor: Monitor) -> Monitor:
         settings = self._service.config.settings
         # A monitor that is over a newly lowered limit can still be paused.
-        if not user.admin and not monitor.paused:
-            quotas.check_monitor(monitor, settings.server.limits)
+        if not monitor.paused:
+            self._check_may_run(user, monitor)
         if not owner.admin:
             quotas.check_room_for(monitor, self._service.config)
-        await self._service.catalog.save(monitor.identity, monitor, owner.admin, settings)
-        return monitor
+        # A user's monitor keeps its pause in one place, where the command line can end it too.
+        saved = monitor.model_copy(update={"paused": False})
+        saved.model_fields_set.discard("paused")
+        await self._service.catalog.save(
+            monitor.identity, saved, owner.admin, settings, also=lambda db: self._store_paused_key(db, monitor)
+        )
+        return saved
+
+    def _store_paused_key(self, db: Connection, edited: Monitor) -> None:
+        """Pauses or resumes as `paused` says. Leaving the key out ends only the kind of pause that it stands for."""
+        now = self._service.clock()
+        pause = pauses.load(db, now, [edited.name]).stored.get(edited.name)
+        had_key = pause is not None and pause.is_open_ended_request
+        if edited.paused and not had_key:
+            pauses.save(db, [edited.name], Pause("request", now))
+        elif not edited.paused and (had_key or "paused" in edited.model_fields_set):
+            pauses.delete(db, [edited.name])
+
+    def _check_may_run(self, user: User, monitor: Monitor) -> None:
+        if not user.admin:
+            quotas.check_monitor(monitor, self._service.config.settings.server.limits)
+
+    def _must_be_running(self, monitor: Monitor) -> None:
+        if self._service.is_paused(monitor):
+            raise RequestError("conflict", "This monitor is paused. Resume it first.")
 
     def _secrets_of(self, monitor: Monitor) -> Secrets:
         return self._service.config.secrets_for(self._service.config.definition_of(monitor))
@@ -216,8 +270,3 @@ def _must_be_editable(monitor: Monitor) -> None:
     if monitor.parent:
         parent = Identity.parse(monitor.parent).name
         raise RequestError("conflict", f"This comes from the `for_each` of `{parent}`. Edit that monitor instead.")
-
-
-def _must_be_running(monitor: Monitor) -> None:
-    if monitor.paused:
-        raise RequestError("conflict", "This monitor is paused. Resume it first.")

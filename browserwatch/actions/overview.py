@@ -14,6 +14,7 @@ from browserwatch.checks.units import baseline_units
 from browserwatch.model.errors import Failure
 from browserwatch.model.identity import Identity
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.pauses import Pause
 from browserwatch.model.scales import Scale
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.state import PriorState
@@ -45,6 +46,7 @@ class MonitorView:
     url: str
     labels: dict[str, str]
     status: MonitorStatus
+    pause: Pause | None
     values: Values
     error: Failure | None
     can_accept: bool
@@ -173,7 +175,9 @@ class Overview:
 
     def _status(self, monitor: Monitor, summaries: dict[str, CheckSummary]) -> MonitorStatus:
         now = self._service.clock()
-        statuses = {_status(monitor, summaries.get(name), now) for name in self._summarized_by(monitor)}
+        statuses = {
+            _status(self._service.is_paused(monitor), summaries.get(name), now) for name in self._summarized_by(monitor)
+        }
         return next((one for one in _MOST_URGENT_FIRST if one in statuses), "new")
 
     def _view(self, monitor: Monitor, prior: PriorState, status: MonitorStatus, trends: Series) -> MonitorView:
@@ -186,6 +190,7 @@ class Overview:
             url=secrets.mask(family.definition.url if family and not monitor.is_checked else monitor.url),
             labels={label: secrets.mask_page_text(value) for label, value in monitor.labels.items()},
             status=status,
+            pause=self._service.pauses.of(monitor),
             values={name: baseline[name] for name in monitor.values if name in baseline},
             error=state.failure and replace(state.failure, message=secrets.mask(state.failure.message)),
             can_accept=state.can_accept,
@@ -222,8 +227,8 @@ def _searchable_text(monitor: Monitor) -> str:
     return f"{monitor.name} {monitor.title or ''} {monitor.url.partition('?')[0]}"
 
 
-def _status(monitor: Monitor, summary: CheckSummary | None, now: float) -> MonitorStatus:
-    if monitor.paused:
+def _status(is_paused: bool, summary: CheckSummary | None, now: float) -> MonitorStatus:
+    if is_paused:
         return "paused"
     if summary is None:
         return "new"

@@ -14,6 +14,7 @@ from browserwatch.model.explanations import Explanation
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.noise_marks import ChangedWords, is_only_noise, marked_diff, without_noise
 from browserwatch.model.state import HistoryEntry
+from browserwatch.model.units import Units
 from browserwatch.model.users import RequestError
 from browserwatch.model.values import Value, same, show
 from browserwatch.notify.wording import news
@@ -172,7 +173,16 @@ def _csv(rows: list[list[str]]) -> str:
 
 def _differing(old: HistoryEntry, new: HistoryEntry) -> list[Alert]:
     pairs = {name: (old.values.get(name), new.values.get(name)) for name in new.values | old.values}
-    return [Alert("change", name, (), *pair) for name, pair in pairs.items() if not same(*pair)]
+    return [
+        Alert("change", name, (), *pair, units=_shared_units(old, new, name))
+        for name, pair in pairs.items()
+        if not same(*pair)
+    ]
+
+
+def _shared_units(old: HistoryEntry, new: HistoryEntry, name: str) -> Units:
+    """Returns the units that hold for both entries. After an edit of `unit`, neither entry's is true of the other."""
+    return dict(old.units.get(name, {}).items() & new.units.get(name, {}).items())
 
 
 def _headlines(old: HistoryEntry, new: HistoryEntry) -> list[str]:

@@ -14,6 +14,7 @@ from browserwatch.checks import explain, store
 from browserwatch.checks.decide import decide, opening_plan
 from browserwatch.checks.edits.follow import EditFollower
 from browserwatch.checks.logins import Logins
+from browserwatch.checks.pause_guard import PauseGuard
 from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.revalidations import Revalidations
 from browserwatch.checks.sources.reader import SourceReader
@@ -71,6 +72,7 @@ class Checker:
         self.sources = SourceReader(database, reader)
         self._load = Batcher[str, PriorState](lambda names: database.read(store.load_prior_states, names))
         self._revalidations = Revalidations(database, reader, clock)
+        self._pauses = PauseGuard(database, clock)
         self._writer = CheckWriter(database, outage) if stores else None
 
     async def check(
@@ -90,6 +92,7 @@ class Checker:
         async with AsyncExitStack() as held:
             for name in sorted(monitor.name for monitor in group):
                 await held.enter_async_context(self._database.lock(locks.of_monitor(name)))
+            group = await self._pauses.unpaused(group) if self._writer else group
             edits = self._edit_follower(config, failure, accept)
             stored = await asyncio.gather(*(self._prior(config, monitor) for monitor in group))
             loaded = await asyncio.gather(*map(edits.begin, group, stored, map(config.secrets_for, group)))
@@ -323,4 +326,5 @@ def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdic
         labels={name: secrets.mask_page_text(value) for name, value in monitor.labels.items()},
         timezone=monitor.timezone,
     )
-    return replace(record, notice=notice)
+    is_last = monitor.once and any(alert.kind == "change" for alert in verdict.alerts)
+    return replace(record, notice=notice, pauses_monitor=is_last)

@@ -10,11 +10,12 @@ from peewee import EXCLUDED, JOIN, Database, chunked, fn
 from browserwatch.checks.reading_version import restart_cause
 from browserwatch.checks.removed_receivers import Receivers, receivers_to_queue_for
 from browserwatch.model.errors import Failure
+from browserwatch.model.pauses import Pause
 from browserwatch.model.renames import with_present_names
 from browserwatch.model.state import CheckRecord, PriorState, State
 from browserwatch.model.values import Values
 from browserwatch.notify import outbox
-from browserwatch.storage import edit_logs, pictures, recordings
+from browserwatch.storage import edit_logs, pauses, pictures, recordings
 from browserwatch.storage.backend import RecordError
 from browserwatch.storage.documents import EXPLANATION, STATE
 from browserwatch.storage.tables import EntryRow, MonitorRow, RecordingRow
@@ -110,6 +111,8 @@ def store(db: Database, records: list[CheckRecord]) -> list[bool]:
         receivers = _receivers(record, json.loads(earlier_receivers or "{}"))
         if record.notice:
             outbox.enqueue(db, record.notice, receivers, entry_id)
+        if record.pauses_monitor:
+            pauses.save(db, [record.monitor], Pause("once", state.checked_at))
         if record.verdict.edit_log:
             edit_logs.save(db, record.monitor, record.verdict.edit_log)
         if record.verdict.recording:
@@ -168,14 +171,14 @@ def _store_entries(db: Database, record: CheckRecord, previous_id: int | None) -
     """Adds the several entries of a check after an edit. Returns the ids of the first change and of the baseline."""
     entries = record.verdict.entries
     ids = [
-        _store_reading(db, replace(record, verdict=entry), None if index else previous_id)
+        _store_reading(db, replace(record, verdict=entry), None if index else previous_id, entry is entries[-1])
         for index, entry in enumerate(entries)
     ]
     return next(entry_id for entry_id, entry in zip(ids, entries, strict=True) if entry.changed), ids[-1]
 
 
-def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -> int:
-    """Adds a history entry for a new baseline, and returns its id."""
+def _store_reading(db: Database, record: CheckRecord, previous_id: int | None, is_latest: bool = True) -> int:
+    """Adds a history entry for a new baseline, and returns its id. The state has the units of only the latest one."""
     verdict = record.verdict
     if previous_id is not None:
         # Unchanged checks update only the monitor's row, so the old baseline gets its `last_seen` now.
@@ -183,12 +186,14 @@ def _store_reading(db: Database, record: CheckRecord, previous_id: int | None) -
         _set_aged_baseline(db, record.monitor, None)
     content = _to_json(verdict.reading.values)
     cause = restart_cause(record.before, verdict.state, verdict.edited)
+    units = {name: kept.units for name, kept in verdict.state.values_and_fields.items() if kept.units and is_latest}
     entry_id = _insert_entry(
         db,
         record,
         status="changed" if verdict.changed else cause if verdict.edited else "first",
         changed=json.dumps([*verdict.changed, *verdict.edited]),
         content=content,
+        units=json.dumps(without_surrogates(units), ensure_ascii=False, separators=(",", ":")) if units else None,
         sha512=hashlib.sha512(content.encode()).hexdigest(),
     )
     if verdict.reading.picture:

@@ -24,6 +24,7 @@ from browserwatch.cli.listing import list_monitors
 from browserwatch.cli.noise import noise
 from browserwatch.cli.notify_test import notify_test
 from browserwatch.cli.outbox import outbox
+from browserwatch.cli.pause import pause, resume
 from browserwatch.cli.run import run
 from browserwatch.cli.schema import schema
 from browserwatch.cli.screenshot import screenshot
@@ -43,6 +44,8 @@ for command in (
     run,
     worker,
     check,
+    pause,
+    resume,
     screenshot,
     history,
     diff,

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from browserwatch.model.state import CheckRecord
     from browserwatch.storage.database import Database
 
+log = logging.getLogger(__name__)
+
 
 def check(
     names: NamesArgument = None,
@@ -40,8 +42,8 @@ def check(
 ) -> None:
     """Check monitors once and send their alerts.
 
-    Exits with 1 if a check failed. Paused monitors are checked only when named in full. Given an address in place of
-    a name, it prints that page's text, with no file and storing nothing.
+    Exits with 1 if a check failed. Paused monitors are left out. Given an address in place of a name, it prints that
+    page's text, with no file and storing nothing.
 
     Example: browserwatch check 'shop-*' --dry-run
     """
@@ -106,13 +108,16 @@ async def _check(
             from browserwatch.checks.sources.follower import Follower
             from browserwatch.scheduling.host_limits import for_reader
             from browserwatch.scheduling.staged_pass import StagedPass
+            from browserwatch.storage import pauses
 
             await opened.enter_async_context(database)
             checker = Checker(config, database, reader, stores=not dry_run)
             host_limits = for_reader(reader, config.settings.browser)
-            order = await StagedPass(config, names, Follower(database)).run(
-                checker, host_limits, on_planned, report, accept
-            )
+            stored = await database.read(pauses.load, time.time())
+            staged = StagedPass(config, names, Follower(database), stored, stores=not dry_run)
+            order = await staged.run(checker, host_limits, on_planned, report, accept)
+            for name, pause in staged.left_out.items():
+                log.info("%s is %s. Resume it, or add --dry-run.", name, pause.describe(config.settings.timezone))
         if config.settings.receivers and not dry_run:
             from browserwatch.notify.deliverer import Deliverer
 
@@ -166,7 +171,7 @@ def _print(records: list[CheckRecord], quiet: bool, dry_run: bool) -> None:
 
     alerts = [line for record in records if record.notice for line in describe(record.notice)]
     if not quiet and not records:
-        common.err.print("There is nothing to check. Add a monitor under `monitors:`, or unpause one.")
+        common.err.print("There is nothing to check. Add a monitor under `monitors:`, or `resume` one.")
     elif not quiet:
         rows = []
         for record in records:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import time
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import typer
@@ -39,6 +41,7 @@ def export_config(
     """
     from browserwatch.accounts.catalog import Catalog
     from browserwatch.config.exporting import export
+    from browserwatch.storage import pauses
 
     file = load_config(config)
 
@@ -46,7 +49,8 @@ def export_config(
         async with open_database(file, config, data, create=False) as database:
             catalog = Catalog(database)
             await catalog.load(file.settings)
-            return catalog.merged_with(file)
+            merged, stored = catalog.merged_with(file), await database.read(pauses.load, time.time())
+            return replace(merged, monitors={name: stored.as_setting(one) for name, one in merged.monitors.items()})
 
     merged = run(load_with_web_monitors())
     result = export(config, merged, _definitions(names, merged) if names else None)

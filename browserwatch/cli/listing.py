@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from browserwatch.config.settings import Config
     from browserwatch.model.monitor import Monitor
+    from browserwatch.model.pauses import Pause, Pauses
     from browserwatch.model.state import PriorState
     from browserwatch.notify.outbox import ReceiverStatus
 
@@ -31,25 +32,30 @@ def list_monitors(
     from browserwatch.checks import store
     from browserwatch.cli import display
     from browserwatch.notify import outbox
+    from browserwatch.storage import pauses
 
     loaded = common.load_expanded(config, data)
     chosen = common.select(names, loaded.monitors, loaded.families)
 
-    async def fetch() -> tuple[list[PriorState], dict[str, ReceiverStatus]]:
+    async def fetch() -> tuple[list[PriorState], dict[str, ReceiverStatus], Pauses]:
         async with common.open_database(loaded, config, data, create=False) as database:
-            return await database.read(store.load_prior_states, chosen), await database.read(outbox.receiver_statuses)
+            return (
+                await database.read(store.load_prior_states, chosen),
+                await database.read(outbox.receiver_statuses),
+                await database.read(pauses.load, time.time()),
+            )
 
-    prior, statuses = common.run(fetch())
+    prior, statuses, paused = common.run(fetch())
     pairs = [(loaded.monitors[name].shown(time.time()), one) for name, one in zip(chosen, prior, strict=True)]
     receivers = {name: outbox.ReceiverStatus() for name in loaded.settings.receivers}
     receivers |= {name: status for name, status in statuses.items() if name in receivers or status.pending}
     if as_json:
         for monitor, one in pairs:
             if monitor.is_checked:
-                print(_as_json(loaded, monitor, one, receivers))
+                print(_as_json(loaded, monitor, one, paused.of(monitor), receivers))
         return
     listed = set(chosen)
-    monitor_rows = [_row(loaded, monitor, one, monitor.parent in listed) for monitor, one in pairs]
+    monitor_rows = [_row(loaded, monitor, one, paused.of(monitor), monitor.parent in listed) for monitor, one in pairs]
     display.print_table(("Monitor", "Status", "Checked", "Changed", "Values"), monitor_rows)
     if receivers:
         print()
@@ -61,11 +67,15 @@ def _changed_at(prior: PriorState) -> float | None:
     return max((kept.changed_at for kept in prior.state.values.values() if kept.changed_at), default=None)
 
 
-def _status(monitor: Monitor, prior: PriorState) -> str:
-    return "paused" if monitor.paused else prior.state.status or "new"
+def _status(prior: PriorState, pause: Pause | None) -> str:
+    return "paused" if pause else prior.state.status or "new"
 
 
-def _row(config: Config, monitor: Monitor, prior: PriorState, is_indented: bool) -> tuple[str | Text, ...]:
+def _row(
+    config: Config, monitor: Monitor, prior: PriorState, pause: Pause | None, is_indented: bool
+) -> tuple[str | Text, ...]:
+    from rich.text import Text
+
     from browserwatch.cli import display
     from browserwatch.model.durations import format_duration
     from browserwatch.model.text import counted
@@ -81,11 +91,13 @@ def _row(config: Config, monitor: Monitor, prior: PriorState, is_indented: bool)
     )
     if family := config.families.get(monitor.name):
         outcome = outcome if failure else f"{counted(len(family.children), 'page')}. {family.note}".strip(". ")
-        if not monitor.is_checked:
-            return monitor.name, display.status("paused") if monitor.paused else "", "", "", outcome
+    if pause and not (pause.parent and is_indented):
+        outcome = Text.assemble((f"({pause.describe(config.settings.timezone)})  ", "dim"), outcome)
+    if not monitor.is_checked:
+        return monitor.name, display.status("paused") if pause else "", "", "", outcome
     return (
         "  " * is_indented + monitor.name,
-        display.status(_status(monitor, prior)),
+        display.status(_status(prior, pause)),
         ago(state.checked_at),
         ago(_changed_at(prior)),
         outcome,
@@ -98,7 +110,9 @@ def _delivery(status: ReceiverStatus) -> str:
     return f"{'permanent error' if status.permanent else 'retrying'}: {status.last_error}"
 
 
-def _as_json(config: Config, monitor: Monitor, prior: PriorState, receivers: dict[str, ReceiverStatus]) -> str:
+def _as_json(
+    config: Config, monitor: Monitor, prior: PriorState, pause: Pause | None, receivers: dict[str, ReceiverStatus]
+) -> str:
     from dataclasses import asdict
 
     from browserwatch.cli.display import iso_time
@@ -110,7 +124,8 @@ def _as_json(config: Config, monitor: Monitor, prior: PriorState, receivers: dic
             "parent": monitor.parent,
             "title": config.secrets.mask_page_text(monitor.title or monitor.name),
             "url": config.secrets.mask(monitor.url),
-            "status": _status(monitor, prior),
+            "status": _status(prior, pause),
+            "pause": pause and asdict(pause) | {"since": iso_time(pause.since), "until": iso_time(pause.until)},
             "values": prior.baseline or {},
             "checked": iso_time(state.checked_at),
             "succeeded": iso_time(state.succeeded_at),

@@ -8,6 +8,7 @@ from browserwatch.checks import store
 from browserwatch.config.settings import Config
 from browserwatch.metrics.registry import Metrics
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.pauses import Pauses
 from browserwatch.notify import outbox
 from browserwatch.storage.database import Database
 
@@ -42,13 +43,19 @@ class Exporter:
             self._keep_only({})
             self._metrics.receivers = {}
 
-    async def refresh(self, config: Config) -> None:
+    async def refresh(self, config: Config, pauses: Pauses) -> None:
         """Updates the receivers, and the monitors that were checked or edited since the last refresh."""
         async with self._lock:
             self._checks_since = 0
             revisions = await self._database.read(store.revisions)
-            active = {name: one for name, one in config.monitors.items() if not one.paused and config.is_exported(one)}
-            active = {name: one for name, one in active.items() if one.is_checked}
+            # The change that stops a `once` monitor must still reach Prometheus.
+            stopped = {name for name, pause in pauses.stored.items() if pause.reason == "once"}
+            active = {
+                name: one
+                for name, one in config.monitors.items()
+                if one.is_checked and (name in stopped or not pauses.of(one)) and config.is_exported(one)
+            }
+            self._metrics.stopped = stopped
             self._keep_only(active)
             stale = [
                 name

@@ -50,6 +50,13 @@ _PER_MONITOR = {
 }
 # These say how a page is now, which nobody knows while checks can't be stored. Times and counts stay true.
 _ABSENT_IN_AN_OUTAGE = ("value", "condition_met", "check_success")
+# All that is left of a monitor that `once` has stopped. No rule takes any of these for a late or failed check.
+_KEPT_WHEN_STOPPED = (
+    "monitor_info",
+    "changes_total",
+    "last_change_timestamp_seconds",
+    "last_alerting_change_timestamp_seconds",
+)
 _PER_RECEIVER = {
     "alerts_pending": "Alerts that wait to be sent.",
     "alerts_sent_total": "Alerts that were delivered.",
@@ -111,6 +118,8 @@ class Metrics:
         )
         # Each receiver's counts of pending alerts, sent alerts and errors.
         self.receivers: dict[str, tuple[int, int, int]] = {}
+        # The monitors that `once` has stopped.
+        self.stopped = set[str]()
         self._lines: dict[str, dict[str, bytes]] = {name: {} for name in _PER_MONITOR}
         self._warned_of_cap = set[tuple[str, str]]()
 
@@ -139,7 +148,10 @@ class Metrics:
         for name, kept in self._lines.items():
             parts.append(_exposition([_empty_family(name)]))
             if health.database_up or name not in _ABSENT_IN_AN_OUTAGE:
-                parts += kept.values()
+                hidden = () if name in _KEPT_WHEN_STOPPED else self.stopped
+                parts += (
+                    (lines for monitor, lines in kept.items() if monitor not in hidden) if hidden else kept.values()
+                )
         families = {name: _empty_family(name) for name in _PER_RECEIVER | _PER_SERVICE}
         for name, labels, number in self._service_series(health):
             families[name].add_sample(f"browserwatch_{name}", labels, number)

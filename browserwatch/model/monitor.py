@@ -168,6 +168,7 @@ class Monitor(DeclaredModel):
     ] = None
     variables: Annotated[dict[str, str], InfoKey("What `templates` are filled in with.", internal=True)] = {}
     paused: Annotated[bool, InfoKey("true: it is not checked.")] = False
+    once: Annotated[bool, InfoKey("true: its first change alert pauses it, until it is resumed.")] = False
 
     every: Annotated[
         Duration, Field(ge=1), InfoKey("The time between checks, like 90s, 15m or 1h30m. Default 15m.")

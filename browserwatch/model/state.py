@@ -181,6 +181,8 @@ class CheckRecord:
     receivers: tuple[str, ...] = ()
     # The names of all configured receivers. None for a user's monitor, whose receivers don't come from the file.
     defined_receivers: Collection[str] | None = None
+    # Whether storing it pauses the monitor, which has `once`.
+    pauses_monitor: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,3 +202,5 @@ class HistoryEntry:
     # These two are as in the explanation of the check that stored it.
     left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
     changed_words: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # The units of its numbers, by the name of a value or field.
+    units: dict[str, Units] = field(default_factory=dict)

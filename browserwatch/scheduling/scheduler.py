@@ -40,10 +40,11 @@ class Scheduler:
         on_checked: Callable[[State, float], None],
         outage: Outage,
         clock: Callable[[], float] = time.time,
+        is_paused: Callable[[Monitor], bool] = lambda monitor: monitor.paused,
     ) -> None:
         """`on_checked` is called with each new state, and the seconds by which its check started late."""
         self._host_limits, self._check, self._on_checked = host_limits, check, on_checked
-        self._outage, self._clock = outage, clock
+        self._outage, self._clock, self._is_paused = outage, clock, is_paused
         self._monitors: dict[str, Monitor] = {}
         self._due: dict[str, float] = {}
         # A heap of the same due times. An entry that disagrees with `_due` is outdated, and is skipped.
@@ -67,7 +68,7 @@ class Scheduler:
         A monitor that is the same object as before keeps its due time. One whose edit affects what it reads is due now.
         """
         before, now = self._monitors, self._clock()
-        self._monitors = {name: monitor for name, monitor in monitors.items() if not monitor.paused}
+        self._monitors = {name: monitor for name, monitor in monitors.items() if not self._is_paused(monitor)}
         for name in before.keys() - self._monitors.keys():
             self._due.pop(name, None)
         # What was accepted is the page as it was then read, so a pause or an edit of the reading withdraws that.

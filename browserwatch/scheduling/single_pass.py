@@ -26,8 +26,8 @@ async def check_all(
 
     async def check_group(group: list[Monitor]) -> None:
         async with host_limits.slot(group[0], 0, _MAX_BACKOFF_SECONDS) as failure:
-            records = await checker.check(group, failure, accept, report=report)
-            host_limits.record_result(group[0], records[0].verdict.state)
+            if records := await checker.check(group, failure, accept, report=report):
+                host_limits.record_result(group[0], records[0].verdict.state)
 
     for outcome in await asyncio.gather(*map(check_group, groups(monitors)), return_exceptions=True):
         if outcome:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from browserwatch.checks.checker import Checker
 from browserwatch.checks.sources.follower import Follower
@@ -9,6 +10,7 @@ from browserwatch.config.selection import matching, possible_parents, select
 from browserwatch.config.settings import Config
 from browserwatch.model.children import linked_parents
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.pauses import Pause, Pauses
 from browserwatch.model.state import CheckRecord, PriorState
 from browserwatch.scheduling.host_limits import HostLimits
 from browserwatch.scheduling.single_pass import check_all
@@ -17,7 +19,12 @@ from browserwatch.scheduling.single_pass import check_all
 class StagedPass:
     """One run of `check`."""
 
-    def __init__(self, written: Config, patterns: Sequence[str], follower: Follower) -> None:
+    def __init__(
+        self, written: Config, patterns: Sequence[str], follower: Follower, pauses: Pauses, stores: bool
+    ) -> None:
+        self._pauses, self._stores = pauses, stores
+        # The monitors that were named in full, and left out because they are paused.
+        self.left_out: dict[str, Pause] = {}
         self._written, self._patterns, self._follower = written, patterns, follower
 
     async def run(
@@ -76,5 +83,11 @@ class StagedPass:
         return {name: one for name, one in parents.items() if name in wanted and self._is_due(one)}
 
     def _is_due(self, monitor: Monitor) -> bool:
+        """Naming a monitor overrides `paused: true`, but a stored pause only in a dry run: cron names them too."""
         is_named = monitor.name in self._patterns or monitor.parent in self._patterns
-        return monitor.is_checked and (not monitor.paused or is_named)
+        if is_named and self._stores and (pause := self._pauses.stored_for(monitor)):
+            self.left_out[monitor.parent if monitor.parent and pause.parent else monitor.name] = replace(
+                pause, parent=None
+            )
+            return False
+        return monitor.is_checked and (is_named or not self._pauses.of(monitor))

@@ -18,6 +18,7 @@ from browserwatch.metrics.registry import Metrics, ServiceHealth
 from browserwatch.model.children import linked_parents
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.pauses import Pauses
 from browserwatch.model.retry_after import MAX_HOLD
 from browserwatch.model.state import CheckRecord, State
 from browserwatch.notify.deliverer import Deliverer
@@ -27,11 +28,13 @@ from browserwatch.scheduling.leader import Leadership
 from browserwatch.scheduling.scheduler import Scheduler
 from browserwatch.service.outage_alerts import OutageAlerts
 from browserwatch.service.pruning import prune_hourly
+from browserwatch.storage import pauses
 from browserwatch.storage.database import Database, DatabaseError
 from browserwatch.storage.outage import Outage
 
 _PROBE_SECONDS = 4
 _RETRY_SECONDS = 2
+_PAUSES_POLL_SECONDS = 1
 
 
 class Service:
@@ -65,7 +68,13 @@ class Service:
         self.local_limits = for_reader(reader, self.config.settings.browser)
         self._host_limits = self._dispatcher.host_limits if self._dispatcher else self.local_limits
         self._jump_clock = JumpDetectingClock(clock)
-        self.scheduler = Scheduler(self._host_limits, self._check, self._observe_check, self._outage, self._jump_clock)
+        self.pauses = Pauses()
+        self.scheduler = Scheduler(
+            self._host_limits, self._check, self._observe_check, self._outage, self._jump_clock, self.is_paused
+        )
+
+    def is_paused(self, monitor: Monitor) -> bool:
+        return self.pauses.of(monitor) is not None
 
     async def open(self) -> None:
         """Loads users' monitors and schedules the checks, unless another `run` leads. Call it before serving."""
@@ -77,6 +86,7 @@ class Service:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._reload_on_change())
                 tasks.create_task(self._watch_database())
+                tasks.create_task(self._watch_pauses())
                 tasks.create_task(self._outage_alerts.run())
                 await self.leadership.run(self._take_over, self._lead)
         finally:
@@ -88,6 +98,8 @@ class Service:
         async with self._editing:
             checked_at = await self.database.read(store.check_times)
             yield self.config
+            with suppress(DatabaseError):  # the edit is stored already, and `refresh_pauses` catches up
+                self.pauses = await self.database.read(pauses.load, self.clock())
             written = self.catalog.merged_with(self.file.config)
             with suppress(DatabaseError):  # the edit is stored already, and a source's next check loads its list
                 await self.follower.refresh(written)
@@ -110,6 +122,16 @@ class Service:
                 return await self._refresh_metrics()
             await asyncio.sleep(_RETRY_SECONDS)
         return None
+
+    async def refresh_pauses(self) -> None:
+        """Applies the pauses that other processes have stored or deleted, and ends those whose time has come."""
+        now = self.clock()
+        if any(one.has_ended(now) for one in self.pauses.stored.values()):
+            # A worker whose clock is behind would otherwise skip the first check after the pause.
+            await self.database.write(pauses.delete_ended, now)
+        if await self.database.read(pauses.load, now) != self.pauses:
+            async with self.editing():
+                pass
 
     async def scrape(self) -> bytes:
         """Returns the body of /metrics."""
@@ -166,7 +188,7 @@ class Service:
             await self._update_children(group[0])
         for monitor in group if states else ():
             for parent in self._followers_of.get(monitor.name, ()):
-                if not parent.paused:
+                if not self.is_paused(parent):
                     await self._follow_links(parent)
         return states
 
@@ -174,7 +196,7 @@ class Service:
         """Checks a parent here, since that loads no page. It waits for its listing's first check."""
         listings = [name for name, parents in self._followers_of.items() if any(one is parent for one in parents)]
         for name, state in zip(listings, await self.database.read(store.load_states, listings), strict=True):
-            if state.status is None and not self.config.monitors[name].paused:
+            if state.status is None and not self.is_paused(self.config.monitors[name]):
                 return []
         records = await self.checker.check([parent])
         await self._update_children(parent)
@@ -218,9 +240,16 @@ class Service:
             await self._exporter.clear()
         elif self.leadership.is_leading and not self._outage.is_active:
             try:
-                await self._exporter.refresh(self.config)
+                await self._exporter.refresh(self.config, self.pauses)
             except DatabaseError as error:
                 self._outage.report("probing", error)  # so that what is exported isn't taken as current
+
+    async def _watch_pauses(self) -> None:
+        while True:
+            await asyncio.sleep(_PAUSES_POLL_SECONDS)
+            if not self._outage.is_active:
+                with suppress(DatabaseError):  # the probe reports an outage
+                    await self.refresh_pauses()
 
     async def _watch_database(self) -> None:
         while True:

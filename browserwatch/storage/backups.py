@@ -21,6 +21,7 @@ from browserwatch.storage.tables import (
     EntryRow,
     MonitorRow,
     OutboxRow,
+    PauseRow,
     PictureRow,
     ReceiverRow,
     RecordingRow,
@@ -28,7 +29,7 @@ from browserwatch.storage.tables import (
 )
 
 # A restore may overwrite the other tables, since even a `run` that has checked nothing writes to them.
-_HISTORY_TABLES = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow)
+_HISTORY_TABLES = (MonitorRow, EntryRow, PictureRow, OutboxRow, AccountRow, DefinitionRow, PauseRow)
 TABLES = (*_HISTORY_TABLES, CredentialRow, ReceiverRow, SignInRow, RecordingRow, EditLogRow, BlobRow, BlobUseRow)
 
 

@@ -1,6 +1,7 @@
 """Lists and prunes a monitor's history."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from peewee import Case, Database
@@ -36,7 +37,7 @@ def list_entries(
         EntryRow.select(
             *(EntryRow.id, EntryRow.status, EntryRow.first_seen, _LAST_SEEN, EntryRow.url),
             *(EntryRow.content, EntryRow.changed, EntryRow.sha512, EntryRow.reason, EntryRow.message),
-            EntryRow.explanation,
+            *(EntryRow.explanation, EntryRow.units),
         )
         .join(MonitorRow, on=MonitorRow.name == EntryRow.monitor)
         .where(EntryRow.monitor == monitor, EntryRow.id > after, since <= _LAST_SEEN)
@@ -61,13 +62,18 @@ def _renames(db: Database, monitor: str) -> tuple[Rename, ...]:
 
 
 def _entry(monitor: str, row: tuple[Any, ...], renames: tuple[Rename, ...]) -> HistoryEntry:
-    entry_id, status, first_seen, last_seen, url, content, changed, sha512, reason, message, document = row
+    entry_id, status, first_seen, last_seen, url, content, changed, sha512, reason, message, document, units = row
     failure = Failure(reason, message) if reason else None
     values = with_present_names(json.loads(content), entry_id, renames)
     names = tuple(with_present_names(dict.fromkeys(json.loads(changed)), entry_id, renames))
     explanation = _explanation(document)
-    noise = (with_present_names(one, entry_id, renames) for one in (explanation.left_out, explanation.changed_words))
-    return HistoryEntry(entry_id, monitor, status, first_seen, last_seen, url, values, names, sha512, failure, *noise)
+    left_out, words = (
+        with_present_names(one, entry_id, renames) for one in (explanation.left_out, explanation.changed_words)
+    )
+    entry = HistoryEntry(
+        entry_id, monitor, status, first_seen, last_seen, url, values, names, sha512, failure, left_out, words
+    )
+    return replace(entry, units=with_present_names(json.loads(units), entry_id, renames)) if units else entry
 
 
 def _explanation(document: str | None) -> Explanation:

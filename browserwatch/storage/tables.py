@@ -55,6 +55,8 @@ class EntryRow(Model):
     changed = TextField()
     content = TextField()
     explanation = TextField(null=True)
+    # As JSON, the units of its numbers by value name. They are kept with each entry, as an edit can change them.
+    units = TextField(null=True)
 
     class Meta:
         table_name = "entry"
@@ -90,6 +92,18 @@ class EditLogRow(Model):
 
     class Meta:
         table_name = "edit_log"
+
+
+class PauseRow(Model):
+    """A monitor that is not to be checked. See model/pauses.py."""
+
+    monitor = TextField(primary_key=True)
+    reason = TextField()
+    since = DoubleField(null=True)
+    until = DoubleField(null=True)
+
+    class Meta:
+        table_name = "pause"
 
 
 class BlobRow(Model):

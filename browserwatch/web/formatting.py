@@ -7,8 +7,8 @@ from itertools import zip_longest
 from browserwatch.model.diffs import Line
 from browserwatch.model.errors import Reason
 from browserwatch.model.text import counted, one_line
-from browserwatch.model.units import with_unit
-from browserwatch.model.values import Value, show
+from browserwatch.model.units import Units, with_unit
+from browserwatch.model.values import Value, show, show_row
 
 FAILURE_TITLES: dict[Reason, str] = {
     "network": "The site can't be reached",
@@ -52,6 +52,13 @@ def format_brief(value: Value, limit: int = 60, unit: str = "") -> str:
     if isinstance(value, list | dict):
         return counted(len(value), "item" if isinstance(value, list) else "row")
     return counted(value.count("\n") + 1, "line") if value and "\n" in value else one_line(show(value), limit)
+
+
+def format_whole(value: Value, units: Units) -> str:
+    """Returns a whole value as text, with the unit of each number."""
+    if isinstance(value, dict) and units:
+        return "\n".join(show_row(key, with_unit(entry, units.get(key, ""))) for key, entry in value.items())
+    return with_unit(value, units.get("", ""))
 
 
 def iso(moment: float) -> str:

@@ -110,6 +110,7 @@ async def show_monitor(
         timeline=timeline,
         more=more,
         before=before,
+        timezone=config.settings.timezone,
         every=monitor.every,
         cron=monitor.cron,
         receivers=[config.receiver_identity(key).name for key in config.receivers_of(monitor)],

@@ -16,7 +16,7 @@ from browserwatch.model.identity import FILE
 from browserwatch.model.text import counted
 from browserwatch.model.users import MIN_PASSWORD
 from browserwatch.model.value_types import VALUE_TYPES
-from browserwatch.model.values import has_fields, show
+from browserwatch.model.values import has_fields
 from browserwatch.web import charts, formatting, links, tables
 from browserwatch.web.dependencies import csrf_token, session_of
 
@@ -42,9 +42,9 @@ TEMPLATES.filters.update(
     duration=format_duration,
     number_text=formatting.format_number,
     iso=formatting.iso,
-    show=show,
     side_by_side=formatting.side_by_side,
     sparkline=charts.sparkline,
+    with_units=formatting.format_whole,
     table=tables.table_of,
 )
 TEMPLATES.tests.update(rows_with_fields=has_fields)

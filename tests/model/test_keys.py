@@ -17,6 +17,7 @@ EFFECTS = {
     "title": ("Shop", ""),
     "labels": ({"team": "a"}, ""),
     "paused": (True, ""),
+    "once": (True, ""),
     "every": (5, ""),
     "cron": ("0 8 * * *", ""),
     "timezone": ("Europe/Berlin", "rendering reading other_tab"),

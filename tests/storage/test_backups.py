@@ -4,12 +4,13 @@ from browserwatch.accounts import definitions, queries
 from browserwatch.checks import login_sessions
 from browserwatch.model.errors import UserError
 from browserwatch.model.identity import Identity
+from browserwatch.model.pauses import Pause
 from browserwatch.model.readings import SignIn
 from browserwatch.model.recordings import Input, Recording
 from browserwatch.model.request_keys import request_key
 from browserwatch.model.state import EditLog
 from browserwatch.notify import outbox
-from browserwatch.storage import backups, edit_logs, history, recordings
+from browserwatch.storage import backups, edit_logs, history, pauses, recordings
 from browserwatch.storage.database import Database
 from tests.storage.samples import DOWN, store
 
@@ -24,6 +25,7 @@ async def fill(database):
     page = Input("page", request_key("GET", "http://a.example/"), "http://a.example/", digest="d")
     await database.write(recordings.save, "m", Recording("http", page.url, inputs=(page,)), {"d": b"\xff\0"})
     await database.write(edit_logs.save, "m", EditLog({"ignore": ["a"]}, "variant"))
+    await database.write(pauses.save, ["m"], Pause("request", 1.5, 2.5))
 
 
 def all_rows(db):

@@ -181,6 +181,8 @@ def test_the_list_updates_by_itself_and_a_monitor_is_paused_and_deleted(page, ap
     expect(page.get_by_role("img", name="price over time")).to_be_visible()
     page.get_by_role("button", name="Pause").focus()
     page.keyboard.press("Enter")
+    expect(page.get_by_label("For a day")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Resume")).to_be_focused()
     press(page, "Delete")
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()

@@ -9,6 +9,7 @@ from browserwatch.actions import Actions, exclusions
 from browserwatch.actions.overview import MonitorSearch, MonitorStatus, SortOrder
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.pauses import PauseReason
 from browserwatch.model.values import Values
 from browserwatch.web.api.common import (
     CountedPage,
@@ -33,6 +34,20 @@ class NewMonitor(MonitorEdit):
     name: str | None = Field(None, description="By default, made from its title or address.", examples=["espresso"])
 
 
+class PauseLength(RequestModel):
+    duration: str | None = Field(None, alias="for", max_length=100, examples=["2h"])
+    until: str | None = Field(
+        None, max_length=100, description="In place of `for`: a time, by default in the file's `timezone`."
+    )
+
+
+class PauseDetail(ResponseModel):
+    reason: PauseReason = Field(description="It was asked for, `once` stopped it, or the file has `paused: true`.")
+    since: Timestamp | None
+    until: Timestamp | None = Field(description="Null if it lasts until the monitor is resumed.")
+    parent: str | None = Field(description="The name of its parent, if it is that which was paused.")
+
+
 class MonitorSummary(ResponseModel):
     owner: str
     name: str
@@ -40,6 +55,7 @@ class MonitorSummary(ResponseModel):
     url: str
     labels: dict[str, str]
     status: MonitorStatus
+    pause: PauseDetail | None
     values: Values = Field(description="The values of the latest successful check.")
     error: Failure | None
     can_accept: bool = Field(description="Whether `error` is a replaced or broken page that can be accepted.")
@@ -123,13 +139,18 @@ async def delete_monitor(monitor: MonitorDep, actions: ActionsDep) -> None:
 
 
 @router.post("/{owner}/{name}/pause")
-async def pause_monitor(monitor: MonitorDep, user: CurrentUser, actions: ActionsDep) -> MonitorDetail:
-    return await _detail(actions, await actions.monitors.set_paused(user, monitor, True))
+async def pause_monitor(
+    monitor: MonitorDep, user: CurrentUser, actions: ActionsDep, body: PauseLength | None = None
+) -> MonitorDetail:
+    """Stops its checks `for` a duration, `until` a time or, with no body, until it is resumed."""
+    await actions.monitors.pause(user, monitor, body.duration if body else None, body.until if body else None)
+    return await _detail(actions, monitor)
 
 
 @router.post("/{owner}/{name}/resume")
 async def resume_monitor(monitor: MonitorDep, user: CurrentUser, actions: ActionsDep) -> MonitorDetail:
-    return await _detail(actions, await actions.monitors.set_paused(user, monitor, False))
+    await actions.monitors.resume(user, monitor)
+    return await _detail(actions, monitor)
 
 
 @router.post("/{owner}/{name}/check", status_code=202)

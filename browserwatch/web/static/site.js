@@ -7,6 +7,11 @@ import { receiverFrom } from "./receivers.js";
 const TYPING_PAUSE_MILLISECONDS = 250;
 const byId = (id) => document.getElementById(id);
 
+const UNAVAILABLE_ACTIONS = new Map([
+  ["pause", "This monitor can't be paused."],
+  ["accept", "There is nothing to accept: the latest check found no replaced or broken page with all its values."],
+]);
+
 const RESULTS = {
   receiverTest: ({ sent, answer }) => toast(sent ? `A sample was sent. The server said: ${answer}` : answer, !sent),
   token({ token }) {
@@ -20,6 +25,17 @@ function filledFields(form) {
   const fields = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
   for (const box of form.querySelectorAll("[type=checkbox]")) fields[box.name] = box.checked;
   return fields;
+}
+
+function pauseFrom(form) {
+  const { length, until } = filledFields(form);
+  if (length === "until") return { until: until ?? "" };
+  return length ? { for: length } : {};
+}
+
+function bodyOf(form) {
+  if ("receiver" in form.dataset) return receiverFrom(form);
+  return "pause" in form.dataset ? pauseFrom(form) : filledFields(form);
 }
 
 function confirmed(button) {
@@ -69,8 +85,10 @@ function openDialog(dialog) {
   dialog.showModal();
 }
 
-document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("button");
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("button");
+  // By its second click, a double click may be over another button, as when Resume has taken the place of Pause.
+  if (button && event.detail > 1) return event.preventDefault();
   const data = button?.dataset ?? {};
   if (data.open) openDialog(byId(data.open));
   else if ("close" in data) button.closest("dialog").close();
@@ -82,8 +100,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.dataset.call) return;
   event.preventDefault();
-  const body = "receiver" in form.dataset ? receiverFrom(form) : filledFields(form);
-  perform(form, event.submitter ?? form, body, form.querySelector(".problem"));
+  perform(form, event.submitter ?? form, bodyOf(form), form.querySelector(".problem"));
 });
 
 const filter = document.querySelector("[data-filter]");
@@ -97,4 +114,18 @@ function applyFilter(event) {
 filter?.addEventListener("input", applyFilter);
 filter?.addEventListener("submit", applyFilter);
 
+/** Opens the confirmation that an alert's link asks for with `?action=`. The link itself changes nothing. */
+function openLinkedAction() {
+  const address = new URL(location.href);
+  const action = address.searchParams.get("action");
+  if (!UNAVAILABLE_ACTIONS.has(action) || !byId("pause-dialog")) return;
+  address.searchParams.delete("action");
+  history.replaceState(null, "", address);
+  const button = document.querySelector(`[data-action=${action}]:is([data-open], [data-confirm])`);
+  if (!button) return toast(byId("pause") ? "This monitor is paused." : UNAVAILABLE_ACTIONS.get(action));
+  button.focus();
+  button.click();
+}
+
+openLinkedAction();
 startRefreshing();

@@ -114,7 +114,7 @@ def test_the_files_monitors_are_masked_and_read_only(app, monkeypatch):
     for visited in ("/", path, f"{path}/edit", f"/api/v1{path}", f"/api/v1{path}/snapshots"):
         assert "from-the-environment" not in str(ok(browser.get(visited)))
     assert ok(admin.get("/monitors?q=from-the"))["total"] == 0
-    for answer in (admin.delete(path), admin.post(f"{path}/pause"), admin.put(path, json={"settings": {}})):
+    for answer in (admin.delete(path), admin.put(path, json={"settings": {}})):
         assert "read-only" in refused(answer, 409)
     # A draft can't take the file's credentials to another address.
     draft = {"settings": {"url": app.site.other_url + "/other"}, "base": {"owner": "file", "name": "a b?"}}

@@ -1,0 +1,40 @@
+"""Stores pauses. Every process reads them from here, so a pause holds whoever does the checks."""
+
+from collections.abc import Iterable
+
+from peewee import Database, chunked
+
+from browserwatch.model.pauses import Pause, Pauses
+from browserwatch.storage.tables import PauseRow
+
+_NAMES_PER_QUERY = 200
+
+
+def load(db: Database, now: float, names: Iterable[str] | None = None) -> Pauses:
+    """Returns the pauses that are in force, of all monitors or of those named."""
+    row = PauseRow
+    query = row.select(row.monitor, row.reason, row.since, row.until).where(row.until.is_null() | (row.until > now))
+    parts = (
+        [query] if names is None else (query.where(row.monitor.in_(one)) for one in chunked(names, _NAMES_PER_QUERY))
+    )
+    return Pauses({name: Pause(*rest) for part in parts for name, *rest in db.execute(part)})
+
+
+def save(db: Database, names: Iterable[str], pause: Pause) -> None:
+    """Replaces these monitors' pauses. One that `once` stopped stays stopped, or a timed pause would wake it."""
+    row = PauseRow
+    replaced = [row.reason, row.since, row.until]
+    for chunk in chunked(names, _NAMES_PER_QUERY):
+        rows = [(name, pause.reason, pause.since, pause.until) for name in chunk]
+        row.insert_many(rows, [row.monitor, *replaced]).on_conflict(
+            conflict_target=[row.monitor], preserve=replaced, where=row.reason != "once"
+        ).execute(db)
+
+
+def delete(db: Database, names: Iterable[str]) -> None:
+    for chunk in chunked(names, _NAMES_PER_QUERY):
+        PauseRow.delete().where(PauseRow.monitor.in_(chunk)).execute(db)
+
+
+def delete_ended(db: Database, now: float) -> None:
+    PauseRow.delete().where(PauseRow.until <= now).execute(db)
