@@ -2,26 +2,34 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from time import monotonic
+from typing import Any, TypeVar
 
 from playwright.async_api import Error
 
-from browserwatch.engines.browser.page.isolated_world import DocumentGone
-from browserwatch.engines.browser.page.observe import observe
-from browserwatch.engines.browser.page.queries import question
+from browserwatch.engines.browser.page.frames import FRAME_MARK, embedded_query
+from browserwatch.engines.browser.page.isolated_world import DocumentGone, IsolatedWorld
+from browserwatch.engines.browser.page.observe import PageQueries, observe
+from browserwatch.engines.browser.page.queries import PageQuery, question
+from browserwatch.engines.browser.page.scrolling import Scroller
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.engines.browser.survey.nodes import Fragment, Survey
+from browserwatch.engines.browser.survey.nodes import Fragment, Node, Survey
 from browserwatch.engines.browser.survey.take import SURVEY_SCRIPTS, parse_node
 from browserwatch.engines.outcomes import values_of
+from browserwatch.extract.icons import name_icons
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Values
 
 MAX_NODES = 30_000
 _JS = Path(__file__).with_name("js")
 _SCRIPTS = (*SURVEY_SCRIPTS, _JS / "fragments.js", _JS / "detailed_survey.js")
 _INSPECTION_SECONDS = 30
+_MAX_FRAMES = 8
 
 T = TypeVar("T")
 
@@ -38,12 +46,46 @@ async def detailed_survey(
     world = await visit.tab.frame_world(frame) if frame else visit.tab.world
     if world is None:
         return Survey()
-    seen = await world.call("detailedSurvey", question(monitor, frame), most, fragments, using=_SCRIPTS)
+    query = question(monitor, frame)
+    seen = await world.call("detailedSurvey", query, most, fragments, using=_SCRIPTS)
     return Survey(
         [parse_node(node) for node in seen["nodes"]],
-        {name: [Fragment(**one) for one in some] for name, some in seen["fragments"].items()},
+        {name: await _with_frames(visit, world, query, name, some) for name, some in seen["fragments"].items()},
         seen["height"],
     )
+
+
+async def _with_frames(
+    visit: Visit, world: IsolatedWorld, query: PageQuery, name: str, written: list[dict[str, Any]]
+) -> list[Fragment]:
+    """Returns a value's fragments with those of its frames in their places. These count as the iframe's own."""
+    fragments = []
+    for one in written:
+        if not (mark := FRAME_MARK.fullmatch(one["text"])):
+            fragments.append(Fragment(name_icons(one["text"]), one["node"], one["ends_line"]))
+        elif inner := await visit.tab.embedded_world(world, int(mark[1])):
+            seen = await inner.call("detailedSurvey", embedded_query(query), 0, True, using=_SCRIPTS)
+            inside = await _with_frames(visit, inner, query, name, seen["fragments"][name])
+            fragments += [replace(fragment, node=one["node"]) for fragment in inside]
+    return fragments
+
+
+async def frame_surveys(
+    visit: Visit, monitor: Monitor, page: Survey, most: int = MAX_NODES
+) -> list[tuple[Node, Survey]]:
+    """Returns each of the page's first visible iframes with a survey of it."""
+    frames = [node for node in page.nodes if node.tag == "iframe" and node.visible and node.selectors]
+    return [(node, await detailed_survey(visit, monitor, node.selector, most)) for node in frames[:_MAX_FRAMES]]
+
+
+async def scroll_through(visit: Visit, monitor: Monitor) -> None:
+    """Loads all of the page's lazy content, as reading its whole text would, in the time that the visit has left."""
+    whole, scroller = monitor.model_copy(update={"values": {"text": ValueSpec()}, "wait_for": ()}), Scroller(visit, 1)
+    queries: PageQueries = {None: {whole.name: question(whole)}}
+    seen = await observe(visit.tab, queries)
+    with suppress(ReadError):  # an error page is shown as it is
+        while monotonic() < visit.read_by and not await scroller.readable([whole], seen) and not scroller.failures:
+            seen = await visit.settle(queries, share=0.5)
 
 
 async def read_now(visit: Visit, monitor: Monitor) -> Values | Failure:

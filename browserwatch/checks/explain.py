@@ -34,13 +34,16 @@ def explain(
 ) -> Explanation:
     """Returns the explanation, as yet without the fields in which JSON answers differ."""
     failing = [pair for pair in trouble.pairs if pair.is_unsound or (pair.fault and pair.then is None)]
+    left_out = {name: list(one.left_out) for name, one in compared.items()}
+    for name, clutter in verdict.reading.left_out.items():
+        left_out.setdefault(name, []).extend(clutter)
     return Explanation(
         _conclusion(verdict, readings, trouble, compared, restarted),
         tuple(map(_reading_note, readings)),
         tuple(InputNote(_named(pair.now), pair.describe()) for pair in failing[:_MAX_NOTES]),
         tuple(islice(_differing(trouble.pairs, recorded), _MAX_NOTES)) if trouble.pairs and recorded else (),
         tuple(trouble.new_errors),
-        {name: _quoted(one.left_out) for name, one in compared.items() if one.left_out},
+        {name: _quoted(texts) for name, texts in left_out.items() if texts},
         _changed_words(compared, restarted) if verdict.changed or verdict.edited else {},
     )
 

@@ -72,6 +72,8 @@ class Reading:
     seconds: float = 0.0
     values: Values = field(default_factory=dict)
     failure: Failure | None = None
+    # By value name, the consent banners and advert frames that whole-page text leaves out.
+    left_out: dict[str, tuple[str, ...]] = field(default_factory=dict)
     profile: LoadProfile = LoadProfile()
     # None if nothing was loaded, as after a 304. The bodies that were kept go by their digests.
     recording: Recording | None = None

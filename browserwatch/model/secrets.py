@@ -88,6 +88,7 @@ class Secrets:
             reading,
             url=self.mask(reading.url),
             values=self.mask_values(reading.values),
+            left_out={name: tuple(map(self.mask, lines)) for name, lines in reading.left_out.items()},
             failure=reading.failure and self.mask_failure(reading.failure),
         )
 

@@ -7,7 +7,7 @@ from time import monotonic
 from browserwatch.authoring.add.candidates import Candidate, SearchTerm, best
 from browserwatch.authoring.add.find_in_json import in_json
 from browserwatch.authoring.add.find_in_page import candidates, in_document
-from browserwatch.authoring.inspection import detailed_survey, read_now, shows_page
+from browserwatch.authoring.inspection import detailed_survey, frame_surveys, read_now, shows_page
 from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.sandbox.threads import run_for_request
@@ -15,11 +15,12 @@ from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.secrets import Secrets
+from browserwatch.model.text import TextWithIcons
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.model.values import Value
 
 _PRODUCT_FACTS = ("price", "availability")
-_MAX_FRAMES, _MAX_CALLS = 8, 20
+_MAX_CALLS = 20
 _MAX_WAIT = 3.0
 
 
@@ -51,6 +52,13 @@ async def locate(loader: PageLoader, monitor: Monitor, terms: list[SearchTerm]) 
             if monotonic() - since > _MAX_WAIT or not visit.worth_waiting(since):
                 break
             await asyncio.sleep(0.4)
+        if not found:
+            # No selector reaches into a nested frame or a closed section, but a regex on the whole text does.
+            whole = reading.values.get("text", "")
+            text = loader.secrets.mask_page_text(
+                whole.without_icons if isinstance(whole, TextWithIcons) else str(whole)
+            )
+            found = await run_for_request(_in_text, text, terms)
         return SearchResult(reading, True, found, calls=_data_calls(visit))
 
     return await loader.inspect(monitor, look)
@@ -66,8 +74,7 @@ def _in_text(text: str, terms: list[SearchTerm]) -> list[Candidate]:
 
 async def _on_page(visit: Visit, monitor: Monitor, terms: list[SearchTerm], secrets: Secrets) -> list[Candidate]:
     page = (await detailed_survey(visit, monitor)).masked(secrets)
-    frames = [node.selector for node in page.nodes if node.tag == "iframe" and node.visible and node.selectors]
-    inner = {frame: (await detailed_survey(visit, monitor, frame)).masked(secrets) for frame in frames[:_MAX_FRAMES]}
+    inner = {frame.selector: survey.masked(secrets) for frame, survey in await frame_surveys(visit, monitor, page)}
 
     def search(term: SearchTerm) -> list[Candidate]:
         framed = [one.in_frame(frame) for frame, survey in inner.items() for one in candidates(survey, term)]

@@ -31,7 +31,7 @@ function fragmentsOf(values, { nodes, elements, sight }) {
     const writer = new FragmentWriter(orderOf);
     for (const root of roots.filter(Boolean)) {
       nodes[orderOf(root)]?.values.push(name);
-      sight.write(root, writer, { hidden: spec.hidden });
+      sight.write(root, writer, { hidden: spec.hidden, icons: spec.icons, wholePage: spec.whole_page });
       writer.gap("\n");
     }
     if (!spec.attribute && !spec.json_path && spec.source !== "html") fragments[name] = writer.fragments;

@@ -37,6 +37,8 @@ class Pickable:
     column: dict[str, str]
     # The unit of its number, if it shows one.
     unit: str
+    # The selector of the iframe that it lies in, if any.
+    frame: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +82,7 @@ def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
         box = x, y, min(width, round(node.x + node.width)) - x, min(height, round(node.y + node.height)) - y
         if min(box[2:]) < 2 or not node.visible or not node.selectors:
             continue
-        if (not node.text and node.cost >= POSITION_COST) or is_part_of_amount(survey, node):
+        if (not node.text and node.cost >= POSITION_COST and node.tag != "iframe") or is_part_of_amount(survey, node):
             continue
         look = (*box, node.text)
         if look not in best or node.cost < best[look].cost:
@@ -99,6 +101,22 @@ def pickables(survey: Survey, width: int, height: int) -> list[Pickable]:
         )
         for look, node in best.items()
     ]
+
+
+def placed_in(frame: Node, survey: Survey) -> Survey:
+    """Returns the survey of an iframe with its boxes moved to where the page shows them, and cut to the iframe."""
+
+    def placed(node: Node) -> Node:
+        x, y = max(node.x, 0), max(node.y, 0)
+        width, height = min(node.x + node.width, frame.width) - x, min(node.y + node.height, frame.height) - y
+        return replace(node, x=frame.x + x, y=frame.y + y, width=max(width, 0), height=max(height, 0))
+
+    return replace(survey, nodes=list(map(placed, survey.nodes)))
+
+
+def in_frame(frame: Node, nodes: list[Pickable]) -> list[Pickable]:
+    """Marks nodes as lying in an iframe. Leaving one out leaves out the iframe, as its selector could match outside."""
+    return [replace(node, frame=frame.selector, exclusion=as_exclusion(frame.selector)) for node in nodes if node.text]
 
 
 def _unit(node: Node) -> str:

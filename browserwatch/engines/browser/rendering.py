@@ -18,6 +18,7 @@ from browserwatch.engines.browser.page.queries import (
     QueryResult,
     frames_of,
     is_present,
+    left_out,
     presence,
     question,
     selectors_of,
@@ -60,6 +61,7 @@ class Rendering:
         self._signed_in = login.signed_in if login else None
         self.outcomes: dict[str, Values | Failure] = {}
         self._scroller = Scroller(visit, len(monitors))
+        self._left_out: dict[str, dict[str, tuple[str, ...]]] = {}
         self._watched_for: dict[str, str] = {}
         # The answer that was read, if it was no page.
         self._document: Document | None = None
@@ -125,6 +127,7 @@ class Rendering:
             shared,
             values=values,
             failure=failure,
+            left_out={} if failure else self._left_out.get(monitor.name, {}),
             picture=await visit.picture(screenful, plan.secrets) if screenful else None,
             seconds=monotonic() - visit.began,
         )
@@ -161,6 +164,7 @@ class Rendering:
             answers = [[found[one.name] for found in seen.answers.values() if one.name in found] for one in readable]
             for one, own in zip(readable, answers, strict=True):
                 own += await request_results(visit, one)
+                self._left_out[one.name] = left_out(one, own)
             plans = [self._plans[one.name] for one in readable]
             outcomes = await outcomes_of(readable, answers, body, plans) if readable else []
             for monitor, outcome in zip(readable, outcomes, strict=True):

@@ -32,9 +32,9 @@ export class Draft {
   }
 
   /** Returns the value that reads this node, alone or with its column. */
-  valueAt({ selector, column }) {
+  valueAt({ selector, column, frame }) {
     const reads = ({ rows, select }) => (rows ? rows === column.rows && select === column.select : select === selector);
-    return this.values.find(({ spec }) => reads(spec));
+    return this.values.find(({ spec }) => (spec.frame ?? "") === frame && reads(spec));
   }
 
   ruleAt({ selector, exclusion }) {
@@ -43,8 +43,8 @@ export class Draft {
 
   /** Tracks the node as a value, or stops tracking it. */
   toggleValue(node) {
-    const { selector, type, column, unit } = node;
-    const spec = { select: selector, type, ...(unit && type === "number" && { unit }) };
+    const { selector, type, column, unit, frame } = node;
+    const spec = { ...(frame && { frame }), select: selector, type, ...(unit && type === "number" && { unit }) };
     const picked = this.valueAt(node);
     if (picked) this.values = this.values.filter((value) => value !== picked);
     else this.addValue(nameFromSelector(selector) ?? type, spec, column);

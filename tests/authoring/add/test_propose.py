@@ -240,3 +240,21 @@ def test_without_a_text_it_takes_product_data_or_else_the_whole_page(adder):
     plain = adder.propose(["<p>At 12:00:01</p>", "<p>At 12:00:02</p>"])
     assert list(plain.entry) == ["url"]
     assert "browserwatch noise" in plain.notes[0]
+
+
+LAZY = """<p id=fee style='margin-top: 3000px'>Wait</p><script>
+new IntersectionObserver(([e]) => e.isIntersecting && (fee.textContent = 'Fee $57')).observe(fee)</script>"""
+
+
+@pytest.mark.parametrize(
+    ("page", "find", "value"),
+    [
+        ("<p>API <svg class=state aria-label=Operational width=9 height=9></svg>", "Operational", "[Operational]"),
+        (LAZY, "$57", 57),
+        ("<p>Gym</p><iframe srcdoc='<iframe srcdoc=\"Free places: 57\"></iframe>'></iframe>", "57", 57),
+        ("<details><summary>Fees</summary>Monthly fee 57</details>", "57", 57),
+    ],
+    ids=["an icon", "a lazy part", "a nested frame", "a closed section"],
+)
+def test_what_is_not_plain_text_is_found(adder, page, find, value):
+    assert list(adder.propose(page, find).values.values()) == [value]

@@ -137,3 +137,8 @@ def test_a_page_that_cannot_be_read_gives_its_failure(study):
     failure = study(lambda _: Page("No", status=503))
     assert isinstance(failure, Failure)
     assert failure.reason == "http_status"
+
+
+def test_what_moves_in_a_frame_is_found(study):
+    noise = study(lambda n: f"<h1>Shop</h1><p>Open daily</p><iframe id=clock srcdoc='12:00:0{n}'></iframe>")
+    assert additions(noise.suggestions) == {"exclude": ["#clock"]}

@@ -136,3 +136,17 @@ def test_a_secret_that_the_page_repeats_is_in_no_text_or_selector(mapped):
     drawn = mapped("<dl><dt>opensesame<dd>1<dt>b<dd id=opensesame>2</dl>", Secrets(from_environment=["opensesame"]))
     assert "opensesame" not in repr((drawn.nodes, drawn.reading))
     assert pointed_at(drawn, "***")
+
+
+def test_frames_icons_and_lazy_parts_can_be_pointed_at(mapped, watcher):
+    watcher.site["/frame"] = "<b class=free style='position: absolute; left: 20px; top: 30px'>5 seats</b>"
+    drawn = mapped(
+        f"<iframe id=booking src={watcher.site.other_url}/frame style='position: absolute; left: 100px; top: 200px;"
+        " border: 0'></iframe><h1>API <svg aria-label=Up width=16 height=16></svg></h1>"
+        "<p id=fee style='margin-top: 3000px'>Wait</p><script>new IntersectionObserver(([e]) =>"
+        " e.isIntersecting && (fee.textContent = 'Fee $5')).observe(fee)</script>",
+        values={"v": "h1"},
+    )
+    seats = pointed_at(drawn, "5 seats")
+    assert (seats.frame, seats.selector, seats.x, seats.y) == ("#booking", ".free", 120, 230)
+    assert (pointed_at(drawn, "API [Up]").selector, pointed_at(drawn, "Fee $5").selector) == ("h1", "#fee")

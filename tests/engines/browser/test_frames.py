@@ -3,9 +3,6 @@
 
 import pytest
 
-from browserwatch.engines.browser.page.observe import observe
-from browserwatch.engines.browser.page.queries import left_out, question
-from browserwatch.model.readings import Plan
 from tests.site import Page
 
 FIXED = "style='position: fixed; bottom: 0'"
@@ -75,13 +72,18 @@ def test_content_that_resembles_clutter_is_kept(watcher, part):
 
 
 def test_what_was_left_out_is_reported(watcher):
-    site, monitor = watcher.site, watcher.monitor()
+    site = watcher.site
     site["/"] = "<p>News</p>" + CLUTTER["English"] + "<iframe id=ad src=/frame?key=1></iframe>"
+    assert watcher.check().explanation.left_out == {
+        "text": ("a consent banner, This site uses cookies. Got it", f"an advert frame, {watcher.monitor().server}")
+    }
 
-    async def report(visit, _):
-        return left_out((await observe(visit.tab, {None: {"": question(monitor)}})).answers[None].values())
 
-    assert watcher.wait(watcher.reader.browser.inspect(monitor, Plan(), None, report)) == [
-        "Consent banner div: This site uses cookies. Got it",
-        f"Advert frame iframe#ad: {site.url}/frame",
-    ]
+def test_a_frame_that_breaks_is_no_change(watcher):
+    site = watcher.site
+    site["/"], site["/frame"] = f"<p>Book</p><iframe src={site.other_url}/frame></iframe>", "Monday at 9"
+    watcher.check()
+    site["/frame"] = Page("Sorry", status=503)
+    assert watcher.check().status == "failed"
+    site["/frame"] = Page("Monday at 9", delay=6)
+    assert watcher.check().status == "unchanged"

@@ -63,6 +63,15 @@ def test_fields_and_links_in_an_ag_grid_with_recycled_columns(watcher, load, pin
     }
 
 
+def test_ag_grid_that_fetches_its_rows(watcher, load):
+    watcher.site["/rows"] = Page("[]", "application/json", delay=0.2)
+    source = f"{{getRows: p => fetch(`/rows?${{p.startRow}}`).then(() => p.successCallback({HOSTS.format(350)}.slice(p.startRow, p.endRow), p.endRow > 350 ? 350 : -1))}}"
+    page = ag_grid(
+        load, f"{{columnDefs: [{{field: 'host'}}, {{field: 'cpu'}}], rowModelType: 'infinite', datasource: {source}}}"
+    )
+    assert watcher.value(page, {"select": ".ag-row [col-id=host]", "type": "list"}, timeout=90) == list(hosts(350))
+
+
 def test_tabulator(watcher, load):
     tags = load("tabulator-tables/dist/css/tabulator.min.css", "tabulator-tables/dist/js/tabulator.min.js")
     page = f"<div id=g></div>{tags}<script>new Tabulator(g, {{height: 400, autoColumns: true, data: {HOSTS.format(500)}}})</script>"

@@ -110,6 +110,25 @@ def test_recycled_rows_that_are_web_components(watcher):
     ) == items(40)
 
 
+def test_a_list_that_is_drawn_anew_with_rows_of_many_heights(watcher):
+    page = """<div id=box style='height: 300px; overflow: auto'></div><script>
+    const tops = [0]; for (let i = 0; i < 90; i++) tops.push(tops[i] + 20 + i * 37 % 200);
+    (box.onscroll = () => { const at = box.scrollTop, shown = [...tops.keys()].filter(i => i < 90 && tops[i + 1] > at - 99 && tops[i] < at + 400);
+      box.innerHTML = `<div style='height: ${tops[shown[0]]}px'></div><ul style='margin: 0'>${shown.map(i => `<li class=row style='height: ${tops[i + 1] - tops[i]}px'>Item ${i}`).join('')}</ul><div style='height: ${tops[90] - tops[shown.at(-1) + 1]}px'></div>`;
+      box.scrollTop = at })()</script>"""
+    assert watcher.value(page, ROWS) == items(90)
+
+
+def test_an_endless_feed_that_recycles_its_rows_reads_the_same_each_time(watcher):
+    grow = (
+        "() => { if (scrollY + 900 > list.clientHeight) list.style.height = list.clientHeight + 1800 + 'px'; draw() }"
+    )
+    page = recycling(10**6, in_window=True, draws=grow).replace("30000000px", "1800px")
+    read = [watcher.value(page, ROWS) for _ in range(2)]
+    assert read[0] == read[1] == items(len(read[0]))
+    assert 60 <= len(read[0]) <= 120
+
+
 def test_a_list_that_cannot_be_read_whole_fails(watcher):
     stalled = watcher.value(recycling(stops_at=30), ROWS)
     assert (stalled.reason, "stopped giving rows" in stalled.message) == ("too_large", True)

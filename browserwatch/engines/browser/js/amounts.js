@@ -66,7 +66,7 @@ class AmountWriter {
     }
     this.spaced ||= /^\s/.test(text);
     if (!trimmed) return;
-    const current = node ? { node, style: drawn.style } : null;
+    const current = node instanceof Text ? { node, style: drawn.style } : null;
     const meets = this.previous && current && ENDS_LIKE_AMOUNT.test(this.tail) && STARTS_LIKE_AMOUNT.test(trimmed);
     const written = meets ? this.#joined(trimmed, node, relativeLayout(this.previous, current)) : this.#usualGap(trimmed) + trimmed;
     this.parts.push(written);

@@ -40,7 +40,7 @@ function readEntry(sight, entry) {
   entry.text = entry.numberText = "";
   if (!entry.visible || entry.element.localName === "iframe") return;
   if (entry.isComplete) {
-    entry.text = textOf(sight, entry.element, {}).text;
+    entry.text = textOf(sight, entry.element, { icons: true }).text;
     if (/\p{Nd}/u.test(entry.text)) entry.numberText = textOf(sight, entry.element, { type: "number" }).text;
   } else {
     for (const { text } of entry.parts) {
@@ -72,7 +72,7 @@ function surveyPage({ exclude, javascript }, most) {
     is_complete: isComplete,
     tag: element.localName,
     excluded: sight.isExcluded(element),
-    selectors: builder.selectors(element, isComplete ? text.slice(0, 100) : ""),
+    selectors: builder.selectors(element, isComplete ? text.replace(/\ufdd0.*?\ufdd1/g, "").slice(0, 100) : ""),
     by_own_label: numberText ? builder.selectors(element, text, true) : [],
     group_selectors: builder.groupSelectors(element),
   }));

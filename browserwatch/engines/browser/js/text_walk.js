@@ -104,14 +104,14 @@ class TextWalk {
   #frame(frame, drawn) {
     if (drawn.gone || !showsText(drawn) || !showsContent(frame)) return;
     if (isAdvertFrame(frame)) {
-      this.sight.leftOut.set(frame, { kind: "advert", text: frame.src.replace(/[?#].*/, "") });
+      this.sight.leftOut.set(frame, { kind: "advert", text: URL.canParse(frame.src) ? new URL(frame.src).host : describeNode(frame) });
       return;
     }
     if (frame.loading === "lazy") frame.loading = "eager";
     const number = frameNumber(frame);
     this.sight.frames.add(number);
     this.writer.gap("\n");
-    this.#write(FRAME_MARK + number + FRAME_MARK, null, drawn);
+    this.#write(FRAME_MARK + number + FRAME_MARK, frame, drawn);
     this.writer.gap("\n");
   }
 

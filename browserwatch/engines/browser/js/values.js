@@ -142,10 +142,9 @@ function readMonitor(finder, { values, exclude, wait_for: waitFor, frames = [], 
       if (spec.link) found[name].address = finder.doc.baseURI;
       found[name].lang ||= finder.doc.documentElement?.lang ?? "";
     }
-    const leftOut = [...sight.leftOut].map(([node, { kind, text }]) => ({ kind, node: describeNode(node), text }));
     const awaited = firstAwaited(sight, waitFor);
     const scroll = isLazy ? scrollNeeds(sight, values, exclude, awaited || frames.some((one) => !finder.nodes(one).length)) : [];
-    return { found, awaited, scroll, frames: [...sight.frames], left_out: leftOut };
+    return { found, awaited, scroll, frames: [...sight.frames], left_out: [...sight.leftOut.values()] };
   } catch (error) {
     if (error instanceof BadSelector) return { bad_selector: error.message };
     if (error instanceof TooLarge) return { too_large: true };

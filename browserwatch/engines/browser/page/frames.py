@@ -10,7 +10,7 @@ from browserwatch.engines.browser.page.tab import Tab
 from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
 
-_FRAME_MARK = re.compile("\ufdd2(\\d+)\ufdd2")
+FRAME_MARK = re.compile("\ufdd2(\\d+)\ufdd2")
 
 # Runs queries in a frame. It returns None if the frame has no text to give, as when it shows an error.
 ReadFrame = Callable[[IsolatedWorld, list[PageQuery]], Awaitable[list[QueryResult] | None]]
@@ -35,7 +35,7 @@ class FrameTexts:
         for place, result in enumerate(results):
             for name, found in _found(result) if result.get("frames") else ():
                 if queries[place]["values"][name].get("whole_page") and found["pieces"]:
-                    parts = _FRAME_MARK.split(found["pieces"][0])
+                    parts = FRAME_MARK.split(found["pieces"][0])
                     parts[1::2] = [texts.get((place, name, int(number)), "") for number in parts[1::2]]
                     found["pieces"] = ["".join(parts)]
 

@@ -58,11 +58,12 @@ def _value_query(spec: ValueSpec, in_row: bool = False) -> dict[str, Any]:
     }
 
 
-def left_out(results: Iterable[QueryResult]) -> list[str]:
-    """Returns a line for each consent banner and advert frame that was left out of whole-page text."""
-    kinds = {"banner": "Consent banner", "advert": "Advert frame"}
-    parts = (part for result in results for part in result.get("left_out", ()))
-    return [f"{kinds[part['kind']]} {one_line(part['node'], 60)}: {one_line(part['text'], 200)}" for part in parts]
+def left_out(monitor: Monitor, results: Iterable[QueryResult]) -> dict[str, tuple[str, ...]]:
+    """Returns, for each value that is whole-page text, a line for each consent banner and advert that it leaves out."""
+    kinds = {"banner": "a consent banner", "advert": "an advert frame"}
+    parts = [part for result in results for part in result.get("left_out", ()) if part["text"]]
+    lines = tuple(f"{kinds[part['kind']]}, {one_line(part['text'], 120)}" for part in parts)
+    return {name: lines for name, spec in monitor.values.items() if lines and _value_query(spec)["whole_page"]}
 
 
 def presence(selector: str) -> PageQuery:

@@ -5,6 +5,7 @@ from typing import Any
 from browserwatch.engines.browser.page.queries import question
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.browser.survey.nodes import Node, Survey
+from browserwatch.extract.icons import name_icons
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.text import normalise
 
@@ -24,7 +25,7 @@ async def take_survey(visit: Visit, monitor: Monitor, frame: str | None) -> Surv
 def parse_node(fields: dict[str, Any]) -> Node:
     """Returns the Node for one entry of the in-page script's answer."""
     for key in ("text", "number_text"):
-        fields[key] = normalise(fields[key])
+        fields[key] = name_icons(normalise(fields[key]))
     for key in ("selectors", "by_own_label"):
         fields[key] = dict(fields[key])
     for key in ("group_selectors", "values"):
