@@ -30,6 +30,8 @@ def masked(written: Written, secrets: Secrets) -> Written:
             return {key: mask(value, (*path, key), node) for key, value in node.items()}
         if isinstance(node, list):
             return [mask(item, path, None) for item in node]
+        if type(node) in (int, float) and path[0] == "body" and is_credential(path, siblings):
+            return MASK
         if not isinstance(node, str) or not node:
             return node
         if secret := secret_format_at(path):

@@ -1,9 +1,11 @@
 """Parses YAML into lists, mappings and text, remembering the line of each.
 
 Scalars stay as they were typed, so `No` and `1.10` mean what they say; the models convert those that are numbers
-or booleans. It is built from the parser's events, which is quick and puts no nesting on the stack.
+or booleans. Only in a monitor's `body` are they typed, as JSON types them. The document is built from the parser's
+events, which is quick and puts no nesting on the stack.
 """
 
+import json
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from browserwatch.config.problems import Problem, ProblemsFound
 MAX_NESTING = 50
 MAX_NODES = 5_000_000
 _NULLS = ("", "~", "null", "Null", "NULL")
+_JSON_LITERAL = re.compile(r"[Tt]rue|[Ff]alse|-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?")
 _NO_KEY: Any = object()
 _DEPTH_CHANGE = {
     yaml.MappingStartEvent: 1,
@@ -141,7 +144,7 @@ class _Builder:
         is_a_name = len(self._open) == 2 and self._open[0].key == "monitors" and self._open[1].key is _NO_KEY
         return is_a_name and isinstance(event, yaml.ScalarEvent) and event.value not in only
 
-    def _scalar(self, event: Any) -> str | None:
+    def _scalar(self, event: Any) -> str | int | float | None:
         """Returns a scalar's text, or None for null. Refuses curly quotes, and selectors that a comment cuts short."""
         if event.style or event.tag:
             return str(event.value)
@@ -162,7 +165,21 @@ class _Builder:
             message = f"YAML reads {comment[0].strip()} as a comment. {advice} If it is a comment, put a space after #."
             if not event.value or self._holds_selectors():
                 raise ProblemsFound(Problem(end.line + 1, message))
+        if _JSON_LITERAL.fullmatch(event.value) and self._is_in_a_request_body():
+            literal: int | float = json.loads(event.value.lower())
+            return literal
         return None if event.value in _NULLS else str(event.value)
+
+    def _is_in_a_request_body(self) -> bool:
+        """Returns whether the scalar is inside a monitor's `body`, the one place where 12 and "12" differ."""
+        keys = [one.key for one in self._open]
+        if "body" not in keys[:-1]:
+            return False
+        around = keys[: keys.index("body", 2 if keys[0] == "monitors" and "body" in keys[2:] else 0)]
+        if keys[0] == "monitors":
+            return len(around) == 2 and len(keys) > 3
+        # A monitor's keys stand at the top in the web editor.
+        return not around or (len(around) == 1 and (keys[0] == "defaults" or keys[0].startswith("x-")))
 
     def _holds_selectors(self) -> bool:
         keys = [one.key for one in self._open if isinstance(one.key, str)][-2:]

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 _MAX_INLINE_WIDTH = 90
+_LITERAL = re.compile(r"true|false|-?[0-9]+(\.[0-9]+)?")
 
 
 class Verbatim(str):
@@ -55,12 +56,22 @@ def entries(named: dict[str, dict[str, Any]], step: int = 2, spaced: bool = True
 def pairs(mapping: dict[str, Any], step: int = 2) -> Iterator[str]:
     """Yields the lines of a mapping. `step` is the indentation of each level."""
     for key, value in mapping.items():
+        value = _with_quoted_literals(value) if key == "body" else value
         # Values and steps read best one to a line.
         if (short := _short(value)) is not None and not (value and key in ("values", "steps")):
             yield f"{_key(key)}: {short}"
         else:
             yield f"{_key(key)}:"
             yield from indented(pairs(value, step) if isinstance(value, dict) else items(value, step), step)
+
+
+def _with_quoted_literals(value: Any) -> Any:
+    """Returns a body in which text such as "12" will keep its quotes, since the loader reads 12 there as a number."""
+    if isinstance(value, dict):
+        return {key: _with_quoted_literals(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_quoted_literals, value))
+    return "".join(value) if isinstance(value, Verbatim) and _LITERAL.fullmatch(value) else value
 
 
 def items(values: list[Any], step: int = 2) -> Iterator[str]:
@@ -89,7 +100,7 @@ def _key(key: str) -> str:
 
 
 def _scalar(value: Any, in_brackets: bool) -> str:
-    if isinstance(value, Verbatim) and re.fullmatch(r"true|false|-?[0-9]+(\.[0-9]+)?", value):
+    if isinstance(value, Verbatim) and _LITERAL.fullmatch(value):
         return value  # the loader takes it as typed, with quotes or without
     return _dumped(str(escaped(value)) if isinstance(value, str) else value, in_brackets)
 

@@ -46,9 +46,11 @@ class Environment:
         for key, value in pairs:
             if isinstance(value, YamlMapping | YamlList):
                 self._fill(value, (*path, key))
-            elif value and "${" in value:
+            elif not isinstance(value, str):
+                continue
+            elif "${" in value:
                 node[key] = self._expand(value, node.lines[key], (*path, key))
-            elif value and "$" in value and (path[:1] == ("receivers",) or _holds_credentials((*path, key))):
+            elif "$" in value and (path[:1] == ("receivers",) or _holds_credentials((*path, key))):
                 self._refuse_without_braces(value, node.lines[key])
 
     def _refuse_without_braces(self, text: str, line: int) -> None:

@@ -126,6 +126,10 @@ def _schema_of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, 
         return {"type": "object", "additionalProperties": _schema_of(parts[1], (), definitions)}
     if origin is Literal:
         return _any_of([{"enum": list(parts)}, *[_in_any_case(parts)] * (AnyCase in metadata), _VARIABLE])
+    if annotation is Any:
+        return {"type": ["object", "array", "string", "null"]}
+    if origin is list:
+        return {"type": "array", "items": _schema_of(parts[0], (), definitions)}
     if annotation is Condition:
         return _reference("Condition")
     if issubclass(annotation, BaseModel):

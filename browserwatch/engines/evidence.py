@@ -40,11 +40,14 @@ async def record_document(
     monitor: Monitor, document: Document, plans: list[Plan], outcomes: list[Values | Failure]
 ) -> tuple[Recording, dict[str, bytes]]:
     """Returns the recording of a single answer, and the bodies to keep by their digests."""
-    summary = document.summary
+    summary, sent = document.summary, monitor.submission
     page = Input(
         "page",
-        request_key("GET", monitor.url),
+        request_key(sent.method, monitor.url, sent.body.decode("latin-1")),
         monitor.url,
+        sent.method,
+        request_headers=sent.headers,
+        request_body=sent.body.decode("latin-1"),
         status=document.status,
         headers=document.headers,
         final_url="" if document.url == monitor.url else document.url,

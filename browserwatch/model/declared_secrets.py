@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from pydantic import BaseModel
 
 from browserwatch.model.keys import Secret, keys_of
+from browserwatch.model.request_bodies import named_secrets
 from browserwatch.model.secret_parts import SECRET_NAME, is_preference, named_query_secrets
 from browserwatch.model.steps import Login
 
@@ -62,7 +63,7 @@ def _secrets_of_field(model: Any, value: Any, secret: Secret, in_login: bool) ->
             return []
         case Secret.BY_NAME:
             # The last word is the token of `Bearer TOKEN`.
-            named = [text for name, text in value.items() if SECRET_NAME.search(name)]
+            named = list(named_secrets(value))
             return [*named, *(text.rpartition(" ")[2] for text in named)]
         case Secret.COOKIES:
             return [text for text in value.values() if len(text) >= MIN_COOKIE]

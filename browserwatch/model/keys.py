@@ -22,7 +22,7 @@ class Secret(Enum):
     WHOLE = auto()
     # In a URL, the password and any query parameter whose name suggests a secret.
     IN_URL = auto()
-    # In a mapping of headers or form fields, each entry whose name suggests a secret.
+    # In headers, a form or a body, each entry whose name suggests a secret.
     BY_NAME = auto()
     # In a mapping of cookies, each entry.
     COOKIES = auto()

@@ -24,10 +24,12 @@ from browserwatch.model.fields import (
     Selector,
     Timezone,
     checked_url,
+    in_capitals,
 )
 from browserwatch.model.for_each import ForEach
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
+from browserwatch.model.request_bodies import Submission, check_body, submission_of
 from browserwatch.model.steps import Step
 from browserwatch.model.templates import TemplateError
 from browserwatch.model.value_spec import ValueSpec
@@ -269,6 +271,37 @@ class Monitor(DeclaredModel):
             secret=None,
         ),
     ] = "browser"
+    method: Annotated[
+        Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(in_capitals), AnyCase] | None,
+        LoadingKey(
+            "Default GET, or POST with a `body` or `form`.",
+            resets_baseline=True,
+            needs_browser=False,
+            tab="own",
+            secret=None,
+        ),
+    ] = None
+    body: Annotated[
+        Any,
+        AfterValidator(check_body),
+        LoadingKey(
+            "What is sent: a mapping or list as JSON, or text as it is.",
+            resets_baseline=True,
+            needs_browser=False,
+            tab="own",
+            secret=Secret.BY_NAME,
+        ),
+    ] = None
+    form: Annotated[
+        Annotated[dict[str, str | list[str]], AfterValidator(check_body)] | None,
+        LoadingKey(
+            "Fields that are sent as a form. A list repeats its field.",
+            resets_baseline=True,
+            needs_browser=False,
+            tab="own",
+            secret=Secret.BY_NAME,
+        ),
+    ] = None
     headers: Annotated[
         dict[_Token, _HeaderText],
         LoadingKey(
@@ -439,6 +472,10 @@ class Monitor(DeclaredModel):
     def _check_key_combinations(self) -> Self:
         if self.cron and "every" in self.model_fields_set:
             raise ValueError("`every` and `cron` both set the schedule. Keep one of them.")
+        if self.body is not None and self.form is not None:
+            raise ValueError("`body` and `form` both say what is sent. Keep one of them.")
+        if self.method == "GET" and (self.body is not None or self.form is not None):
+            raise ValueError("A GET request has no `body` or `form`. Remove `method`, or put the fields in `url`.")
         if self.address_policy and self.proxy:
             raise ValueError("Only an administrator's monitor may have a `proxy`. Remove it.")
         if self.engine == "browser" and (fixed := [name for name in self.headers if _FIXED_HEADER.fullmatch(name)]):
@@ -573,6 +610,11 @@ class Monitor(DeclaredModel):
     def server(self) -> str:
         """The host, with the port if the address names one."""
         return urlsplit(self.url).netloc.lower()
+
+    @property
+    def submission(self) -> Submission:
+        """The method and body of the request for `url`."""
+        return submission_of(self.method, self.body, self.form, self.headers)
 
     @property
     def own_headers(self) -> dict[str, str]:

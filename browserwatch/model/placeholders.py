@@ -16,7 +16,7 @@ from browserwatch.model import escaping
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.templates import TemplateError, compile_template
 
-TEMPLATED_KEYS = ("url", "title", "labels", "steps")
+TEMPLATED_KEYS = ("url", "title", "labels", "steps", "body", "form")
 DATE_NAMES = frozenset(("today", "date"))
 # Stands for any day wherever the day must make no difference, as in a baseline's digest.
 ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
@@ -32,8 +32,9 @@ _Escape = Callable[[str, str], str]
 _ESCAPES: dict[str, _Escape] = {
     **dict.fromkeys(("url", "goto"), escaping.in_address),
     **dict.fromkeys(("click", "hover", "wait_for", "select"), escaping.in_selector),
-    **dict.fromkeys(("title", "labels", "text", "option", "press"), escaping.in_text),
+    **dict.fromkeys(("title", "labels", "form", "text", "option", "press"), escaping.in_text),
     "script": escaping.in_script,
+    "body": escaping.in_body,
 }
 
 

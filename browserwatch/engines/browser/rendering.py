@@ -25,6 +25,7 @@ from browserwatch.engines.browser.page.queries import (
 )
 from browserwatch.engines.browser.page.scrolling import Scroller
 from browserwatch.engines.browser.page.slow_queries import SlowQuery, watch_queries
+from browserwatch.engines.browser.page.submitting import open_page
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.browser.page.wait_policy import RESTLESS_SECONDS, PageActivity
 from browserwatch.engines.browser.page.watching import reason_to_watch
@@ -144,7 +145,7 @@ class Rendering:
         if visit.plan.replay:
             await replay.install(visit.tab.context, visit.plan.replay)
         try:
-            await visit.go(visit.monitor.url)
+            await open_page(visit)
             await steps.perform(visit, visit.monitor.steps)
         except Download as download:
             return await self._read_document(await self._download(download.url))
@@ -248,7 +249,12 @@ class Rendering:
         cookies = [(cookie["name"], cookie["value"]) for cookie in await self._visit.tab.context.cookies(url)]
         monitor = self._visit.monitor
         user_agent = monitor.user_agent or (await self._visit.tab.session.send("Browser.getVersion"))["userAgent"]
-        document = await self._fetch(monitor.model_copy(update={"user_agent": user_agent}), url, cookies)
+        update: dict[str, object] = {"user_agent": user_agent}
+        if self._visit.tab.traffic.answers_submission():
+            url = monitor.url
+        else:
+            update |= {"method": None, "body": None, "form": None}
+        document = await self._fetch(monitor.model_copy(update=update), url, cookies)
         if failure := page_failure(
             document.status, document.headers, document.summary, self._visit.monitor.accept_status
         ):

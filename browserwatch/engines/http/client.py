@@ -14,6 +14,7 @@ from browserwatch.engines.documents import Document, refuse_unreadable, too_larg
 from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import Monitor
+from browserwatch.model.request_bodies import Submission, refusal_to_send_on
 from browserwatch.net.connector import GuardedConnector
 from browserwatch.net.exact_urls import browser_url
 from browserwatch.net.proxies import system_proxy
@@ -56,8 +57,13 @@ class HttpClient:
     async def fetch(
         self, monitor: Monitor, url: str, extra_headers: dict[str, str], cookies: Sequence[tuple[str, str]] = ()
     ) -> Document:
-        """Returns the final response, or raises ReadError. `cookies` go to the origin of `url`, and none is kept."""
-        return await self.send(monitor, Request(url, headers=extra_headers, cookies=dict(cookies)), new_cookie_jar())
+        """Returns the final response, or raises ReadError. `cookies` go to the origin of `url`, and none is kept.
+
+        The monitor's own address is asked for with its `method` and body.
+        """
+        own = monitor.submission if url == monitor.url else Submission()
+        request = Request(url, own.method, own.body, extra_headers | own.headers, dict(cookies))
+        return await self.send(monitor, request, new_cookie_jar())
 
     async def send(self, monitor: Monitor, request: Request, jar: aiohttp.CookieJar) -> Document:
         """Sends a request with the monitor's credentials, proxy and address limits. Raises ReadError if that fails."""
@@ -90,6 +96,8 @@ class HttpClient:
                 request.cookies if url.origin() == first_origin else {}
             )
             if url.origin() != first_origin:
+                if body:
+                    raise refusal_to_send_on(str(url.origin()))
                 headers.popall("Authorization", None)
             connector, http_proxy = self._route(monitor, url)
             async with (

@@ -43,7 +43,7 @@ class HttpEngine:
                 elif failure := page_failure(document.status, document.headers, document.summary, first.accept_status):
                     outcomes = [failure] * len(monitors)
                 else:
-                    validators = _validators(document)
+                    validators = _validators(document) if first.submission.method == "GET" else {}
                     outcomes = await outcomes_of(monitors, [[]] * len(monitors), document, plans)
         except TimeoutError:
             late = f"No whole answer came in {first.timeout:g} s. Raise `timeout` if the site is just slow."

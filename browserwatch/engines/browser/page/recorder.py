@@ -90,7 +90,7 @@ class Recorder:
                 if request.kind in ("page", "frame", "data") and request.request:
                     # Only these have the cookies, and the other headers that the browser adds or hides.
                     sent, got = await asyncio.gather(request.request.all_headers(), request.response.all_headers())
-                    bare = replace(bare, request_headers=self._to_repeat(sent), headers=got)
+                    bare = replace(bare, request_headers=self._to_repeat(sent | request.added_headers), headers=got)
                 self._with_bodies[request] = bare
                 if not request.has_content:
                     return
@@ -104,7 +104,8 @@ class Recorder:
 
     def _input(self, tracked: TrackedRequest, error: str = "") -> Input:
         request, is_media = tracked.request, tracked.kind in ("image", "font")
-        sent = request.headers if request else {}
+        sent = (request.headers if request else {}) | tracked.added_headers
+        body = tracked.submission.body if tracked.submission else _body_of(request)
         final_url = tracked.response.url if tracked.response else tracked.url
         return Input(
             tracked.kind,
@@ -116,7 +117,7 @@ class Recorder:
             tracked.is_repeat,
             tracked.after_steps,
             _only(sent, ("referer",)) if is_media else self._to_repeat(sent),
-            _body_of(request)[: limits.RECORDED_REQUEST_BYTES].decode("latin-1"),
+            body[: limits.RECORDED_REQUEST_BYTES].decode("latin-1"),
             round(tracked.began - self._traffic.began, 3),
             round((tracked.ended or tracked.began) - self._traffic.began, 3),
             "" if final_url == tracked.url else final_url[: limits.RECORDED_URL_CHARACTERS],

@@ -11,6 +11,7 @@ from playwright.async_api import Error, Frame, Request, Response, WebSocket
 
 from browserwatch.model import limits
 from browserwatch.model.recordings import Input, InputKind
+from browserwatch.model.request_bodies import Submission
 from browserwatch.model.request_keys import RequestKey, request_key
 from browserwatch.model.text import one_line
 from browserwatch.model.urls import same_site
@@ -54,6 +55,11 @@ class TrackedRequest:
     # The first of its requests. A socket has none.
     request: Request | None = None
 
+    # The method, headers and body that it was given on its way out, which Playwright doesn't report.
+    submission: Submission | None = None
+    # A redirect has turned it into a GET.
+    lost_its_body: bool = False
+
     response: Response | None = None
     status: int = 0
     headers: dict[str, str] = field(default_factory=dict)
@@ -65,6 +71,10 @@ class TrackedRequest:
     @property
     def key(self) -> str:
         return self.keys.without_tokens
+
+    @property
+    def added_headers(self) -> dict[str, str]:
+        return self.submission.headers if self.submission else {}
 
     @property
     def answered(self) -> bool:
@@ -104,6 +114,8 @@ class Traffic:
         self.recorded: list[TrackedRequest] = []
         self._recorded_kinds = Counter[bool]()
         self.on_complete: Callable[[TrackedRequest], None] = lambda request: None
+        # What the next request for the page is given on its way out.
+        self.submission: Submission | None = None
         self.errors: dict[str, None] = {}
         self.began, self.began_at = time.monotonic(), time.time()
         # Set once the visit has acted on the page.
@@ -143,8 +155,12 @@ class Traffic:
         elif kind := _KINDS.get(request.resource_type):
             frame = _frame_of(request)
             kind = "page" if kind == "frame" and frame == self._main_frame else kind
-            self.open[request] = self._track(kind, key_of(request), request.url, request.method, frame)
-            self.open[request].request = request
+            keys, method, sent = key_of(request), request.method, None
+            if kind == "page" and (sent := self.submission):
+                keys, method = request_key(sent.method, request.url, sent.body.decode("latin-1")), sent.method
+                self.submission = None
+            self.open[request] = self._track(kind, keys, request.url, method, frame)
+            self.open[request].request, self.open[request].submission = request, sent
 
     def on_response(self, response: Response) -> None:
         if (tracked := self.open.get(response.request)) is None:
@@ -152,6 +168,7 @@ class Traffic:
         status, headers = response.status, response.headers
         if 300 <= status < 400 and "location" in headers:
             self._redirected[response.request] = tracked
+            tracked.lost_its_body |= status == 303 or (status in (301, 302) and tracked.method == "POST")
             return
         tracked.response, tracked.status, tracked.headers = response, status, headers
         if any(kind in headers.get("content-type", "") for kind in _STREAM_TYPES) and tracked.kind == "data":
@@ -215,6 +232,11 @@ class Traffic:
             sources = [one for one in self.recorded if one.kind in ("page", "frame", "script") and one.url in stack]
             if not sources or not max(sources, key=lambda one: (len(one.url), not one.in_frame)).in_frame:
                 self.errors[message] = None
+
+    def answers_submission(self) -> bool:
+        """Returns whether the latest page or file came as the answer to the monitor's own method and body."""
+        latest = next((one for one in reversed(self.recorded) if one.kind == "page"), None)
+        return bool(latest and latest.submission and not latest.lost_its_body)
 
     def is_stalled(self) -> bool:
         """Returns whether the page is only waiting for its server."""
