@@ -12,6 +12,7 @@ from browserwatch.config.secret_keys import declared_at
 from browserwatch.config.settings import NAMED_SECTIONS
 from browserwatch.model.declared_secrets import MIN_COOKIE
 from browserwatch.model.keys import Secret
+from browserwatch.model.request_bodies import named_secrets
 from browserwatch.model.secrets import SECRET_NAME
 
 _REFERENCE = re.compile(r"(?<!\$)\$\{([A-Za-z_]\w*)(:-[^}]*)?\}")
@@ -71,6 +72,8 @@ class Variables:
             return [self._hide_node(item, path) for item in node]
         if isinstance(node, dict):
             return {key: self._hide_node(value, (*path, key), node) for key, value in node.items()}
+        if type(node) in (int, float) and path[2:3] == ("body",) and SECRET_NAME.search(path[-1]):
+            node = str(node)
         if not isinstance(node, str):
             return node
         within, key = path[2:], path[-1] or path[0]
@@ -81,6 +84,9 @@ class Variables:
         is_preference = declared is Secret.COOKIES and len(node) < MIN_COOKIE and not SECRET_NAME.search(key)
         if is_credential(within, siblings, section) and not is_preference:
             return self._as_reference(node, (*path[:2], "typed text") if declared is Secret.TYPED else path)
+        if within == ("body",) and (inside := sorted(filter(None, named_secrets(node)), key=len, reverse=True)):
+            pattern = "|".join(re.escape(escaped(one) if not isinstance(node, Verbatim) else one) for one in inside)
+            return Verbatim(re.sub(pattern, lambda one: self._as_reference(Verbatim(one[0]), path), escaped(node)))
         # A header such as Referer may hold a URL.
         return self._hide_in_url(node, path) if declared in (Secret.IN_URL, Secret.BY_NAME) else node
 

@@ -148,8 +148,10 @@ class _Finder:
             return not among_explicit and (has_weekday_or_time or is_alone)
         if digits := _part(match, "digits"):
             numbers = regex.findall(r"\d+", digits)
-            if len(numbers) == 2:  # such as 3/4 or 24/7
-                return has_weekday_or_time or is_alone or digits.endswith(".")
+            if len(numbers) == 2:  # such as 3/4, 24/7, or 1.5 at the end of a sentence
+                return has_weekday_or_time or is_alone or bool(regex.fullmatch(r"\d\d\.\d\d\.", digits))
+            if "." in digits and len(numbers[2]) <= 2 and (self._style.order or self._words.order) == "MDY":
+                return self._style.order is not None  # Americans write versions with dots, and dates with slashes
             return len(numbers[2]) > 1 or len(numbers[0]) == 2
         is_the_verb = _part(match, "name") == "may" and self._text[match.start("name")] == "m"
         return not is_the_verb or bool(_part(match, "year")) or has_weekday_or_time or is_alone

@@ -17,6 +17,8 @@ EXAMPLES = {
     "for_each": {"sitemap": f"https://a.example/sitemap.xml?token={SECRET}"},
     "steps": [{"fill": {"select": "#password", "text": SECRET}}],
     "headers": {"Authorization": f"Bearer {SECRET}"},
+    "body": {"user": {"password": SECRET}},
+    "form": {"password": SECRET},
     "cookies": {"visitor": SECRET},
     "basic_auth": {"username": "me", "password": SECRET},
     "proxy": f"http://me:{SECRET}@proxy.example:3128",

@@ -10,6 +10,7 @@ from browserwatch.config.credentials import masked
 from browserwatch.config.load import load_text
 from browserwatch.config.serializing import as_yaml, monitor_settings, yaml_to_paste
 from browserwatch.config.submitted import from_yaml
+from browserwatch.config.variables import Variables
 from browserwatch.model.declared_secrets import secrets_sent_by
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
@@ -132,6 +133,7 @@ def test_secrets_are_known_by_their_names(keys):
     secrets = set(secrets_sent_by(Monitor(name="m", url="http://a.example/", **keys))) - {""}
     assert secrets == {"73915527"}
     assert "73915527" not in json.dumps(masked(keys, Secrets(secrets)))
+    assert "73915527" not in json.dumps(Variables({}).hide("monitors", "m", keys))
 
 
 @pytest.mark.parametrize("keys", [{"method": "GET", "body": "a"}, {"body": "a", "form": {}}, {"body": 5}])

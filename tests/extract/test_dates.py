@@ -155,10 +155,15 @@ def test_what_is_left_open_is_ambiguous(text, lang, advice):
         "Closed on Monday mornings",
         "12 marching bands",
         "09:30",
+        "It weighs 1.5. Order now",
     ],
 )
 def test_other_words_and_numbers_are_no_date(text):
-    assert read(text) == []
+    assert read(text) == read(text, "en-US") == []
+
+
+def test_an_american_version_is_no_date():
+    assert read("1.2.10", "en-US") == []
 
 
 def test_settings_decide_what_the_text_leaves_open():
