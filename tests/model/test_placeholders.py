@@ -136,3 +136,16 @@ def test_a_new_days_page_is_compared_with_the_baseline(watcher):
     assert day("Maintenance", "<div class=notice>Back soon</div>").state.failure.reason == "replaced"
     closed = day("Menu for %A %d", "<p class=closed>Closed</p>")
     assert (closed.status, closed.edited, len(closed.alerts)) == ("changed", (), 1)
+
+
+def test_a_new_day_is_asked_for_even_while_checks_skip_rendering(watcher):
+    async def by_day(request):
+        return f"<p id=v>{request.query['on']}</p>"
+
+    def check():
+        return watcher.check(url=watcher.site.url + "/?on={{ today }}", values={"v": "#v"})
+
+    watcher.site["/"], watcher.clock.now = by_day, LATE.timestamp()
+    assert [check().status for _ in range(5)] == ["first", *["unchanged"] * 4]
+    watcher.clock.now += 3600
+    assert check().reading.values == {"v": "2031-03-30"}
