@@ -154,6 +154,7 @@ def _sends_credentials(monitor: Monitor) -> bool:
         or monitor.cookies
         or monitor.basic_auth
         or monitor.login
+        or monitor.submission.body
         or any(step.fill or step.script for step in monitor.steps)
         or any(secrets_in(monitor.model_copy(update={"proxy": None})))
     )

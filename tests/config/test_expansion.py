@@ -34,6 +34,22 @@ def test_lists_combine_and_a_written_monitor_takes_a_childs_place():
     assert (config.monitors["m:de:007"].url, config.monitors["m:fr:2"].url) == (f"{SHOP}/de/007", SHOP)
 
 
+@pytest.mark.parametrize(
+    ("sent", "expected"),
+    [
+        ({"body": {"a": {"sku": "{{ sku }}"}}}, r'{"a":{"sku":"a\"&b"}}'),
+        ({"body": '{"sku":{{ sku }}}'}, r'{"sku":"a\"&b"}'),
+        ({"body": "<sku>{{ sku }}</sku>"}, "<sku>a&quot;&amp;b</sku>"),
+        ({"body": "sku={{ sku }}"}, "sku=a%22%26b"),
+        ({"form": {"sku": "{{ sku }}"}}, "sku=a%22%26b"),
+    ],
+)
+def test_children_may_differ_only_in_what_they_send(sent, expected):
+    config = expanded({"url": SHOP, "for_each": {"sku": ['a"&b', "c"]}, **sent})
+    assert config.families["m"].children == ('m:a"&b', "m:c")
+    assert config.monitors['m:a"&b'].submission.body.decode() == expected
+
+
 def test_a_parents_name_reaches_only_its_own_children():
     names = ["a", "a:1", "ab", "b", "b:1", "eve/c:1"]
     assert select(["a", "b", "eve/c"], names, {"a"}) == ["a", "a:1", "b", "eve/c:1"]
@@ -80,7 +96,12 @@ async def test_an_edited_csv_is_reloaded_and_a_broken_one_removes_nothing(tmp_pa
 
 @pytest.mark.parametrize(
     "private",
-    [{"headers": {"X-Shop": "a"}}, {"cookies": {"a": "b"}}, {"steps": [{"fill": {"select": "a", "text": "b"}}]}],
+    [
+        {"headers": {"X-Shop": "a"}},
+        {"cookies": {"a": "b"}},
+        {"body": {"pin": "1"}},
+        {"steps": [{"fill": {"select": "a", "text": "b"}}]},
+    ],
 )
 def test_credentials_go_only_to_origins_that_the_author_named(tmp_path, private):
     config = expanded(BY_SITEMAP | private, [f"{SHOP}/a", "https://other.example/a", "http://shop.example/b"])
