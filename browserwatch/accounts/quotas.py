@@ -8,6 +8,7 @@ from cronsim import CronSim
 
 from browserwatch.config.settings import Config, Limits
 from browserwatch.model.durations import format_duration
+from browserwatch.model.limits import PAGES
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.text import counted
 from browserwatch.model.users import RequestError
@@ -26,6 +27,8 @@ def check_monitor(monitor: Monitor, limits: Limits) -> None:
 def check_timeout(monitor: Monitor, limits: Limits) -> None:
     if monitor.timeout > limits.timeout and "timeout" in monitor.model_fields_set:
         raise RequestError("forbidden", f"`timeout` may be {format_duration(limits.timeout)} at most. Shorten it.")
+    if monitor.pages and (monitor.pages.max or 0) > PAGES:
+        raise RequestError("forbidden", f"`max` in `pages` may be {PAGES} at most. Lower it.")
 
 
 def check_room_for(definition: Monitor, config: Config) -> None:

@@ -14,8 +14,8 @@ from browserwatch.engines.browser.page.isolated_world import DocumentGone
 from browserwatch.engines.browser.page.queries import frames_of, question
 from browserwatch.engines.browser.page.redaction import redacted_screenshot
 from browserwatch.engines.browser.page.visit import Visit
-from browserwatch.model.errors import ReadError
-from browserwatch.model.readings import Reading
+from browserwatch.model.errors import Failure, ReadError
+from browserwatch.model.readings import Reading, SignIn
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.text import one_line
 from browserwatch.model.values import show
@@ -27,7 +27,7 @@ _SCRIPTS = ("lookalikes", Path(__file__).with_name("js") / "outlines.js")
 
 async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
     """Returns the PNG. The marks are drawn over a screenshot in a separate page, out of the watched page's reach."""
-    monitor, tab = visit.monitor, visit.tab
+    tab = visit.tab
     boxes: list[dict[str, Any]] = []
     picture, is_withheld = None, False
     if tab.traffic.document and visit.settler.latest and visit.shows_html:
@@ -36,6 +36,21 @@ async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
                 boxes, picture = await _boxes(visit), await _whole_page(visit, secrets)
                 is_withheld = picture is None
 
+    encoded = base64.b64encode(picture or b"").decode()
+    return await _with_legend(visit, reading, secrets, encoded and f"image/png;base64,{encoded}", boxes, is_withheld)
+
+
+async def annotate_sign_in(visit: Visit, attempt: SignIn, failure: Failure, secrets: Secrets) -> bytes:
+    """Returns the PNG of the page on which a login failed, from the picture that was kept of it."""
+    picture = attempt.picture and f"image/jpeg;base64,{attempt.picture}"
+    return await _with_legend(visit, Reading(attempt.url, failure=failure), secrets, picture, [], False)
+
+
+async def _with_legend(
+    visit: Visit, reading: Reading, secrets: Secrets, picture: str, boxes: list[dict[str, Any]], is_withheld: bool
+) -> bytes:
+    """`picture` is a data URL without its scheme, or empty."""
+    monitor, tab = visit.monitor, visit.tab
     template = jinja2.Template(Path(__file__).with_name("annotation.html").read_text(encoding="utf-8"), autoescape=True)
     legend = [
         (
@@ -57,7 +72,7 @@ async def annotate(visit: Visit, reading: Reading, secrets: Secrets) -> bytes:
         legend=legend,
         boxes=[box | {"label": secrets.mask_page_text(box["label"])} for box in boxes],
         is_withheld=is_withheld,
-        picture=picture and base64.b64encode(picture).decode(),
+        picture=picture,
     )
     assert tab.context.browser
     page = await tab.context.browser.new_page(viewport={"width": monitor.viewport.width, "height": 100})

@@ -7,7 +7,7 @@ from dataclasses import replace
 from browserwatch.checks import login_sessions
 from browserwatch.engines.reader import Reader
 from browserwatch.model.durations import format_duration
-from browserwatch.model.errors import Failure
+from browserwatch.model.errors import Failure, SignInFailure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading, SignIn
 from browserwatch.model.secrets import Secrets
@@ -68,6 +68,11 @@ class Logins:
             f"{format_duration(max(0, round(sign_in.retry_at - self._clock())))}, or as soon as the login is edited.",
         )
 
+    async def failed_attempt(self, name: str, login: Login) -> SignIn | None:
+        """Returns the login's record if its latest attempt failed."""
+        stored = await self._load(name, login)
+        return stored if stored.failure else None
+
     async def _renew(self, monitor: Monitor, login: Login, secrets: Secrets, expired: SignIn) -> SignIn:
         """Signs in, unless another check just has or it is too soon to try again."""
         name = str(monitor.login)
@@ -78,9 +83,11 @@ class Logins:
             if (stored.session and stored.serial != expired.serial) or is_too_soon:
                 return stored
             log.info("Signing in to %s.", name)
-            outcome = await self._reader.browser.sign_in(monitor, login)
+            outcome = await self._reader.browser.sign_in(monitor, login, secrets)
             if isinstance(outcome, Failure):
-                renewed = self._after_failure(stored, secrets.mask_failure(outcome))
+                renewed = self._after_failure(stored, secrets.mask_failure(Failure(outcome.reason, outcome.message)))
+                if isinstance(outcome, SignInFailure):
+                    renewed = replace(renewed, picture=outcome.picture, url=secrets.mask(outcome.url))
             else:
                 renewed = SignIn(stored.digest, outcome, stored.serial + 1)
             await self._save(name, renewed)

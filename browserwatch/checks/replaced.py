@@ -1,17 +1,17 @@
 """Tells whether another page stands in the watched one's place: a home page, a sign-in form, a queue or a notice."""
 
+from browserwatch.engines.outline import SAME_TEMPLATE, is_same_build
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.places import is_above, is_elsewhere, without_dates
-from browserwatch.model.recordings import Outline, Recording
+from browserwatch.model.recordings import Recording
 from browserwatch.model.text import one_line
 from browserwatch.model.values import Values
 
 # Whole-page text that is this many times as long is a page that has opened, such as a shop after "coming soon".
 _MUCH_FULLER = 3
-# The share of their elements that two pages from one template have in common. A site's home page shares more than an
-# unrelated page does, through the cards that both show.
-_SAME_TEMPLATE, _SAME_AS_HOME = 0.5, 0.8
+# A site's home page shares more of its elements than an unrelated page does, through the cards that both show.
+_SAME_AS_HOME = 0.8
 
 
 def replacement(monitor: Monitor, baseline: Recording, now: Recording, old: Values, new: Values) -> Failure | None:
@@ -21,7 +21,7 @@ def replacement(monitor: Monitor, baseline: Recording, now: Recording, old: Valu
     if not (baseline.outline and now.outline and (is_elsewhere(*compared) or now.reads_like_a_wall)):
         return None
     went_up = is_above(now.url, baseline.url) and is_above(now.url, monitor.url)
-    if _is_same_build(baseline.outline, now.outline, _SAME_AS_HOME if went_up else _SAME_TEMPLATE):
+    if is_same_build(baseline.outline, now.outline, _SAME_AS_HOME if went_up else SAME_TEMPLATE):
         return None
     if not (went_up or now.reads_like_a_wall) and _has_become_fuller(monitor, old, new):
         return None
@@ -31,16 +31,6 @@ def replacement(monitor: Monitor, baseline: Recording, now: Recording, old: Valu
         return Failure("blocked", f"The site put a bot wall in place of the page. {seen} {advice}")
     advice = "If the page has moved, correct `url`."
     return Failure("replaced", f"The site put another page in this one's place. {seen} {advice}")
-
-
-def _is_same_build(old: Outline, new: Outline, same_template: float) -> bool:
-    elements, texts = len(old.elements & new.elements), len(old.texts & new.texts)
-    # One element in common, such as a heading, says nothing.
-    is_same_template = elements > 1 and elements >= same_template * len(old.elements | new.elements)
-    keeps_its_content = texts > 0 and 2 * texts >= len(old.texts)
-    # A listing that has run empty is still the same page.
-    is_what_remains = texts > 0 and 2 * texts >= len(new.texts) and 2 * elements >= len(new.elements)
-    return old.elements == new.elements or is_same_template or keeps_its_content or is_what_remains
 
 
 def _has_become_fuller(monitor: Monitor, old: Values, new: Values) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
+from browserwatch.checks.listings import cut_short
 from browserwatch.checks.replaced import replacement
 from browserwatch.checks.soundness import Pair, new_errors, pair_inputs
 from browserwatch.model.emptiness import has_collapsed, has_shrunk, is_empty, is_placeholder
@@ -103,6 +104,8 @@ class Trouble:
         doubted = f"Part of `{name}` has gone meanwhile. {BROKEN}"
         if causes := self._newly_down():
             return causes[0].failure(doubted)
+        if failure := cut_short(self._recorded, self._reading.recording, name):
+            return failure
         # Pages throw harmless errors all the time, so one is blamed only for a large loss.
         return self._still_busy(doubted) or (self._crash(doubted) if self.shrunk(has_collapsed) else None)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,7 +74,7 @@ async def _load_picture(config: Config, database: Database, pattern: str, which:
 
 
 async def _take_picture(config: Config, database: Database, monitor: Monitor) -> tuple[bytes, Failure | None]:
-    from browserwatch.authoring.annotation import annotate
+    from browserwatch.authoring.annotation import annotate, annotate_sign_in
     from browserwatch.authoring.page_loader import open_page_loader
     from browserwatch.engines.browser.page.visit import Visit
     from browserwatch.model.readings import Reading
@@ -88,6 +89,12 @@ async def _take_picture(config: Config, database: Database, monitor: Monitor) ->
 
     async with open_page_loader(config, database, monitor) as loader:
         outcome = await loader.open(monitor, take)
+        if isinstance(outcome, Failure) and outcome.reason == "login" and monitor.login:
+            attempt = await loader.sessions.failed_attempt(monitor.login, loader.logins[monitor.login])
+            if attempt and attempt.url:
+                draw = partial(annotate_sign_in, attempt=attempt, failure=outcome, secrets=loader.secrets)
+                if isinstance(drawn := await loader.reader.browser.in_blank_tab(monitor, draw), bytes):
+                    return drawn, loader.secrets.mask_failure(outcome)
     if isinstance(outcome, Failure):
         raise UserError(outcome.message)
     return pictures[-1], config.secrets_for(monitor).mask_reading(outcome[0]).failure

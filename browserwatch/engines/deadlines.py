@@ -32,3 +32,11 @@ def paused() -> Iterator[None]:
         for timeout, seconds in left.items():
             if timeout.when() is None:
                 timeout.reschedule(loop.time() + seconds)
+
+
+def extend(seconds: float) -> None:
+    """Moves each enclosing `pausable` timeout on. One that is due already, as an aborted lease's is, stays due."""
+    now = asyncio.get_running_loop().time()
+    for timeout in _current.get():
+        if (when := timeout.when()) and when > now and not timeout.expired():
+            timeout.reschedule(when + seconds)

@@ -11,6 +11,8 @@ from browserwatch.model.recordings import Outline
 from browserwatch.model.request_keys import without_numbers
 
 MAX_HTML_CHARACTERS = 1_000_000
+# The share of their elements that two pages from one template have in common.
+SAME_TEMPLATE = 0.5
 _MAX_TAGS, _MAX_KEPT = 10_000, 300
 # Every page of a site has these, so they say nothing about which page it is.
 _CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "dialog", "iframe", "noscript", "template", "style"})
@@ -35,6 +37,17 @@ def outline_of(html: str) -> Outline:
         else:
             elements[_checksum(f"{parent} > {_signature(node)}")] = None
     return Outline(frozenset(islice(elements, _MAX_KEPT)), frozenset(islice(texts, _MAX_KEPT)))
+
+
+def is_same_build(old: Outline, new: Outline, same_template: float = SAME_TEMPLATE) -> bool:
+    """Returns whether two outlines are of one page, or of pages from one template."""
+    elements, texts = len(old.elements & new.elements), len(old.texts & new.texts)
+    # One element in common, such as a heading, says nothing.
+    is_same_template = elements > 1 and elements >= same_template * len(old.elements | new.elements)
+    keeps_its_content = texts > 0 and 2 * texts >= len(old.texts)
+    # A listing that has run empty is still the same page.
+    is_what_remains = texts > 0 and 2 * texts >= len(new.texts) and 2 * elements >= len(new.elements)
+    return old.elements == new.elements or is_same_template or keeps_its_content or is_what_remains
 
 
 def _content(root: LexborNode | None) -> Iterator[tuple[str, LexborNode]]:

@@ -43,9 +43,10 @@ def sharing_key(monitor: Monitor) -> Hashable:
     """Returns a key that is equal for monitors that may share a page load.
 
     Different users never share. Nor does a monitor that reads an iframe, since only the top document reports whose
-    selector is running, or one whose request depends on the day in its own time zone.
+    selector is running, one whose request depends on the day in its own time zone, or one with `pages`, whose values
+    decide where the listing ends.
     """
-    if frames_of(monitor) or monitor.is_dated or monitor.for_each:
+    if frames_of(monitor) or monitor.is_dated or monitor.for_each or monitor.pages:
         return monitor.name
     companions, until = _kept_apart.get((monitor.name, monitor.reading_digest), (None, 0.0))
     return monitor.owner, monitor.load_digest, companions if until > monotonic() else None

@@ -59,6 +59,14 @@ class Unmatched(Failure):
     value: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class SignInFailure(Failure):
+    """Signing in failed on the page at `url`. `picture` is a JPEG of it in base64, or empty if none could be taken."""
+
+    url: str
+    picture: str
+
+
 class ReadError(Exception):
     """Ends a reading with a failure."""
 

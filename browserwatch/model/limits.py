@@ -5,6 +5,9 @@ TEXT_CHARACTERS = 10_000_000
 ROWS = 100_000
 FIELDS = 50
 SCROLLS = 200
+REPEATED_CLICKS = 200
+# The pages of a listing that has no `max`, and the highest `max`.
+PAGES, MAX_PAGES = 100, 1_000
 FRAMES = 100
 PDF_PAGES = 2_000
 PATTERN_SECONDS = 2.0

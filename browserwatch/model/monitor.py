@@ -29,6 +29,7 @@ from browserwatch.model.fields import (
 from browserwatch.model.for_each import ForEach
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
+from browserwatch.model.pages import Pages
 from browserwatch.model.request_bodies import Submission, check_body, submission_of
 from browserwatch.model.steps import Step
 from browserwatch.model.templates import TemplateError
@@ -217,6 +218,16 @@ class Monitor(DeclaredModel):
             secret=Secret.NESTED,
         ),
     ] = ()
+    pages: Annotated[
+        Pages | None,
+        LoadingKey(
+            "Reads all the pages of a listing, by pressing `next` until there are no more.",
+            resets_baseline=True,
+            needs_browser=True,
+            tab="own",
+            secret=None,
+        ),
+    ] = None
     login: Annotated[
         str | None,
         LoadingKey(
@@ -487,6 +498,11 @@ class Monitor(DeclaredModel):
                 raise ValueError(
                     f"`{browser_keys[0]}` needs a browser. Remove `engine: http`, or use `regex` or `json`."
                 )
+        if self.pages and (raw := [name for name, spec in self.values.items() if spec.reads_response or spec.request]):
+            raise ValueError(
+                f"`pages` gathers what the pages show, but `{raw[0]}` reads one response. "
+                "Give it a `select`, or move it to a monitor of its own."
+            )
         return self
 
     @model_validator(mode="after")

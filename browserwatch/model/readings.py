@@ -106,3 +106,6 @@ class SignIn:
     failure: Failure | None = None
     rejections: int = 0
     retry_at: float = 0.0
+    # The page on which the latest attempt failed, as a JPEG in base64 with its secrets covered, and its address.
+    picture: str = ""
+    url: str = ""

@@ -140,6 +140,9 @@ class Recording:
     outline: Outline | None = None
     # Whether it is short and worded like a bot wall. That only ever names what comparing has found.
     reads_like_a_wall: bool = False
+    # Of a listing: its pages and, if its last `next` led nowhere, `repeat`, or `empty` and a checksum of that page.
+    pages: int = 1
+    dead_end: str = ""
     # When it began, by the machine's clock.
     at: float = 0
     # Why it doesn't hold all that the page depends on, if it doesn't.

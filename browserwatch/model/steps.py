@@ -51,6 +51,7 @@ class Step(DeclaredModel):
     scroll: Annotated[Annotated[Literal["bottom"], AnyCase] | None, Key("Scrolls until the page stops growing.")] = None
     script: Annotated[str | None, Key("JavaScript to run in the page.")] = None
     optional: Annotated[bool, Key("true: the step is skipped if its target isn't there.")] = False
+    repeat: Annotated[bool, Key("true: a `click` is repeated until its target is gone.")] = False
 
     @model_validator(mode="before")
     @classmethod
@@ -68,6 +69,8 @@ class Step(DeclaredModel):
     def _check_one_action(self) -> Self:
         if sum(getattr(self, action) is not None for action in _ACTIONS) != 1:
             raise ValueError(f"A step does exactly one of {', '.join(_ACTIONS)}. Start each step with its own dash.")
+        if self.repeat and self.click is None:
+            raise ValueError(f"Only a `click` can be repeated. Remove `repeat` from this `{self.action}` step.")
         return self
 
     @property

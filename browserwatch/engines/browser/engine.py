@@ -15,6 +15,7 @@ from browserwatch.engines.browser.sign_in import sign_in
 from browserwatch.model.errors import Failure
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import LoadProfile, Plan, Reading
+from browserwatch.model.secrets import Secrets
 from browserwatch.model.steps import Login
 
 T = TypeVar("T")
@@ -42,10 +43,10 @@ class BrowserEngine:
     async def close(self) -> None:
         await self.pool.close()
 
-    async def sign_in(self, monitor: Monitor, login: Login) -> str | Failure:
+    async def sign_in(self, monitor: Monitor, login: Login, secrets: Secrets) -> str | Failure:
         """Signs in with the monitor's browser settings, and returns the session."""
         as_login = monitor.model_copy(update={"steps": login.steps, "timeout": login.timeout})
-        return await self._visit([as_login], Plan(), lambda visit: sign_in(visit, login))
+        return await self._visit([as_login], Plan(secrets=secrets), lambda visit: sign_in(visit, login))
 
     async def inspect(
         self,
@@ -61,6 +62,10 @@ class BrowserEngine:
             return await act(visit, reading)
 
         return await self._visit([monitor], plan, render, fresh=True)
+
+    async def in_blank_tab(self, monitor: Monitor, act: Callable[[Visit], Awaitable[T]]) -> T | Failure:
+        """Hands `act` a tab with the monitor's settings, in which nothing has been loaded."""
+        return await self._visit([monitor], Plan(), act, fresh=True)
 
     async def _visit(
         self, monitors: list[Monitor], plan: Plan, act: Callable[[Visit], Awaitable[T]], fresh: bool = False

@@ -10,6 +10,7 @@ from playwright.async_api import Error
 
 from browserwatch.engines import deadlines
 from browserwatch.engines.browser.evidence import record_page
+from browserwatch.engines.browser.listings.pager import Pager
 from browserwatch.engines.browser.page import replay, steps
 from browserwatch.engines.browser.page.isolated_world import clock_shifter
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
@@ -66,6 +67,7 @@ class Rendering:
         self._watched_for: dict[str, str] = {}
         # The answer that was read, if it was no page.
         self._document: Document | None = None
+        self._pager: Pager | None = None
 
     async def run(self) -> list[Reading]:
         """Returns a reading for each monitor, by the deadline."""
@@ -96,8 +98,9 @@ class Rendering:
         activity = visit.settler.latest.activity if visit.settler.latest else PageActivity()
         failed = any(isinstance(outcome, Failure) for outcome in self.outcomes.values())
         recording, bodies = await self._recording()
+        recording = self._pager.describe(recording) if self._pager else recording
         shared = Reading(
-            visit.summary.url,
+            recording.url if self._pager else visit.summary.url,
             profile=visit.settler.profile(),
             recording=recording,
             bodies=bodies,
@@ -150,6 +153,8 @@ class Rendering:
         except Download as download:
             return await self._read_document(await self._download(download.url))
         visit.settler.await_again()
+        if visit.monitor.pages:
+            return await self._read_listing()
         since = None
         while waiting := [monitor for monitor in self._monitors if monitor.name not in self.outcomes]:
             seen = await visit.settle(self._questions(waiting))
@@ -185,6 +190,11 @@ class Rendering:
                     self.outcomes.setdefault(monitor.name, POSTPONED)
             await asyncio.sleep(0.1 if any(monitor.name not in self.outcomes for monitor in readable) else 0)
         return None
+
+    async def _read_listing(self) -> None:
+        queries = self._questions(self._monitors)
+        self._pager = Pager(self._visit, self._monitors, self._plans, queries, self._is_signed_in)
+        self.outcomes |= await self._pager.read()
 
     def _holds_others_up(self, since: float) -> bool:
         """Returns whether a monitor has its outcome. One by old settings doesn't count, and gets a short grace."""
@@ -276,6 +286,8 @@ class Rendering:
         self.outcomes |= zip((monitor.name for monitor in self._monitors), outcomes, strict=True)
 
     def _fail(self, failure: Failure) -> None:
+        if self._pager and not isinstance(failure, Unfinished):
+            failure = self._pager.naming_the_page(failure)
         for monitor in self._monitors:
             self.outcomes.setdefault(monitor.name, failure)
 

@@ -1,6 +1,7 @@
 """Signs in, and returns the session."""
 
 import asyncio
+from base64 import b64encode
 from time import monotonic
 
 from browserwatch.engines import deadlines
@@ -8,7 +9,7 @@ from browserwatch.engines.browser.page import steps
 from browserwatch.engines.browser.page.observe import PageQueries
 from browserwatch.engines.browser.page.queries import is_present, presence
 from browserwatch.engines.browser.page.visit import Download, Visit
-from browserwatch.model.errors import Failure, ReadError
+from browserwatch.model.errors import Failure, ReadError, SignInFailure
 from browserwatch.model.steps import Login
 
 _SITE_TROUBLE = ("network", "tls", "timeout", "blocked")
@@ -29,7 +30,10 @@ async def sign_in(visit: Visit, login: Login) -> str | Failure:
     except ReadError as error:
         failure = error.failure
     is_site_trouble = failure.reason in _SITE_TROUBLE or (visit.status or 0) >= 500
-    return visit.explained(failure if is_site_trouble else Failure("login", failure.message))
+    failure = visit.explained(failure if is_site_trouble else Failure("login", failure.message))
+    screenful = await visit.screenful([])
+    picture = await visit.picture(screenful, visit.plan.secrets) if screenful else None
+    return SignInFailure(failure.reason, failure.message, visit.summary.url, b64encode(picture or b"").decode())
 
 
 async def _until_signed_in(visit: Visit, selector: str) -> None:

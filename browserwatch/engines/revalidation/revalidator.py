@@ -49,10 +49,10 @@ class Revalidator:
         self._connections: dict[str, asyncio.Semaphore] = {}
 
     async def run(self) -> Revalidation:
-        """Stops at the first difference that can't be excused, or after half of the monitor's `timeout`."""
+        """Stops at the first difference that can't be excused, or after half of the monitor's `timeout` a page."""
         count, difference = len(self._unanswered), None
         try:
-            async with asyncio.timeout(self._monitor.timeout / 2), asyncio.TaskGroup() as tasks:
+            async with asyncio.timeout(self._recording.pages * self._monitor.timeout / 2), asyncio.TaskGroup() as tasks:
                 for index in sorted(self._unanswered):
                     tasks.create_task(self._check(index))
         except* _Differs as errors:

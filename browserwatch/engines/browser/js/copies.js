@@ -54,7 +54,11 @@ class StandIn {
       copy.replaceChildren();
       for (const child of children) copy.append(child);
     }
-    if (!copy.isConnected) this.place.element?.replaceWith(copy);
+    if (!copy.isConnected) (this.original = this.place.element)?.replaceWith(copy);
+  }
+
+  remove() {
+    if (this.original) this.copy.replaceWith(this.original);
   }
 }
 

@@ -144,7 +144,8 @@ function readMonitor(finder, { values, exclude, wait_for: waitFor, frames = [], 
     }
     const awaited = firstAwaited(sight, waitFor);
     const scroll = isLazy ? scrollNeeds(sight, values, exclude, awaited || frames.some((one) => !finder.nodes(one).length)) : [];
-    return { found, awaited, scroll, frames: [...sight.frames], left_out: [...sight.leftOut.values()] };
+    const listing = options.itemKinds && describeListing(sight, values, options.itemKinds);
+    return { found, listing, awaited, scroll, frames: [...sight.frames], left_out: [...sight.leftOut.values()] };
   } catch (error) {
     if (error instanceof BadSelector) return { bad_selector: error.message };
     if (error instanceof TooLarge) return { too_large: true };

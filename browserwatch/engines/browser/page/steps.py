@@ -10,6 +10,7 @@ from urllib.parse import urljoin
 from playwright.async_api import Error
 
 from browserwatch.engines.browser.page.isolated_world import DocumentGone
+from browserwatch.engines.browser.page.repeated_clicks import click_until_gone
 from browserwatch.model import limits
 from browserwatch.model.errors import ReadError
 from browserwatch.model.one_time_codes import OneTimeCodes
@@ -60,6 +61,8 @@ async def _perform_step(visit: Visit, step: Step) -> None:
             raise _StepError(f"{step.press!r} is not a key. Use a name such as Enter, Tab or Control+A") from None
     elif (ready := await _wait_for_target(visit, step)) is None:
         return
+    elif step.click and step.repeat:
+        await click_until_gone(visit, step.click)
     elif step.click:
         await page.mouse.click(ready["x"], ready["y"])
     elif step.hover:
@@ -92,7 +95,7 @@ async def _wait_for_target(visit: Visit, step: Step) -> dict[str, Any] | None:
             ready = {"absent": True, "hidden": 0}
         except ReadError as error:
             raise _StepError(error.failure.message.rstrip(".")) from None
-        if "absent" not in ready and "obstacle" not in ready:
+        if "absent" not in ready and ("obstacle" not in ready or step.repeat):
             return ready
         if "absent" in ready and step.optional:
             return None

@@ -132,6 +132,12 @@ class Tab:
         self._counts.clear()
         self._origins.clear()
 
+    def start_next_page(self) -> None:
+        """Starts the limits again for the next page of a listing."""
+        self.began = monotonic()
+        self._counts.clear()
+        self.traffic.start_next_page()
+
     async def navigate(self, url: str) -> dict[str, Any]:
         """Starts loading an address, and returns once the response has begun to arrive or has failed."""
         try:

@@ -26,6 +26,7 @@ _KINDS: dict[str, InputKind] = {
     "image": "image",
     "font": "font",
 }
+_FILES = ("script", "stylesheet", "image", "font")
 _STREAM_TYPES = ("event-stream", "ndjson", "multipart/x-mixed-replace", "grpc")
 # These only echo a request that failed, which is judged as an input.
 _NETWORK_ERRORS = ("Failed to fetch", "Network Error", "aborted")
@@ -113,6 +114,7 @@ class Traffic:
         # What goes into the recording, in the order in which it began.
         self.recorded: list[TrackedRequest] = []
         self._recorded_kinds = Counter[bool]()
+        self._recorded_files = set[str]()
         self.on_complete: Callable[[TrackedRequest], None] = lambda request: None
         # What the next request for the page is given on its way out.
         self.submission: Submission | None = None
@@ -137,6 +139,11 @@ class Traffic:
         self._rounds.clear()
         self._ended_keys.clear()
         self._ended_endpoints.clear()
+
+    def start_next_page(self) -> None:
+        """Makes room in the recording for a listing's next page. The files that it shares are recorded once."""
+        self._recorded_kinds.clear()
+        self._recorded_files = {one.keys.exact for one in self.recorded if one.kind in _FILES and one.is_complete}
 
     async def change(self, seconds: float) -> None:
         """Returns when a request ends, or after that long."""
@@ -263,6 +270,8 @@ class Traffic:
         is_known = keys.without_numbers in self._expected_patterns or is_first_of_endpoint
         tracked.is_expected = is_known and not tracked.is_repeat
         tracked.is_essential = tracked.is_expected or (is_own and kind not in ("stylesheet", "image", "font"))
+        if keys.exact in self._recorded_files:
+            return tracked
         # Images have a limit of their own, so that a gallery leaves room for the data that comes after it.
         is_media = kind in ("image", "font")
         if self._recorded_kinds[is_media] < limits.RECORDED_INPUTS or kind == "page":

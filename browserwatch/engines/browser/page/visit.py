@@ -112,6 +112,13 @@ class Visit:
         self.deadline += seconds
         self.read_by += seconds
 
+    def start_next_page(self) -> None:
+        """Gives the next page of a listing a whole `timeout`, and the limits of a visit, of its own."""
+        seconds = monotonic() + self.monitor.timeout - self.deadline
+        self.deadline, self.read_by = self.deadline + seconds, self.read_by + seconds
+        deadlines.extend(seconds)
+        self.tab.start_next_page()
+
     def worth_waiting(self, since: float) -> bool:
         """Returns whether something that has been missing since that time may yet appear."""
         now, latest = monotonic(), self.settler.latest

@@ -40,6 +40,11 @@ class PageActivity:
     listens_for_images: bool = False
     listens_for_scrolling: bool = False
 
+    @property
+    def is_ticking(self) -> bool:
+        """Whether something runs again and again, as a clock does."""
+        return any(one.kind == "interval" or (one.kind in ("timer", "frame") and one.rounds) for one in self.work)
+
 
 @dataclass(slots=True)
 class WaitPolicy:

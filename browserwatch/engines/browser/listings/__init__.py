@@ -1,0 +1,1 @@
+"""Reads a listing that runs over several pages."""
