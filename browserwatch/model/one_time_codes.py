@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import warnings
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -20,7 +21,9 @@ def _generator(secret: str) -> TOTP:
 
     try:
         is_address = secret.lower().startswith("otpauth:")
-        found = pyotp.parse_uri(secret) if is_address else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
+        # The site chooses how long its secrets are, so a warning about that is of no use to the user.
+        with warnings.catch_warnings(action="ignore", category=pyotp.InsecureSecretWarning):
+            found = pyotp.parse_uri(secret) if is_address else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
         if (
             isinstance(found, pyotp.TOTP)
             and found.interval in _PERIODS
@@ -30,8 +33,8 @@ def _generator(secret: str) -> TOTP:
     except ValueError:
         pass
     raise ValueError(
-        "`totp` is the key that the site shows beside its QR code (16 or more of A-Z and 2-7), or the "
-        "otpauth://totp/ address in that code. It is not a code itself."
+        "Give the key that the site shows beside its QR code (16 or more of A-Z and 2-7), or the "
+        "otpauth://totp/ address in that code. A code itself won't do."
     )
 
 

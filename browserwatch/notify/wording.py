@@ -1,5 +1,6 @@
 """Puts the news in an alert into one line. Every receiver, the log and the terminal use these words."""
 
+import re
 from collections import Counter
 
 from browserwatch.model.alerts import Alert, Notice
@@ -10,6 +11,7 @@ from browserwatch.model.units import Units, with_unit
 from browserwatch.model.values import LINK, Row, Scalar, Value, lines, numbers, same, show
 
 _MAX_NAME, _MAX_QUOTE, _MAX_ERROR = 100, 60, 300
+_CHECKSUM = re.compile("[0-9a-f]{128}")
 
 
 def describe(notice: Notice) -> list[str]:
@@ -79,6 +81,8 @@ def _describe_state(value: Value, units: Units) -> str:
 
 
 def _describe_change(old: Value, new: Value, units: Units) -> str:
+    if all(isinstance(one, str) and _CHECKSUM.fullmatch(one) for one in (old, new)):
+        return f"changed (SHA-512 {show(old)[:8]}… → {show(new)[:8]}…)"
     if _is_short(old) and _is_short(new):
         return _describe_move(old, new, units.get("", ""))
     if isinstance(old, dict) and isinstance(new, dict):

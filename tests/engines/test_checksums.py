@@ -4,6 +4,7 @@ from hashlib import sha512
 
 import pytest
 
+from browserwatch.notify.wording import news
 from tests.pdfs import pdf
 from tests.site import Page
 
@@ -32,5 +33,6 @@ def test_a_page_in_a_file_s_place_is_no_change(watcher, engine):
     statuses = []
     for page in (Page(b"MZ\0one", "application/zip"), "<p>Back soon", Page(b"MZ\0two", "application/zip")):
         watcher.site["/"] = page
-        statuses.append(watcher.check(engine=engine).status)
+        statuses.append((verdict := watcher.check(engine=engine)).status)
     assert statuses == ["first", "failed", "changed"]
+    assert news(verdict.alerts[0], 0).startswith("text changed (SHA-512 ")

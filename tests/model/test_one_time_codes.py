@@ -44,3 +44,8 @@ def test_the_secret_is_one_outside_a_login_too():
 def test_fill_types_one_thing(keys):
     with pytest.raises(ValueError, match="either"):
         Fill(select="input", **keys)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_short_key_that_a_site_gave_raises_no_warning():
+    assert len(OneTimeCodes().claim(KEY[:16], 0)[0]) == 6
