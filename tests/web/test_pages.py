@@ -85,7 +85,7 @@ def test_from_an_empty_install_to_a_change_its_diff_and_its_email(page, project,
 
             site["/"] = shop(389, "Ships in two days")
             press(page, "Check now")
-            page.get_by_role("link", name="price 429 → 389").click()
+            page.get_by_role("link", name="price $429 → $389").click()
             expect(page.locator("del")).to_have_text(["429", "three weeks", "429.00"])
             expect(page.locator("ins")).to_have_text(["389", "two days", "389.00"])
             page.get_by_role("link", name="Side by side").click()
