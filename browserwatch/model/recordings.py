@@ -39,8 +39,8 @@ class Template:
 class SideFields:
     """The fields of another site's JSON answer that vary, and a digest of the rest. `$` is all of any answer."""
 
-    paths: tuple[str, ...]
-    digest: str
+    paths: tuple[str, ...] = ("$",)
+    digest: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,8 @@ class Input:
     # Without the monitor's own credentials. Each byte of the body is one character.
     request_headers: dict[str, str] = field(default_factory=dict)
     request_body: str = ""
+    # Its address or body was too large to record, so it can't be made again.
+    is_cut: bool = False
     # When it began and ended, in seconds since the recording did.
     began: float = 0
     ended: float = 0
@@ -105,6 +107,11 @@ class Input:
     def is_beacon(self) -> bool:
         """Whether it only reports something, and brings the page nothing."""
         return self.kind == "data" and self.method != "GET" and self.body_kind == "empty"
+
+    @property
+    def may_be_aside(self) -> bool:
+        """Whether a rendering without it could show that the values don't need it."""
+        return not self.is_own_site and self.kind in ("data", "frame")
 
     @property
     def brings_data(self) -> bool:

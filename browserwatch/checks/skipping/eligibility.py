@@ -50,6 +50,8 @@ def _cannot_repeat(one: Input) -> str:
         return "a socket or stream feeds it"
     if one.error in (NO_ANSWER, UNFINISHED):
         return "one of its requests never ends"
+    if one.is_cut and not (one.is_beacon or one.may_be_aside):
+        return "one of its requests is too large to record"
     if one.after_steps and one.method != "GET" and not one.is_beacon:
         return "its steps lead to a request that could act on the site"
     if not (one.digest or one.is_media or one.has_failed or one.body_kind == "empty"):

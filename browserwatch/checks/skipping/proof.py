@@ -16,6 +16,7 @@ from browserwatch.model.intervals import interval
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.recordings import Input, Recording
+from browserwatch.model.urls import bare
 from browserwatch.model.values import Values, same
 
 # These name the visit or the trace, and no server answers by them.
@@ -105,5 +106,5 @@ def _dates(request: bytes, now: float) -> set[bytes]:
 
 
 def _pattern(one: Input) -> str:
-    site, _, path = one.address.partition("://")[2].partition("/")
+    site, _, path = bare(one.url).partition("://")[2].partition("/")
     return f"*://{site}/{re.sub(r'[0-9a-fA-F-]{8,}|[0-9]+', '*', path)}*"

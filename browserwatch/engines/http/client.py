@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import aiohttp
 from aiohttp_socks import ProxyConnectionError, ProxyConnector, ProxyError
@@ -22,6 +23,7 @@ from browserwatch.net.proxies import system_proxy
 _MAX_REDIRECTS = 20
 _MAX_HEADER = 65536
 _SOCKS_PORT = 1080
+_REMEMBERED_ORIGINS = 10_000
 # Both make caches on the way ask the origin. Some servers ignore If-None-Match beside `no-cache`, so a conditional
 # request says `max-age=0`, as a browser's reload does.
 _BYPASS_CACHES = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
@@ -50,6 +52,8 @@ class HttpClient:
 
     def __init__(self) -> None:
         self._connector = aiohttp.TCPConnector(limit=0)
+        # Searching the environment costs half as much as a whole request.
+        self._system_proxy = lru_cache(_REMEMBERED_ORIGINS)(system_proxy)
 
     async def close(self) -> None:
         await self._connector.close()
@@ -134,7 +138,7 @@ class HttpClient:
         """Returns the connector for one request, and the HTTP proxy that it goes through, if any."""
         if monitor.address_policy:
             return GuardedConnector(monitor.address_policy), None
-        proxy = monitor.proxy or system_proxy(str(url))
+        proxy = monitor.proxy or self._system_proxy(str(url.origin()))
         if not (proxy and proxy.startswith("socks5")):
             return self._connector, proxy
         socks = URL(proxy)

@@ -18,7 +18,6 @@ _TRANSPORT_HEADER = re.compile(
 )
 # No script can read the other headers of a document or a file.
 _EFFECTIVE_HEADERS = ("content-type", "refresh", "content-language", "x-frame-options", "access-control-allow-origin")
-_WHOLE = ("$",)
 _MAX_SIDE_FIELDS = 200
 
 
@@ -72,7 +71,7 @@ def with_side_fields(recorded: Input, recorded_body: bytes, samples: Sequence[An
     first, *others = samples
     if all(are_alike(first, other) or other.body == recorded_body for other in others):
         return None
-    paths: tuple[str, ...] = _WHOLE
+    paths = SideFields().paths
     if recorded.body_kind == "json":
         try:
             one, *rest = (json_fields.parse(sample.body) for sample in samples)

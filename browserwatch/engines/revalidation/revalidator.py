@@ -14,7 +14,7 @@ from browserwatch.engines.revalidation.answers import Answer
 from browserwatch.engines.revalidation.shared_files import SharedFiles
 from browserwatch.model.errors import ReadError
 from browserwatch.model.monitor import Monitor
-from browserwatch.model.recordings import Difference, Input, Recording, Revalidation
+from browserwatch.model.recordings import Difference, Input, Recording, Revalidation, SideFields
 from browserwatch.model.statuses import status_name
 from browserwatch.model.urls import origin
 from browserwatch.net.exact_urls import browser_url
@@ -89,6 +89,8 @@ class Revalidator:
 
     async def _compare(self, recorded: Input) -> Input:
         """Returns the input, with any places that are newly seen to vary. Raises if it differs otherwise."""
+        if recorded.is_cut:  # as a report of errors or timings often is; its answer counts as varying
+            return recorded if recorded.side_fields == SideFields() else replace(recorded, side_fields=SideFields())
         answer = await self._ask(recorded)
         if isinstance(answer, str):
             if recorded.error:
@@ -112,8 +114,11 @@ class Revalidator:
         widened = None if recorded.side_fields else answers.with_gaps(recorded, old, recorded_at, answer)
         if widened and answers.fits(widened, answer) is not None:
             return widened
-        may_be_aside = not recorded.is_own_site and recorded.kind in ("data", "frame") and old != answer.body
-        if may_be_aside and (widened := await self._with_side_fields(recorded, old, answer)):
+        if (
+            recorded.may_be_aside
+            and old != answer.body
+            and (widened := await self._with_side_fields(recorded, old, answer))
+        ):
             return widened
         what = "answered with other headers" if old == answer.body else "answered with other content"
         raise _Differs(Difference(recorded, what, old, answer.body, answer.at))

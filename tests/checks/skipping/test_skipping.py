@@ -138,6 +138,19 @@ def test_an_advert_is_excused_only_in_the_fields_that_vary_and_only_if_it_is_not
     assert rendered(watcher, 3) == [True] * 3
 
 
+@pytest.mark.parametrize(("use", "skips"), [("", True), ("v.textContent = d.text", False)])
+def test_a_request_too_large_to_record_is_left_out_only_if_it_is_not_needed(watcher, site, use, skips):
+    async def report(request):
+        await request.read()
+        return data({"text": "Open"})
+
+    path = "/" + "reports/" * 50
+    site[path] = report
+    post = f"fetch('{site.other_url}{path}', {{method: 'POST', body: 'x'.repeat(200000)}})"
+    site["/"] = f"<p id=v>Closed</p><script>{post}.then(r => r.json()).then(d => {{ {use} }})</script>"
+    assert rendered(watcher, 3) == [True, True, not skips]
+
+
 @pytest.mark.parametrize("where", ["url", "other_url"])
 def test_a_count_that_has_merely_varied_is_never_excused(watcher, site, where):
     left = count(1000, -1)

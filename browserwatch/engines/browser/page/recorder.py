@@ -117,7 +117,8 @@ class Recorder:
             tracked.is_repeat,
             tracked.after_steps,
             _only(sent, ("referer",)) if is_media else self._to_repeat(sent),
-            body[: limits.RECORDED_REQUEST_BYTES].decode("latin-1"),
+            "" if _is_too_large(tracked) else body.decode("latin-1"),
+            _is_too_large(tracked),
             round(tracked.began - self._traffic.began, 3),
             round((tracked.ended or tracked.began) - self._traffic.began, 3),
             "" if final_url == tracked.url else final_url[: limits.RECORDED_URL_CHARACTERS],
@@ -144,11 +145,12 @@ class Recorder:
         """Returns why the inputs are not all that the page depends on, if they are not."""
         if self._traffic.has_workers:
             return "it runs a worker, whose clock can't be moved on"
-        is_cut = any(
-            len(one.url) > limits.RECORDED_URL_CHARACTERS or len(_body_of(one.request)) > limits.RECORDED_REQUEST_BYTES
-            for one in self._traffic.recorded
-        )
-        return "it makes more or larger requests than are recorded" if is_cut or self._traffic.is_overfull else ""
+        return "it makes more requests than are recorded" if self._traffic.is_overfull else ""
+
+
+def _is_too_large(tracked: TrackedRequest) -> bool:
+    is_long = len(tracked.url) > limits.RECORDED_URL_CHARACTERS
+    return is_long or len(_body_of(tracked.request)) > limits.RECORDED_REQUEST_BYTES
 
 
 def _body_of(request: Request | None) -> bytes:
