@@ -26,7 +26,8 @@ lint: .venv/.dev $(ESLINT)/node_modules/.installed
 	$(ESLINT)/node_modules/.bin/eslint --config $(ESLINT)/eslint.config.js --max-warnings 0 browserwatch
 
 bench: install .venv/.dev
-	set -e; for name in rendering fetching sitemaps growth overload scale alert_latency web workers; do PYTHONPATH=. $(BIN)/python benchmarks/$$name.py; done
+	.ci/system npm
+	set -e; for name in peers fleet rendering fetching sitemaps growth overload scale alert_latency web workers; do PYTHONPATH=. $(BIN)/python benchmarks/$$name.py; done
 
 pins: .venv/.dev
 	.ci/pins

@@ -1,12 +1,12 @@
 """Measures stored checks a second with `engine: http`, on one host."""
 
-from harness import check, checks_per_second, get, project, report, sites, timed
+from harness import check, checks_per_second, get, project, report, serving, timed
 
 MONITORS = 5000
 
 
 def main() -> None:
-    with sites() as port:
+    with serving() as port:
         value = {"price": {"json": "$.price", "type": "number"}}
         monitors = {f"m{n}": {"url": f"http://127.0.0.1:{port}/data/{n}"} for n in range(MONITORS)}
         with project(monitors, defaults={"engine": "http", "every": 1, "values": value}) as folder:

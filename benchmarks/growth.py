@@ -1,6 +1,6 @@
 """Measures how a check's time grows with its page. Ten times the input should cost about ten times as much."""
 
-from harness import check, project, report, sites
+from harness import check, project, report, serving
 
 from browserwatch.model.values import show
 
@@ -20,7 +20,7 @@ def seconds(port: int, kind: str, size: int, value: dict) -> float:
 
 
 def main() -> None:
-    with sites() as port:
+    with serving() as port:
         for name, (kind, size, value) in CASES.items():
             whole, tenth = seconds(port, kind, size, value), seconds(port, kind, size // 10, value)
             report(f"{name}: {whole:.1f} s, against a tenth of it", whole / tenth, "times")

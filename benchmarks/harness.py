@@ -75,15 +75,25 @@ def service(folder: Path) -> Iterator[tuple[psutil.Popen, str]]:
         yield process, f"http://{address}"
 
 
+def tree_megabytes(process: psutil.Process) -> float:
+    """Returns the memory of a process and its descendants, with shared pages counted once."""
+    size = 0
+    with suppress(psutil.Error):
+        for one in [process, *process.children(recursive=True)]:
+            with suppress(psutil.Error):
+                size += one.memory_full_info().pss
+    return size / 1e6
+
+
 def report(what: str, figure: float, unit: str) -> None:
     print(f"{what:62} {figure:10.2f} {unit}", flush=True)
 
 
 @contextmanager
-def sites() -> Iterator[int]:
-    """Runs sites.py, and yields its port."""
+def serving(script: str = "sites.py") -> Iterator[int]:
+    """Runs one of the servers of pages, and yields its port."""
     port = free_port()
-    with started([sys.executable, str(Path(__file__).with_name("sites.py")), str(port)]):
+    with started([sys.executable, str(Path(__file__).with_name(script)), str(port)]):
         until(lambda: get(f"http://127.0.0.1:{port}/advance") is not None)
         yield port
 

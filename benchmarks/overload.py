@@ -3,33 +3,23 @@
 import statistics
 import time
 from collections import Counter
-from contextlib import suppress
 
-import psutil
-from harness import get, project, report, service, sites, total
+from harness import get, project, report, service, serving, total, tree_megabytes
 from prometheus_client.parser import text_string_to_metric_families
 from sites import HOSTS
 
 QUICK, STUCK, SECONDS = 400, 100, 210
 
 
-def memory(process: psutil.Process) -> float:
-    megabytes = 0.0
-    for member in (process, *process.children(recursive=True)):
-        with suppress(psutil.Error):
-            megabytes += member.memory_full_info().pss / 1e6
-    return megabytes
-
-
 def main() -> None:
-    with sites() as port:
+    with serving() as port:
         monitors = {f"q{n}": {"url": f"http://{HOSTS[1 + n % 19]}:{port}/page/light/{n}"} for n in range(QUICK)}
         monitors |= {f"s{n}": {"url": f"http://{HOSTS[0]}:{port}/data/{n}?wait=999"} for n in range(STUCK)}
         with project(monitors, defaults={"every": 1}) as folder, service(folder) as (process, url):
             sizes = []
             for _ in range(SECONDS // 5):
                 time.sleep(5)
-                sizes.append(memory(process))
+                sizes.append(tree_megabytes(process))
             metrics = get(f"{url}/metrics")
 
     checks = Counter[str]()

@@ -4,7 +4,7 @@ import asyncio
 import shutil
 import statistics
 
-from harness import browserwatch, check, checks_per_second, get, project, report, sites, timed
+from harness import browserwatch, check, checks_per_second, get, project, report, serving, timed
 from playwright.async_api import async_playwright
 from sites import HOSTS
 
@@ -52,7 +52,7 @@ def measure(name: str, urls: list[str], advance: str) -> None:
 
 
 def main() -> None:
-    with sites() as port:
+    with serving() as port:
         with project({"one": {"url": f"http://127.0.0.1:{port}/page/light/1"}}, defaults=DEFAULTS) as folder:
             for command in ("--help", "check"):
                 times = [timed(lambda command=command: browserwatch(folder, command)) for _ in range(5)]

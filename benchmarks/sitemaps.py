@@ -4,7 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from harness import COMMAND, get, project, report, sites
+from harness import COMMAND, get, project, report, serving
 
 
 def measure(folder: Path, what: str) -> None:
@@ -16,7 +16,7 @@ def measure(folder: Path, what: str) -> None:
 
 
 def main() -> None:
-    with sites() as port:
+    with serving() as port:
         for count in (1, 500, 5000):
             for_each = {"sitemap": f"http://127.0.0.1:{port}/sitemap/{count}", "max": count}
             values = {"price": {"json": "$.price", "type": "number"}}

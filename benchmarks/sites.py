@@ -96,7 +96,7 @@ async def endless(request: web.Request) -> web.StreamResponse:
     return answer
 
 
-def _png(side: int = 120) -> bytes:
+def png(side: int = 120) -> bytes:
     def chunk(name: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
@@ -106,7 +106,7 @@ def _png(side: int = 120) -> bytes:
 
 
 def application() -> web.Application:
-    routes, state, photo = web.RouteTableDef(), {"round": 0}, _png()
+    routes, state, photo = web.RouteTableDef(), {"round": 0}, png()
 
     def html(text: str) -> web.Response:
         return web.Response(text=text, content_type="text/html")

@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import yaml
-from harness import get, project, service, sites, total, until
+from harness import get, project, service, serving, total, until
 from sites import HOSTILE, HOSTS
 
 CHECKS_PER_SECOND = 6.7
@@ -142,7 +142,7 @@ def compare(title: str, early: Sample, late: Sample, count_growth: float) -> boo
 
 def main(count: int = 10_000) -> int:
     defaults = {"every": round(10 * len(HOSTILE) / CHECKS_PER_SECOND), "paused": True}
-    with sites() as port, project(monitors(port), defaults=defaults) as folder, TemporaryDirectory() as temporary:
+    with serving() as port, project(monitors(port), defaults=defaults) as folder, TemporaryDirectory() as temporary:
         os.environ["TMPDIR"] = temporary
         with service(folder) as (process, url):
             soak = Soak(folder, Path(temporary), port, process, url)

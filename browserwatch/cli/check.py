@@ -176,7 +176,8 @@ def _print(records: list[CheckRecord], quiet: bool, dry_run: bool) -> None:
         rows = []
         for record in records:
             verdict, failure = record.verdict, record.verdict.state.failure
-            outcome = display.outcome(verdict.reading.values, verdict.changed, failure, verdict.explanation.left_out)
+            values = display.in_units(verdict.reading.values, verdict.state)
+            outcome = display.outcome(values, verdict.changed, failure, verdict.explanation.left_out)
             rows.append((record.monitor, display.status(verdict.status), f"{verdict.state.seconds:.1f}s", outcome))
         display.print_table(("Monitor", "Status", "Took", "Values"), rows)
         # A dry run stores no explanation.

@@ -97,7 +97,8 @@ def _print(record: CheckRecord) -> None:
     verdict = record.verdict
     lines = [Text(line) for line in describe(record.notice)] if record.notice else []
     if verdict.status == "first" or (verdict.status == "changed" and not lines):
-        lines.insert(0, Text(f"{record.monitor}: ") + display.summary(verdict.reading.values, verdict.changed))
+        values = display.in_units(verdict.reading.values, verdict.state)
+        lines.insert(0, Text(f"{record.monitor}: ") + display.summary(values, verdict.changed))
     for line in lines:
         common.out.print(
             time.strftime("%H:%M:%S"),

@@ -11,8 +11,9 @@ from rich.text import Text
 
 from browserwatch.cli.common import out
 from browserwatch.model.errors import Failure
+from browserwatch.model.state import State
 from browserwatch.model.text import counted, one_line
-from browserwatch.model.units import unit_of, with_unit
+from browserwatch.model.units import Quantity, unit_of, with_unit
 from browserwatch.model.values import Value, Values, has_fields, items, show
 
 _COLOURS = {
@@ -44,6 +45,15 @@ def brief(value: Value) -> str:
     text = with_unit(value, unit_of(value))
     more = f" ({counted(text.count(chr(10)) + 1, 'line')})" if "\n" in text else ""
     return one_line(text, 60) + more
+
+
+def in_units(values: Values, state: State) -> Values:
+    """Returns the values with each single number in its baseline's unit, which a stored number doesn't carry."""
+    units = {name: kept.units.get("", "") for name, kept in state.values.items()}
+    return {
+        name: Quantity(value, units[name]) if units.get(name) and isinstance(value, int | float) else value
+        for name, value in values.items()
+    }
 
 
 def summary(values: Values, changed: Sequence[str] = ()) -> Text:

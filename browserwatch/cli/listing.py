@@ -87,7 +87,7 @@ def _row(
     outcome = (
         f"{failure.reason}, {state.failures} in a row: {failure.message}"
         if failure
-        else display.summary(prior.baseline or {})
+        else display.summary(display.in_units(prior.baseline or {}, state))
     )
     if family := config.families.get(monitor.name):
         outcome = outcome if failure else f"{counted(len(family.children), 'page')}. {family.note}".strip(". ")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from browserwatch.engines.revalidation import templates
+from browserwatch.engines.revalidation import templates, times
 from browserwatch.model import json_fields
 from browserwatch.model.recordings import Input, SideFields
 
@@ -74,10 +74,13 @@ def with_side_fields(recorded: Input, recorded_body: bytes, samples: Sequence[An
     paths = SideFields().paths
     if recorded.body_kind == "json":
         try:
-            one, *rest = (json_fields.parse(sample.body) for sample in samples)
+            old, one, *rest = map(json_fields.parse, [recorded_body, *(sample.body for sample in samples)])
         except (ValueError, RecursionError):
             return None
-        found = (path for other in rest for path, *_ in json_fields.differing_fields(one, other))
+        found = [path for other in rest for path, *_ in json_fields.differing_fields(one, other)]
+        # Samples that are taken within a second agree on the time.
+        differing = json_fields.differing_fields(old, one)
+        found += [path for path, _, new in differing if times.is_present(ascii(new).strip("'").encode(), first.at)]
         paths = tuple(dict.fromkeys([*(recorded.side_fields.paths if recorded.side_fields else ()), *found]))
     widened = replace(recorded, side_fields=SideFields(paths, _side_digest(recorded_body, paths)))
     return widened if len(paths) <= _MAX_SIDE_FIELDS and fits(widened, first) is not None else None

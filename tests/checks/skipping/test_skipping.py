@@ -123,10 +123,14 @@ def test_a_page_that_could_change_with_no_change_of_an_input_is_always_rendered(
 
 
 def test_an_advert_is_excused_only_in_the_fields_that_vary_and_only_if_it_is_not_needed(watcher, site):
-    numbers, stock = count(), {"text": "Closed"}
+    numbers, stock, began = count(), {"text": "Closed"}, int(time.time())
+
+    def stamp():
+        """The first answer is from one second, and all the others from the next."""
+        return began + (site.hits("/bid") > 1)
 
     async def bid(request):
-        return data({"cpm": next(numbers), **stock})
+        return data({"cpm": next(numbers), "at": stamp(), **stock})
 
     site["/bid"] = bid
     site["/"] = (
@@ -229,3 +233,10 @@ def test_a_pass_that_renders_nothing_starts_no_browser(project, site, api_page):
     project.write(monitors, browser={"executable": "/no/such/chromium"})
     [line] = project.json("check")
     assert (line["status"], line["rendered"], line["values"]) == ("unchanged", False, {"v": "Closed"})
+
+
+def test_a_number_is_shown_with_its_unit_when_the_page_is_not_rendered(project, site):
+    site["/"] = "<p id=v>$8.50</p>"
+    project.write({"page": {"url": site.url, "values": {"v": {"select": "#v", "type": "number"}}}})
+    for command in ("check", "check", "check", "list"):
+        assert "v $8.50" in project.run(command).stdout
