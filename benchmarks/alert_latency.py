@@ -49,7 +49,7 @@ async def time_delivery(folder: Path) -> None:
             waits = []
             for number in range(ALERTS):
                 await asyncio.sleep(SECONDS_APART)
-                alert = Alert("change", "price", (Condition("change"),), 429.0, 389.0)
+                alert = Alert("change", "price", (Condition("below", "400"),), 429.0, 389.0)
                 notice = Notice(f"{name}-{number}", time.time(), "espresso", "Espresso", url, (alert,))
                 started = time.perf_counter()
                 await database.write(outbox.enqueue, notice, [name], None)

@@ -1,20 +1,24 @@
 """Creates, edits, tests and deletes receivers on a user's behalf."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, replace
 
 from browserwatch.accounts import queries, quotas
 from browserwatch.actions.throttle import Throttle
 from browserwatch.config import credentials, serializing, submitted
 from browserwatch.config.submitted import Written
 from browserwatch.model.identity import Identity
+from browserwatch.model.message_templates import check_template
+from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import MASK
 from browserwatch.model.users import RequestError, User, checked_name, must_be_editable
 from browserwatch.notify import backlog, outbox, sending
 from browserwatch.notify.backlog import WaitingNotice
 from browserwatch.notify.message import SendError
 from browserwatch.notify.outbox import ReceiverStatus
+from browserwatch.notify.preview import Preview, preview, previews
 from browserwatch.notify.receivers import Receiver, admin_only_message
-from browserwatch.notify.sample import sample
+from browserwatch.notify.sample import sample, sample_of
 from browserwatch.service.service import Service
 
 
@@ -115,6 +119,25 @@ class Receivers:
         except SendError as error:
             return ReceiverTestResult(False, str(error))
         return ReceiverTestResult(not receipt.error, str(receipt.error or receipt.warning or receipt.response))
+
+    async def preview(self, user: User, template: str) -> Preview:
+        """Returns how a sample alert reads with that `message`, which need not be saved. Nothing is sent."""
+        self._throttle.spend(user)
+        try:
+            check_template(template)
+        except ValueError as error:
+            raise RequestError("invalid", str(error)) from None
+        message = sample(self._service.clock(), self._service.config.settings.timezone)
+        return await asyncio.to_thread(preview, replace(message, template=template))
+
+    async def previews_of(self, monitor: Monitor) -> list[Preview]:
+        """Returns how the monitor's alerts read, if it or one of its receivers has a `message`."""
+        config = self._service.config
+        targets = [config.target(name) for name in config.receivers_of(monitor) if name in config.settings.receivers]
+        if not monitor.message and not any(target.receiver.message for target in targets):
+            return []
+        message = sample_of(monitor, config.secrets_for(monitor), self._service.clock())
+        return await asyncio.to_thread(previews, message, targets)
 
     async def waiting(self, key: Identity, start: int, count: int) -> tuple[list[WaitingNotice], int]:
         """Returns a page of the notices that wait for the receiver, and how many there are in all."""

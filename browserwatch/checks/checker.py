@@ -5,7 +5,6 @@ import logging
 import pickle
 import time
 import traceback
-import uuid
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -14,6 +13,7 @@ from browserwatch.checks import explain, store
 from browserwatch.checks.decide import decide, opening_plan
 from browserwatch.checks.edits.follow import EditFollower
 from browserwatch.checks.logins import Logins
+from browserwatch.checks.notices import notice_of, with_recent_alerts
 from browserwatch.checks.pause_guard import PauseGuard
 from browserwatch.checks.renames import follow_renames
 from browserwatch.checks.revalidations import Revalidations
@@ -25,7 +25,6 @@ from browserwatch.engines import sharing
 from browserwatch.engines.reader import Reader
 from browserwatch.engines.sandbox.run import run_limited
 from browserwatch.engines.sandbox.threads import run_for_recording
-from browserwatch.model.alerts import Notice
 from browserwatch.model.errors import Failure, ReadError, UserError
 from browserwatch.model.identity import FILE
 from browserwatch.model.monitor import Monitor
@@ -312,19 +311,9 @@ def _without_bodies(record: CheckRecord) -> CheckRecord:
 
 def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdict) -> CheckRecord:
     defined = config.settings.receivers.keys() if monitor.owner == FILE else None
+    verdict = with_recent_alerts(known.state, verdict)
     record = CheckRecord(monitor.name, known.state, verdict, None, config.receivers_of(monitor), defined)
     if not verdict.alerts:
         return record
-    secrets = config.secrets_for(monitor)
-    notice = Notice(
-        id=str(uuid.uuid4()),
-        at=verdict.state.checked_at or 0.0,
-        monitor=monitor.name,
-        title=secrets.mask_page_text(monitor.title or monitor.name),
-        url=secrets.mask(monitor.url),
-        alerts=verdict.alerts,
-        labels={name: secrets.mask_page_text(value) for name, value in monitor.labels.items()},
-        timezone=monitor.timezone,
-    )
     is_last = monitor.once and any(alert.kind == "change" for alert in verdict.alerts)
-    return replace(record, notice=notice, pauses_monitor=is_last)
+    return replace(record, notice=notice_of(config, monitor, known, verdict), pauses_monitor=is_last)

@@ -13,42 +13,66 @@ from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
     from browserwatch.config.settings import Config
+    from browserwatch.notify.message import Message
 
 
 def notify_test(
-    receiver: Annotated[
-        str | None, typer.Argument(metavar="[RECEIVER]", help="A name under `receivers`.", show_default="all")
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A receiver or a monitor.", show_default="all receivers")
     ] = None,
     config: ConfigOption = DEFAULT_CONFIG,
     data: DataOption = None,
 ) -> None:
     """Send a sample alert, and show what the server answers.
 
-    It goes at once, to a digest too, and nothing is stored. The exit status is 1 if anyone doesn't get it.
+    For a monitor, the sample has its values and its `message`. It is printed, and goes to the monitor's receivers.
+
+    It goes at once, to a digest and in quiet hours too, and nothing is stored. The exit status is 1 if anyone doesn't
+    get it, or if a template fails.
 
     Example: browserwatch notify-test team
     """
     import asyncio
 
     from browserwatch.config.explain import nearest
+    from browserwatch.notify.sample import sample, sample_of
 
     loaded = load_config(config)
-    names = list(loaded.settings.receivers)
-    if not names:
+    names, works = list(loaded.settings.receivers), True
+    if name is not None and name not in names and (monitor := loaded.monitors.get(name)):
+        message = sample_of(monitor, loaded.secrets_for(monitor), time.time())
+        names = list(loaded.receivers_of(monitor))
+        works = _print_previews(message, names, loaded)
+    elif name is not None and name not in names:
+        raise UserError(f"There is no receiver or monitor {name!r}. {nearest(name, [*names, *loaded.monitors])}")
+    elif not names:
         raise UserError(f"{config} has no receivers. Add one, like `receivers: {{team: {{webhook: {{url: …}}}}}}`.")
-    if receiver is not None and receiver not in names:
-        raise UserError(f"There is no receiver {receiver!r}. {nearest(receiver, names)}")
+    else:
+        message, names = sample(time.time(), loaded.settings.timezone), [name] if name else names
+        if templated := [one for one in names if loaded.settings.receivers[one].message]:
+            works = _print_previews(message, templated, loaded)
 
     async def try_all() -> list[bool]:
-        return await asyncio.gather(*(_send_sample(name, loaded) for name in names if receiver in (None, name)))
+        return await asyncio.gather(*(_send_sample(message, one, loaded) for one in names))
 
-    if not all(asyncio.run(try_all())):
+    if not all(asyncio.run(try_all())) or not works:
         raise typer.Exit(1)
 
 
-async def _send_sample(name: str, config: Config) -> bool:
+def _print_previews(message: Message, receivers: list[str], config: Config) -> bool:
+    """Prints each different wording that these receivers would get, and returns whether all templates worked."""
+    from browserwatch.notify.preview import previews
+
+    shown = previews(message, [config.target(name) for name in receivers])
+    for one in shown:
+        out.print(Text(f"{one.text}\n"), soft_wrap=True)
+        if one.warning:
+            out.print(Text(one.warning, "yellow"), soft_wrap=True)
+    return not any(one.warning for one in shown)
+
+
+async def _send_sample(message: Message, name: str, config: Config) -> bool:
     from browserwatch.notify.message import SendError
-    from browserwatch.notify.sample import sample
     from browserwatch.notify.sending import send
 
     target = config.target(name)
@@ -57,7 +81,7 @@ async def _send_sample(name: str, config: Config) -> bool:
         out.print(Text.assemble(f"{name} ({target.receiver.kind}): ", (outcome, colour), f" {detail}"), soft_wrap=True)
 
     try:
-        receipt = await send(sample(time.time(), config.settings.timezone), target)
+        receipt = await send(message, target)
     except SendError as error:
         report("failed.", "red", error)
         return False

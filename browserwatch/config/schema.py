@@ -122,6 +122,8 @@ def _schema_of(annotation: Any, metadata: Sequence[Any], definitions: dict[str, 
         item = _schema_of(parts[0], (), definitions)
         listed = {"type": "array", "items": item}
         return _any_of([item, listed]) if OneOrMore in metadata else listed
+    if origin is dict and parts[1] is Any:
+        return {"type": "object"}
     if origin is dict:
         return {"type": "object", "additionalProperties": _schema_of(parts[1], (), definitions)}
     if origin is Literal:

@@ -172,7 +172,8 @@ class Config:
         settings, receiver = self.settings, self.settings.receivers[name]
         address_policy = AddressPolicy(settings.server.allow_hosts) if name in self.confined_receivers else None
         smtp = settings.smtp if receiver.channel.needs_smtp else None
-        return Target(receiver, smtp, address_policy, self.secrets_for(name), settings.timezone)
+        public_url = self.secrets.mask(settings.server.public_url or "")
+        return Target(receiver, smtp, address_policy, self.secrets_for(name), settings.timezone, public_url)
 
     def targets(self) -> dict[str, Target]:
         return {name: self.target(name) for name in self.settings.receivers}

@@ -6,7 +6,10 @@ from typing import Literal
 from browserwatch.model.conditions import Condition
 from browserwatch.model.errors import Failure
 from browserwatch.model.units import Units
-from browserwatch.model.values import Value
+from browserwatch.model.values import Row, Scalar, Value, Values
+
+# How many of a monitor's checks are looked at to tell whether a value alerts on most of them.
+RECENT_CHECKS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +44,26 @@ class Alert:
         return tuple(dict.fromkeys(key for keys in self.keys_by_condition for key in keys))
 
     @property
+    def names_rows(self) -> bool:
+        """Whether its news is best told by naming the rows or items that fired."""
+        is_any_change = isinstance(self.new, list) and any(one.kind == "change" for one in self.conditions)
+        return bool(self.keys) and not is_any_change
+
+    @property
+    def rows(self) -> tuple[dict[str, Scalar | Row], dict[str, Scalar | Row]]:
+        """`old` and `new` by key. A list's items are keys with nothing under them."""
+        old, new = (
+            one if isinstance(one, dict) else dict.fromkeys(one if isinstance(one, list) else ())
+            for one in (self.old, self.new)
+        )
+        return old, new
+
+    @property
     def fired_part(self) -> tuple[Value, Value]:
         """`old` and `new` with only the items or rows that fired, or whole if the news is about all of the value."""
-        is_any_change = isinstance(self.new, list) and any(one.kind == "change" for one in self.conditions)
-        if is_any_change or not (self.keys and all(self.keys_by_condition)):
+        if not (self.names_rows and all(self.keys_by_condition)):
             return self.old, self.new
-        keys = set(self.keys)
+        keys = set(self.keys or ())
         return _only(self.old, keys), _only(self.new, keys)
 
     def keys_of(self, condition: Condition) -> tuple[str, ...]:
@@ -77,3 +94,15 @@ class Notice:
     alerts: tuple[Alert, ...]
     labels: dict[str, str] = field(default_factory=dict)
     timezone: str = "UTC"
+    # The monitor's `link` and `message`, or "".
+    link: str = ""
+    template: str = ""
+    # Every value before and after the check, if a template may show them.
+    old_values: Values = field(default_factory=dict)
+    new_values: Values = field(default_factory=dict)
+    # The history entry that the check compared with, or 0.
+    baseline_id: int = 0
+    # Whether accepting the page would end its failure.
+    can_accept: bool = False
+    # On how many of the last `RECENT_CHECKS` checks each value has alerted.
+    alert_counts: dict[str, int] = field(default_factory=dict)

@@ -29,6 +29,7 @@ from browserwatch.model.fields import (
 from browserwatch.model.for_each import ForEach
 from browserwatch.model.identity import FILE, Identity
 from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
+from browserwatch.model.message_templates import MessageTemplate, check_value_names
 from browserwatch.model.pages import Pages
 from browserwatch.model.request_bodies import Submission, check_body, submission_of
 from browserwatch.model.steps import Step
@@ -269,6 +270,12 @@ class Monitor(DeclaredModel):
     notify: Annotated[
         Annotated[tuple[str, ...], OneOrMore] | None, InfoKey("Names under `receivers`. Default: all.")
     ] = None
+    message: Annotated[
+        MessageTemplate | None, InfoKey("A template for the news in its alerts, like Now {{ new.price }}.")
+    ] = None
+    link: Annotated[_Url | None, InfoKey("The address that alerts open, in place of `url`.", secret=Secret.IN_URL)] = (
+        None
+    )
 
     engine: Annotated[
         Literal["browser", "http"],
@@ -483,6 +490,8 @@ class Monitor(DeclaredModel):
     def _check_key_combinations(self) -> Self:
         if self.cron and "every" in self.model_fields_set:
             raise ValueError("`every` and `cron` both set the schedule. Keep one of them.")
+        if self.message:
+            check_value_names(self.message, self.values)
         if self.body is not None and self.form is not None:
             raise ValueError("`body` and `form` both say what is sent. Keep one of them.")
         if self.method == "GET" and (self.body is not None or self.form is not None):

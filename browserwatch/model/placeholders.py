@@ -16,7 +16,7 @@ from browserwatch.model import escaping
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.templates import TemplateError, compile_template
 
-TEMPLATED_KEYS = ("url", "title", "labels", "steps", "body", "form")
+TEMPLATED_KEYS = ("url", "link", "title", "labels", "steps", "body", "form")
 DATE_NAMES = frozenset(("today", "date"))
 # Stands for any day wherever the day must make no difference, as in a baseline's digest.
 ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
@@ -30,7 +30,7 @@ _ABOUT_A_DATE = re.compile(r"(?<![\w.])(today\b|date\s*\()")
 _Escape = Callable[[str, str], str]
 # By the name of a monitor's or a step's key. A key that isn't here holds no placeholders.
 _ESCAPES: dict[str, _Escape] = {
-    **dict.fromkeys(("url", "goto"), escaping.in_address),
+    **dict.fromkeys(("url", "link", "goto"), escaping.in_address),
     **dict.fromkeys(("click", "hover", "wait_for", "select"), escaping.in_selector),
     **dict.fromkeys(("title", "labels", "form", "text", "option", "press"), escaping.in_text),
     "script": escaping.in_script,

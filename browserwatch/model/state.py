@@ -82,6 +82,8 @@ class State:
     succeeded_at: float | None = None
     seconds: float = 0.0
     checks: dict[Status, int] = field(default_factory=dict)
+    # By value, a bit for each recent check on which it alerted. The lowest is the latest check's.
+    recent_alerts: dict[str, int] = field(default_factory=dict)
 
     failure: Failure | None = None
     failures: int = 0

@@ -37,6 +37,18 @@ class TemplateError(ValueError):
     """A template is not valid, or could not be rendered. The message names the cause and the fix."""
 
 
+class OwnText(str):
+    """Text that the author wrote, such as a string in an expression. Whatever is made from it is ordinary text."""
+
+    __slots__ = ()
+
+
+class Result(str):
+    """The text that a `{{ … }}` gave, with the value that it shows."""
+
+    source: Any
+
+
 class Part(NamedTuple):
     """A piece of output: the author's own text, or the result of a `{{ … }}`, which may need escaping."""
 
@@ -153,8 +165,15 @@ def _write(context: Context, value: Any, is_value: bool) -> str:
     run.characters += len(text)
     if run.characters > MAX_OUTPUT_CHARACTERS:
         raise TemplateError(f"The template gives over {MAX_OUTPUT_CHARACTERS:,} characters. Shorten it.")
+    if is_value:
+        text = Result(text)
+        text.source = value
     run.parts.append(Part(text, is_value))
     return ""
+
+
+def _own(context: Context, text: str) -> OwnText:
+    return OwnText(text)
 
 
 def _each(context: Context, items: Any) -> Iterator[Any]:
@@ -195,6 +214,8 @@ class _Metering(NodeTransformer):
                 for one in node.nodes
             ]
             return node
+        if isinstance(node, nodes.Const) and isinstance(node.value, str):
+            return _filtered(_filtered(node, "_own"), "_charge")
         self.generic_visit(node)
         if isinstance(node, nodes.For):
             node.iter = _filtered(node.iter, "_each")
@@ -256,7 +277,7 @@ def _environment() -> _Environment:
         undefined=jinja2.StrictUndefined, optimized=False, keep_trailing_newline=True, comment_start_string="{#\0"
     )
     environment.globals.clear()
-    own: dict[str, Any] = _LIMITED_FILTERS | {"_charge": _charge, "_write": _write, "_each": _each}
+    own: dict[str, Any] = _LIMITED_FILTERS | {"_charge": _charge, "_write": _write, "_each": _each, "_own": _own}
     built_in = {name: _listing(environment.filters[name]) for name in _FILTERS.split()}
     environment.filters = built_in | {name: jinja2.pass_context(one) for name, one in own.items()}
     return environment

@@ -6,7 +6,6 @@ from browserwatch.model.users import RequestError
 from browserwatch.notify import outbox, wording
 from browserwatch.storage import locks
 from browserwatch.storage.database import Connection, Database
-from browserwatch.storage.documents import NOTICE
 from browserwatch.storage.tables import OutboxRow
 
 # The start of a notice's id stands for the whole, if it has this many characters.
@@ -30,12 +29,13 @@ class WaitingNotice:
 def read(db: Connection, receiver: str, start: int, count: int) -> tuple[list[WaitingNotice], int]:
     """Returns part of what waits for the receiver, oldest first, and how many notices wait in all."""
     row = OutboxRow
-    query = row.select(row.notice, row.aside_until, row.attempts, row.last_error).where(row.receiver == receiver)
+    columns = row.id, row.created_at, row.notice, row.aside_until, row.attempts, row.last_error
+    query = row.select(*columns).where(row.receiver == receiver).order_by(row.id).offset(start).limit(count)
     waiting = []
-    for stored, aside_until, attempts, last_error in db.execute(query.order_by(row.id).offset(start).limit(count)):
-        notice, is_aside = NOTICE.load(stored), aside_until is not None
-        headlines = wording.describe(notice)
-        waiting.append(WaitingNotice(notice.id, notice.at, notice.monitor, headlines, is_aside, attempts, last_error))
+    for row_id, at, stored, aside_until, attempts, last_error in db.execute(query):
+        (notice, damage), is_aside = outbox.read_notice(row_id, stored), aside_until is not None
+        headlines = ["An alert that can't be read"] if damage else wording.describe(notice)
+        waiting.append(WaitingNotice(notice.id, at, notice.monitor, headlines, is_aside, attempts, last_error))
     return waiting, row.select(row.id).where(row.receiver == receiver).count(db)
 
 
@@ -55,9 +55,11 @@ def _row_id(db: Connection, receiver: str, notice_id: str | None) -> int | None:
         return None
     row = OutboxRow
     if notice_id.isascii() and notice_id.isprintable():
-        query = row.select(row.id, row.notice).where((row.receiver == receiver) & row.notice.contains(f'"{notice_id}'))
+        query = row.select(row.id, row.notice).where(row.receiver == receiver)
+        if not notice_id.startswith(outbox.DAMAGED):
+            query = query.where(row.notice.contains(f'"{notice_id}'))
         for row_id, stored in list(db.execute(query)):
-            found = NOTICE.load(stored).id
+            found = outbox.read_notice(row_id, stored)[0].id
             if notice_id in (found, found[:SHORT_ID]):
                 return int(row_id)
     raise RequestError("not_found", "No alert with that id waits for this receiver. It may have just been sent.")

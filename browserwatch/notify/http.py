@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -55,10 +55,14 @@ def proxy_for(url: str, address_policy: AddressPolicy | None) -> str | None:
     return None if address_policy else system_proxy(url)
 
 
-async def post(url: str, payload: object, address_policy: AddressPolicy | None) -> HttpResponse:
+async def post(
+    url: str, payload: object, address_policy: AddressPolicy | None, own_headers: Mapping[str, str] | None = None
+) -> HttpResponse:
     """Posts the payload as JSON, to the URL exactly as it is written."""
     body = await asyncio.to_thread(lambda: json.dumps(payload, ensure_ascii=False).encode())
-    headers, proxy = {"Content-Type": "application/json"}, proxy_for(url, address_policy)
+    headers, proxy = dict(own_headers or {}), proxy_for(url, address_policy)
+    if "content-type" not in map(str.lower, headers):
+        headers["Content-Type"] = "application/json"
     async with (
         session(address_policy) as client,
         client.post(exact_url(url), data=body, headers=headers, proxy=proxy) as response,

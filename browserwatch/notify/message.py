@@ -27,6 +27,11 @@ class Message:
     brief: bool = False
     # Send to these alone, as the other recipients already have it. None means all.
     recipients: tuple[str, ...] | None = None
+    # The history entry of each notice that has one, by notice id.
+    entry_ids: Mapping[str, int] = field(default_factory=dict)
+    # These two come from the target: the receiver's `message`, and where people reach browserwatch.
+    template: str = ""
+    public_url: str = ""
 
 
 class SendError(Exception):
@@ -53,3 +58,5 @@ class Receipt:
     error: SendError | None = None
     # Says what was left out of a message that did arrive.
     warning: str | None = None
+    # The ids of the notices that the message had no room for. They have not been sent.
+    left_over: frozenset[str] = frozenset()

@@ -17,12 +17,16 @@ from peewee import (
 
 from browserwatch.model.alerts import Notice
 from browserwatch.model.identity import FILE, Identity
+from browserwatch.notify.priority import Priority, notice_priority
 from browserwatch.storage import pictures
+from browserwatch.storage.backend import RecordError
 from browserwatch.storage.documents import NOTICE
 from browserwatch.storage.tables import OutboxRow, ReceiverRow
 
 KEEP_ORPHANED_SECONDS = 7 * 86400
 MAX_PER_BATCH = 5000
+# Starts the id of a notice that can't be read. It is short, so that the first characters of an id still tell it apart.
+DAMAGED = "bad-"
 _MAX_BYTES_PER_BATCH = 50_000_000
 
 
@@ -39,10 +43,11 @@ class ReceiverStatus:
 
 @dataclass(frozen=True, slots=True)
 class QueueSummary:
-    """What waits for one receiver. `oldest` and `has_changes` leave out what is set aside."""
+    """What waits for one receiver. `oldest` and `priorities` leave out what is set aside."""
 
     oldest: float | None
-    has_changes: bool
+    # The lowest and the highest. Those between them fall due no sooner than one of the two.
+    priorities: tuple[Priority, ...]
     aside_until: float | None
     not_before: float
     retry_requests: int = 0
@@ -61,6 +66,8 @@ class QueuedNotice:
     attempts: int
     # The receiver has accepted a later notice.
     overtaken: bool
+    # Why the stored notice can't be read, in which case `notice` only stands in for it.
+    damage: str = ""
 
     def still_needed_by(self, recipients: tuple[str, ...]) -> tuple[str, ...] | None:
         """Returns those of the receiver's present recipients who don't have the notice. None means all of them."""
@@ -84,8 +91,12 @@ class Reconciliation:
 def enqueue(db: Database, notice: Notice, receivers: Iterable[str], entry_id: int | None) -> None:
     """Queues a notice. Call it in the transaction that stores the reading, whose picture `entry_id` leads to."""
     written = NOTICE.dump(notice)
-    changes = sum(alert.kind == "change" for alert in notice.alerts)
-    columns = {"created_at": notice.at, "entry_id": entry_id, "changes": changes, "size": len(written)}
+    columns = {
+        "created_at": notice.at,
+        "entry_id": entry_id,
+        "priority": int(notice_priority(notice)),
+        "size": len(written),
+    }
     for receiver in receivers:
         OutboxRow.insert(receiver=receiver, notice=written, **columns).execute(db)
 
@@ -107,7 +118,8 @@ def queues(db: Database, receiver: str | None = None) -> dict[str, QueueSummary]
     query = row.select(
         row.receiver,
         fn.MIN(Case(None, [(in_line, row.created_at)])),
-        fn.MAX(Case(None, [(in_line, row.changes)])),
+        fn.MIN(Case(None, [(in_line, row.priority)])),
+        fn.MAX(Case(None, [(in_line, row.priority)])),
         fn.MIN(row.aside_until),
         ReceiverRow.select(ReceiverRow.not_before).where(ReceiverRow.name == row.receiver),
         ReceiverRow.select(ReceiverRow.retry_requests).where(ReceiverRow.name == row.receiver),
@@ -115,8 +127,14 @@ def queues(db: Database, receiver: str | None = None) -> dict[str, QueueSummary]
     if receiver is not None:
         query = query.where(row.receiver == receiver)
     return {
-        name: QueueSummary(oldest, bool(changes), aside_until, not_before or 0, retry_requests or 0)
-        for name, oldest, changes, aside_until, not_before, retry_requests in db.execute(query)
+        name: QueueSummary(
+            oldest,
+            () if oldest is None else (Priority(lowest), Priority(highest)),
+            aside_until,
+            not_before or 0,
+            retry_requests or 0,
+        )
+        for name, oldest, lowest, highest, aside_until, not_before, retry_requests in db.execute(query)
     }
 
 
@@ -184,6 +202,11 @@ def mark_overtaken(db: Database, receiver: str, by: int) -> None:
     OutboxRow.update(overtaken=True).where(older).execute(db)
 
 
+def mark_overdue(db: Database, ids: Sequence[int]) -> None:
+    """Records that these rows were due but had no room in a message, so that they don't wait a second time."""
+    OutboxRow.update(priority=int(Priority.OVERDUE)).where(OutboxRow.id.in_(ids)).execute(db)
+
+
 def mark_partly_sent(db: Database, ids: Sequence[int], refused: Iterable[str], delivered_to: Iterable[str]) -> None:
     columns = {"recipients": _to_json(refused), "delivered_to": _to_json(delivered_to)}
     OutboxRow.update(**columns).where(OutboxRow.id.in_(ids)).execute(db)
@@ -246,6 +269,20 @@ def reconcile(db: Database, fingerprints: Mapping[str, str], now: float) -> Reco
     return result
 
 
+def read_notice(row_id: int, stored: str) -> tuple[Notice, str]:
+    """Returns a stored notice and "" or, if it is damaged, a stand-in with no alerts and the reason."""
+    damage = "A stored alert is damaged, and was left as it is."
+    try:
+        notice = NOTICE.load(stored)
+        if notice.alerts:
+            return notice, ""
+    except RecordError as error:
+        damage = str(error)
+    except (AttributeError, LookupError, TypeError):
+        pass  # it is JSON, but not of a notice's shape
+    return Notice(f"{DAMAGED}{row_id}", 0.0, "", "", "", ()), damage
+
+
 def _pending(db: Database) -> dict[str, int]:
     return dict(db.execute(OutboxRow.select(OutboxRow.receiver, fn.COUNT(OutboxRow.id)).group_by(OutboxRow.receiver)))
 
@@ -258,14 +295,13 @@ def _load(db: Database, condition: Any, limit: int) -> list[QueuedNotice]:
             break
         ids.append(row_id)
     query = row.select(row.id, row.notice, row.entry_id, row.recipients, row.delivered_to, row.attempts, row.overtaken)
-    return [
-        QueuedNotice(
-            row_id, NOTICE.load(notice), entry_id, _from_json(refused), _from_json(had), attempts, bool(passed)
-        )
-        for row_id, notice, entry_id, refused, had, attempts, passed in db.execute(
-            query.where(row.id.in_(ids)).order_by(row.id)
-        )
-    ]
+    loaded = []
+    for row_id, stored, entry_id, refused, had, attempts, passed in db.execute(
+        query.where(row.id.in_(ids)).order_by(row.id)
+    ):
+        (notice, damage), recipients = read_notice(row_id, stored), (_from_json(refused), _from_json(had))
+        loaded.append(QueuedNotice(row_id, notice, entry_id, *recipients, attempts, bool(passed), damage))
+    return loaded
 
 
 def _to_json(recipients: Iterable[str] | None) -> str | None:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, TypeAdapter, ValidationError, create_model, model_validator
+from pydantic import AfterValidator, BeforeValidator, TypeAdapter, ValidationError, create_model, model_validator
 
 from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import Cron, Model
+from browserwatch.model.message_templates import MessageTemplate
+from browserwatch.model.secrets import SECRET_NAME
 from browserwatch.notify.channels import CHANNELS
 from browserwatch.notify.channels.channel import Channel
 from browserwatch.notify.channels.secret_formats import SecretFormat
+from browserwatch.notify.quiet_hours import parse_quiet
 
 
 def _cron_or_seconds(given: Any) -> Any:
@@ -26,6 +29,11 @@ def _cron_or_seconds(given: Any) -> Any:
         raise error.errors()[0]["ctx"]["error"] from None
 
 
+def _quiet_hours(written: str) -> str:
+    parse_quiet(written)
+    return written
+
+
 if TYPE_CHECKING:
     _KindFields = Model
 else:
@@ -39,6 +47,8 @@ class Receiver(_KindFields):
 
     # A cron schedule, or seconds.
     digest: Annotated[str | float | None, BeforeValidator(_cron_or_seconds)] = None
+    quiet: Annotated[str, AfterValidator(_quiet_hours)] | None = None
+    message: MessageTemplate | None = None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -47,7 +57,13 @@ class Receiver(_KindFields):
             raise ValueError(f"This receiver leads nowhere. Add one of: {', '.join(CHANNELS)}.")
         if len(given) > 1:
             raise ValueError(f"A receiver is of one kind. Move `{given[1]}` to a receiver of its own.")
+        if self.digest and self.channel.has_template(self.settings):
+            raise ValueError("A `body` is sent for each check, so it can't hold a digest. Remove one of the two.")
         return self
+
+    @property
+    def has_template(self) -> bool:
+        return bool(self.message) or self.channel.has_template(self.settings)
 
     @property
     def kind(self) -> str:
@@ -84,7 +100,9 @@ def secret_format_at(path: Sequence[object]) -> SecretFormat | None:
     """Returns how the text at a path inside a receiver, such as ("slack", "token"), is masked, or None if it isn't."""
     channel = CHANNELS.get(str(path[0])) if path else None
     key = channel.keys.get(str(path[1]) if path[1:] else "") if channel else None
-    return key.secret if key else None
+    secret = key.secret if key else None
+    is_exempt = secret and secret.by_name and not any(SECRET_NAME.search(str(name)) for name in path[2:])
+    return None if is_exempt else secret
 
 
 def admin_only_message(channel: Channel[Any]) -> str:
@@ -95,7 +113,11 @@ def admin_only_message(channel: Channel[Any]) -> str:
 
 def schema_descriptions() -> dict[str, dict[str, str]]:
     """Returns the description of each key, by the name of the model that has it."""
-    shared = {"digest": "One message for all that has happened: a duration, or a cron schedule in quotes."}
+    shared = {
+        "digest": "One message for all that has happened: a duration, or a cron schedule in quotes.",
+        "quiet": "Hours in which alerts wait, like 22:00-07:00, in the top-level `timezone`.",
+        "message": "A template for the news, for monitors that have none of their own.",
+    }
     return {
         "Receiver": {kind: channel.description for kind, channel in CHANNELS.items()} | shared,
     } | {

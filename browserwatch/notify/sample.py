@@ -1,13 +1,26 @@
-"""A made-up alert that looks like a real one, for trying a receiver out."""
+"""Made-up alerts that look like real ones, for trying a receiver or a template out."""
 
+from dataclasses import replace
 from importlib.resources import files
 from uuid import uuid4
 
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.secrets import Secrets
+from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.values import LINK, Row, Scalar, Value, Values, column, field_name, links_of
 from browserwatch.notify.message import Message
 
 _DETAILS = "Dual-boiler espresso machine\nBrushed steel, 2.5 l tank\n{}\nTwo-year warranty"
+_ROW = "Sample row"
+_BEFORE_AND_AFTER: dict[str, tuple[Scalar, Scalar]] = {
+    "number": (429.0, 389.0),
+    "count": (3, 4),
+    "date": ("2027-03-15", "2027-03-01"),
+    "version": ("1.4.0", "1.5.0"),
+    "exists": (False, True),
+}
 
 
 def sample(now: float, timezone: str) -> Message:
@@ -19,3 +32,45 @@ def sample(now: float, timezone: str) -> Message:
     )
     notice = Notice(uuid4().hex, now, "notify-test", "Espresso (test)", "https://example.com/", alerts, {}, timezone)
     return Message((notice,), {notice.id: files("browserwatch.notify").joinpath("sample.jpg").read_bytes()})
+
+
+def sample_of(monitor: Monitor, secrets: Secrets, now: float) -> Message:
+    """Returns a message in which each of the monitor's values has changed, between made-up readings of its type."""
+    old: Values = {name: _made_up(spec, is_new=False) for name, spec in monitor.values.items()}
+    new: Values = {name: _made_up(spec, is_new=True) for name, spec in monitor.values.items()}
+    alerts = []
+    for name, spec in monitor.values.items():
+        pairs: dict[str, tuple[Value, Value]] = {
+            field_name(name, one): (column(old[name], one), column(new[name], one)) for one in spec.fields
+        }
+        for subject, (before, after) in (pairs or {name: (old[name], new[name])}).items():
+            alert = Alert("change", subject, (Condition("change"),), before, after, links=links_of(new[name]))
+            alerts.append(replace(alert, keys_by_condition=((_ROW,),)) if isinstance(after, dict) else alert)
+    notice = Notice(
+        uuid4().hex,
+        now,
+        monitor.name,
+        secrets.mask_page_text(f"{monitor.title or monitor.name} (test)"),
+        secrets.mask(monitor.url),
+        tuple(alerts),
+        {name: secrets.mask_page_text(text) for name, text in monitor.labels.items()},
+        monitor.timezone,
+        link=secrets.mask(monitor.link or ""),
+        template=secrets.mask_page_text(monitor.message or ""),
+        old_values=old,
+        new_values=new,
+    )
+    return Message((notice,))
+
+
+def _made_up(spec: ValueSpec, is_new: bool) -> Value:
+    if spec.fields or spec.link:
+        row: Row = {name: _made_up_scalar(field, is_new) for name, field in spec.fields.items()}
+        return {_ROW: row | {LINK: "https://example.com/sample"}}
+    if spec.rows:
+        return {_ROW: _made_up_scalar(spec, is_new)}
+    return ["First item", *["Second item"] * is_new] if spec.type == "list" else _made_up_scalar(spec, is_new)
+
+
+def _made_up_scalar(spec: ValueSpec, is_new: bool) -> Scalar:
+    return _BEFORE_AND_AFTER.get(spec.type, ("Old text", "New text"))[is_new]

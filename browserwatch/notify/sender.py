@@ -3,16 +3,26 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
 from browserwatch.model.text import counted
 from browserwatch.notify import outbox, sending
+from browserwatch.notify.folding import by_monitor
 from browserwatch.notify.message import MAX_PICTURES, Message, Receipt, SendError
 from browserwatch.notify.outbox import QueuedNotice, QueueSummary
+from browserwatch.notify.priority import Priority, notice_priority
+from browserwatch.notify.quiet_hours import after_quiet
 from browserwatch.notify.target import Target
-from browserwatch.notify.timing import MAX_RETRY_AFTER, SendRate, aside_until, digest_at, unless_clock_went_back
+from browserwatch.notify.timing import (
+    FREQUENT_SECONDS,
+    MAX_RETRY_AFTER,
+    SendRate,
+    aside_until,
+    digest_at,
+    unless_clock_went_back,
+)
 from browserwatch.storage import locks
 from browserwatch.storage.database import Connection, Database
 
@@ -52,11 +62,16 @@ class Sender:
             now = self._clock()
             if in_line_at <= now:
                 batch = await self._database.read(outbox.next_in_line, self.name)
-                return await self._send_in_line(batch) if batch else None
-            if aside_at <= now:
+            elif aside_at <= now:
                 batch = await self._database.read(outbox.next_set_aside, self.name, max(now, queue.aside_until or now))
-                return await self._send_set_aside(batch) if batch else None
-            return None
+            else:
+                return None
+            if damaged := [one for one in batch if one.damage]:
+                await self._on_error(damaged, SendError(damaged[0].damage, "rejected"), set_aside=True)
+                return "set_aside"
+            if not batch:
+                return None
+            return await (self._send_in_line(batch) if in_line_at <= now else self._send_set_aside(batch))
 
     async def send_all(self, max_rejected: float = _MAX_REJECTED_PER_FLUSH) -> None:
         """Sends all that is due without pauses, up to the first failure that the rest would meet too."""
@@ -68,26 +83,31 @@ class Sender:
 
     def _due_times(self, queue: QueueSummary, rate_limited: bool) -> tuple[float, float]:
         """Returns when the notices in line are due, and when those set aside are."""
-        now, digest = self._clock(), self.target.receiver.digest
+        now, receiver, timezone = self._clock(), self.target.receiver, self.target.timezone
         if queue.retry_requests != self._retry_requests:
             self._retry_requests = queue.retry_requests
             self._rate.end_back_off()
         not_before = unless_clock_went_back(queue.not_before, now)
 
-        def allowed_at(urgent: bool) -> float:
-            return max(not_before, self._rate.next_at(urgent, now) if rate_limited else 0)
+        def allowed_at(priority: Priority, earliest: float = 0) -> float:
+            at = max(earliest, not_before, self._rate.next_at(priority, now) if rate_limited else 0)
+            return after_quiet(receiver.quiet, timezone, max(at, now)) if receiver.quiet else at
 
-        if queue.oldest is None:
-            in_line_at = math.inf
-        elif digest:
-            in_line_at = max(
-                allowed_at(True), digest_at(digest, unless_clock_went_back(queue.oldest, now), self.target.timezone)
-            )
-        else:
-            in_line_at = allowed_at(queue.has_changes)
-        if queue.aside_until is None:
-            return in_line_at, math.inf
-        return in_line_at, max(allowed_at(True), unless_clock_went_back(queue.aside_until, now))
+        def in_line_at(priority: Priority) -> float:
+            oldest = unless_clock_went_back(queue.oldest or 0, now)
+            if receiver.digest and priority is not Priority.OVERDUE:
+                return allowed_at(Priority.URGENT, digest_at(receiver.digest, oldest, timezone))
+            return allowed_at(priority, oldest + FREQUENT_SECONDS if priority is Priority.FREQUENT else 0)
+
+        aside_at = math.inf
+        if queue.aside_until is not None:
+            aside_at = allowed_at(Priority.URGENT, unless_clock_went_back(queue.aside_until, now))
+        return min((in_line_at(self._for_receiver(one)) for one in queue.priorities), default=math.inf), aside_at
+
+    def _for_receiver(self, priority: Priority) -> Priority:
+        """Returns the priority as it counts here. A program gets every change without waiting for a summary."""
+        is_held = priority in (Priority.FREQUENT, Priority.CHANGE)
+        return Priority.URGENT if is_held and self.target.receiver.channel.is_read_by_programs else priority
 
     async def _send_in_line(self, line: list[QueuedNotice]) -> Result:
         """Sends the oldest notices, and tells a message that is at fault from an outage.
@@ -100,7 +120,7 @@ class Sender:
         """
         tried, outcome = await self._send(line)
         if isinstance(outcome, Receipt):
-            return await self._on_receipt(tried, outcome)
+            return await self._on_receipt(tried, outcome, due=line)
         is_suspect = _is_suspect(tried[0], outcome)
         if is_suspect and tried[0].overtaken:
             await self._on_error(tried, outcome, set_aside=True)
@@ -162,10 +182,12 @@ class Sender:
         return batch, outcome
 
     async def _message(self, batch: list[QueuedNotice], recipients: tuple[str, ...] | None) -> Message:
-        changes_first = sorted(batch, key=lambda one: not _has_changes([one]))
-        pictures = await self._database.read(outbox.pictures_of, changes_first[:MAX_PICTURES])
+        queued = {one.notice.id: one for one in batch}
+        leading = [queued[notices[-1].id] for notices in by_monitor(one.notice for one in batch)[:MAX_PICTURES]]
+        pictures = await self._database.read(outbox.pictures_of, leading)
+        entry_ids = {one.notice.id: one.entry_id for one in batch if one.entry_id}
         digest = bool(self.target.receiver.digest)
-        return Message(tuple(one.notice for one in batch), pictures, digest, recipients=recipients)
+        return Message(tuple(one.notice for one in batch), pictures, digest, recipients=recipients, entry_ids=entry_ids)
 
     async def _attempt(self, message: Message) -> SendError | Receipt:
         try:
@@ -173,10 +195,17 @@ class Sender:
         except SendError as error:
             return error
 
-    async def _on_receipt(self, batch: list[QueuedNotice], receipt: Receipt, is_probe: bool = False) -> Result:
-        """Logs and stores that a message was accepted. It is set aside for any recipients who were refused."""
+    async def _on_receipt(
+        self, batch: list[QueuedNotice], receipt: Receipt, is_probe: bool = False, due: Sequence[QueuedNotice] = ()
+    ) -> Result:
+        """Logs and stores that a message was accepted. It is set aside for any recipients who were refused.
+
+        Those of the notices that were `due` and are not in it go next.
+        """
+        batch = [one for one in batch if one.notice.id not in receipt.left_over]
         now, ids, error = self._clock(), _ids(batch), receipt.error
-        self._rate.record_sent(_has_changes(batch), now)
+        overdue = list(set(_ids(due)).difference(ids))
+        self._rate.record_sent(self._for_receiver(max(notice_priority(one.notice) for one in batch)), now)
         self._log.info("Sent %s to %s.", _count_alerts(batch), self.name)
         if receipt.warning:
             self._log.warning("%s: %s", self.name, receipt.warning)
@@ -185,6 +214,8 @@ class Sender:
         delivered_to = {*(batch[0].delivered_to or ()), *self.target.receiver.recipients} - set(receipt.refused)
 
         def write(db: Connection) -> None:
+            if overdue:
+                outbox.mark_overdue(db, overdue)
             if is_probe:
                 outbox.mark_overtaken(db, self.name, ids[0])
             if error is None:
@@ -254,13 +285,9 @@ def _choose_probe(line: list[QueuedNotice], failed_probes: dict[int, int]) -> Qu
     return min(later, key=rank)
 
 
-def _ids(batch: list[QueuedNotice]) -> list[int]:
+def _ids(batch: Sequence[QueuedNotice]) -> list[int]:
     return [one.id for one in batch]
 
 
 def _count_alerts(batch: list[QueuedNotice]) -> str:
-    return counted(sum(len(one.notice.alerts) for one in batch), "alert")
-
-
-def _has_changes(batch: list[QueuedNotice]) -> bool:
-    return any(alert.kind == "change" for one in batch for alert in one.notice.alerts)
+    return counted(sum(len(one.notice.alerts) or 1 for one in batch), "alert")

@@ -32,7 +32,7 @@ async def send(message: Message, target: Target) -> Receipt:
     try:
         async with asyncio.timeout(_DEADLINE_SECONDS):
             transport = await asyncio.to_thread(receiver.channel.load_transport)
-            receipt = await transport(message, receiver.settings, target)
+            receipt = await transport(addressed(message, target), receiver.settings, target)
     except SendError as error:
         raise masked_error(error) from None
     except TimeoutError:
@@ -46,6 +46,11 @@ async def send(message: Message, target: Target) -> Receipt:
         error=receipt.error and masked_error(receipt.error),
         warning=receipt.warning and mask(receipt.warning),
     )
+
+
+def addressed(message: Message, target: Target) -> Message:
+    """Returns the message with what the target adds to its wording."""
+    return replace(message, template=target.receiver.message or "", public_url=target.public_url)
 
 
 async def preload(target: Target) -> None:

@@ -19,8 +19,10 @@ class Target:
     address_policy: AddressPolicy | None = None
     # The configuration's secrets, which are masked in the server's responses.
     secrets: Secrets = field(default_factory=Secrets, compare=False)
-    # For a digest's cron schedule.
+    # For a digest's cron schedule and quiet hours.
     timezone: str = field(default="UTC", compare=False)
+    # Where people reach browserwatch, or "".
+    public_url: str = field(default="", compare=False)
 
     def fingerprint(self) -> str:
         """Returns a digest of the settings. It is stored, so it leaves out the password, which could be guessed."""

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from browserwatch.model.cron import next_of_cron
 from browserwatch.notify.message import ErrorKind
+from browserwatch.notify.priority import Priority
 
 MAX_RETRY_AFTER = 3600
+# How long the changes of a value that alerts on most checks are gathered.
+FREQUENT_SECONDS = 3600
 # The first and the longest wait after a failure, in seconds. Each wait is twice the last.
 _BACK_OFF: dict[ErrorKind, tuple[float, float]] = {"temporary": (1, 300), "rejected": (1, 900), "permanent": (60, 900)}
 _SET_ASIDE_SECONDS: dict[ErrorKind, float] = {"temporary": 300, "rejected": 3600, "permanent": 3600}
@@ -36,16 +39,16 @@ class SendRate:
     def __init__(self) -> None:
         self._reset()
 
-    def next_at(self, has_changes: bool, now: float) -> float:
+    def next_at(self, priority: Priority, now: float) -> float:
         if now < self._last_at:
             self._reset()  # the clock was put back, and every wait with it
-        return max(self._retry_at, self._messages.next_at(), 0 if has_changes else self._outages.next_at())
+        return max(self._retry_at, self._messages.next_at(), *(one.next_at() for one in self._limits.get(priority, ())))
 
-    def record_sent(self, has_changes: bool, now: float) -> None:
+    def record_sent(self, priority: Priority, now: float) -> None:
         self._last_at, self._failures, self._retry_at = now, 0, 0
         self._messages.take(now)
-        if not has_changes:
-            self._outages.take(now)
+        for limit in self._limits.get(priority, ()):
+            limit.take(now)
 
     def record_failure(self, kind: ErrorKind, now: float) -> None:
         first, longest = _BACK_OFF[kind]
@@ -59,8 +62,12 @@ class SendRate:
         self._last_at, self._retry_at, self._failures = 0.0, 0.0, 0
         # Slack takes a message a second, and short bursts.
         self._messages = TokenBucket(burst=5, every=1)
-        # When a network drops, its monitors fail one by one over their whole interval.
-        self._outages = TokenBucket(burst=4, every=300)
+        self._limits = {
+            # When a network drops, its monitors fail one by one over their whole interval.
+            Priority.OUTAGE: [TokenBucket(burst=4, every=300)],
+            # The second slows a burst that goes on.
+            Priority.CHANGE: [TokenBucket(burst=3, every=30), TokenBucket(burst=8, every=180)],
+        }
 
 
 def unless_clock_went_back(stored: float, now: float) -> float:

@@ -2,16 +2,35 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition
 from browserwatch.model.durations import format_duration
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.units import Units, with_unit
+from browserwatch.model.value_types import parse_plain_number
 from browserwatch.model.values import LINK, Row, Scalar, Value, lines, numbers, same, show
+from browserwatch.notify.bidi import isolate, left_to_right
 
 _MAX_NAME, _MAX_QUOTE, _MAX_ERROR = 100, 60, 300
 _CHECKSUM = re.compile("[0-9a-f]{128}")
+# A headline names all the rows that fired up to this many, and otherwise the first.
+ROWS_IN_HEADLINE = 3
+_MAX_FIELDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class FiredRow:
+    """A row or item that fired. `old` or `new` is None where it was absent."""
+
+    key: str
+    old: Scalar | Row
+    new: Scalar | Row
+    # The key as it stands in `news`.
+    label: str
+    news: str
 
 
 def describe(notice: Notice) -> list[str]:
@@ -20,7 +39,7 @@ def describe(notice: Notice) -> list[str]:
 
 
 def title(notice: Notice) -> str:
-    return one_line(notice.title or notice.monitor, _MAX_NAME)
+    return isolate(one_line(notice.title or notice.monitor, _MAX_NAME))
 
 
 def news(alert: Alert, at: float, quoting: bool = True) -> str:
@@ -36,7 +55,12 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
         lasted = "" if alert.failing_since is None else f" in {format_duration(max(0, at - alert.failing_since))}"
         return f"works again, after {counted(alert.failures, 'failed check')}{lasted}"
     old, new = alert.fired_part
-    name, unchanged = one_line(alert.value or "value", _MAX_NAME), same(old, new)
+    name, unchanged = _name(alert), same(old, new)
+    if quoting and (rows := fired_rows(alert)):
+        what = "; ".join(row.news for row in rows[: len(rows) if len(rows) <= ROWS_IN_HEADLINE else 1])
+        more = f"; and {counted(len(rows) - 1, f'more {_noun(new)}')}" if len(rows) > ROWS_IN_HEADLINE else ""
+        about_all = (_describe_condition(one, alert) for one in alert.conditions if not alert.keys_of(one))
+        return ", ".join([f"{name} {what}{more}", *filter(None, about_all)])
     if not quoting:
         what = "met its condition" if unchanged else "changed"
     else:
@@ -44,8 +68,61 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
     return ", ".join([f"{name} {what}", *filter(None, (_describe_condition(one, alert) for one in alert.conditions))])
 
 
+def news_of_run(folded: Alert, run: Sequence[Alert], at: float, quoting: bool = True) -> str:
+    """Returns the headline of successive alerts that were folded into one, with their count and a number's extremes."""
+    text = news(folded, at, quoting)
+    if folded.kind != "change":
+        outages = sum(one.kind == "failing" for one in run)
+        return f"{text} ({outages:,} outages in all)" if outages > 1 else text
+    if len(run) == 1:
+        return text
+    facts, unit = [counted(len(run), "alert")], folded.units.get("", "")
+    if quoting and not folded.names_rows:
+        if same(folded.old, folded.new) and not same(run[-1].old, run[-1].new):
+            text = (
+                f"{_name(folded)} is back {f'at {_quote(folded.new, unit)}' if _is_short(folded.new) else 'as it was'}"
+            )
+        seen = [one for alert in run for one in (alert.old, alert.new) if isinstance(one, int | float)]
+        extremes = {"lowest": min(seen), "highest": max(seen)} if seen and not isinstance(seen[0], bool) else {}
+        ends = (folded.old, folded.new)
+        facts += [f"{word} {_quote(number, unit)}" for word, number in extremes.items() if number not in ends]
+    return f"{text} · {', '.join(facts)}"
+
+
+def fired_rows(alert: Alert) -> list[FiredRow]:
+    """Returns the rows or items that fired: first those that met a chosen condition, and then by how far they moved."""
+    if not alert.names_rows:
+        return []
+    (old, new), fired = alert.rows, dict[str, list[Condition]]()
+    for condition in alert.conditions:
+        for key in dict.fromkeys(alert.keys_of(condition)):
+            fired.setdefault(key, []).append(condition)
+
+    def rank(key: str) -> tuple[bool, bool, float]:
+        before, after = old.get(key), new.get(key)
+        moved = None if isinstance(before, dict) or isinstance(after, dict) else percent(before, after)
+        is_lasting = any(one.traits.lasting for one in fired[key])
+        return not is_lasting, all(one.kind == "change" for one in fired[key]), -abs(moved or 0)
+
+    rows = []
+    for key in sorted(fired, key=rank):
+        before, after = ({key: one[key]} if key in one else {} for one in (old, new))
+        whys = (_describe_row_condition(one, old.get(key), new.get(key)) for one in fired[key])
+        text = ", ".join([_describe_row(key, before, after, alert), *filter(None, whys)])
+        rows.append(FiredRow(key, old.get(key), new.get(key), _quote(key), text))
+    return rows
+
+
 def needs_diff(alert: Alert) -> bool:
-    """Returns whether there is more to the change than its headline says."""
+    """Returns whether there is more to the change than its headline and its list of rows say."""
+    if alert.names_rows and all(alert.keys_by_condition):
+        keys = set(alert.keys or ())
+        entries = [entry for rows in alert.rows for key, entry in rows.items() if key in keys]
+        cells = [
+            cell for entry in entries for cell in (_fields(entry).values() if isinstance(entry, dict) else [entry])
+        ]
+        if all(map(_is_short, [*keys, *cells])):
+            return False
     return not same(*alert.fired_part) and not (_is_short(alert.old) and _is_short(alert.new))
 
 
@@ -65,7 +142,55 @@ def _is_short(value: Value | Row) -> bool:
 
 
 def _quote(value: Value | Row, unit: str = "") -> str:
-    return f"“{one_line(value, _MAX_QUOTE)}”" if isinstance(value, str) else with_unit(value, unit)
+    return f"“{isolate(one_line(value, _MAX_QUOTE))}”" if isinstance(value, str) else isolate(with_unit(value, unit))
+
+
+def _name(alert: Alert) -> str:
+    return isolate(one_line(alert.value or "value", _MAX_NAME))
+
+
+def _fields(row: Row) -> Row:
+    return {name: cell for name, cell in row.items() if name != LINK}
+
+
+def _describe_row(key: str, old: dict[str, Scalar | Row], new: dict[str, Scalar | Row], alert: Alert) -> str:
+    """Returns what became of one row, with its figures. `old` and `new` hold that row alone, if it was there."""
+    label, unit, before, after = _quote(key), alert.units.get(key, ""), old.get(key), new.get(key)
+    if old and new and not same(old, new):
+        if not isinstance(before, dict) and not isinstance(after, dict):
+            return f"{label} {_describe_move(before, after, unit)}"
+        was, now = (_fields(one) if isinstance(one, dict) else {} for one in (before, after))
+        edited = [name for name in now | was if was.get(name) != now.get(name)]
+        moves = [f"{isolate(name)} {_describe_move(was.get(name), now.get(name))}" for name in edited]
+        return f"{label} {_first_few(moves) or 'changed'}"
+    entry = after if new else before
+    if isinstance(entry, dict):
+        cells = _fields(entry).items()
+        figures = _first_few([f"{isolate(name)} {_quote(cell)}" for name, cell in cells if cell is not None])
+    else:
+        figures = "" if entry is None else _quote(entry, unit)
+    if old and new and figures and not isinstance(entry, dict):
+        return f"{label} is {figures}"
+    verb = "has" if old and new else "gained" if new else "lost"
+    return f"{verb} {label}" + f" ({figures})" * bool(figures)
+
+
+def _first_few(texts: list[str]) -> str:
+    return ", ".join(texts[:_MAX_FIELDS] + ["…"] * (len(texts) > _MAX_FIELDS))
+
+
+def _describe_row_condition(condition: Condition, old: Scalar | Row, new: Scalar | Row) -> str:
+    """Returns why a row fired. A move that took several checks is not plain from its last step."""
+    if condition.traits.measures_a_move and isinstance(old, int | float) and isinstance(new, int | float):
+        amount = condition.operand
+        step = (percent(old, new) or 0) if amount.endswith("%") else new - old
+        is_plain = abs(step) + 1e-9 >= parse_plain_number(amount.removesuffix("%"))
+        return "" if is_plain else f"{amount} or more over several checks"
+    return _phrase(condition)
+
+
+def _phrase(condition: Condition) -> str:
+    return condition.traits.phrase.format(isolate(one_line(condition.shown_operand, _MAX_QUOTE)))
 
 
 def _noun(value: Value) -> str:
@@ -75,8 +200,6 @@ def _noun(value: Value) -> str:
 def _describe_state(value: Value, units: Units) -> str:
     if _is_short(value):
         return f"is {_quote(value, units.get('', ''))}"
-    if isinstance(value, dict) and len(value) == 1 and _is_short(value[key := next(iter(value))]):
-        return f"{_quote(key)} is {_quote(value[key], units.get(key, ''))}"
     return f"has {counted(len(lines(value)), _noun(value))}"
 
 
@@ -122,7 +245,7 @@ def _describe_counts(noun: str, added: list[str], removed: list[str], edited: li
 
 def _describe_move(old: Value, new: Value, unit: str = "") -> str:
     share = _signed_percent(old, new)
-    return f"{_quote(old, unit)} → {_quote(new, unit)}" + (f" ({share})" if share else "")
+    return left_to_right(f"{_quote(old, unit)} → {_quote(new, unit)}") + (f" ({share})" if share else "")
 
 
 def _signed_percent(old: Value, new: Value) -> str:
@@ -139,4 +262,4 @@ def _describe_condition(condition: Condition, alert: Alert) -> str:
         old, new = numbers(alert.old).get(key), numbers(alert.new).get(key)
         if alert.moved_from != old:
             return f"{_signed_percent(alert.moved_from, new) or 'moved'} since {show(alert.moved_from)}"
-    return condition.traits.phrase.format(one_line(condition.shown_operand, _MAX_QUOTE))
+    return _phrase(condition)

@@ -186,8 +186,8 @@ class OutboxRow(Model):
     receiver = TextField()
     created_at = DoubleField()
     entry_id = BigIntegerField(null=True)
-    # How many of its alerts are changes, as opposed to `failing` and `recovered`.
-    changes = IntegerField()
+    # A `Priority` of notify/priority.py.
+    priority = IntegerField()
     size = IntegerField()
     aside_until = DoubleField(null=True)
     # Once some recipients have it, a JSON list of those that don't.

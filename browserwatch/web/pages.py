@@ -114,6 +114,7 @@ async def show_monitor(
         every=monitor.every,
         cron=monitor.cron,
         receivers=[config.receiver_identity(key).name for key in config.receivers_of(monitor)],
+        previews=await actions.receivers.previews_of(monitor),
         exclusions=actions.monitors.exclusions(monitor),
         yaml=serializing.yaml_to_paste(monitor_view.parent or monitor_view.name, settings),
     )

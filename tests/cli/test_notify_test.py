@@ -7,7 +7,7 @@ from tests.receivers import Answer, HookServer, MailServer
 
 
 def notify_test(tmp_path, settings, *arguments):
-    (tmp_path / "monitors.yaml").write_text(json.dumps(settings | {"monitors": {}}))
+    (tmp_path / "monitors.yaml").write_text(json.dumps({"monitors": {}} | settings))
     command = [Path(sys.executable).with_name("browserwatch"), "notify-test", *arguments]
     return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
@@ -43,3 +43,17 @@ def test_an_unknown_receiver_gets_a_suggestion(tmp_path):
     result = notify_test(tmp_path, {"receivers": {"team": {"webhook": {"url": "http://127.0.0.1/"}}}}, "taem")
     assert result.returncode == 2
     assert "Did you mean `team`?" in result.stderr
+
+
+def test_a_monitors_message_is_previewed_with_its_own_values(tmp_path):
+    values = {
+        "products": {"rows": ".item", "key": "a", "link": "a", "fields": {"cost": {"select": "b", "type": "number"}}}
+    }
+    template = "{% for row in rows %}{{ row.key }} costs {{ row.fields.cost }}{% endfor %}"
+    monitors = {"shop": {"url": "https://shop.example", "values": values, "message": template}}
+    with HookServer() as slack:
+        receivers = {"team": {"slack": {"webhook_url": slack.url}}}
+        result = notify_test(tmp_path, {"receivers": receivers, "monitors": monitors}, "shop")
+    assert result.returncode == 0, result.stderr
+    assert "Sample row costs 389" in result.stdout
+    assert slack.received[0].json["text"].startswith("shop (test): Sample row costs 389")

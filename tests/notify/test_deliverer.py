@@ -280,7 +280,7 @@ async def test_a_refused_recipient_catches_up_later_and_the_other_gets_no_repeat
     harness.now += HOUR
     await deliverer.flush()
     assert [one.recipients for one in mail.received] == [["a@example.com"], ["a@example.com"], ["b@example.com"]]
-    assert mail.received[-1].subject == "2 changes: Espresso"
+    assert mail.received[-1].subject == "Espresso: price 429 → 389 (−9.3%) · 2 alerts"
 
 
 async def test_removing_a_refused_recipient_clears_what_waited_for_it(harness, mail, caplog):

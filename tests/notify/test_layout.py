@@ -55,11 +55,11 @@ def test_a_long_removal_leaves_room_for_what_replaced_it():
 
 
 def test_an_outage_is_summed_up_and_does_not_hide_a_change():
-    outage = [notice(FAILING, title=f"Shop {number}") for number in range(200)]
+    outage = [notice(FAILING, monitor=f"m{number}", title=f"Shop {number}") for number in range(200)]
     layout = lay_out(Message((*outage, notice())), LIMITS)
-    assert layout.subject == "1 change, 200 monitors failing: Shop 0, Shop 1, Shop 2 and 198 more"
+    assert layout.subject == "1 monitor changed, 200 failing: Espresso, Shop 0, Shop 1 and 198 more"
     assert "429 → 389" in as_text(layout)
-    assert "196 more alerts" in layout.note
+    assert "Shop 199: can't be read" in as_text(layout)
 
 
 def test_a_brief_message_holds_nothing_from_the_page():
@@ -69,5 +69,5 @@ def test_a_brief_message_holds_nothing_from_the_page():
 
 
 def test_times_are_in_the_monitors_zone():
-    [view] = lay_out(Message((notice(timezone="Asia/Tokyo"),)), LIMITS).notices
+    [view] = lay_out(Message((notice(timezone="Asia/Tokyo"),)), LIMITS).in_full
     assert view.when == "15 Jan 2027, 17:00 JST"

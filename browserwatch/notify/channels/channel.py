@@ -62,6 +62,8 @@ class Channel(ABC, Generic[S]):
     # True unless the transport holds all its connections to `Target.address_policy`.
     admin_only: bool
     needs_smtp = False
+    # A program's changes are never held back to make a summary.
+    is_read_by_programs = False
 
     @abstractmethod
     def load_transport(self) -> Transport[S]:
@@ -82,6 +84,10 @@ class Channel(ABC, Generic[S]):
     @abstractmethod
     def summary(self, masked: Any) -> str:
         """Returns where alerts go, in a few words, given the settings as JSON with their secrets masked."""
+
+    def has_template(self, settings: S) -> bool:
+        """Returns whether the settings hold templates of their own, which are filled in for each check."""
+        return False
 
     def recipients(self, settings: S) -> tuple[str, ...]:
         """Returns the recipients that a server can refuse one by one. Most kinds have none."""

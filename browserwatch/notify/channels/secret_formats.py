@@ -21,6 +21,8 @@ class SecretFormat:
     parts: Callable[[str], list[str]]
     # Whether every `${NAME}` in the text is a secret, whatever its name, and so is masked in page text too.
     variables_are_secret: bool = True
+    # The key holds a mapping, in which only the entries whose names suggest a secret are one.
+    by_name: bool = False
 
 
 def _url_parts(url: str, host_is_secret: bool = False) -> list[str]:
@@ -32,6 +34,8 @@ def _url_parts(url: str, host_is_secret: bool = False) -> list[str]:
 
 
 TOKEN = SecretFormat(lambda _: MASK, lambda text: [text])
+# The last word is the token of `Bearer TOKEN`.
+NAMED_ENTRIES = SecretFormat(lambda _: MASK, lambda text: [text, text.rpartition(" ")[2]], by_name=True)
 # A URL whose host may be shown.
 URL_WITH_SECRET_PATH = SecretFormat(lambda url: re.sub(r"(://[^/?#]*).*", rf"\1/{MASK}", url), _url_parts)
 # A URL of which only the scheme may be shown.

@@ -9,6 +9,7 @@ from browserwatch.actions import Actions
 from browserwatch.actions.receivers import ReceiverTestResult, ReceiverView
 from browserwatch.model.identity import Identity
 from browserwatch.model.users import RequestError
+from browserwatch.notify.preview import Preview
 from browserwatch.web.api.common import (
     CountedPage,
     OwnerFilter,
@@ -29,6 +30,10 @@ class ReceiverEdit(RequestModel):
 
 class NewReceiver(ReceiverEdit):
     name: str = Field(examples=["buyers"])
+
+
+class MessageDraft(RequestModel):
+    message: str = Field(examples=["{{ title }}: {{ news }}"])
 
 
 class WaitingNotice(ResponseModel):
@@ -58,6 +63,12 @@ async def list_receivers(user: CurrentUser, actions: ActionsDep, paging: PagingD
 @router.post("", status_code=201)
 async def create_receiver(body: NewReceiver, user: CurrentUser, actions: ActionsDep) -> ReceiverView:
     return await _one(actions, await actions.receivers.create(user, body.name, body.settings))
+
+
+@router.post("/preview")
+async def preview_message(body: MessageDraft, user: CurrentUser, actions: ActionsDep) -> Preview:
+    """Shows a sample alert as this template words it. Nothing is sent or saved."""
+    return await actions.receivers.preview(user, body.message)
 
 
 @router.get("/{owner}/{name}")

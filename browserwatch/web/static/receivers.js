@@ -1,5 +1,7 @@
 // The receiver form. Its fields are drawn from each channel's keys, so nothing here knows any one kind.
 
+import { call, whileBusy } from "./api.js";
+
 function fieldValue({ value, dataset }) {
   if ("list" in dataset) return value.split("\n").filter((line) => line.trim());
   if (!value) return undefined;
@@ -8,11 +10,11 @@ function fieldValue({ value, dataset }) {
 
 /** Returns the API's request body for a receiver form. */
 export function receiverFrom(form) {
-  const { name, kind, digest } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
+  const { name, kind, digest, quiet, message } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
   const fields = [...form.querySelectorAll(`[data-kind="${kind}"] [data-key]`)];
   const keys = Object.fromEntries(fields.map((field) => [field.dataset.key, fieldValue(field)]));
   // A kind that is written as one value has one key, with no name.
-  return { name, settings: { [kind]: "" in keys ? keys[""] : keys, digest } };
+  return { name, settings: { [kind]: "" in keys ? keys[""] : keys, digest, quiet, message } };
 }
 
 function showKind(form, kind) {
@@ -24,5 +26,17 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("reset", ({ target }) => {
-  if (target.matches("[data-receiver]")) showKind(target, target.querySelector("[name=kind][checked]")?.value);
+  if (!target.matches("[data-receiver]")) return;
+  showKind(target, target.querySelector("[name=kind][checked]")?.value);
+  target.querySelector(".alert-preview").replaceChildren();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-receiver] [data-preview]")) return;
+  const shown = target.form.querySelector(".alert-preview");
+  shown.replaceChildren();
+  await whileBusy(target, async () => {
+    const { text, warning } = await call("POST", "/receivers/preview", { message: target.form.elements.message.value });
+    shown.textContent = warning ? `${warning}\n\n${text}` : text;
+  }, target.form.querySelector(".problem"));
 });

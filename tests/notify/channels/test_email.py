@@ -9,7 +9,7 @@ import pytest
 import trustme
 from hypothesis import given, settings
 
-from browserwatch.notify.channels.email.body import compose
+from browserwatch.notify.channels.email.body import compose, layout_of
 from browserwatch.notify.channels.email.settings import Email, Smtp
 from browserwatch.notify.message import Message, SendError
 from tests.notify.samples import change, message, notice, page_text, send
@@ -21,7 +21,7 @@ SMTP = {"host": "127.0.0.1", "from": "watch@example.com"}
 
 
 def composed(what: Message) -> Mail:
-    return Mail([], compose(what, Email(**BUYERS["email"]), Smtp(**SMTP)).as_bytes(), False)
+    return Mail([], compose(what, layout_of(what), Email(**BUYERS["email"]), Smtp(**SMTP)).as_bytes(), False)
 
 
 @pytest.fixture(scope="module")
@@ -158,10 +158,8 @@ def test_page_text_stays_text(old, new):
 
 @pytest.mark.parametrize("count", [1, 300])
 def test_large_changes_make_a_valid_mail_that_says_it_was_cut(count):
-    old, new = (
-        "\n".join(f"AlertView {number} of the list costs {price}" for number in range(2000)) for price in (5, 6)
-    )
-    mail = composed(Message((notice(change(old, new)), *(notice() for _ in range(count - 1)))))
+    old, new = ("\n".join(f"Item {number} of the list costs {price}" for number in range(2000)) for price in (5, 6))
+    mail = composed(Message((notice(change(old, new)), *(notice(monitor=f"m{n}") for n in range(count - 1)))))
     assert max(map(len, mail.raw.splitlines())) <= 998
     assert len(mail.html.encode()) < 102_000
     assert "Cut here" in mail.text

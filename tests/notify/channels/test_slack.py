@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from slack_sdk.models.blocks import Block
 
-from browserwatch.notify.channels.slack.blocks import payload
+from browserwatch.notify.channels.slack import blocks
 from browserwatch.notify.message import Message, SendError
 from tests.notify.samples import change, message, notice, page_text, send
 from tests.receivers import Answer, HookServer
@@ -16,8 +16,12 @@ LINK = "<https://shop.example/espresso|Espresso>"
 POSTED = Answer(body={"ok": True, "channel": "C42", "ts": "1.5"})
 
 
+def payload(what):
+    return blocks.payload(blocks.layout_of(what))
+
+
 def texts(body):
-    return [one for block in body["blocks"] for one in block.get("elements") or [block["text"]]]
+    return [one for block in body["blocks"] for one in block.get("elements", [block.get("text")]) if one]
 
 
 def assert_valid(body):
@@ -42,7 +46,7 @@ async def test_a_webhook_gets_the_linked_title_and_the_news():
         receipt = await send({"slack": {"webhook_url": slack.url}})
     body = slack.received[0].json
     assert receipt.response == "200 ok"
-    assert body["text"] == "Espresso: price 429 → 389 (−9.3%)"
+    assert body["text"] == "Espresso: price 429 → 389 (−9.3%)\n<https://shop.example/espresso|Open the page>"
     assert [one["text"] for one in texts(body)] == [f"*{LINK}*  ·  15 Jan 2027, 08:00 UTC", "price 429 → 389 (−9.3%)"]
 
 
@@ -56,17 +60,22 @@ def test_a_50_kb_change_is_one_valid_message_that_says_it_was_cut(line):
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(page_text, page_text, st.sampled_from([1, 3, 80]))
 def test_page_text_never_mentions_or_links(old, new, count):
-    body = payload(Message(tuple(notice(change(old, new)) for _ in range(count))))
+    body = payload(Message(tuple(notice(change(old, new), monitor=f"m{n}") for n in range(count))))
     assert_valid(body)
     assert all(one["type"] == "plain_text" or one["verbatim"] for one in texts(body))
-    for text in [body["text"], *(one["text"] for one in texts(body))]:
+    assert not re.search(
+        r"[<>]|://|@\w|evil\.example", re.sub(r"<https://shop.example/espresso\|[\w ]+>", "", body["text"])
+    )
+    for text in (one["text"] for one in texts(body)):
         assert not re.search(r"[<>]|://|@\w|evil\.example", text.replace(LINK, ""))
         assert "```" not in text.removeprefix("```\n").removesuffix("\n```")
 
 
 def test_a_title_or_address_cannot_break_out_of_its_link():
     body = payload(message(title="A>\n<!channel>", url="https://shop.example/a|b>c?d=1&e"))
-    assert texts(body)[0]["text"].startswith("*<https://shop.example/a%7Cb%3Ec?d=1&amp;e|A&gt; &lt;!channel&gt;>*")
+    assert texts(body)[0]["text"].startswith(
+        "*<https://shop.example/a%7Cb%3Ec?d=1&amp;e|A&gt; &lt;\u200b!channel&gt;>*"
+    )
 
 
 @pytest.mark.parametrize(

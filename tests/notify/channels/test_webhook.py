@@ -1,11 +1,16 @@
 import pytest
 
-from browserwatch.notify.channels.webhook.transport import MAX_VALUE, payload
+from browserwatch.notify.channels.webhook.transport import MAX_VALUE, body_of
+from browserwatch.notify.channels.webhook.settings import Webhook
 from browserwatch.notify.http_statuses import retry_after
 from browserwatch.notify.message import SendError
 from tests.notify.samples import FAILING, PRICE_DROP, change, message, send
 from tests.programs import free_port
 from tests.receivers import Answer, HookServer
+
+
+def payload(what):
+    return body_of(what, Webhook(url="https://hooks.example"))[0]
 
 
 async def test_the_json_has_everything_a_program_needs():

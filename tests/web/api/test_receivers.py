@@ -144,3 +144,37 @@ def test_what_waits_is_seen_retried_and_dropped_by_its_owner_and_administrators(
     ok(admin.delete(path))
     status = ok(first.get("/receivers/first/own"))["status"]
     assert (status["pending"], status["sent"], status["last_error"]) == (0, 1, None)
+
+
+def test_a_checks_alert_is_worded_by_the_template_and_links_to_pages_that_exist(app, hook):
+    app.configure(server=ALLOWED | {"public_url": "http://testserver"})
+    first = app.user("first")
+    ok(add(first, webhook={"url": hook.url}))
+    keys = {"values": {"text": "p", "other": "h1"}, "link": "https://shop.example/buy"}
+    path = app.watch(first, message="{{ old.text }} to {{ new.text }}, {{ new.other }}", **keys)
+    for text in ("before", "after"):
+        app.post(first, path, text=text, other="same")
+    app.deliver()
+    [notice] = hook.received[0].json["notices"]
+    assert (notice["message"], notice["link"]) == ("before to after, same", "https://shop.example/buy")
+    browser = app.signed_in("first")
+    assert "“before” → “after”" in browser.get(notice["diff_url"].removeprefix("http://testserver")).text
+    assert "Old text to New text, New text" in browser.get(path).text
+
+
+def test_a_value_that_alerts_on_most_checks_is_held_for_a_summary(app, hook):
+    app.configure(server=ALLOWED)
+    first = app.user("first")
+    ok(add(first, slack={"webhook_url": hook.url}))
+    path = app.watch(first)
+    for check in range(12):
+        app.post(first, path, text=f"word{'abcdefghijkl'[check]}")
+        app.deliver()
+    assert len(hook.received) == 5
+    assert "5 of the last 10 checks" in hook.received[-1].json["text"]
+
+
+def test_a_message_is_previewed_before_it_is_saved(app):
+    first = app.user("first")
+    assert "Now 389" in ok(first.post("/receivers/preview", json={"message": "Now {{ new.price }}"}))["text"]
+    assert "Did you mean" in refused(first.post("/receivers/preview", json={"message": "{{ titel }}"}), 422)

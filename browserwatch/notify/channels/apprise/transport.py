@@ -10,7 +10,7 @@ from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 from apprise.attachment.memory import AttachMemory
 
 from browserwatch.notify import http_statuses
-from browserwatch.notify.layout import LayoutLimits, as_text, lay_out
+from browserwatch.notify.layout import Layout, LayoutLimits, as_text, lay_out
 from browserwatch.notify.message import TIMEOUT_SECONDS, Message, Receipt, SendError
 from browserwatch.notify.target import Target
 
@@ -32,7 +32,8 @@ def _send(message: Message, url: str) -> Receipt:
     if len(services) > 1:
         # A retry for one of them would repeat the message to the others.
         raise SendError("This is several Apprise URLs. Give each a receiver of its own.", "permanent")
-    [service], layout = services, lay_out(message, _LIMITS)
+    [service] = services
+    layout = lay_out(message, _LIMITS, lambda one: _truncate(_text(one), service) == _text(one))
     if service.overflow_mode == OverflowMode.UPSTREAM:  # the default, which leaves the service to refuse what is long
         service.overflow_mode = OverflowMode.TRUNCATE
     # Where a title takes the body's room it is left out, as the body tells the same news.
@@ -41,7 +42,7 @@ def _send(message: Message, url: str) -> Receipt:
     jpegs = message.pictures.values() if service.attachment_support else ()
     pictures = [AttachMemory(jpeg, "screenshot.jpg", "image/jpeg") for jpeg in jpegs][:1]
     result = services.notify(
-        _truncate(as_text(layout), service),
+        _truncate(_text(layout), service),
         layout.subject if has_title else "",
         _TYPES.get(kinds.pop(), NotifyType.INFO) if len(kinds) == 1 else NotifyType.INFO,
         body_format=NotifyFormat.TEXT,
@@ -51,7 +52,7 @@ def _send(message: Message, url: str) -> Receipt:
         log_level=logging.WARNING,
     )
     if result:
-        return Receipt(f"sent to {service.service_name}")
+        return layout.completed(Receipt(f"sent to {service.service_name}"))
     detail = " ".join(entry.message for entry in result.logs()) or "It gave no reason."
     # The status is only to be had from the wording that its plug-ins share.
     status = re.search(r"error=(\d{3})\b", detail)
@@ -61,6 +62,10 @@ def _send(message: Message, url: str) -> Receipt:
         # A server may have attachments turned off, and the news matters more than its picture.
         return replace(_send(replace(message, pictures={}), url), warning=f"The screenshot was left out. {detail}")
     raise error
+
+
+def _text(layout: Layout) -> str:
+    return as_text(layout, with_all_urls=False)
 
 
 def _truncate(body: str, service: NotifyBase) -> str:

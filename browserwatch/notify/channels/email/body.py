@@ -9,12 +9,13 @@ from email.utils import formatdate
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from browserwatch.notify.channels.email.settings import Email, Smtp, split_mailbox, with_ascii_domain
-from browserwatch.notify.layout import LayoutLimits, as_text, lay_out
+from browserwatch.notify.layout import Layout, LayoutLimits, as_text, brief_line, lay_out
 from browserwatch.notify.message import Message
 
-# Gmail hides whatever follows the first 102 kB of HTML, so several checks share the room that one would have.
-_LIMITS_FOR_ONE = LayoutLimits(in_full=20, headlines=200, diff_lines=120, width=600, context=2)
-_LIMITS_FOR_MANY = LayoutLimits(in_full=12, headlines=200, diff_lines=16, width=300)
+_LIMITS_FOR_ONE = LayoutLimits(in_full=1, headlines=40, diff_lines=120, width=600, context=2)
+_LIMITS_FOR_MANY = LayoutLimits(in_full=12, headlines=20, diff_lines=16, width=300)
+# Gmail hides whatever follows the first 102 kB of HTML.
+_MAX_HTML_BYTES = 90_000
 _TEMPLATE = Environment(
     loader=PackageLoader("browserwatch.notify.channels.email", "."),
     autoescape=True,
@@ -24,8 +25,13 @@ _TEMPLATE = Environment(
 ).get_template("email.html")
 
 
-def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
-    layout = lay_out(message, _LIMITS_FOR_ONE if len(message.notices) == 1 else _LIMITS_FOR_MANY)
+def layout_of(message: Message) -> Layout:
+    """Returns the fullest layout that mail programs show whole."""
+    limits = _LIMITS_FOR_ONE if len({notice.monitor for notice in message.notices}) == 1 else _LIMITS_FOR_MANY
+    return lay_out(message, limits, lambda layout: len(_html(layout, {}).encode()) <= _MAX_HTML_BYTES)
+
+
+def compose(message: Message, layout: Layout, email: Email, smtp: Smtp) -> EmailMessage:
     sender = _address(smtp.sender, default_name="browserwatch")
 
     def identifier(*facts: str) -> str:
@@ -45,16 +51,20 @@ def compose(message: Message, email: Email, smtp: Smtp) -> EmailMessage:
         # Replies to one message that was never sent make one thread.
         mail["In-Reply-To"] = mail["References"] = f"<{identifier('monitor', *monitors)}>"
 
-    pictures = {view.id: identifier("picture", view.id) for view in layout.notices if view.id in message.pictures}
-    html = _TEMPLATE.render(layout=layout, pictures=pictures, with_heading=len(message.notices) > 1 or message.digest)
+    pictured = [view.notice_id for view in layout.in_full if view.notice_id in message.pictures]
+    pictures = {notice_id: identifier("picture", notice_id) for notice_id in pictured}
     mail.set_content(as_text(layout))
-    mail.add_alternative(html, subtype="html")
+    mail.add_alternative(_html(layout, pictures), subtype="html")
     *_, html_part = mail.iter_parts()
     assert isinstance(html_part, EmailMessage)
     for notice_id, cid in pictures.items():
         jpeg = message.pictures[notice_id]
         html_part.add_related(jpeg, "image", "jpeg", cid=f"<{cid}>", disposition="inline", filename="screenshot.jpg")
     return mail
+
+
+def _html(layout: Layout, pictures: dict[str, str]) -> str:
+    return _TEMPLATE.render(layout=layout, pictures=pictures, brief_line=brief_line)
 
 
 def _address(mailbox: str, default_name: str = "") -> Address:

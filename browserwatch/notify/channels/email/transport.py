@@ -13,7 +13,7 @@ import aiosmtplib
 from aiosmtplib import SMTPResponse
 
 from browserwatch.model.secrets import Secrets
-from browserwatch.notify.channels.email.body import compose
+from browserwatch.notify.channels.email.body import compose, layout_of
 from browserwatch.notify.channels.email.errors import refusal_error, send_error
 from browserwatch.notify.channels.email.oauth import TokenCache
 from browserwatch.notify.channels.email.settings import Email, Smtp, with_ascii_domain
@@ -31,13 +31,14 @@ async def send(message: Message, email: Email, target: Target) -> Receipt:
     smtp = target.smtp
     if smtp is None:  # the file can lose its `smtp` while users' receivers rely on it
         raise SendError("No mail server is set. The operator can add one as `smtp` in monitors.yaml.", "permanent")
-    mail = await asyncio.to_thread(compose, message, email, smtp)
+    layout = await asyncio.to_thread(layout_of, message)
+    mail = await asyncio.to_thread(compose, message, layout, email, smtp)
     try:
         receipt = await _deliver(mail, message.recipients or email.addresses, smtp)
     except SendError as error:
         text = _issued_secrets(smtp).mask(str(error))
         raise SendError(text, error.kind, error.retry_after, error.suspect_after) from None
-    return replace(receipt, response=_issued_secrets(smtp).mask(receipt.response))
+    return layout.completed(replace(receipt, response=_issued_secrets(smtp).mask(receipt.response)))
 
 
 async def _deliver(mail: EmailMessage, recipients: tuple[str, ...], smtp: Smtp) -> Receipt:

@@ -1,59 +1,120 @@
-"""Formats a message as Block Kit, within Slack's limits."""
+"""Formats a message as Block Kit, within Slack's limits, and as a `text` that can stand alone."""
 
 import json
+import re
 from html import escape
-from itertools import count
 from typing import Any
 
-from browserwatch.notify.layout import Layout, LayoutLimits, NoticeView, lay_out
+from browserwatch.notify.escaping import ZERO_WIDTH_SPACE
+from browserwatch.notify.layout import ItemView, Layout, LayoutLimits, MonitorView, brief_line, lay_out
 from browserwatch.notify.message import Message
+from browserwatch.notify.spans import Span, Spans, plain
 
 MAX_BLOCKS, MAX_TEXT = 50, 3000
 # Slack refuses blocks of about 13,000 characters in all, though it doesn't document that.
 MAX_CHARACTERS = 12_000
-_MAX_LINK = 1500
+_LIMITS = LayoutLimits(in_full=6, headlines=16, diff_lines=16, width=200)
+# A mark that could start bold, italic or struck text, or name a channel in Mattermost.
+_OPENING_MARK = re.compile(r"(?<![^\W_])[*_~](?=\S)")
 
 Block = dict[str, Any]
 
 
-def payload(message: Message) -> dict[str, Any]:
-    """Returns the JSON to post. Escaping can make text five times as long, so the limits are halved until it fits."""
-    for step in count():
-        limits = LayoutLimits(max(1, 6 >> step), 24 >> step, max(2, 16 >> step), max(30, 200 >> step))
-        layout = lay_out(message, limits)
-        blocks = _blocks(layout, with_heading=len(message.notices) > 1 or message.digest)
-        if _fits(blocks) or not limits.headlines:
-            break
-    # `text` is what notifications show.
-    return {"text": _escaped(layout.subject), "blocks": blocks, "unfurl_links": False, "unfurl_media": False}
+def layout_of(message: Message) -> Layout:
+    """Returns the fullest layout that Slack takes. Escaping can make text five times as long."""
+    return lay_out(message, _LIMITS, lambda layout: _fits(_blocks(layout)))
 
 
-def _blocks(layout: Layout, with_heading: bool) -> list[Block]:
-    blocks = [_section(_plain(layout.subject))] if with_heading else []
-    for view in layout.notices:
-        blocks.append(_section(_mrkdwn(f"*{_link(view)}*  ·  {view.when}")))
+def payload(layout: Layout) -> dict[str, Any]:
+    """Returns the JSON to post."""
+    return {"text": _text(layout), "blocks": _blocks(layout), "unfurl_links": False, "unfurl_media": False}
+
+
+def _blocks(layout: Layout) -> list[Block]:
+    blocks = [_section(_plain(layout.subject))] if layout.has_heading else []
+    for view in layout.in_full:
+        blocks += [{"type": "divider"}] * layout.has_heading
+        blocks.append(_section(_mrkdwn(f"*{_title(view)}*  ·  {view.when}")))
         for item in view.items:
-            blocks.append(_section(_plain(item.news)))
-            if item.diff.lines:
-                blocks.append(_section(_mrkdwn(f"```\n{_escaped(item.diff.text)}\n```")))
+            is_plain = not item.is_template and not any(span.url for span in item.news)
+            blocks.append(_section(_plain(plain(item.news)) if is_plain else _mrkdwn(_markup(item.news))))
+            blocks += [_section(_mrkdwn(text)) for text in _details(item)]
             if item.diff.cut:
                 blocks.append(_context(_plain(item.diff.cut)))
-    blocks += [_context(_mrkdwn(_link(view)), _plain(view.items[0].news)) for view in layout.headlines]
+        if view.note:
+            blocks.append(_context(_plain(view.note)))
+        if len(view.links) > bool(view.url):  # the title already leads to the page
+            blocks.append(_context(_mrkdwn(_links(view))))
+    blocks += [{"type": "divider"}] * bool(layout.in_full and layout.in_brief)
+    blocks += [_section(_mrkdwn(text)) for text in _packed([_brief(view) for view in layout.in_brief])]
     return [*blocks, _context(_plain(layout.note))] if layout.note else blocks
 
 
+def _text(layout: Layout) -> str:
+    """Returns the whole message as text. Notifications show its start, and Mattermost and others show nothing else."""
+    lines = [_escaped(layout.subject), ""] if layout.has_heading else []
+    for view in layout.in_full:
+        for index, item in enumerate(view.items):
+            start = "" if index else f"{_escaped(view.title)}: "
+            lines += [start + _markup(item.news), *_details(item), *filter(None, [item.diff.cut])]
+        lines += [*filter(None, [_escaped(view.note), _links(view)]), ""]
+    return "\n".join([*lines, *map(_brief, layout.in_brief), _escaped(layout.note)]).strip()
+
+
+def _details(item: ItemView) -> list[str]:
+    diff = [f"```\n{_escaped(item.diff.text)}\n```"] if item.diff.lines else []
+    return _packed([f"• {_markup(row)}" for row in item.rows]) + diff
+
+
+def _packed(lines: list[str]) -> list[str]:
+    """Joins lines into as few texts as Slack's limit on one allows."""
+    texts = list[str]()
+    for line in lines:
+        if texts and _is_short(joined := f"{texts[-1]}\n{line}"):
+            texts[-1] = joined
+        else:
+            texts.append(line)
+    return texts
+
+
 def _fits(blocks: list[Block]) -> bool:
-    texts = [one["text"] for block in blocks for one in block.get("elements") or [block["text"]]]
+    texts = [one["text"] for block in blocks for one in block.get("elements", [block.get("text")]) if one]
     return (
         len(blocks) <= MAX_BLOCKS
-        and all(len(text.encode("utf-16-le")) <= 2 * MAX_TEXT for text in texts)
+        and all(map(_is_short, texts))
         and len(json.dumps(blocks, ensure_ascii=False).encode()) <= MAX_CHARACTERS
     )
 
 
-def _link(view: NoticeView) -> str:
-    url, title = _escaped(view.url), _escaped(view.title)
-    return f"<{url}|{title}>" if 0 < len(url) <= _MAX_LINK else title
+def _is_short(text: str) -> bool:
+    return len(text.encode("utf-16-le")) <= 2 * MAX_TEXT
+
+
+def _brief(view: MonitorView) -> str:
+    return f"{_title(view)}: {_markup(brief_line(view))}"
+
+
+def _title(view: MonitorView) -> str:
+    return _markup((Span(view.title, view.url),))
+
+
+def _links(view: MonitorView) -> str:
+    return "  ·  ".join(_markup((link,)) for link in view.links)
+
+
+def _markup(spans: Spans) -> str:
+    """Returns the text in Slack's markup. An author may have put an address inside a link of their own."""
+    written = ""
+    for span in spans:
+        if span.is_authors:
+            written += span.text
+        elif span.url == span.text:
+            is_inside = written.rfind("<") > written.rfind(">") or written.endswith("](")
+            written += _escaped(span.url) if is_inside else f"<{_escaped(span.url)}>"
+        else:
+            text = _OPENING_MARK.sub(rf"{ZERO_WIDTH_SPACE}\g<0>{ZERO_WIDTH_SPACE}", _escaped(span.text))
+            written += f"<{_escaped(span.url)}|{text}>" if span.url else text
+    return written
 
 
 def _escaped(text: str) -> str:

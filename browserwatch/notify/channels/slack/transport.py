@@ -42,15 +42,16 @@ class _ExactUrlSession:
 
 
 async def send(message: Message, slack: Slack, target: Target) -> Receipt:
-    payload = await asyncio.to_thread(blocks.payload, message)
+    layout = await asyncio.to_thread(blocks.layout_of, message)
+    payload = blocks.payload(layout)
     if slack.webhook_url:
-        return await _post_to_webhook(payload, slack.webhook_url, target.address_policy)
+        return layout.completed(await _post_to_webhook(payload, slack.webhook_url, target.address_policy))
     async with http.session(target.address_policy) as session:
         # Retrying is the queue's job. The client's own choice of proxy would overlook NO_PROXY.
         exact = cast(aiohttp.ClientSession, _ExactUrlSession(session))
         client = AsyncWebClient(slack.token, slack.api_url, session=exact, retry_handlers=[])
         client.proxy = http.proxy_for(slack.api_url, target.address_policy)
-        return await _post_as_bot(payload, message, client, slack.channel or "")
+        return layout.completed(await _post_as_bot(payload, message, client, slack.channel or ""))
 
 
 async def _post_to_webhook(payload: dict[str, Any], url: str, address_policy: AddressPolicy | None) -> Receipt:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from browserwatch.model.urls import origin
 from browserwatch.notify.channels.channel import Channel, Diagnosis, FormField, Key, Transport
-from browserwatch.notify.channels.secret_formats import URL_WITH_SECRET_PATH
+from browserwatch.notify.channels.secret_formats import NAMED_ENTRIES, URL_WITH_SECRET_PATH
 from browserwatch.notify.channels.validation import warn_of_plain_http
 from browserwatch.notify.channels.webhook.settings import Webhook
 
@@ -28,9 +28,19 @@ class WebhookChannel(Channel[Webhook]):
             secret=replace(URL_WITH_SECRET_PATH, variables_are_secret=False),
             field=FormField("Address", "https://example.com/hook", "It gets a POST of JSON."),
         ),
+        "headers": Key(description="Sent with each request, like Authorization.", secret=NAMED_ENTRIES),
+        "body": Key(description="A mapping of templates, posted as JSON for each check.", secret=NAMED_ENTRIES),
     }
-    examples = ({"url": "https://hooks.example/in/example0secret"},)
+    examples = (
+        {"url": "https://hooks.example/in/example0secret"},
+        {
+            "url": "https://hooks.example/in/example0secret",
+            "headers": {"Authorization": "Bearer example1secret"},
+            "body": {"token": "example2secret"},
+        },
+    )
     admin_only = False
+    is_read_by_programs = True
 
     def load_transport(self) -> Transport[Webhook]:
         from browserwatch.notify.channels.webhook.transport import send
@@ -39,8 +49,11 @@ class WebhookChannel(Channel[Webhook]):
 
     def diagnose(self, settings: Webhook, target: Target) -> Iterator[Diagnosis]:
         yield from warn_of_plain_http(settings.url)
-        if urlsplit(settings.url).hostname == "hooks.slack.com":
+        if urlsplit(settings.url).hostname == "hooks.slack.com" and not settings.body:
             yield "problem", "Slack doesn't take a `webhook`'s JSON. Give the address as `slack: {webhook_url: …}`."
+
+    def has_template(self, settings: Webhook) -> bool:
+        return bool(settings.body)
 
     def destination(self, settings: Webhook) -> str:
         return origin(settings.url)

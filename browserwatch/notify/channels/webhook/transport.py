@@ -1,44 +1,78 @@
 """Posts notices as JSON, for programs."""
 
 import asyncio
-from dataclasses import asdict
+import sys
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from browserwatch.model.alerts import Alert, Notice
+from browserwatch.model.templates import OwnText, TemplateError
 from browserwatch.model.values import Value, show
-from browserwatch.notify import http, layout, wording
+from browserwatch.notify import http, layout, templating, wording
 from browserwatch.notify.channels.webhook.settings import Webhook
+from browserwatch.notify.links import links_of
 from browserwatch.notify.message import Message, Receipt
+from browserwatch.notify.spans import plain
+from browserwatch.notify.summary import summarise
 from browserwatch.notify.target import Target
 
 MAX_VALUE = 100_000
+_LIMITS = layout.LayoutLimits(in_full=1, headlines=8, diff_lines=8, width=120, monitors=sys.maxsize)
 
 
 async def send(message: Message, webhook: Webhook, target: Target) -> Receipt:
-    response = await http.post(webhook.url, await asyncio.to_thread(payload, message), target.address_policy)
-    return Receipt(response.text)
+    """Posts all the notices or, with a `body`, the first of them."""
+    own = replace(message, notices=message.notices[:1]) if webhook.body else message
+    body, warning = await asyncio.to_thread(body_of, own, webhook)
+    response = await http.post(webhook.url, body, target.address_policy, webhook.headers)
+    left_over = frozenset(notice.id for notice in message.notices[len(own.notices) :])
+    return Receipt(response.text, warning=warning or None, left_over=left_over)
 
 
-def payload(message: Message) -> dict[str, Any]:
-    """Returns the JSON to post, in the form that docs/alerts.md describes."""
+def body_of(message: Message, webhook: Webhook) -> tuple[Any, str]:
+    """Returns the JSON to post, and why a template was not used, if one failed."""
+    shown = layout.lay_out(message, _LIMITS)
+    if not webhook.body:
+        return _payload(message, shown.subject), shown.warning
+    [notice] = message.notices
+    # Its page text is inert already.
+    text = OwnText(layout.as_text(shown))
+    variables = templating.variables_of(notice, message) | {"id": notice.id, "text": text}
+    try:
+        return templating.fill_json(webhook.typed_body, variables), shown.warning
+    except TemplateError as error:
+        return _payload(message, shown.subject), f"The standard JSON was sent in place of `body`. {error}"
+
+
+def _payload(message: Message, text: str) -> dict[str, Any]:
+    """Returns the standard JSON, in the form that docs/alerts.md describes."""
     return {
         "version": 1,
-        "text": layout.subject(message),
+        "text": text,
         "digest": message.digest,
-        "notices": [_notice(notice, message.brief) for notice in message.notices],
+        "notices": [_notice(notice, message) for notice in message.notices],
     }
 
 
-def _notice(notice: Notice, brief: bool) -> dict[str, Any]:
+def _notice(notice: Notice, message: Message) -> dict[str, Any]:
+    links = links_of([notice], message)
+    items = summarise([notice], message).items if notice.template or message.template else ()
+    optional = {
+        "link": notice.link,
+        "monitor_url": links.monitor,
+        "diff_url": links.diff,
+        "message": next((plain(item.news) for item in items if item.is_template), ""),
+    }
     return {
         "id": notice.id,
         "time": _time(notice.at),
         "monitor": notice.monitor,
         "title": notice.title,
         "url": notice.url,
+        **{name: text for name, text in optional.items() if text},
         "labels": notice.labels,
-        "alerts": [_alert(alert, notice.at, brief) for alert in notice.alerts],
+        "alerts": [_alert(alert, notice.at, message.brief) for alert in notice.alerts],
     }
 
 
