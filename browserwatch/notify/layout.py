@@ -115,7 +115,7 @@ def as_text(layout: Layout, with_all_urls: bool = True) -> str:
     for view in layout.in_full:
         lines = [f"{view.title} ({view.when})"]
         for item in view.items:
-            lines.append(plain(item.news, with_urls=not item.rows))
+            lines.append(plain(item.news, with_urls=True))
             lines += [*(f"• {plain(row, with_urls=True)}" for row in item.rows), item.diff.text, item.diff.cut]
         blocks.append("\n".join(filter(None, [*lines, view.note, *(f"{one.text}: {one.url}" for one in view.links)])))
     brief = [
@@ -132,7 +132,12 @@ def brief_line(view: MonitorView) -> Spans:
 
 
 def _layout(message: Message, summaries: Sequence[Summary], monitors: int, limits: LayoutLimits) -> Layout:
-    views = [_monitor_view(one, limits, index < limits.in_full) for index, one in enumerate(summaries)]
+    in_full = limits.in_full
+    if len(summaries) > in_full:  # in a long list, a line is enough for those with no more to show
+        in_full = max(
+            (index + 1 for index, one in enumerate(summaries[:in_full]) if _has_details(one, message)), default=0
+        )
+    views = [_monitor_view(one, limits, index < in_full) for index, one in enumerate(summaries)]
     notes = ["Details are left out, as the full message was refused."] if message.brief else []
     if later := monitors - len(summaries):
         notes.append(f"The next message has {counted(later, 'more monitor')}.")
@@ -140,12 +145,17 @@ def _layout(message: Message, summaries: Sequence[Summary], monitors: int, limit
     return Layout(
         _subject(summaries, message.digest),
         len(summaries) > 1 or message.digest,
-        tuple(views[: limits.in_full]),
-        tuple(views[limits.in_full :]),
+        tuple(views[:in_full]),
+        tuple(views[in_full:]),
         " ".join(notes),
         frozenset(notice.id for notice in message.notices) - shown,
         next((one.warning for one in summaries if one.warning), ""),
     )
+
+
+def _has_details(summary: Summary, message: Message) -> bool:
+    has_more = any(item.is_urgent or item.is_template or item.rows or item.to_diff for item in summary.items)
+    return has_more or bool(summary.links.accept) or summary.notices[-1].id in message.pictures
 
 
 def _subject(summaries: Sequence[Summary], is_digest: bool) -> str:
@@ -155,7 +165,7 @@ def _subject(summaries: Sequence[Summary], is_digest: bool) -> str:
     if not others:
         text = f"{title}: {'; '.join(map(_first_line, first.items[:5]))}"
     elif first.items[0].is_urgent:
-        text = f"{title}: {cut(_first_line(first.items[0]), 100)}; and {_tally(others)}"
+        text = f"{title}: {cut(_first_line(first.items[0]), 100)}; also {_tally(others)}"
     else:
         titles = list(dict.fromkeys(map(_title, summaries)))
         text = f"{_tally(summaries)}: {', '.join(titles[:3])}" + f" and {len(titles) - 3:,} more" * (len(titles) > 3)
@@ -185,7 +195,9 @@ def _monitor_view(summary: Summary, limits: LayoutLimits, in_full: bool) -> Moni
     room = max(limits.headlines, min(_MAX_URGENT_LINES, sum(item.is_urgent for item in summary.items)))
     names = list(dict.fromkeys(item.name for item in summary.items[room:]))
     also = f"Also: {', '.join(names[:10])}{f' and {len(names) - 10:,} more' * (len(names) > 10)}." if names else ""
-    advice = summary.advice if in_full or not summary.advice else "It alerts on most checks: exclude what changes."
+    advice = (
+        summary.advice if in_full or not summary.advice else "It alerts on most checks: exclude what keeps changing."
+    )
     links, last = summary.links, summary.notices[-1]
     labelled = {
         "Open the page": links.page,

@@ -29,7 +29,7 @@ class Item:
     news: Spans
     is_urgent: bool = False
     is_template: bool = False
-    # The first of the rows that fired, if the headline doesn't name them all, and how many did.
+    # The first of the rows that fired and that the headline doesn't name, and how many of those there are.
     rows: tuple[Spans, ...] = ()
     row_count: int = 0
     to_diff: tuple[Value, Value] | None = None
@@ -86,9 +86,11 @@ def _standard_item(run: Run, quoting: bool) -> Item:
     urls = [{row.label: safe_address(alert.links.get(row.key, ""))} for row in rows[:_MAX_ROWS]]
     in_headline = {label: url for one in reversed(urls[: wording.ROWS_IN_HEADLINE]) for label, url in one.items()}
     is_listed = len(rows) > wording.ROWS_IN_HEADLINE
-    listed = tuple(linked(row.news, url) for row, url in zip(rows, urls, strict=False) if is_listed)
+    listed = tuple(linked(row.news, url) for row, url in zip(rows[1:], urls[1:], strict=False) if is_listed)
     to_diff = _to_diff(alert, run.alerts[-1])
-    return Item(alert.kind, name, linked(text, in_headline), is_urgent, False, listed, len(rows) * is_listed, to_diff)
+    return Item(
+        alert.kind, name, linked(text, in_headline), is_urgent, False, listed, (len(rows) - 1) * is_listed, to_diff
+    )
 
 
 def _to_diff(folded: Alert, last: Alert) -> tuple[Value, Value] | None:
@@ -105,9 +107,9 @@ def _advice(runs: Sequence[Run], message: Message) -> str:
         return ""
     last = next(run.alerts[-1] for run in runs if run.alerts[-1].value == name)
     fix = (
-        "Give it a threshold such as moves_by, or set alert: never."
+        "To quieten it, give it a threshold such as “moves_by”, or set “alert: never”."
         if isinstance(last.new, int | float)
-        else "Add what keeps changing to exclude or ignore; browserwatch noise suggests what."
+        else "To quieten it, add what keeps changing to “exclude” or “ignore”. “browserwatch noise” finds it for you."
     )
     held = "" if message.digest else " While that lasts, you get a summary each hour."
-    return f"{one_line(name, 40)} alerted on {counts[name]} of the last {RECENT_CHECKS} checks.{held} {fix}"
+    return f"The value “{one_line(name, 40)}” alerted on {counts[name]} of the last {RECENT_CHECKS} checks.{held} {fix}"

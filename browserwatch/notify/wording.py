@@ -58,7 +58,7 @@ def news(alert: Alert, at: float, quoting: bool = True) -> str:
     name, unchanged = _name(alert), same(old, new)
     if quoting and (rows := fired_rows(alert)):
         what = "; ".join(row.news for row in rows[: len(rows) if len(rows) <= ROWS_IN_HEADLINE else 1])
-        more = f"; and {counted(len(rows) - 1, f'more {_noun(new)}')}" if len(rows) > ROWS_IN_HEADLINE else ""
+        more = f", and {counted(len(rows) - 1, f'more {_noun(new)}')}" if len(rows) > ROWS_IN_HEADLINE else ""
         about_all = (_describe_condition(one, alert) for one in alert.conditions if not alert.keys_of(one))
         return ", ".join([f"{name} {what}{more}", *filter(None, about_all)])
     if not quoting:

@@ -41,5 +41,7 @@ async def test_slack_gets_the_alert_across_errors_and_a_kill_and_the_email_is_no
             killed.set()
             with service_until_killed(tmp_path):
                 await until_sent(database, "team")
-    assert [request.json["text"].splitlines()[0] for request in slack.received] == ["Espresso: price 429 → 389 (−9.3%)"] * 4
+    assert [request.json["text"].splitlines()[0] for request in slack.received] == [
+        "Espresso: price 429 → 389 (−9.3%)"
+    ] * 4
     assert len(mail.received) == 1

@@ -125,7 +125,7 @@ async def test_a_condition_that_became_true_goes_at_once_and_leads(replay):
     assert replay.counts == (3, 3)
     await replay.alert(BELOW, alert_counts={"price": 10})
     await replay.wait()
-    assert replay.mail.received[3].subject == "Espresso: price 429 → 389 (−9.3%), below 400; and 7 monitors changed"
+    assert replay.mail.received[3].subject == "Espresso: price 429 → 389 (−9.3%), below 400; also 7 monitors changed"
 
 
 async def test_a_failure_does_not_wait_for_a_noisy_monitors_summary(replay):

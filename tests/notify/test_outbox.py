@@ -4,8 +4,8 @@ import pytest
 
 from browserwatch.model.users import RequestError
 from browserwatch.notify import backlog, outbox
-from browserwatch.notify.priority import Priority
 from browserwatch.notify.outbox import KEEP_ORPHANED_SECONDS, QueueSummary, ReceiverStatus
+from browserwatch.notify.priority import Priority
 from browserwatch.storage import pictures
 from browserwatch.storage.database import Database
 from tests.notify.samples import FAILING, START, change, notice
@@ -41,7 +41,9 @@ async def test_what_is_set_aside_leaves_the_line_until_it_is_due(database):
     first, second = await queued(database, notice(), notice(FAILING, at=START + 1))
     await database.write(outbox.set_aside, [first.id], START + 60)
     await database.write(outbox.mark_partly_sent, [first.id], ["b@example.com"], ["a@example.com"])
-    assert await database.read(outbox.queues) == {"team": QueueSummary(START + 1, (Priority.OUTAGE, Priority.OUTAGE), START + 60, 0)}
+    assert await database.read(outbox.queues) == {
+        "team": QueueSummary(START + 1, (Priority.OUTAGE, Priority.OUTAGE), START + 60, 0)
+    }
     assert await database.read(outbox.next_in_line, "team") == [second]
     assert await database.read(outbox.next_set_aside, "team", START + 59) == []
     [due] = await database.read(outbox.next_set_aside, "team", START + 60)

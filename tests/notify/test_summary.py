@@ -45,7 +45,7 @@ def text_of(*alerts):
         ),
         (
             rows(PRICES, dict.fromkeys(PRICES, 81.0) | {"Kettle 7": 40.0}, ("change", PRICES)),
-            "“Kettle 7” 80 → 40 (−50%); and 39 more rows",
+            "“Kettle 7” 80 → 40 (−50%), and 39 more rows",
         ),
         (
             rows({"a": 96}, {"a": 90}, ({"moves_by": "10%"}, "a")),
@@ -119,3 +119,16 @@ def test_each_side_of_an_arrow_is_isolated_in_right_to_left_text():
     expected = "\u2068חנות\u2069: text \u2066“\u2068במלאי\u2069” → “\u2068אזל\u2069”\u2069"
     assert composed(what).subject == expected
     assert payload(what)["text"].startswith(expected)
+
+
+def test_a_burst_is_a_list_with_details_only_where_there_are_some():
+    plain = [notice(monitor=f"m{number}") for number in range(5)]
+    assert lay_out(Message(tuple(plain)), LIMITS).in_full == ()
+    layout = lay_out(Message((*plain, notice(change(5, 3, {"below": "4"}), title="Urgent"))), LIMITS)
+    assert ([view.title for view in layout.in_full], len(layout.in_brief)) == (["Urgent"], 5)
+
+
+def test_the_rows_that_a_headline_has_no_room_for_are_listed():
+    text = text_of(rows(PRICES, dict.fromkeys(PRICES, 81.0), ("change", PRICES)))
+    assert "“Kettle 0” 80 → 81 (+1.2%), and 39 more rows\n• “Kettle 1” 80 → 81" in text
+    assert "• and 33 more" in text

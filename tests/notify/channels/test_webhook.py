@@ -1,7 +1,7 @@
 import pytest
 
-from browserwatch.notify.channels.webhook.transport import MAX_VALUE, body_of
 from browserwatch.notify.channels.webhook.settings import Webhook
+from browserwatch.notify.channels.webhook.transport import MAX_VALUE, body_of
 from browserwatch.notify.http_statuses import retry_after
 from browserwatch.notify.message import SendError
 from tests.notify.samples import FAILING, PRICE_DROP, change, message, send
