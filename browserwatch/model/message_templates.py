@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from browserwatch.model.templates import compile_template
+
 VARIABLES = frozenset(
     {"monitor", "title", "labels", "time", "kind", "news", "old", "new", "alerts", "rows"}
     | {"url", "link", "monitor_url", "diff_url", "pause_url"}
@@ -17,8 +19,6 @@ _VALUE_NAME = re.compile(r"(?<![\w.\"'])(?:old|new)\.(\w+)\b(?!\()")
 
 def check_template(source: str, variables: Collection[str] = VARIABLES) -> str:
     """Returns the source, or raises ValueError if it is not a template of these variables."""
-    from browserwatch.model.templates import compile_template  # most files have none, and needn't load Jinja
-
     if len(source) > _MAX_CHARACTERS:
         raise ValueError(f"A template has {_MAX_CHARACTERS:,} characters at most. Shorten it.")
     compile_template(source).check_names(variables)
