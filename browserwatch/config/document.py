@@ -171,10 +171,12 @@ class _Builder:
         return None if event.value in _NULLS else str(event.value)
 
     def _is_in_a_request_body(self) -> bool:
-        """Returns whether the scalar is inside a monitor's `body`, the one place where 12 and "12" differ."""
+        """Returns whether the scalar is inside a `body`, the one place where 12 and "12" differ."""
         keys = [one.key for one in self._open]
         if "body" not in keys[:-1]:
             return False
+        if keys[0] == "receivers":
+            return keys[2:4] == ["webhook", "body"]
         around = keys[: keys.index("body", 2 if keys[0] == "monitors" and "body" in keys[2:] else 0)]
         if keys[0] == "monitors":
             return len(around) == 2 and len(keys) > 3

@@ -107,7 +107,7 @@ def fired_rows(alert: Alert) -> list[FiredRow]:
     rows = []
     for key in sorted(fired, key=rank):
         before, after = ({key: one[key]} if key in one else {} for one in (old, new))
-        whys = (_describe_row_condition(one, old.get(key), new.get(key)) for one in fired[key])
+        whys = (_describe_row_condition(one, old.get(key), new.get(key), alert) for one in fired[key])
         text = ", ".join([_describe_row(key, before, after, alert), *filter(None, whys)])
         rows.append(FiredRow(key, old.get(key), new.get(key), _quote(key), text))
     return rows
@@ -179,8 +179,10 @@ def _first_few(texts: list[str]) -> str:
     return ", ".join(texts[:_MAX_FIELDS] + ["…"] * (len(texts) > _MAX_FIELDS))
 
 
-def _describe_row_condition(condition: Condition, old: Scalar | Row, new: Scalar | Row) -> str:
+def _describe_row_condition(condition: Condition, old: Scalar | Row, new: Scalar | Row, alert: Alert) -> str:
     """Returns why a row fired. A move that took several checks is not plain from its last step."""
+    if alert.moved_from is not None and len(alert.keys or ()) == 1:
+        return _describe_condition(condition, alert)
     if condition.traits.measures_a_move and isinstance(old, int | float) and isinstance(new, int | float):
         amount = condition.operand
         step = (percent(old, new) or 0) if amount.endswith("%") else new - old

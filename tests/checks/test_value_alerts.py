@@ -63,7 +63,10 @@ def test_a_row_that_comes_or_goes_is_news_of_the_value_and_an_edit_is_news_of_it
         ("v", "Pot", "Mug"),
         ("v.price", "Kettle"),
     ]
-    assert shop.news == ["v changed (1 row added, 1 row removed)", "v.price “Kettle” 40 → 36 (−10%)"]
+    assert shop.news == [
+        "v gained “Pot” (price 20, stock “In stock”); lost “Mug” (price 9, stock “In stock”)",
+        "v.price “Kettle” 40 → 36 (−10%)",
+    ]
     assert shop.alerts[0].links == {"Pot": "https://a.example/pot", "Mug": "https://a.example/p"}
     assert shop.read(v={"Kettle": row(36, "Sold out"), "Pot": row(20)}) == []
     assert shop.verdict.status == "changed"

@@ -15,6 +15,7 @@ SECRET = "swordfish-1234"
 EXAMPLES = {
     "url": f"https://me:{SECRET}@a.example/",
     "for_each": {"sitemap": f"https://a.example/sitemap.xml?token={SECRET}"},
+    "link": f"https://a.example/?token={SECRET}",
     "steps": [{"fill": {"select": "#password", "text": SECRET}}],
     "headers": {"Authorization": f"Bearer {SECRET}"},
     "body": {"user": {"password": SECRET}},

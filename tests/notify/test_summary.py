@@ -110,7 +110,8 @@ def test_a_run_names_every_row_that_fired_in_it():
 def test_every_monitor_is_named_before_any_gets_a_second_line():
     alerts = [replace(change(1, 2), value=name) for name in ("first", "second")]
     what = Message(tuple(notice(*alerts, monitor=f"m{n}", title=f"Shop {n}") for n in range(9)))
-    layout = lay_out(what, LIMITS, lambda one: len(as_text(one)) < 720)
+    room = len(as_text(lay_out(what, LIMITS))) - 1
+    layout = lay_out(what, LIMITS, lambda one: len(as_text(one)) <= room)
     assert (as_text(layout).count("Also: second."), layout.left_over) == (9, frozenset())
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from browserwatch.config.load import load_text
 from browserwatch.model.message_templates import VARIABLES
 from browserwatch.model.monitor import Monitor
 from browserwatch.notify import templating
@@ -113,7 +114,7 @@ def test_a_mistake_is_found_at_load(template, advice):
 async def test_a_webhooks_body_goes_for_each_check_with_its_headers():
     body = {
         "price": "{{ new.price }}",
-        "level": "5",
+        "level": 5,
         "zip": "007",
         "say": ['"{{ title }}" {{ link }}'],
         "id": "{{ id }}",
@@ -132,3 +133,8 @@ def test_only_the_headers_that_are_named_as_secrets_are_masked():
     webhook = {"url": "https://a.example", "headers": {"X-Api-Key": "Bearer abc123456", "Title": "Price watch"}}
     secrets = Receiver.model_validate({"webhook": webhook}).secrets()
     assert "abc123456" in secrets and "Price watch" not in secrets
+
+
+def test_a_bodys_numbers_are_told_from_text_by_their_quotes():
+    config = load_text('receivers: {a: {webhook: {url: "https://a.example", body: {n: 4, s: "4", b: [true]}}}}')
+    assert config.settings.receivers["a"].settings.body == {"n": 4, "s": "4", "b": [True]}

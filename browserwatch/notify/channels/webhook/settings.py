@@ -1,16 +1,14 @@
 """The settings of a webhook receiver."""
 
-import json
-import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
 from browserwatch.model.fields import HttpUrl, Model
 from browserwatch.model.message_templates import VARIABLES, check_template
+from browserwatch.model.request_bodies import check_body
 from browserwatch.notify.channels.validation import matching
 
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?")
 _MAX_TEMPLATES = 100
 _HeaderName = Annotated[
     str,
@@ -31,23 +29,10 @@ def _checked_body(body: dict[str, Any]) -> dict[str, Any]:
             if (templates := templates + 1) > _MAX_TEMPLATES:
                 raise ValueError(f"`body` holds {_MAX_TEMPLATES} texts at most. Remove some.")
             check_template(node, VARIABLES | {"id", "text"})
-    return body
+    return dict(check_body(body))
 
 
 class Webhook(Model):
     url: HttpUrl
     headers: dict[_HeaderName, _HeaderText] = {}
     body: Annotated[dict[str, Any], AfterValidator(_checked_body)] = {}
-
-    @property
-    def typed_body(self) -> Any:
-        """`body` with its numbers and booleans as such. YAML's are loaded as text."""
-        return _typed(self.body)
-
-
-def _typed(node: Any) -> Any:
-    if isinstance(node, dict):
-        return {key: _typed(value) for key, value in node.items()}
-    if isinstance(node, list):
-        return [_typed(item) for item in node]
-    return json.loads(node) if isinstance(node, str) and _JSON_SCALAR.fullmatch(node) else node

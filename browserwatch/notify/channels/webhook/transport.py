@@ -40,7 +40,7 @@ def body_of(message: Message, webhook: Webhook) -> tuple[Any, str]:
     text = OwnText(layout.as_text(shown))
     variables = templating.variables_of(notice, message) | {"id": notice.id, "text": text}
     try:
-        return templating.fill_json(webhook.typed_body, variables), shown.warning
+        return templating.fill_json(webhook.body, variables), shown.warning
     except TemplateError as error:
         return _payload(message, shown.subject), f"The standard JSON was sent in place of `body`. {error}"
 
