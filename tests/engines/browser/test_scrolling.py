@@ -36,6 +36,35 @@ def test_a_missing_value_is_looked_for_down_the_page(watcher):
     assert watcher.value(page, {"select": "#v", "type": "exists"}) is True
 
 
+def test_a_section_that_an_earlier_one_pushes_down_still_loads(watcher):
+    page = """<p style='height: 1500px'>Top</p><div>?</div><p style='height: 1500px'>Middle</p><div>?</div><script>
+    onscroll = () => document.querySelectorAll('div').forEach((one, i) => { const {top} = one.getBoundingClientRect();
+      if (top > 0 && top < innerHeight) { one.textContent = `Part ${i}`; one.style.height = '3000px' } })</script>"""
+    assert watcher.value(page) == "Top\nPart 0\nMiddle\nPart 1"
+
+
+def test_what_must_be_wholly_in_view_is_shown_whole(watcher):
+    page = "<p id=v style='margin-top: 700px; height: 200px'>0</p><script>new IntersectionObserver(([e]) => e.intersectionRatio > 0.8 && (v.textContent = 7), {threshold: 0.9}).observe(v)</script>"
+    assert watcher.value(page) == "7"
+
+
+def test_sections_that_are_emptied_once_out_of_view_are_read_whole(watcher):
+    page = """<h1>Top</h1><main id=m></main><script>const observer = new IntersectionObserver(all => all.forEach(e =>
+      e.target.innerHTML = e.isIntersecting ? `<p class=row>Item ${e.target.id}</p>` : ''));
+    for (let i = 0; i < 20; i++) observer.observe(m.appendChild(Object.assign(document.createElement('div'), {id: i, style: 'height: 200px; display: flow-root'})))</script>"""
+    assert watcher.value(page) == "\n".join(["Top", *items(20)])
+    assert watcher.value(spec=ROWS) == items(20)
+
+
+def test_a_table_with_spacer_rows_under_a_sticky_heading(watcher):
+    page = """<div id=box style='height: 300px; overflow: auto'><table style='border-spacing: 0'><thead style='position: sticky; top: 0'><tr><th>Name<tbody id=rows></table></div><script>
+    (box.onscroll = () => { const first = Math.min(Math.floor(box.scrollTop / 30), 88);
+      rows.innerHTML = `<tr style='height: ${first * 30}px'></tr>` + Array.from({length: 12}, (_, i) => `<tr style='height: 30px'><td>Item ${first + i}`).join('') + `<tr style='height: ${(88 - first) * 30}px'></tr>` })();
+    box.style.overflowAnchor = 'none'</script>"""
+    assert watcher.value(page) == "\n".join(["Name", *items(100)])
+    assert watcher.value(spec={"select": "tbody tr", "type": "count"}) == 100
+
+
 def test_lazy_content_in_a_frame_far_down(watcher):
     watcher.site["/frame"] = (
         "<p style='height: 900px'>b</p><p id=v>x</p><script>new IntersectionObserver(([e]) => e.isIntersecting && (v.textContent = 'c')).observe(v)</script>"

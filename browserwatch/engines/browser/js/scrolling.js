@@ -18,6 +18,8 @@ function lazyTargets(channel) {
 class ScrollRun {
   #seen = new Set();
   #standIns = [];
+  // The innermost elements of the settled page that the window has yet to reach, last first.
+  #leaves = [];
 
   constructor(channel, query, needs, secondsLeft) {
     Object.assign(this, { channel, query, secondsLeft, mover: new Mover(channel) });
@@ -26,7 +28,7 @@ class ScrollRun {
   }
 
   // 1. Passes through the window, if the page listens to it, and then through each pane that is wanted.
-  // 2. Visits whatever the page observes that the passes didn't show.
+  // 2. Visits whatever the settled page held or observes that the passes didn't show.
   // 3. Goes back to the start, and then to each single node. The last stays in view.
   // 4. Puts the whole lists in the places of the recycled ones.
   async *run() {
@@ -34,11 +36,16 @@ class ScrollRun {
     if (this.isWholePage || this.ranges.length) {
       const { observed, scrolled } = lazyTargets(this.channel);
       // A link is observed to be prefetched, and an image to be loaded. Neither brings text.
-      this.observed = observed.filter((target) => !target.matches("a[href], img, video") && this.#isWanted(target, true));
+      const bringsNoText = (target) => target.matches("img, video") || (target.matches("a[href]:not(:has(div, p))") && target.textContent);
+      this.observed = observed.filter((target) => !bringsNoText(target) && this.#isWanted(target, true));
       this.#noteSeen();
       const hasBlocks = this.observed.some((target) => !target.firstChild && target.clientHeight > 100);
       if (scrolled.some((target) => !(target instanceof Element) || isWindowBox(target)) || hasBlocks) {
-        yield* this.#pass(new ScrollArea(document.scrollingElement));
+        const page = new ScrollArea(document.scrollingElement);
+        const end = page.maxTop;
+        if (this.isWholePage) this.#leaves = descendants(document).filter((one) => !one.firstElementChild).reverse();
+        yield* this.#pass(page);
+        if (page.maxTop > end && !this.#standIns.length) yield* this.#visitPushedDown(page);
       }
       for (const pane of scrolled.length ? this.#panes(scrolled) : []) {
         if (mover.reveal(pane)) yield* this.#stop();
@@ -58,9 +65,16 @@ class ScrollRun {
   }
 
   async *#stop(patience) {
+    this.#noteSeen();
     yield* this.mover.pause(patience);
     await this.mover.awaitCounters();
-    this.#noteSeen();
+  }
+
+  // What loaded on the way may have pushed the rest of the settled page beyond the end of the pass.
+  async *#visitPushedDown(page) {
+    for (let stops = 0; this.#leaves.length && stops < MAX_STOPS; stops++) {
+      if (this.mover.scroll(page.element, { top: page.boxOf(this.#leaves.pop()).top - page.height / 4 })) yield* this.#stop();
+    }
   }
 
   // Scrolls through a scroll area as far as its present height, and collects the recycled lists that this reveals.
@@ -152,12 +166,14 @@ class ScrollRun {
     return sight.finder.elements.filter((element) => scrolls(element) && isRead(element));
   }
 
+  // An observed element counts as seen only once it is wholly in view, since its observer may ask for that.
   #noteSeen() {
+    while (this.#leaves.at(-1)?.getBoundingClientRect().top < innerHeight) this.#leaves.pop();
     for (const target of this.observed ?? []) {
       if (this.#seen.has(target) || !isInWindow(target)) continue;
       const { top, bottom } = target.getBoundingClientRect();
       const panes = ancestorsOf(target).filter((one) => isPane(one)).map((pane) => pane.getBoundingClientRect());
-      if (panes.every((pane) => bottom >= pane.top && top <= pane.bottom)) this.#seen.add(target);
+      if ([{ top: 0, bottom: innerHeight }, ...panes].every((box) => top >= box.top - 1 && bottom <= box.bottom + 1)) this.#seen.add(target);
     }
   }
 }
