@@ -271,3 +271,15 @@ def test_no_dialog_keeps_its_edits_however_it_is_cancelled(page, app):
     press(page, "Save")
     expect(page.locator("#toast")).to_have_text("Saved.")
     assert ok(admin.get("/users/first"))["admin"] is False
+
+
+def test_a_node_in_a_frame_is_picked(page, app):
+    app.site["/"] = (
+        f"<iframe id=shop src={app.site.other_url}/shop style='position:absolute;inset:0;border:0' height=400>"
+    )
+    app.site["/shop"] = shop(429)
+    app.user("admin")
+    sign_in(page, f"{app.url}/new?url={app.site.url}")
+    expect(previewed(page, "text")).to_have_value(re.compile("Ref A17"))
+    point_at(page, "price")
+    expect(previewed(page, "price")).to_have_value("429")
