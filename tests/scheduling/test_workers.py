@@ -94,6 +94,26 @@ def test_a_worker_reads_fields_and_remembers_the_rows_that_have_gone(site, proje
             assert [alert["keys"] for alert in hook.wait_for(1)[0].json["notices"][0]["alerts"]] == [["c"]]
 
 
+def test_a_worker_posts_a_body_and_reads_a_date_and_a_version(site, project, postgres):
+    release = {"day": "14 March 2031", "version": "v2.9"}
+
+    async def answer(request):
+        return text(json.dumps(release if await request.json() == {"product": 12} else {}))
+
+    site["/"] = answer
+    values = {
+        "day": {"json": "$.day", "type": "date", "alert": "never"},
+        "version": {"json": "$.version", "type": "version", "alert": "increase"},
+    }
+    monitors = {"tool": {"url": site.url, "engine": "http", "every": "1s", "body": {"product": 12}, "values": values}}
+    with HookServer() as hook:
+        project.write(monitors, database=postgres.new_database(), receivers={"hook": {"webhook": {"url": hook.url}}})
+        with workers_of(project, 1), project.service() as service:
+            wait_for_values(service, 1931212800, 1)
+            release["version"] = "v2.10"
+            assert [alert["new"] for alert in hook.wait_for(1)[0].json["notices"][0]["alerts"]] == ["2.10"]
+
+
 def test_each_change_is_recorded_once_and_alerted_whatever_dies(site, project):
     counters = Counters(site)
     with Postgres() as postgres, HookServer() as hook:
