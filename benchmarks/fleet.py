@@ -44,11 +44,8 @@ def main(count: int = 1000, every: int = 90) -> None:
                 checks = total(metrics, "browserwatch_check_duration_seconds_count")
                 plain = (_cpu_seconds(process) - cpu) / checks
             assert b"browserwatch_check_failure{" not in metrics
-            report(
-                "run: checks that were rendered",
-                total(metrics, "browserwatch_checks_rendered_total"),
-                f"of {checks:.0f}",
-            )
+            rendered = total(metrics, "browserwatch_checks_rendered_total") - 2 * count
+            report("run: checks that were rendered", rendered, f"of {checks:.0f}")
             report("run: processor time for a check", plain * 1e3, "ms")
             report("run: peak memory", peak, "MB")
             report("processor time for a check that renders, with the server's", rendering * 1e3, "ms")

@@ -92,7 +92,7 @@ def _installed(requirement: str) -> Path:
     environment = Path(sys.prefix, "benchmark-" + re.split(r"\W", requirement)[0])
     if not (done := environment / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", "--clear", environment], check=True)
-        subprocess.run([environment / "bin/pip", "install", "-q", requirement, "playwright"], check=True)
+        subprocess.run([environment / "bin/pip", "install", "-q", requirement, "playwright", "psutil"], check=True)
         done.touch()
     return environment / "bin"
 
@@ -110,6 +110,7 @@ def _run(tool: Tool, folder: Path) -> Pass:
             with suppress(psutil.TimeoutExpired):
                 process.wait(1)
             peak = max(peak, tree_megabytes(process))
+    assert process.returncode == 0, f"{tool.command[0]} failed"
     return Pass(time.perf_counter() - began, _machine_cpu_seconds() - cpu, peak, (folder / "output").read_text())
 
 
