@@ -151,6 +151,11 @@ def application(port: int) -> web.Application:
     async def track(_: web.Request) -> web.Response:
         return web.Response(text="1")
 
+    @routes.options("/{path:.*}")
+    async def preflight(request: web.Request) -> web.Response:
+        asked = request.headers.get("Access-Control-Request-Headers", "")
+        return web.Response(status=204, headers={"Access-Control-Allow-Headers": asked})
+
     @routes.get("/advance")
     async def advance(_: web.Request) -> web.Response:
         state["round"] += 1
