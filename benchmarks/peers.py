@@ -71,7 +71,9 @@ def webchanges(urls: list[str], folder: Path) -> Tool:
     """It reads as soon as the price is there, and loads no images."""
     waiting = {"use_browser": True, "wait_until": "commit", "wait_for_selector": ".cost"}
     switches = ["--disable-gpu", "--blink-settings=imagesEnabled=false"]
-    jobs = [{"url": url, **waiting, "switches": switches, "filters": _FILTERS} for url in urls]
+    # Otherwise it sends If-Modified-Since for every script, and gets none of them.
+    job = waiting | {"no_conditional_request": True, "switches": switches, "filters": _FILTERS}
+    jobs = [{"url": url, **job} for url in urls]
     (folder / "jobs.yaml").write_text(yaml.safe_dump_all(jobs))
     (folder / "settings.yaml").write_text(yaml.safe_dump({"version_check": {"enabled": False}}))
     files = [f"--jobs={folder}/jobs.yaml", f"--config={folder}/settings.yaml", f"--database={folder}/history.db"]

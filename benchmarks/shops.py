@@ -40,14 +40,15 @@ fetch('$api/query', {method: 'POST', body: JSON.stringify({item: $n})}).then(r =
     Array.from({length: 12}, tile))));
 </script>"""
 _VUE = """<link rel=stylesheet href=$cdn/vuetify/dist/vuetify.min.css>
-<div id=root><v-app><v-main v-if=offer><h1>{{offer.name}}</h1><p class=cost>{{offer.cost}}</p>
+<div id=root></div><script type=text/x-template id=view>
+<v-app><v-main v-if=offer><h1>{{offer.name}}</h1><p class=cost>{{offer.cost}}</p>
 <v-chip class=left>{{offer.left}}</v-chip>
-<v-card v-for="i in 12" :title="`Goes with ${i}`"><img :src="`/photos/${i}.png`" width=120 height=120></v-card>
-</v-main></v-app></div>
+<v-card v-for="i in 12" :title="`Goes with ${i}`"><img :src="`/photos/${i}.png`" width=120 height=120 /></v-card>
+</v-main></v-app></script>
 <script src=$cdn/vue/dist/vue.global.prod.js></script><script src=$cdn/vuetify/dist/vuetify.min.js></script>
 <script>
 const offer = Vue.ref();
-Vue.createApp({setup: () => ({offer})}).use(Vuetify.createVuetify()).mount('#root');
+Vue.createApp({template: '#view', setup: () => ({offer})}).use(Vuetify.createVuetify()).mount('#root');
 fetch('/offers/$n', {headers: {'X-Token': '$token'}}).then(r => r.json()).then(body => offer.value = body.offer);
 </script>"""
 _CLASSIC = """<link rel=stylesheet href=$cdn/bootstrap/dist/css/bootstrap.min.css>
