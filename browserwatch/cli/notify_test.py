@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
-from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, load_config, out
+from browserwatch.cli.common import (
+    DEFAULT_CONFIG,
+    ConfigOption,
+    DataOption,
+    load_config,
+    load_expanded,
+    out,
+    select_page,
+)
 from browserwatch.model.errors import UserError
 
 if TYPE_CHECKING:
@@ -35,11 +43,16 @@ def notify_test(
     import asyncio
 
     from browserwatch.config.explain import nearest
+    from browserwatch.config.selection import possible_parents
     from browserwatch.notify.sample import sample, sample_of
 
     loaded = load_config(config)
     names, works = list(loaded.settings.receivers), True
-    if name is not None and name not in names and (monitor := loaded.monitors.get(name)):
+    if name is not None and name not in names and loaded.monitors.keys() & {name, *possible_parents(name)}:
+        loaded = load_expanded(config, data, only=[name])
+        # A `for_each` is shown by its first page.
+        children = [key for key, one in loaded.monitors.items() if one.parent == name]
+        monitor = select_page(children[0] if children else name, loaded)
         message = sample_of(monitor, loaded.secrets_for(monitor), time.time())
         names = list(loaded.receivers_of(monitor))
         works = _print_previews(message, names, loaded)

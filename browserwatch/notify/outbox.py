@@ -218,8 +218,10 @@ def set_aside(db: Database, ids: Sequence[int], until: float) -> None:
 
 
 def request_retry(db: Database, receiver: str, row_id: int | None) -> None:
-    """Ends the receiver's back-off, and makes that row due if it is set aside; with None, all that are."""
+    """Ends the receiver's waits, and makes that row due if it is set aside; with None, all that are."""
     _update(db, receiver, retry_requests=ReceiverRow.retry_requests + 1, not_before=0)
+    held = (OutboxRow.receiver == receiver) & (OutboxRow.priority < int(Priority.URGENT))
+    OutboxRow.update(priority=int(Priority.URGENT)).where(held).execute(db)
     aside = (OutboxRow.receiver == receiver) & OutboxRow.aside_until.is_null(False)
     OutboxRow.update(aside_until=0).where(aside if row_id is None else aside & (OutboxRow.id == row_id)).execute(db)
 

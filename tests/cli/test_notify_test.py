@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.receivers import Answer, HookServer, MailServer
 
 
@@ -57,3 +59,11 @@ def test_a_monitors_message_is_previewed_with_its_own_values(tmp_path):
     assert result.returncode == 0, result.stderr
     assert "Sample row costs 389" in result.stdout
     assert slack.received[0].json["text"].startswith("shop (test): Sample row costs 389")
+
+
+@pytest.mark.parametrize(("name", "sku"), [("shop", "K1"), ("shop:M2", "M2")])
+def test_a_for_each_is_previewed_by_one_of_its_pages(tmp_path, name, sku):
+    addresses = {"url": "https://shop.example/api/{{ sku }}", "link": "https://shop.example/p/{{ sku }}"}
+    monitors = {"shop": addresses | {"for_each": {"sku": ["K1", "M2"]}, "message": "Buy at {{ link }}"}}
+    result = notify_test(tmp_path, {"monitors": monitors}, name)
+    assert f"Buy at https://shop.example/p/{sku}" in result.stdout, result.stderr

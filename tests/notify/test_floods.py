@@ -182,3 +182,10 @@ async def test_a_damaged_notice_is_set_aside_and_can_be_dropped(replay, stored):
     [waiting], _ = await replay.database.read(backlog.read, "hook", 0, 9)
     assert waiting.set_aside and "stored alert" in waiting.last_error
     assert await backlog.drop(replay.database, "hook", waiting.id) == 1
+
+
+async def test_a_retry_sends_what_is_held_for_a_summary(replay):
+    await replay.alert(alert_counts={"price": 10})
+    await backlog.retry(replay.database, "slack", None)
+    await replay.wait()
+    assert replay.counts == (1, 0)

@@ -138,3 +138,9 @@ def test_only_the_headers_that_are_named_as_secrets_are_masked():
 def test_a_bodys_numbers_are_told_from_text_by_their_quotes():
     config = load_text('receivers: {a: {webhook: {url: "https://a.example", body: {n: 4, s: "4", b: [true]}}}}')
     assert config.settings.receivers["a"].settings.body == {"n": 4, "s": "4", "b": [True]}
+
+
+def test_an_authors_at_here_works_in_slack_and_a_pages_does_not():
+    body = payload(message(change("", "see @here"), template="@here {{ new.text }}"))
+    assert body["blocks"][1]["text"]["text"] == "<!here> see @\u200bhere"
+    assert body["text"].startswith("Espresso: @here see @\u200bhere")

@@ -16,6 +16,7 @@ MAX_CHARACTERS = 12_000
 _LIMITS = LayoutLimits(in_full=6, headlines=16, diff_lines=16, width=200)
 # A mark that could start bold, italic or struck text, or name a channel in Mattermost.
 _OPENING_MARK = re.compile(r"(?<![^\W_])[*_~](?=\S)")
+_GROUP_MENTION = re.compile(r"(?<!\S)@(here|channel|everyone)\b")
 
 Block = dict[str, Any]
 
@@ -126,8 +127,11 @@ def _plain(text: str) -> Block:
 
 
 def _mrkdwn(text: str) -> Block:
-    """Returns formatted text. With `verbatim`, Slack looks for no links, channels or mentions by itself."""
-    return {"type": "mrkdwn", "text": text, "verbatim": True}
+    """Returns formatted text. With `verbatim`, Slack looks for no links, channels or mentions by itself.
+
+    So an author's @here is put in Slack's own form. In page text, the @ is already followed by a zero-width space.
+    """
+    return {"type": "mrkdwn", "text": _GROUP_MENTION.sub(r"<!\1>", text), "verbatim": True}
 
 
 def _section(text: Block) -> Block:
