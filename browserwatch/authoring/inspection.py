@@ -13,6 +13,7 @@ from playwright.async_api import Error
 from browserwatch.engines.browser.page.frames import FRAME_MARK, embedded_query
 from browserwatch.engines.browser.page.isolated_world import DocumentGone, IsolatedWorld
 from browserwatch.engines.browser.page.observe import PageQueries, observe
+from browserwatch.engines.browser.page.presses import SCRIPTS as CONTROL_SCRIPTS
 from browserwatch.engines.browser.page.queries import PageQuery, question
 from browserwatch.engines.browser.page.scrolling import Scroller
 from browserwatch.engines.browser.page.visit import Visit
@@ -86,6 +87,12 @@ async def scroll_through(visit: Visit, monitor: Monitor) -> None:
     with suppress(ReadError):  # an error page is shown as it is
         while monotonic() < visit.read_by and not await scroller.readable([whole], seen) and not scroller.failures:
             seen = await visit.settle(queries, share=0.5)
+
+
+async def survey_lists(visit: Visit, selectors: list[str]) -> list[dict[str, Any] | None]:
+    """Returns what js/lists.js finds of the list around each selector's node, or None where there is none."""
+    scripts = (*SURVEY_SCRIPTS, *CONTROL_SCRIPTS, _JS / "lists.js")
+    return list(await visit.tab.world.call("surveyLists", selectors, using=scripts))
 
 
 async def read_now(visit: Visit, monitor: Monitor) -> Values | Failure:

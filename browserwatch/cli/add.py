@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
@@ -9,10 +10,12 @@ import typer
 
 from browserwatch.cli import common, logs
 from browserwatch.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption
+from browserwatch.model import limits
 from browserwatch.model.errors import Failure, UserError
 
 if TYPE_CHECKING:
     from browserwatch.authoring.add.candidates import Candidate, SearchTerm
+    from browserwatch.authoring.add.lists import ListSurvey
     from browserwatch.authoring.add.locate import SearchResult
     from browserwatch.authoring.add.propose import MonitorKeys, Proposal
     from browserwatch.config.settings import Config
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from browserwatch.storage.database import Database
 
 _MAX_LISTED = 30
+_PAGES_TRIED_UNASKED = 10
 
 
 def add(
@@ -30,6 +34,9 @@ def add(
     pick: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Which to track, if several nodes show it.")
     ] = None,
+    whole_list: Annotated[
+        bool, typer.Option("--list", help="Track the whole list that it is in an item of, on all its pages.")
+    ] = False,
     name: Annotated[
         str | None, typer.Option("--name", metavar="NAME", help="The monitor's name.", show_default="from the URL")
     ] = None,
@@ -55,8 +62,8 @@ def add(
     from browserwatch.authoring.naming import name_for
     from browserwatch.config import writing
 
-    if find is None and (pick or type_ or decimal):
-        raise UserError("--pick, --type and --decimal describe what --find looks for. Add --find, or leave them out.")
+    if find is None and (pick or whole_list or type_ or decimal):
+        raise UserError("--pick, --list, --type and --decimal go with --find. Add --find, or leave them out.")
     terms = [] if find is None else SearchTerm.guesses(find, type_, decimal)
     if terms and not terms[0].text:
         raise UserError("--find is empty. Give the value as the page shows it now, such as --find 389.")
@@ -75,7 +82,7 @@ def add(
     logs.mask_with(loaded.secrets)
 
     database = common.open_database(loaded, config, data, create=False)
-    proposal = common.run(_propose(loaded, database, written, start, terms, pick))
+    proposal = common.run(_propose(loaded, database, written, start, terms, pick, whole_list))
     if not dry_run:
         writing.append_monitors(config, {name: proposal.entry})
     _report(name, proposal, None if dry_run else config, loaded.secrets)
@@ -100,6 +107,7 @@ async def _propose(
     start: MonitorKeys,
     terms: list[SearchTerm],
     pick: int | None,
+    whole_list: bool,
 ) -> Proposal:
     from browserwatch.authoring.add.propose import Proposer
     from browserwatch.authoring.page_loader import open_page_loader
@@ -108,13 +116,30 @@ async def _propose(
         proposer = Proposer(loader, start, lambda entry: _config_with(written, "new", entry).monitors["new"])
         if isinstance(result := await proposer.search(terms), Failure):
             _fail(f"The page can't be read ({result.reason}): {result.message}")
-        if terms:
-            proposal = await proposer.for_candidate(result, _choose(result, terms[0], pick))
+        if whole_list:
+            proposal = await proposer.for_list(_choose_list(result, terms[0], pick), limits.PAGES)
+        elif terms:
+            candidate = _choose(result, terms[0], pick)
+            proposal = await proposer.for_candidate(result, candidate)
+            if candidate.listing and not isinstance(proposal, Failure):
+                offer = await proposer.for_list(candidate.listing, _PAGES_TRIED_UNASKED)
+                proposal = proposal if isinstance(offer, Failure) else replace(proposal, whole_list=offer.entry)
         else:
             proposal = await proposer.for_page(result)
     if isinstance(proposal, Failure):
         _fail(f"A second rendering failed ({proposal.reason}): {proposal.message}")
     return proposal
+
+
+def _choose_list(result: SearchResult, term: SearchTerm, pick: int | None) -> ListSurvey:
+    """Returns the list that shows the term. It takes --pick only if several lists do."""
+    lists = {one.listing.rows: one.listing for one in result.candidates if one.listing}
+    if len(lists) == 1 and not pick:
+        return lists.popitem()[1]
+    listing = _choose(result, term, pick).listing if lists or not result.candidates else None
+    if listing is None:
+        _fail(f"{term.text!r} is not in an item of a list or table. Give the text of one, or leave out --list.")
+    return listing
 
 
 def _choose(result: SearchResult, term: SearchTerm, pick: int | None) -> Candidate:
@@ -138,9 +163,10 @@ def _choose(result: SearchResult, term: SearchTerm, pick: int | None) -> Candida
     )
     display.print_table(("N", "VALUE", "CONTEXT", "FOUND BY"), rows)
     listed = f" (the first {_MAX_LISTED} are listed)" if len(found) > _MAX_LISTED else ""
+    or_list = " For the whole list, add --list." if any(one.listing for one in found) else ""
     raise UserError(
         f"{term.text!r} is in {counted(len(found), 'place')}{listed}. "
-        "Choose with --pick N, or give more of the text. Nothing was added."
+        f"Choose with --pick N, or give more of the text.{or_list} Nothing was added."
     )
 
 
@@ -161,6 +187,9 @@ def _report(name: str, proposal: Proposal, path: Path | None, secrets: Secrets) 
     if proposal.without_browser:
         print("\n# The page gets this value from a JSON call. Reading that needs no browser, and costs far less:")
         print("\n".join(f"# {line}" for line in shown(proposal.without_browser).split("\n")[1:]))
+    if proposal.whole_list:
+        print("\n# This is in an item of a list. To track the whole list, add --list, or use this monitor:")
+        print("\n".join(f"# {line}" for line in shown(proposal.whole_list).split("\n")[1:]))
     values = display.summary({key: secrets.mask_value(value) for key, value in proposal.values.items()}).plain
     common.err.print(
         f"Added {name} to {path}. It reads: {values}" if path else f"Nothing was added. It would read: {values}"

@@ -73,3 +73,14 @@ def test_bad_usage_is_refused_before_any_request(project, site, arguments, said)
     project.write({"old": {"url": site.url}})
     assert said in project.run("add", *(one.replace("URL", site.url) for one in arguments), status=2).stderr
     assert site.requests == []
+
+
+def test_an_item_of_a_list_offers_the_whole_list(project, site):
+    item = "<li><a href=/{0}>{0}</a> <b class=price>{1}</b></li>".format
+    site["/"] = f"<ul>{item('Kettle', '$40')}{item('Mug', 'Sold out')}{item('Pan', '$9')}</ul><a rel=next href=2>2</a>"
+    site["/2"] = f"<ul>{item('Pot', '$12')}</ul>"
+    offered = project.run("add", site.url, "--find", "40", "--dry-run").stdout.partition("use this monitor:\n")[2]
+    project.run("add", site.url, "--find", "40", "--list")
+    assert yaml.safe_load(offered.replace("# ", "")) == yaml.safe_load(project.file.read_text())["monitors"]
+    rows = project.json("check")[0]["values"]["items"]
+    assert {name: row["price"] for name, row in rows.items()} == {"Kettle": 40, "Mug": None, "Pan": 9, "Pot": 12}

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import regex
 
+from browserwatch.authoring.add.lists import ListSurvey
 from browserwatch.engines.browser.survey.nodes import POSITION_COST
 from browserwatch.engines.browser.survey.numbers import NumberSpan, find_numbers, is_amount, is_bare_number
 from browserwatch.extract.numbers import NumberStyle
@@ -96,6 +97,8 @@ class Candidate:
     locators: list[Locator]
     rank: int = EQUAL
     is_money: bool = False
+    # The list that it is in an item of.
+    listing: ListSurvey | None = None
 
     def in_frame(self, frame: str) -> Candidate:
         return replace(

@@ -1,13 +1,14 @@
 """Loads a page that is to be watched, and finds what could be tracked on it."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 
 from browserwatch.authoring.add.candidates import Candidate, SearchTerm, best
 from browserwatch.authoring.add.find_in_json import in_json
 from browserwatch.authoring.add.find_in_page import candidates, in_document
-from browserwatch.authoring.inspection import detailed_survey, frame_surveys, read_now, shows_page
+from browserwatch.authoring.add.lists import ListSurvey
+from browserwatch.authoring.inspection import detailed_survey, frame_surveys, read_now, shows_page, survey_lists
 from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.sandbox.threads import run_for_request
@@ -59,7 +60,7 @@ async def locate(loader: PageLoader, monitor: Monitor, terms: list[SearchTerm]) 
                 whole.without_icons if isinstance(whole, TextWithIcons) else str(whole)
             )
             found = await run_for_request(_in_text, text, terms)
-        return SearchResult(reading, True, found, calls=_data_calls(visit))
+        return SearchResult(reading, True, await _with_lists(visit, found), calls=_data_calls(visit))
 
     return await loader.inspect(monitor, look)
 
@@ -84,6 +85,15 @@ async def _on_page(visit: Visit, monitor: Monitor, terms: list[SearchTerm], secr
         if found := await run_for_request(search, term):
             return found
     return []
+
+
+async def _with_lists(visit: Visit, found: list[Candidate]) -> list[Candidate]:
+    selectors = [
+        next((way.keys["select"] for way in one.locators if "select" in way.keys and "frame" not in way.keys), "")
+        for one in found
+    ]
+    lists = await survey_lists(visit, selectors) if found else []
+    return [replace(one, listing=ListSurvey.parse(own) if own else None) for one, own in zip(found, lists, strict=True)]
 
 
 async def _product(visit: Visit, monitor: Monitor) -> dict[str, Value | Failure]:

@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from browserwatch.authoring.add.candidates import Candidate, SearchTerm
 from browserwatch.authoring.add.find_in_json import in_json, likeliest
+from browserwatch.authoring.add.lists import ListSurvey
 from browserwatch.authoring.add.locate import SearchResult, locate
 from browserwatch.authoring.page_loader import PageLoader
 from browserwatch.authoring.units import unit_to_write
-from browserwatch.model.errors import Failure, UserError
+from browserwatch.model.errors import MISSES, Failure, UserError
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.text import one_line
@@ -21,6 +23,7 @@ from browserwatch.model.values import Values, same_values, show
 MonitorKeys = dict[str, Any]
 
 _WHOLE_TEXT: MonitorKeys = {"text": {"source": "text"}}
+_MAX_KEYS_TRIED = 3
 _MOVES_NOTE = "It read {first} and then {second}, so it moves by itself. Consider an `alert` such as `moves_by`."
 _POSITION_NOTE = "Nothing names this value, so it is found by its position."
 
@@ -35,6 +38,8 @@ class Proposal:
     notes: list[str] = field(default_factory=list)
     # A monitor that reads the same from the page's own JSON call.
     without_browser: MonitorKeys | None = None
+    # A monitor for the whole list that the value is in an item of.
+    whole_list: MonitorKeys | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,40 @@ class Proposer:
             notes.append("Its text moves by itself. `browserwatch noise` finds the rules that silence that.")
         proposal = Proposal(_with_units(entry, readings[0].values), readings[0].values, notes)
         return proposal if result.is_page else await self._without_browser(proposal)
+
+    async def for_list(self, listing: ListSurvey, most_pages: int) -> Proposal | Failure:
+        """Proposes a whole list, having read up to that many of its pages, or its first page if the others fail."""
+        notes = []
+        if listing.next:
+            tried = await self._first_that_reads(listing, {"pages": {"next": listing.next, "max": most_pages}})
+            if isinstance(tried, Failure):
+                notes = [f"Only its first page is read, as the others failed ({tried.reason}): {tried.message}"]
+            elif (pages := tried[1].recording.pages if tried[1].recording else 1) == most_pages:
+                return Proposal(tried[0], tried[1].values, [f"It stops at {pages} pages. Raise `max` to read more."])
+            elif pages > 1:
+                return Proposal(tried[0] | {"pages": {"next": listing.next}}, tried[1].values)
+        tried = await self._first_that_reads(listing, {})
+        return tried if isinstance(tried, Failure) else Proposal(tried[0], tried[1].values, notes)
+
+    async def _first_that_reads(self, listing: ListSurvey, keys: MonitorKeys) -> tuple[MonitorKeys, Reading] | Failure:
+        """Tries the best keys for the rows, and then the best with every field as text."""
+        failure = Failure("ambiguous", "Nothing in the list's rows tells them apart. Write `rows` and `key` yourself.")
+        for value in (*islice(listing.values(), _MAX_KEYS_TRIED), *islice(listing.values(with_numbers=False), 1)):
+            entry = self.start | keys | {"values": {"items": value}}
+            # A secret that the page shows may have got into a selector.
+            if self.loader.secrets.mask_page_text(written := str([keys, value])) != written:
+                continue
+            try:
+                readings = await self._read([entry])
+            except UserError:
+                continue  # a heading on the page gave a field no valid name
+            if isinstance(readings, Failure):
+                return readings
+            if readings[0].failure is None:
+                return entry, readings[0]
+            if (failure := self.loader.secrets.mask_failure(readings[0].failure)).reason not in MISSES:
+                break
+        return failure
 
     def _entry(self, values: MonitorKeys | None) -> MonitorKeys:
         return self.start | ({"values": values} if values else {})

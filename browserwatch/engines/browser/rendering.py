@@ -195,6 +195,7 @@ class Rendering:
         queries = self._questions(self._monitors)
         self._pager = Pager(self._visit, self._monitors, self._plans, queries, self._is_signed_in)
         self.outcomes |= await self._pager.read()
+        self._left_out = self._pager.left_out
 
     def _holds_others_up(self, since: float) -> bool:
         """Returns whether a monitor has its outcome. One by old settings doesn't count, and gets a short grace."""

@@ -11,7 +11,7 @@ from zlib import crc32
 from browserwatch.engines.browser.listings.gathering import Gathering, Page
 from browserwatch.engines.browser.page.observe import Observation, PageQueries
 from browserwatch.engines.browser.page.presses import SCRIPTS, Presser
-from browserwatch.engines.browser.page.queries import QueryResult, findings, frames_of
+from browserwatch.engines.browser.page.queries import QueryResult, findings, frames_of, left_out
 from browserwatch.engines.browser.page.scrolling import Scroller
 from browserwatch.engines.browser.page.visit import Download, Visit
 from browserwatch.engines.outcomes import outcomes_of
@@ -56,6 +56,8 @@ class Pager:
         self._first_page: Recording | None = None
         self._busy = Counter[str]()
         self._dead_end = ""
+        # What each monitor's whole-page text left out of the first page.
+        self.left_out: dict[str, dict[str, tuple[str, ...]]] = {}
 
     async def read(self) -> dict[str, Values | Failure]:
         """Returns each monitor's outcome, or raises if a page fails."""
@@ -218,6 +220,7 @@ class Pager:
             outline=await self._outline(),
             reads_like_a_wall=reads_like_a_wall(summary),
         )
+        self.left_out = self.left_out or {one.name: left_out(one, _results(one, seen)) for one in self._monitors}
         self._addresses.append(summary.url)
         self._gatherings[self._monitor.name].add(page)
         for other in self._monitors[1:]:
