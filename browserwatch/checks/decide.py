@@ -21,6 +21,7 @@ from browserwatch.model.durations import format_duration
 from browserwatch.model.emptiness import is_placeholder
 from browserwatch.model.errors import MISSES, Failure, ReadError
 from browserwatch.model.explanations import Explanation
+from browserwatch.model.identity import FILE
 from browserwatch.model.intervals import interval
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Plan, Reading
@@ -251,7 +252,8 @@ class _Decision:
     def _failed(self, failure: Failure, can_be_accepted: bool = False) -> Verdict:
         # Accepting a page that lacks a value would only fail for that reason instead.
         if can_accept := can_be_accepted and not self._last.failure:
-            advice = "If the page is meant to be like this now, accept it with `check --accept` or on its web page."
+            how = "with `check --accept` or " if self._monitor.owner == FILE else ""
+            advice = f"If the page is meant to be like this now, accept it {how}on its web page."
             failure = replace(failure, message=f"{failure.message} {advice}")
         verdict = verdicts.failed(self._monitor, self._prior.state, self._last, failure, self._seconds, self._now)
         verdict = replace(verdict, state=replace(verdict.state, can_accept=can_accept))

@@ -44,12 +44,12 @@ def checker_for(database, outage=None):
     return Checker(Config(Settings(), {}), database, Reader(BrowserSettings()), outage=outage)
 
 
-def test_a_header_that_is_not_utf_8_fails_only_its_monitor(site, project):
+def test_a_header_that_is_not_utf_8_harms_no_check(site, project):
     site["/"] = text("fine")
     with serving_bytes(b"HTTP/1.1 200 OK\r\nContent-Type: image/caf\xe9\r\nContent-Length: 1\r\n\r\nx") as url:
         project.write({"odd": {"url": url, "engine": "http"}, "fine": {"url": site.url, "engine": "http"}})
-        project.run("check", status=1)
-    assert [(one["monitor"], one["status"]) for one in project.json("list")] == [("odd", "failed"), ("fine", "first")]
+        project.run("check")
+    assert [(one["monitor"], one["status"]) for one in project.json("list")] == [("odd", "first"), ("fine", "first")]
 
 
 async def test_a_value_with_a_surrogate_equals_its_stored_baseline(database):

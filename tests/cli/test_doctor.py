@@ -37,10 +37,11 @@ def test_each_problem_is_listed_with_its_fix(project):
     assert "made-up-secret" not in done.stdout + done.stderr
 
 
-def test_the_demo_stops_at_once_if_no_browser_starts(project):
+def test_the_demo_stops_at_once_if_no_browser_starts(project, site):
     (broken := project.folder / "chromium-headless-shell").write_text("#!/bin/sh\nexit 1\n")
     broken.chmod(0o755)
-    project.env["PATH"] = f"{project.folder}:{project.env['PATH']}"
+    folder = str(project.folder)
+    project.env |= {"PATH": folder, "PLAYWRIGHT_BROWSERS_PATH": folder, "PLAYWRIGHT_DOWNLOAD_HOST": site.url}
     done = project.run("demo", "--for", "1s", "--listen", "127.0.0.1:0", status=2)
     assert (done.stdout, done.stderr.count("did not start")) == ("", 1)
 

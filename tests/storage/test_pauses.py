@@ -43,7 +43,7 @@ async def test_an_upgrade_turns_a_users_paused_key_into_a_pause(location):
             definitions.save(db, "monitor", Identity("ann", name), {"url": "http://a.example/", **keys})
         db.execute_sql("DROP TABLE pause")
         db.execute_sql("ALTER TABLE entry DROP COLUMN units")
-        db.execute_sql("DELETE FROM schema_migration WHERE name = '0012_pauses_and_units'")
+        db.execute_sql("DELETE FROM schema_migration WHERE name = '0010_pauses_and_units'")
 
     async with Database(location) as database:
         await database.write(as_before_the_migration)

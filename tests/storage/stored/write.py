@@ -31,6 +31,18 @@ VALUES = {
     "coupon": {"select": ".coupon", "optional": True},
     "by_shop": {"rows": "tr", "key": "th", "select": "td", "type": "number"},
 }
+OFFERS = {
+    "json": "$[*]",
+    "key": "$.name",
+    "link": "$.url",
+    "fields": {"size": {"json": "$.size", "type": "number"}, "until": {"json": "$.until", "type": "date"}},
+    "alert": "new",
+}
+
+
+def offers(*names):
+    rows = [{"name": name, "url": f"/{name}", "size": "900 MB", "until": "2031-03-20"} for name in names]
+    return Page(json.dumps(rows), "application/json")
 
 
 def shop(price):
@@ -51,12 +63,14 @@ def write(project, site, hook):
     """Returns the user's token."""
     site["/shop"], site["/busy"] = shop(429), Page("Slow down", status=429, headers={"Retry-After": "1"})
     site["/feed"] = text("first", headers={"ETag": '"1"'})
+    site["/offers"] = offers("small", "large")
     members = Members(site)
     monitors = {
         "shop": {"url": f"{site.url}/shop", "viewport": "200x200", "values": VALUES},
         "balance": {"url": site.url, "login": "club"},
         "feed": {"url": f"{site.url}/feed", "engine": "http"},
         "busy": {"url": f"{site.other_url}/busy", "viewport": "100x100", "fail_after": 1},
+        "offers": {"url": f"{site.url}/offers", "engine": "http", "values": {"offers": OFFERS}},
         "removed": {"url": f"{site.url}/feed?removed", "engine": "http"},
     }
     receivers = {
@@ -70,9 +84,12 @@ def write(project, site, hook):
     project.run("check", status=1)
 
     site["/shop"], monitors["feed"]["ignore"] = shop(389), ["ir"]
+    site["/offers"] = offers("large")
     del monitors["removed"]
     project.write(monitors, **settings)
     project.run("check", status=1)
+
+    project.run("pause", "offers")
 
     token = asyncio.run(add_users(project.folder / ".browserwatch/history.db"))
     with project.service() as service:
