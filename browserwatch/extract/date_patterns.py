@@ -54,10 +54,12 @@ def date_patterns(lang: str) -> DatePatterns:
     )
     period = _any_of(words.periods)
     dot = r"\." if words.writes_times_with_a_dot else rf"\.(?=\d\d ?(?:uhr|uur|{period}){_END})"
+    # A bare hour is a time if a unit follows, or if it starts a range that ends in one, as in 1-2pm.
+    hour_unit = rf"(?: ?(?:-|to|bis) ?\d\d?(?:[:.]\d\d)?)? ?(?:uhr|uur|h|{period}){_END}"
     clock = (
         rf"(?:(?P<period>{period})\.? ?)?{_FIRST}(?P<hour>\d\d?)"
         rf"(?:(?::|{dot}| ?h ?)(?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,]\d{{1,9}})?)?(?!\d|\.\d)"
-        rf"| ?[時时点點시](?: ?(?P<minute>\d\d?) ?[分분]|(?P<half>半| ?반))?|(?= ?(?:uhr|uur|h|{period}){_END}))"
+        rf"| ?[時时点點시](?: ?(?P<minute>\d\d?) ?[分분]|(?P<half>半| ?반))?|(?={hour_unit}))"
         rf"(?: ?(?P<period>{period}){_END}\.?| ?(?:uhr|uur|h){_END})?"
     )
     offset = r"(?P<offset>[+-]\d\d?(?::?\d\d)?)(?!\d)"
