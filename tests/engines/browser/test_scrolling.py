@@ -74,6 +74,12 @@ def test_lazy_content_in_a_frame_far_down(watcher):
     assert watcher.value(spec={"frame": "iframe", "select": "#v"}) == "c"
 
 
+def test_a_frame_that_gets_its_address_once_it_is_in_view(watcher):
+    watcher.site["/frame"] = "<p id=v>b</p>"
+    page = "<p style='height: 3000px'>a</p><iframe id=f></iframe><script>new IntersectionObserver(([e]) => e.isIntersecting && (f.src ||= '/frame')).observe(f)</script>"
+    assert watcher.value(page, {"frame": "iframe", "select": "#v"}) == "b"
+
+
 def test_an_endless_feed_reads_the_same_however_fast_it_answers(watcher):
     texts = set()
     for delay in (0, 0.6):
@@ -123,6 +129,14 @@ def test_recycled_rows_are_read_whole_and_in_order(watcher, in_window):
 )
 def test_kinds_of_recycled_list(watcher, options, expected):
     assert watcher.value(recycling(**options), ROWS) == expected
+
+
+@pytest.mark.parametrize("placeholder", ["Loading…", ""])
+def test_rows_that_are_placeholders_until_a_frame_loop_says_that_scrolling_has_ended(watcher, placeholder):
+    draws = """() => { window.moving = true; draw(); cancelAnimationFrame(window.loop); const began = performance.now();
+      (function tick() { if (performance.now() - began < 150) window.loop = requestAnimationFrame(tick); else { moving = false; draw() } })() }"""
+    page = recycling(44, f"window.moving ? '{placeholder}' : `Item ${{i}}`", draws=draws)
+    assert watcher.value(page, ROWS) == items(44)
 
 
 def test_recycled_rows_keep_their_fields_and_links(watcher):

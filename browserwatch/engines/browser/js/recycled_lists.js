@@ -154,7 +154,8 @@ class ListCollector {
       const maxTop = view.maxTop;
       mover.scroll(view.element, { top });
       yield* mover.pause(top ? 0 : SLOW_ROWS_SECONDS);
-      if (lists.some((list) => seemUnfinished(list.newRows()))) yield* mover.pause(SLOW_ROWS_SECONDS);
+      const isWaiting = (list) => seemUnfinished(rowsOf(list.place.element, view)) || seemUnfinished(list.newRows());
+      if (lists.some(isWaiting)) yield* mover.pause(SLOW_ROWS_SECONDS);
       const fresh = lists.map((list) => list.newRows());
       if (fresh.includes(null)) {
         if (top - reached < 4) throw new Incomplete("skips rows as it is scrolled");

@@ -45,8 +45,9 @@ function needOf(sight, spec) {
   return isInView && !ancestorsOf(last).some(anyPane) ? null : [isMany ? "range" : "node", selector];
 }
 
-// Returns the needs that have not been met in this document yet.
-function scrollNeeds(sight, values, exclude, isAwaiting) {
-  const needs = [...Object.values(values).map((spec) => needOf(sight, spec)), isAwaiting && ["page"]];
+// Returns the needs that have not been met in this document yet. A frame may get its address only once it is in view.
+function scrollNeeds(sight, values, frames, exclude, isAwaiting) {
+  const specs = [...Object.values(values), ...frames.map((select) => ({ select }))];
+  const needs = [...specs.map((spec) => needOf(sight, spec)), isAwaiting && ["page"]];
   return needs.filter((need) => need && !scrollState.met.has(needKey(need, exclude)));
 }

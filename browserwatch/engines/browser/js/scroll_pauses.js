@@ -46,10 +46,13 @@ class Mover {
   #movedAt = seconds();
   #counters = new Map();
   #origins = new Map();
+  // The names of the animation-frame callbacks that run whether or not the page is scrolled.
+  #endlessLoops;
   #observer = new MutationObserver((records) => records.forEach((record) => this.#note(record)));
 
   constructor(channel) {
     this.channel = channel;
+    this.#endlessLoops = new Set(this.#frameCallbacks());
     const options = { childList: true, characterData: true, subtree: true };
     for (const root of [document, ...descendants(document).map(shadowOf).filter(Boolean)]) this.#observer.observe(root, options);
   }
@@ -93,6 +96,7 @@ class Mover {
       await this.#drawn();
       const wait = patience && this.#timersDueIn(seconds() - this.#movedAt, patience);
       if (wait) await sleep(wait).then(() => this.#drawn());
+      if (patience) await this.#awaitFrameLoops(patience);
       if (!(yield)) return;
     }
   }
@@ -147,6 +151,18 @@ class Mover {
       before = this.#changes;
       await nextFrame();
     }
+  }
+
+  #frameCallbacks() {
+    return activity(this.channel).work.filter(([kind]) => kind === "frame").map(([, name]) => name);
+  }
+
+  // Some pages time a delay by counting animation frames. A loop that outlasts the wait isn't waited for again.
+  async #awaitFrameLoops(patience) {
+    const running = () => this.#frameCallbacks().filter((name) => !this.#endlessLoops.has(name));
+    const until = seconds() + Math.max(patience, REACTION);
+    while (running().length && seconds() < until) await this.#drawn();
+    for (const name of running()) this.#endlessLoops.add(name);
   }
 
   // Returns the time until the timers that were set at this stop have fired, and fast repeating ones have ticked.

@@ -143,7 +143,7 @@ function readMonitor(finder, { values, exclude, wait_for: waitFor, frames = [], 
       found[name].lang ||= finder.doc.documentElement?.lang ?? "";
     }
     const awaited = firstAwaited(sight, waitFor);
-    const scroll = isLazy ? scrollNeeds(sight, values, exclude, awaited || frames.some((one) => !finder.nodes(one).length)) : [];
+    const scroll = isLazy ? scrollNeeds(sight, values, frames, exclude, awaited) : [];
     const listing = options.itemKinds && describeListing(sight, values, options.itemKinds);
     return { found, listing, awaited, scroll, frames: [...sight.frames], left_out: [...sight.leftOut.values()] };
   } catch (error) {
