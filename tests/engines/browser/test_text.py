@@ -113,6 +113,21 @@ def test_a_selected_value_keeps_closed_sections_closed(watcher):
     assert watcher.value("<main><details><summary>a</summary>b</details></main>", {"select": "main"}) == "a"
 
 
+def test_an_icon_is_named_by_a_tooltip_or_by_text_for_screen_readers(watcher):
+    icon = "<svg aria-hidden=true width=16 height=16 {}></svg>".format
+    spoken = "<span style='position: absolute; width: 1px; height: 1px; overflow: hidden'>{}</span>".format
+    lines = {
+        "a [Up]": f"a {icon('')} {spoken('Up')}",
+        "b [Down]": f"b {spoken('Down')}{icon('')}",
+        "c [Slow]": f"c <b style='display: inline-block; width: 16px; height: 16px'>{spoken('Slow')}</b>",
+        "d [Once]": f"d {icon('')}{spoken('Once')}{icon('')}",
+        "e [Tip]": f"e {icon('data-bs-title=Tip')}",
+        "f g": f"f {icon('')} g {spoken('Apart')}",
+    }
+    read = watcher.value("".join(f"<p>{line}</p>" for line in lines.values()))
+    assert read.split() == " ".join(lines).split()
+
+
 def test_only_text_and_lists_see_icons(watcher):
     page = "<p><svg aria-label='5 stars' width=16 height=16></svg> 120</p>"
     values = {"text": "p", "number": {"select": "p", "type": "number"}, "regex": {"regex": r"\d+"}}

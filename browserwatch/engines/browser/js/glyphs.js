@@ -9,6 +9,8 @@ const MEANINGFUL = /[\p{L}\p{N}\p{Sc}✓✔✅☑✗✘❌☒⚠]/u;
 const HAS_NO_PSEUDO_ELEMENTS = new Set("img input select textarea br hr iframe frame".split(" "));
 // Wide enough for a row of stars or a badge.
 const ICON_SIZE = { least: 4, width: 128, height: 48 };
+// Tooltip libraries keep the title in an attribute of their own, so that the browser doesn't show it too.
+const TITLE_ATTRIBUTES = "title data-bs-title data-bs-original-title data-original-title data-tippy-content data-tooltip".split(" ");
 
 // Returns the text that CSS generates in `::before` or `::after`, or "" if that is only decoration.
 function generatedText(element, pseudo, elementStyle) {
@@ -35,11 +37,27 @@ function generatedText(element, pseudo, elementStyle) {
 function accessibleName(element) {
   const attribute = (name) => element.getAttribute(name)?.trim();
   const drawnTitle = element.localName === "svg" && element.querySelector(":scope > title")?.textContent.trim();
-  const title = drawnTitle || attribute("title");
+  const title = drawnTitle || TITLE_ATTRIBUTES.map(attribute).find(Boolean);
   if (attribute("aria-hidden") === "true") return title;
   const labels = attribute("aria-labelledby")?.split(/\s+/).map((id) => element.getRootNode().getElementById(id));
   const labelled = labels?.map((label) => label?.textContent ?? "").join(" ").trim();
   return labelled || attribute("aria-label") || (element.localName === "img" && attribute("alt")) || title;
+}
+
+// Returns the text for screen readers that stands in for an icon with no name: inside it, after it, or else before it.
+function spokenName(sight, element) {
+  const isDecoration = (node) => node instanceof Element && node.matches("svg, i, img, [aria-hidden=true]");
+  const beside = (node, way) => {
+    do node = node?.[way];
+    while (node && !(node instanceof Element) && !(node instanceof Text && node.data.trim()));
+    return node;
+  };
+  const labels = [element.firstElementChild];
+  if (isDecoration(element)) {
+    const before = beside(element, "previousSibling");
+    labels.push(beside(element, "nextSibling"), !isDecoration(beside(before, "previousSibling")) && before);
+  }
+  return labels.find((label) => label && sight.isSpokenOnly(label) && !sight.isExcluded(label))?.textContent.trim();
 }
 
 // Returns an image's size. One that failed to load is drawn as its text, so its attributes say what was meant.
@@ -50,8 +68,8 @@ function imageSize(image) {
 }
 
 // Returns the marked name of an element without text, or null unless it has one and is the size of an icon.
-function iconOf(element) {
-  const name = element.matches("input, select, textarea, iframe") ? "" : accessibleName(element);
+function iconOf(sight, element) {
+  const name = element.matches("input, select, textarea, iframe") ? "" : accessibleName(element) || spokenName(sight, element);
   if (!name) return null;
   const image = element.localName === "img" ? element : element.querySelector("img");
   const { width, height } = image ? imageSize(image) : element.getBoundingClientRect();

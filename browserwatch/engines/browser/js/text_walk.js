@@ -89,7 +89,7 @@ class TextWalk {
   }
 
   #icon(element, drawn) {
-    const icon = !drawn.gone && showsText(drawn) && iconOf(element);
+    const icon = !drawn.gone && showsText(drawn) && iconOf(this.sight, element);
     if (!icon) return;
     this.sight.finder.needsImages ||= icon.needsImages;
     this.#write(icon.text, null, drawn);
