@@ -29,6 +29,9 @@ _ARROW_AFTER = regex.compile(rf"\)?\s?(?!▾){_DOWN_ARROW}\Z")
 _WORD = regex.compile(r"(?P<space> ?)(?P<word>\p{Sc}|[\p{Han}\p{Hangul}]|[\p{L}\p{M}]+)\.?")
 _NO_CENTS = regex.compile(r"[.,:] ?[-–—]+(?! ?\d)")
 _LETTER_AND_PRICE = regex.compile(r"(\p{L}) ?[\d., ]+|[\d., ]+(\p{L})")
+_PREFIXED_COUNT = regex.compile(r" ?([kKMG])(?=(?i:i?ops|reqs?|msgs?|[rpqt]ps)\b)")
+_SI_POWERS = {"k": 3, "K": 3, "M": 6, "G": 9}
+_RUPEES, _RUPEE_SCALES = ("₹", "Rs", "INR", "PKR", "NPR"), {"l": 5, "cr": 7}
 _CUT_IT_OUT = "Cut out the part that you want with `regex`"
 _CONTEXT_LENGTH, _MAX_AMOUNTS = 24, 2000
 
@@ -101,7 +104,7 @@ def _parse_amount(text: str, match: regex.Match[str], lang: str, expected: Measu
         after = after[no_cents.end() :]
 
     first_word = word["word"] if (word := _WORD.match(after)) else ""
-    scale, after = _parse_multiplier(after, digits, bool(currency), lang, expected)
+    scale, after = _parse_multiplier(after, digits, currency, lang, expected)
     if scale is None:
         scale, ambiguity = 0, "is followed by a letter that may be a unit or a multiplier. Set `unit`, or use `regex`"
     trailing, length = _trailing_currency(after, lang)
@@ -109,7 +112,7 @@ def _parse_amount(text: str, match: regex.Match[str], lang: str, expected: Measu
         currency, after = trailing, after[length:]  # in `$5 CAD` the code says which dollar
     per, measures = None, list[Measure]()
     if currency:
-        per, length = unit_words.per_measure(after, lang)
+        per, length = unit_words.price_per(after, lang)
     else:
         measures, length = unit_words.measures_after(after, lang)
         measures = measures or (
@@ -187,12 +190,24 @@ def _has_down_arrow(before: str, after: str, measures: list[Measure]) -> bool:
 
 
 def _parse_multiplier(
-    after: str, digits: str, is_money: bool, lang: str, expected: Measure | None
+    after: str, digits: str, currency: str, lang: str, expected: Measure | None
 ) -> tuple[int | None, str]:
     """Returns the power of ten that a word after the digits stands for (None if unclear), and the remaining text."""
     if not (next_word := _WORD.match(after)):
         return 0, after
+    if prefixed := _PREFIXED_COUNT.match(after):
+        return _SI_POWERS[prefixed[1]], after[prefixed.end() :]
     known, word = locales.scales(lang), next_word["word"]
+    attached, is_whole = not next_word["space"], digits.isdigit()
+    if currency in _RUPEES:
+        known = known | _RUPEE_SCALES
+    elif word == "G" and not currency:
+        known = known | {"g": _SI_POWERS[word]}
+    if word.lower() == "mil" and "mil" not in known:
+        # It is a million in English, a thousand in Spanish and Portuguese, and also a thickness.
+        if not (lang.startswith("en") and (currency or not is_whole)):
+            return None, after
+        known = known | {"mil": 6}
     second = _WORD.match(after, next_word.end())
     if second and (phrase := f"{word}{second['space']}{second['word']}".lower()) in known:
         return known[phrase], after[second.end() :]
@@ -201,16 +216,18 @@ def _parse_multiplier(
     rest = after[next_word.end() :]
     if _trailing_currency(after, lang)[1] > next_word.end():
         return None, after  # T$ is trillions of dollars, or Tongan money
-    is_money = is_money or bool(_trailing_currency(rest, lang)[0])
+    is_money = bool(currency or _trailing_currency(rest, lang)[0])
     measures, length = ([], 0) if is_money else unit_words.measures_after(after, lang)
     if length > next_word.end() or (expected and expected.dimension in (one.dimension for one in measures)):
         return 0, after
     if len(word) == 1 and word.isascii() and not is_money:
-        # One letter may be a unit: 12 m, 512 B, 3 t, 2700 K.
-        attached = not next_word["space"]
-        if word not in "kM" and not (attached and (word == "K" or (word in "BT" and not digits.isdigit()))):
-            is_local = known[word.lower()] != locales.scales("").get(word.lower())  # as t is 1,000 in Danish
-            unclear = is_local or (word in "BT" and attached) or (word == "K" and not regex.match(r"\d{4}", digits))
+        # One letter may be a unit: 12 m, 512 B, 3 t, 2700 K, 5G.
+        if word == "m" and attached and not is_whole:
+            return None, after  # 1.2m is as often millions as metres
+        if word not in "kM" and not (attached and (word == "K" or (word in "BGT" and not is_whole))):
+            # A language may have its own meaning, as t is 1,000 in Danish.
+            is_local = locales.scales(lang).get(word.lower()) != locales.scales("").get(word.lower())
+            unclear = is_local or (word in "BGT" and attached) or (word == "K" and not regex.match(r"\d{4}", digits))
             return None if unclear else 0, after
     return known[word.lower()], rest
 

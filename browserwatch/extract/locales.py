@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 _SCALES = {
     **dict.fromkeys(("k", "thousand", "thousands"), 3),
-    **dict.fromkeys(("lakh", "lakhs"), 5),
-    **dict.fromkeys(("m", "mn", "million", "millions"), 6),
+    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), 5),
+    **dict.fromkeys(("m", "mn", "mln", "million", "millions"), 6),
     **dict.fromkeys(("crore", "crores"), 7),
-    **dict.fromkeys(("b", "bn", "billion", "billions"), 9),
-    **dict.fromkeys(("t", "tn", "trillion", "trillions"), 12),
+    **dict.fromkeys(("b", "bn", "bil", "bln", "billion", "billions"), 9),
+    **dict.fromkeys(("t", "tn", "trn", "tril", "trillion", "trillions"), 12),
     **{"千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "만": 4, "억": 8},
 }
 

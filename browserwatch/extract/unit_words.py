@@ -16,6 +16,14 @@ _STARTS_LIKE_UNIT = regex.compile(r" ?[\p{L}\p{Sc}%‰％٪°℃℉]")
 _PER = regex.compile(r" ?/ ?| (?:per|pro|par|por|an?) ")
 # After these, the letters before were the start of a word: `t-shirts`, `l'unité`, `w/ case`.
 _CONTINUES_A_WORD = regex.compile(r"[-']\p{L}|/ ")
+# What is counted in a rate, as in `req/s` or `orders per hour`. It may be left unsaid.
+_COUNTED = regex.compile(r" ?\p{L}*(?=/| per )")
+_COUNT_RATE = regex.compile(r"(?i) ?(?:[rpqt]p(?P<period>[sm])|iops)\b")
+_PERIODS = {
+    **{"hourly": "h", "daily": "d", "weekly": "wk", "pw": "wk", "monthly": "mo", "pcm": "mo"},
+    **dict.fromkeys(("yearly", "annually", "per annum", "p.a"), "yr"),
+}
+_PERIOD = regex.compile(r" ?(\L<words>)\b", words=list(_PERIODS))
 _CODES_THAT_ARE_WORDS = ("ALL", "TOP")
 _MAX_MARK = 12
 
@@ -46,7 +54,25 @@ def measures_after(text: str, lang: str) -> tuple[list[Measure], int]:
             if per and "/" not in measures[0].symbol:
                 return [measure.per(per) for measure in measures], end + length
             return measures, end
+    return _count_rate(text, lang)
+
+
+def _count_rate(text: str, lang: str) -> tuple[list[Measure], int]:
+    """Returns the measure of a leading `req/s` or `rpm`, and where it ends. What is counted makes no difference."""
+    if short := _COUNT_RATE.match(text):
+        return [MEASURES["/min" if short["period"] in ("m", "M") else "/s"]], short.end()
+    if counted := _COUNTED.match(text):
+        per, length = per_measure(text[counted.end() :], lang)
+        if per and (rate := MEASURES.get("/min" if per.symbol == "m" else f"/{per.symbol}")):
+            return [rate], counted.end() + length
     return [], 0
+
+
+def price_per(text: str, lang: str) -> tuple[Measure | None, int]:
+    """Returns what a price is for, from a leading `/kg`, `per month` or `monthly`, and where that ends."""
+    if period := _PERIOD.match(text.lower()):
+        return MEASURES[_PERIODS[period[1]]], period.end()
+    return per_measure(text, lang)
 
 
 def per_measure(text: str, lang: str) -> tuple[Measure | None, int]:

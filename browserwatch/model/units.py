@@ -60,6 +60,7 @@ _SIZES: dict[str, dict[str, Fraction | int]] = {
     | _metric("bit", "kMGT")
     | {f"{prefix}iB": 8 * 1024**power for power, prefix in enumerate("KMGTP", 1)},
     "time": _metric("s", "nµm") | {"min": 60, "h": 3600, "d": 86400, "wk": 604800},
+    "count rate": {"/s": 86400, "/min": 1440, "/h": 24, "/d": 1},
     "months": {"mo": 1, "yr": 12},
     "length": _metric("m", "nµmck"),
     "area": {"cm²": Fraction(1, 10**4), "m²": 1, "ha": 10**4, "km²": 10**6},
@@ -183,4 +184,4 @@ def with_unit(number: Value | Row, unit: str, digits: str | None = None) -> str:
     if unicodedata.category(unit[0]) == "Sc":
         unsigned = digits.lstrip("+-−")
         return f"{digits.removesuffix(unsigned)}{unit[0]}{unsigned}{unit[1:]}"
-    return digits + unit if unit in "%‰" else f"{digits} {unit}"
+    return digits + unit if unit[0] in "%‰/" else f"{digits} {unit}"

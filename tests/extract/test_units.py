@@ -61,6 +61,24 @@ def read_after(first, second, lang="en"):
         ("$10/mo", "$12 per month", 12),
         ("2 seats left", "1 seat left", 1),
         ("3 in stock", "2 left", 2),
+        ("12 req/s", "720 req/min", 12),
+        ("950 ops/s", "1.2 kops/s", 1200),
+        ("950 rps", "1.2K req/s", 1200),
+        ("600 rpm", "12 requests per second", 720),
+        ("950 IOPS", "1.2 kIOPS", 1200),
+        ("900M", "1.5G", 1.5e9),
+        ("900M", "15G", "ambiguous"),
+        ("950k", "1.2m", "ambiguous"),
+        ("95 cm", "1.2m", 120),
+        ("50 s", "1.5m", 90),
+        ("$950 Mil", "$1.05 Bil", 1.05e9),
+        ("950k", "1.05 Mil", 1.05e6),
+        ("950k", "6 mil", "ambiguous"),
+        ("₹95 L", "₹1.2 Cr", 1.2e7),
+        ("$40", "$50 CR", 50),
+        ("$10 monthly", "$12/mo", 12),
+        ("$10 Monthly", "$96 annually", "unit"),
+        ("£300 pw", "£1,300 pcm", "unit"),
         ("$389", "£305", "unit"),
         ("$389", "CA$529", "unit"),
         ("$389", "$529 AUD", "unit"),
@@ -158,6 +176,7 @@ def test_a_unit_that_cannot_work_is_refused(keys, said):
 def test_numbers_are_written_with_their_unit():
     shown = [with_unit(*pair) for pair in [(-8.5, "$"), (45.0, "%"), (9.0, "MB"), (2.0, "£/kg"), (None, "MB")]]
     assert shown == ["-$8.50", "45%", "9 MB", "£2/kg", "(none)"]
+    assert with_unit(12.0, "/s") == "12/s"
 
 
 @given(st.sampled_from(list(MEASURES.values())), st.integers(1, 999), st.data())
