@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import Literal
 
 from browserwatch.model.dates import parse_date
+from browserwatch.model.values import Scalar
 from browserwatch.model.versions import version_order
 
 ValueType = Literal["text", "number", "count", "exists", "list", "date", "version", "checksum"]
@@ -24,6 +25,8 @@ class TypeTraits:
 
     # Its name in the web editor.
     label: str
+    # An old and a new value, or item of one, for sample alerts.
+    examples: tuple[Scalar, Scalar]
     # What a posted snapshot must hold for it, to follow "must be".
     json_form: str
     # It has a number, which is charted and exported.
@@ -63,6 +66,7 @@ def _check_boolean(typed: str) -> None:
 VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     "text": TypeTraits(
         label="Text",
+        examples=("Old text", "New text"),
         json_form="a string that `ignore` doesn't leave empty",
         is_measurable=False,
         is_tally=False,
@@ -72,6 +76,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "number": TypeTraits(
         label="Number",
+        examples=(429.0, 389.0),
         json_form="a finite number",
         is_measurable=True,
         is_tally=False,
@@ -81,6 +86,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "count": TypeTraits(
         label="Count",
+        examples=(3, 4),
         json_form="a whole number, from 0",
         is_measurable=True,
         is_tally=True,
@@ -90,6 +96,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "exists": TypeTraits(
         label="Is there",
+        examples=(False, True),
         json_form="true or false",
         is_measurable=True,
         is_tally=True,
@@ -99,6 +106,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "list": TypeTraits(
         label="List",
+        examples=("Old text", "New text"),
         json_form="a list of strings",
         is_measurable=True,
         is_tally=False,
@@ -108,6 +116,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "date": TypeTraits(
         label="Date",
+        examples=("2027-03-15", "2027-03-01"),
         json_form="a date in ISO 8601",
         is_measurable=True,
         is_tally=False,
@@ -117,6 +126,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "version": TypeTraits(
         label="Version",
+        examples=("1.4.0", "1.5.0"),
         json_form="a version",
         is_measurable=False,
         is_tally=False,
@@ -126,6 +136,7 @@ VALUE_TYPES: Mapping[ValueType, TypeTraits] = {
     ),
     "checksum": TypeTraits(
         label="Checksum of the file",
+        examples=("3f" * 64, "a9" * 64),
         json_form="a SHA-512 in hexadecimal",
         is_measurable=False,
         is_tally=False,

@@ -9,18 +9,12 @@ from browserwatch.model.conditions import Condition
 from browserwatch.model.monitor import Monitor
 from browserwatch.model.secrets import Secrets
 from browserwatch.model.value_spec import ValueSpec
+from browserwatch.model.value_types import VALUE_TYPES
 from browserwatch.model.values import LINK, Row, Scalar, Value, Values, column, field_name, links_of
 from browserwatch.notify.message import Message
 
 _DETAILS = "Dual-boiler espresso machine\nBrushed steel, 2.5 l tank\n{}\nTwo-year warranty"
 _ROW = "Sample row"
-_BEFORE_AND_AFTER: dict[str, tuple[Scalar, Scalar]] = {
-    "number": (429.0, 389.0),
-    "count": (3, 4),
-    "date": ("2027-03-15", "2027-03-01"),
-    "version": ("1.4.0", "1.5.0"),
-    "exists": (False, True),
-}
 
 
 def sample(now: float, timezone: str) -> Message:
@@ -73,4 +67,4 @@ def _made_up(spec: ValueSpec, is_new: bool) -> Value:
 
 
 def _made_up_scalar(spec: ValueSpec, is_new: bool) -> Scalar:
-    return _BEFORE_AND_AFTER.get(spec.type, ("Old text", "New text"))[is_new]
+    return VALUE_TYPES[spec.type].examples[is_new]
