@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from browserwatch.model.alerts import Notice
+from browserwatch.model.values import Values
 
 MAX_PICTURES = 3
 TIMEOUT_SECONDS = 30
@@ -29,6 +30,8 @@ class Message:
     recipients: tuple[str, ...] | None = None
     # The history entry of each notice that has one, by notice id.
     entry_ids: Mapping[str, int] = field(default_factory=dict)
+    # The present values of the monitors that have changed since one of their notices, by monitor.
+    latest_values: Mapping[str, Values] = field(default_factory=dict)
     # These two come from the target: the receiver's `message`, and where people reach browserwatch.
     template: str = ""
     public_url: str = ""

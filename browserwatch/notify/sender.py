@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Literal
 
 from browserwatch.model.text import counted
-from browserwatch.notify import outbox, sending
+from browserwatch.notify import latest_values, outbox, sending
 from browserwatch.notify.folding import by_monitor
 from browserwatch.notify.message import MAX_PICTURES, Message, Receipt, SendError
 from browserwatch.notify.outbox import QueuedNotice, QueueSummary
@@ -183,11 +183,20 @@ class Sender:
 
     async def _message(self, batch: list[QueuedNotice], recipients: tuple[str, ...] | None) -> Message:
         queued = {one.notice.id: one for one in batch}
-        leading = [queued[notices[-1].id] for notices in by_monitor(one.notice for one in batch)[:MAX_PICTURES]]
+        groups = by_monitor(one.notice for one in batch)
+        leading = [queued[notices[-1].id] for notices in groups[:MAX_PICTURES]]
         pictures = await self._database.read(outbox.pictures_of, leading)
         entry_ids = {one.notice.id: one.entry_id for one in batch if one.entry_id}
-        digest = bool(self.target.receiver.digest)
-        return Message(tuple(one.notice for one in batch), pictures, digest, recipients=recipients, entry_ids=entry_ids)
+        oldest = [notices[0] for notices in groups[: latest_values.MAX_MONITORS]]
+        since = {one.monitor: entry_ids.get(one.id, one.baseline_id) for one in oldest}
+        return Message(
+            tuple(one.notice for one in batch),
+            pictures,
+            digest=bool(self.target.receiver.digest),
+            recipients=recipients,
+            entry_ids=entry_ids,
+            latest_values=await self._database.read(latest_values.load, since),
+        )
 
     async def _attempt(self, message: Message) -> SendError | Receipt:
         try:

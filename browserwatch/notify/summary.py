@@ -57,9 +57,14 @@ def summarise(notices: Sequence[Notice], message: Message) -> Summary:
             filled = [_template_item(template, one, message) for one in _notices_to_fill(changes)]
         except TemplateError as error:
             warning = f"`message` failed for {notices[-1].monitor}, so the standard one is used. {error}"
-    shown = [run for run in runs if not filled or len(filled) < len(changes) or run.alerts[-1].kind != "change"]
-    items = (*filled, *(_standard_item(run, quoting=not message.brief) for run in shown))
-    return Summary(notices, items, links_of(notices, message), _advice(runs, message), warning)
+    latest = message.latest_values.get(notices[-1].monitor, {})
+    items = filled.copy()
+    for run in runs:
+        alert = run.folded()
+        now = wording.what_holds_now(alert, latest)
+        if now or len(filled) < len(changes) or alert.kind != "change":
+            items.append(_standard_item(run, alert, now, quoting=not message.brief))
+    return Summary(notices, tuple(items), links_of(notices, message), _advice(runs, message), warning)
 
 
 def _notices_to_fill(changes: Sequence[Notice]) -> Sequence[Notice]:
@@ -76,8 +81,8 @@ def _template_item(template: str, notice: Notice, message: Message) -> Item:
     return Item("change", "another alert", news, notice_priority(notice) is Priority.URGENT, is_template=True)
 
 
-def _standard_item(run: Run, quoting: bool) -> Item:
-    alert = run.folded()
+def _standard_item(run: Run, alert: Alert, now: str, quoting: bool) -> Item:
+    """Returns the item for a run. `alert` is the run folded, and `now` says how the page has moved on from it."""
     name, is_urgent = one_line(alert.value or alert.kind, 40), run.rank == 0
     text = wording.news_of_run(alert, run.alerts, run.notice.at, quoting)
     if not quoting:
@@ -88,9 +93,8 @@ def _standard_item(run: Run, quoting: bool) -> Item:
     is_listed = len(rows) > wording.ROWS_IN_HEADLINE
     listed = tuple(linked(row.news, url) for row, url in zip(rows[1:], urls[1:], strict=False) if is_listed)
     to_diff = _to_diff(alert, run.alerts[-1])
-    return Item(
-        alert.kind, name, linked(text, in_headline), is_urgent, False, listed, (len(rows) - 1) * is_listed, to_diff
-    )
+    news = linked(text, in_headline) + linked(now and f" · {now}", {})
+    return Item(alert.kind, name, news, is_urgent, False, listed, (len(rows) - 1) * is_listed, to_diff)
 
 
 def _to_diff(folded: Alert, last: Alert) -> tuple[Value, Value] | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition
@@ -11,7 +11,7 @@ from browserwatch.model.durations import format_duration
 from browserwatch.model.text import counted, one_line
 from browserwatch.model.units import Units, with_unit
 from browserwatch.model.value_types import parse_plain_number
-from browserwatch.model.values import LINK, Row, Scalar, Value, lines, numbers, same, show
+from browserwatch.model.values import LINK, Row, Scalar, Value, Values, lines, numbers, same, show
 from browserwatch.notify.bidi import isolate, left_to_right
 
 _MAX_NAME, _MAX_QUOTE, _MAX_ERROR = 100, 60, 300
@@ -87,6 +87,28 @@ def news_of_run(folded: Alert, run: Sequence[Alert], at: float, quoting: bool = 
         ends = (folded.old, folded.new)
         facts += [f"{word} {_quote(number, unit)}" for word, number in extremes.items() if number not in ends]
     return f"{text} · {', '.join(facts)}"
+
+
+def what_holds_now(alert: Alert, latest: Values) -> str:
+    """Returns how the value, or the rows that fired, now differ from what the alert says, or "" if they don't."""
+    if alert.value is None or alert.value not in latest:
+        return ""
+    now = replace(alert, new=latest[alert.value])
+    if not alert.names_rows:
+        if same(alert.new, now.new):
+            return ""
+        return f"now {_quote(now.new, alert.units.get('', ''))}" if _is_short(now.new) else "changed again since"
+    told, present, facts = alert.rows[1], now.rows[1], []
+    for row in fired_rows(alert):
+        before, after = told.get(row.key), present.get(row.key)
+        if (row.key in told) != (row.key in present):
+            facts.append(f"{row.label} is {'gone' if row.key in told else 'back'}")
+        elif isinstance(before, dict) and isinstance(after, dict):
+            edited = [(name, cell) for name, cell in _fields(after).items() if cell != before.get(name)]
+            facts += [f"{row.label} has {isolate(name)} {_quote(cell)}" for name, cell in edited]
+        elif before != after:
+            facts.append(f"{row.label} is {_quote(after, alert.units.get(row.key, ''))}")
+    return f"now {_first_few(facts)}" if facts else ""
 
 
 def fired_rows(alert: Alert) -> list[FiredRow]:

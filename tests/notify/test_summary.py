@@ -133,3 +133,27 @@ def test_the_rows_that_a_headline_has_no_room_for_are_listed():
     text = text_of(rows(PRICES, dict.fromkeys(PRICES, 81.0), ("change", PRICES)))
     assert "“Kettle 0” 80 → 81 (+1.2%), and 39 more rows\n• “Kettle 1” 80 → 81" in text
     assert "• and 33 more" in text
+
+
+@pytest.mark.parametrize(
+    ("alert", "latest", "ending"),
+    [
+        (change(10, 4, {"below": "5"}), {"text": 12}, "below 5 · now 12"),
+        (change(10, 4, {"below": "5"}), {"text": 4}, "below 5"),
+        (change(10, 4, {"below": "5"}), {"renamed": 12}, "below 5"),
+        (change("a", "b"), {"text": "c\nd"}, "“a” → “b” · changed again since"),
+        (rows({"a": 8, "b": 8}, {"a": 4, "b": 8}, ("change", "a")), {"price": {"a": 9, "b": 1}}, " · now “a” is 9"),
+        (rows({"a": 8, "b": 8}, {"a": 4, "b": 8}, ("change", "a")), {"price": {"a": 4, "b": 1}}, "(−50%)"),
+        (rows([], ["a"], ("new", "a")), {"price": []}, "gained “a” · now “a” is gone"),
+        (rows(["a"], [], ("removed", "a")), {"price": ["a"]}, "lost “a” · now “a” is back"),
+        (rows({}, {"a": {"cost": 5}}, ("new", "a")), {"price": {"a": {"cost": 7}}}, " · now “a” has cost 7"),
+    ],
+)
+def test_an_alert_that_waited_says_what_holds_now(alert, latest, ending):
+    assert lay_out(replace(message(alert), latest_values={"espresso": latest}), LIMITS).subject.endswith(ending)
+
+
+def test_what_holds_now_follows_a_template_as_inert_text_and_stays_out_of_a_brief_message():
+    what = replace(message(change("a", "b"), template="Buy!"), latest_values={"espresso": {"text": "@everyone"}})
+    assert lay_out(what, LIMITS).subject == "Espresso: Buy!; text “a” → “b” · now “@\u200beveryone”"
+    assert "everyone" not in as_text(lay_out(replace(what, brief=True), LIMITS))
