@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition
@@ -86,7 +87,37 @@ def news_of_run(folded: Alert, run: Sequence[Alert], at: float, quoting: bool = 
         extremes = {"lowest": min(seen), "highest": max(seen)} if seen and not isinstance(seen[0], bool) else {}
         ends = (folded.old, folded.new)
         facts += [f"{word} {_quote(number, unit)}" for word, number in extremes.items() if number not in ends]
+    if quoting and (passed := _passed_through(folded, run)):
+        facts.append(f"in between {_first_few(passed)}")
     return f"{text} · {', '.join(facts)}"
+
+
+def _passed_through(folded: Alert, run: Sequence[Alert]) -> list[str]:
+    """Returns what a run's two ends hide: the short texts that it had on the way, and its rows' extremes."""
+    if not folded.names_rows:
+        return _hidden_by_ends([alert.new for alert in run if not _is_number(alert.new)], (folded.old, folded.new))
+    seen: dict[str, list[Value | Row]] = {}
+    for alert in run:
+        after = alert.rows[1]
+        for key in alert.keys or ():
+            if key in after:
+                seen.setdefault(key, []).append(after[key])
+    return [
+        f"{row.label} {hidden}"
+        for row in fired_rows(folded)
+        for hidden in _hidden_by_ends(seen.get(row.key, []), (row.old, row.new), folded.units.get(row.key, ""))
+    ]
+
+
+def _hidden_by_ends(seen: Sequence[Value | Row], ends: Sequence[Value | Row], unit: str = "") -> list[str]:
+    figures = [one for one in (*seen, *ends) if _is_number(one)]
+    texts = [one for one in seen if isinstance(one, str | bool) and _is_short(one)]
+    notable: list[Value] = [*texts, *([min(figures), max(figures)] if figures else [])]
+    return list(dict.fromkeys(_quote(one, unit) for one in notable if one not in ends))
+
+
+def _is_number(value: Value | Row) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def what_holds_now(alert: Alert, latest: Values) -> str:

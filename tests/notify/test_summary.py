@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -157,3 +158,10 @@ def test_what_holds_now_follows_a_template_as_inert_text_and_stays_out_of_a_brie
     what = replace(message(change("a", "b"), template="Buy!"), latest_values={"espresso": {"text": "@everyone"}})
     assert lay_out(what, LIMITS).subject == "Espresso: Buy!; text “a” → “b” · now “@\u200beveryone”"
     assert "everyone" not in as_text(lay_out(replace(what, brief=True), LIMITS))
+
+
+def test_a_run_names_what_it_passed_through():
+    assert "is back at “up” · 2 alerts, in between “down”" in text_of(change("up", "down"), change("down", "up"))
+    steps = [{"api": "up", "ms": 5}, {"api": "down", "ms": 90}, {"api": "up", "ms": 6}]
+    text = text_of(*(rows(old, new, ("change", new)) for old, new in pairwise(steps)))
+    assert "2 alerts, in between “ms” 90, “api” “down”" in text
