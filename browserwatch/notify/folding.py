@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from browserwatch.model.alerts import Alert, Notice
 from browserwatch.model.conditions import Condition
-from browserwatch.model.values import Row, Scalar, Value
+from browserwatch.model.values import Row, Scalar, Value, numbers
 from browserwatch.notify.priority import Priority, alert_priority
+from browserwatch.notify.wording import percent
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,10 @@ def by_monitor(notices: Iterable[Notice]) -> list[list[Notice]]:
     groups: dict[str, list[Notice]] = {}
     for notice in notices:
         groups.setdefault(notice.monitor, []).append(notice)
-    return sorted(groups.values(), key=lambda group: min(_rank(alert, one) for one in group for alert in one.alerts))
+    return sorted(
+        groups.values(),
+        key=lambda group: min((_rank(alert, one), -_size(alert)) for one in group for alert in one.alerts),
+    )
 
 
 def runs_of(notices: Sequence[Notice]) -> list[Run]:
@@ -71,6 +75,13 @@ def _rank(alert: Alert, notice: Notice) -> int:
     if priority is Priority.CHANGE:
         return 1 if any(one.kind != "change" for one in alert.conditions) else 2
     return {Priority.URGENT: 0, Priority.OUTAGE: 3, Priority.FREQUENT: 4}[priority]
+
+
+def _size(alert: Alert) -> float:
+    """Returns the alert's biggest move in percent. News that is no move of a number counts as 100."""
+    old, new = numbers(alert.old), numbers(alert.new)
+    moves = (percent(old.get(key), new.get(key)) for key in alert.keys or [""])
+    return max(abs(move or 100) for move in moves)
 
 
 def _ends_of_rows(alerts: Sequence[Alert]) -> tuple[Value, Value]:

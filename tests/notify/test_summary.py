@@ -165,3 +165,15 @@ def test_a_run_names_what_it_passed_through():
     steps = [{"api": "up", "ms": 5}, {"api": "down", "ms": 90}, {"api": "up", "ms": 6}]
     text = text_of(*(rows(old, new, ("change", new)) for old, new in pairwise(steps)))
     assert "2 alerts, in between “ms” 90, “api” “down”" in text
+
+
+def test_the_biggest_move_leads_a_burst():
+    alerts = {
+        "small": change(100, 99),
+        "row": rows({"a": 100, "b": 1}, {"a": 50, "b": 9}, ("change", "a")),
+        "big": change(100, 30),
+        "text": change("up", "down"),
+        "urgent": change(100, 99.9, {"below": "100"}),
+    }
+    layout = lay_out(Message(tuple(notice(one, monitor=name, title=name) for name, one in alerts.items())), LIMITS)
+    assert [view.title for view in (*layout.in_full, *layout.in_brief)] == ["urgent", "text", "big", "row", "small"]
