@@ -315,5 +315,5 @@ def _record(config: Config, monitor: Monitor, known: PriorState, verdict: Verdic
     record = CheckRecord(monitor.name, known.state, verdict, None, config.receivers_of(monitor), defined)
     if not verdict.alerts:
         return record
-    is_last = monitor.once and any(alert.kind == "change" for alert in verdict.alerts)
-    return replace(record, notice=notice_of(config, monitor, known, verdict), pauses_monitor=is_last)
+    notice = notice_of(config, monitor, known, verdict)
+    return replace(record, notice=notice, pauses_monitor=notice.pauses_monitor)

@@ -48,5 +48,6 @@ def notice_of(config: Config, monitor: Monitor, known: PriorState, verdict: Verd
         new_values=values,
         baseline_id=known.baseline_id,
         can_accept=verdict.state.can_accept,
+        pauses_monitor=monitor.once and any(alert.kind == "change" for alert in verdict.alerts),
         alert_counts={name: bits.bit_count() for name, bits in verdict.state.recent_alerts.items()},
     )

@@ -104,5 +104,7 @@ class Notice:
     baseline_id: int = 0
     # Whether accepting the page would end its failure.
     can_accept: bool = False
+    # Whether this check paused its monitor, which has `once`.
+    pauses_monitor: bool = False
     # On how many of the last `RECENT_CHECKS` checks each value has alerted.
     alert_counts: dict[str, int] = field(default_factory=dict)

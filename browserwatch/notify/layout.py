@@ -203,15 +203,16 @@ def _monitor_view(summary: Summary, limits: LayoutLimits, in_full: bool) -> Moni
         "Open the page": links.page,
         "See the diff" if links.diff else "See the monitor": links.diff or links.monitor,
         "Accept the page": links.accept,
-        "Pause": links.pause,
+        **({"Resume": links.monitor} if last.pauses_monitor else {"Pause": links.pause}),
     }
+    stopped = "This alert paused the monitor, as it has “once: true”." * last.pauses_monitor
     return MonitorView(
         last.id,
         _title(summary),
         links.page,
         templating.when(last),
         tuple(_item_view(item, limits, in_full) for item in summary.items[:room]),
-        break_links(f"{also} {advice}".strip()),
+        break_links(" ".join(filter(None, [also, stopped or advice]))),
         tuple(Span(label, url) for label, url in labelled.items() if url),
     )
 

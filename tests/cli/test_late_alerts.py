@@ -31,3 +31,8 @@ def check(tmp_path):
 def test_a_late_alert_has_the_latest_reading_unless_the_value_was_edited(check, regex, ending):
     assert check(389, is_held=True) == ""
     assert check(440, regex=regex).splitlines()[0].endswith(ending)
+
+
+@pytest.mark.parametrize("once", [True, False])
+def test_an_alert_says_if_it_paused_its_monitor(check, once):
+    assert ("paused the monitor" in check(389, once=once)) == once

@@ -177,3 +177,8 @@ def test_the_biggest_move_leads_a_burst():
     }
     layout = lay_out(Message(tuple(notice(one, monitor=name, title=name) for name, one in alerts.items())), LIMITS)
     assert [view.title for view in (*layout.in_full, *layout.in_brief)] == ["urgent", "text", "big", "row", "small"]
+
+
+def test_the_alert_that_paused_its_monitor_offers_to_resume_it():
+    what = replace(message(pauses_monitor=True), public_url="https://watch.example")
+    assert [link.text for link in lay_out(what, LIMITS).in_full[0].links][-1] == "Resume"
