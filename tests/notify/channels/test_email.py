@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from browserwatch.notify.channels.email.body import compose, layout_of
 from browserwatch.notify.channels.email.settings import Email, Smtp
 from browserwatch.notify.message import Message, SendError
-from tests.notify.samples import change, message, notice, page_text, send
+from tests.notify.samples import FAILING, change, message, notice, page_text, send
 from tests.programs import free_port
 from tests.receivers import Mail, MailServer
 
@@ -197,3 +197,12 @@ async def test_a_server_with_smtputf8_takes_any_address():
     with MailServer() as server:
         await send({"email": {"to": "jörg@example.com"}}, smtp=server.settings)
     assert server.received[0].recipients == ["jörg@example.com"]
+
+
+@pytest.mark.parametrize("alert", [change("Sample row", "Größe 語 two"), change("a", "b" * 80), FAILING])
+def test_a_subject_keeps_every_space_wherever_it_is_folded(alert):
+    for length in range(1, 80):
+        what = message(alert, title="x" * length)
+        mail = composed(what)
+        assert mail.subject == layout_of(what).subject
+        assert max(map(len, mail.raw.splitlines())) <= 78

@@ -1,6 +1,7 @@
 """Formats a message as an email: text, HTML and inline screenshots."""
 
 import hashlib
+from email.header import Header
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -16,6 +17,8 @@ _LIMITS_FOR_ONE = LayoutLimits(in_full=1, headlines=40, diff_lines=120, width=60
 _LIMITS_FOR_MANY = LayoutLimits(in_full=12, headlines=20, diff_lines=16, width=300)
 # Gmail hides whatever follows the first 102 kB of HTML.
 _MAX_HTML_BYTES = 90_000
+# A longer word in a subject has to be encoded to fit on a line.
+_MAX_PLAIN_WORD = 66
 _TEMPLATE = Environment(
     loader=PackageLoader("browserwatch.notify.channels.email", "."),
     autoescape=True,
@@ -38,7 +41,9 @@ def compose(message: Message, layout: Layout, email: Email, smtp: Smtp) -> Email
         return f"{hashlib.sha256(repr(facts).encode()).hexdigest()[:24]}@{sender.domain}"
 
     mail = EmailMessage(SMTP.clone(cte_type="7bit"))
-    mail["Subject"] = layout.subject
+    # The standard library's own folding can lose a space between two encoded words.
+    is_plain = layout.subject.isascii() and all(len(word) <= _MAX_PLAIN_WORD for word in layout.subject.split())
+    mail.set_raw("Subject", Header(layout.subject, "ascii" if is_plain else "utf-8", header_name="Subject").encode())
     mail["From"] = sender
     mail["To"] = [_address(mailbox) for mailbox in email.to]
     mail["Date"] = formatdate(usegmt=True)
