@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
-from browserwatch.notify.message import SendError
-from tests.notify.samples import FAILING, HOSTILE, change, message, send
+from browserwatch.notify.message import Message, SendError
+from tests.notify.samples import FAILING, HOSTILE, change, message, notice, send
 from tests.receivers import Answer, HookServer
 
 
@@ -77,3 +77,12 @@ async def test_the_news_goes_alone_if_the_picture_is_refused():
     assert "429 → 389" in server.received[1].json["message"]
     assert not server.received[1].json["attachments"]
     assert "screenshot was left out" in receipt.warning
+
+
+@pytest.mark.parametrize(("room", "links"), [(2000, 5), (300, 0)])
+async def test_monitors_in_a_list_keep_their_links_if_there_is_room(room, links, monkeypatch):
+    monkeypatch.setattr(NotifyJSON, "body_maxlen", room)
+    with HookServer() as server:
+        await send(receiver(server), Message(tuple(notice(monitor=f"m{number}") for number in range(5))))
+    text = server.received[0].json["message"]
+    assert (text.count("429 → 389"), text.count("https://shop.example/espresso")) == (5, links)

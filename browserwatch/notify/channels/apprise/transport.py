@@ -41,8 +41,9 @@ def _send(message: Message, url: str) -> Receipt:
     kinds = {alert.kind for notice in message.notices for alert in notice.alerts}
     jpegs = message.pictures.values() if service.attachment_support else ()
     pictures = [AttachMemory(jpeg, "screenshot.jpg", "image/jpeg") for jpeg in jpegs][:1]
+    with_urls = as_text(layout)
     result = services.notify(
-        _truncate(_text(layout), service),
+        with_urls if _truncate(with_urls, service) == with_urls else _truncate(_text(layout), service),
         layout.subject if has_title else "",
         _TYPES.get(kinds.pop(), NotifyType.INFO) if len(kinds) == 1 else NotifyType.INFO,
         body_format=NotifyFormat.TEXT,
