@@ -7,7 +7,7 @@ import pytest
 
 from tests.programs import COMMAND
 from tests.receivers import HookServer
-from tests.site import Page, Site
+from tests.site import Site, text
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def check(tmp_path):
     with Site() as site, HookServer() as hook:
 
         def run(price, is_held=False, regex=r"\d+", **keys):
-            site["/"] = Page(f"Price {price}", content_type="text/plain")
+            site["/"] = text(f"Price {price}")
             value = {"regex": regex, "type": "number", "alert": {"below": 400}}
             monitors = {"shop": {"url": site.url, "engine": "http", "values": {"price": value}, **keys}}
             team = {"slack": {"webhook_url": hook.url}} | ({"digest": "1d"} if is_held else {})
