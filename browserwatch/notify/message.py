@@ -30,7 +30,7 @@ class Message:
     recipients: tuple[str, ...] | None = None
     # The history entry of each notice that has one, by notice id.
     entry_ids: Mapping[str, int] = field(default_factory=dict)
-    # The present values of the monitors that have changed since one of their notices, by monitor.
+    # The present state of the values that have changed since each notice, by notice id.
     latest_values: Mapping[str, Values] = field(default_factory=dict)
     # These two come from the target: the receiver's `message`, and where people reach browserwatch.
     template: str = ""

@@ -187,15 +187,13 @@ class Sender:
         leading = [queued[notices[-1].id] for notices in groups[:MAX_PICTURES]]
         pictures = await self._database.read(outbox.pictures_of, leading)
         entry_ids = {one.notice.id: one.entry_id for one in batch if one.entry_id}
-        oldest = [notices[0] for notices in groups[: latest_values.MAX_MONITORS]]
-        since = {one.monitor: entry_ids.get(one.id, one.baseline_id) for one in oldest}
         return Message(
             tuple(one.notice for one in batch),
             pictures,
             digest=bool(self.target.receiver.digest),
             recipients=recipients,
             entry_ids=entry_ids,
-            latest_values=await self._database.read(latest_values.load, since),
+            latest_values=await self._database.read(latest_values.load, groups, entry_ids),
         )
 
     async def _attempt(self, message: Message) -> SendError | Receipt:

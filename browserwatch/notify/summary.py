@@ -57,11 +57,10 @@ def summarise(notices: Sequence[Notice], message: Message) -> Summary:
             filled = [_template_item(template, one, message) for one in _notices_to_fill(changes)]
         except TemplateError as error:
             warning = f"`message` failed for {notices[-1].monitor}, so the standard one is used. {error}"
-    latest = message.latest_values.get(notices[-1].monitor, {})
     items = filled.copy()
     for run in runs:
         alert = run.folded()
-        now = wording.what_holds_now(alert, latest)
+        now = wording.what_holds_now(alert, message.latest_values.get(run.notice.id, {}))
         if now or len(filled) < len(changes) or alert.kind != "change":
             items.append(_standard_item(run, alert, now, quoting=not message.brief))
     return Summary(notices, tuple(items), links_of(notices, message), _advice(runs, message), warning)

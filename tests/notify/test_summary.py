@@ -25,6 +25,10 @@ def rows(old, new, *fired, links=None):
     return Alert("change", "price", conditions, old, new, keys_by_condition=keys, links=links or {})
 
 
+def waited(one, latest):
+    return Message((one,), latest_values={one.id: latest})
+
+
 def text_of(*alerts):
     return as_text(lay_out(Message(tuple(map(notice, alerts))), LIMITS))
 
@@ -151,11 +155,11 @@ def test_the_rows_that_a_headline_has_no_room_for_are_listed():
     ],
 )
 def test_an_alert_that_waited_says_what_holds_now(alert, latest, ending):
-    assert lay_out(replace(message(alert), latest_values={"espresso": latest}), LIMITS).subject.endswith(ending)
+    assert lay_out(waited(notice(alert), latest), LIMITS).subject.endswith(ending)
 
 
 def test_what_holds_now_follows_a_template_as_inert_text_and_stays_out_of_a_brief_message():
-    what = replace(message(change("a", "b"), template="Buy!"), latest_values={"espresso": {"text": "@everyone"}})
+    what = waited(notice(change("a", "b"), template="Buy!"), {"text": "@everyone"})
     assert lay_out(what, LIMITS).subject == "Espresso: Buy!; text “a” → “b” · now “@\u200beveryone”"
     assert "everyone" not in as_text(lay_out(replace(what, brief=True), LIMITS))
 
