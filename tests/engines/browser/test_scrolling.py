@@ -131,11 +131,11 @@ def test_kinds_of_recycled_list(watcher, options, expected):
     assert watcher.value(recycling(**options), ROWS) == expected
 
 
-@pytest.mark.parametrize("placeholder", ["Loading…", ""])
+@pytest.mark.parametrize("placeholder", ["Loading…", "", "Row ${i} is loading"])
 def test_rows_that_are_placeholders_until_a_frame_loop_says_that_scrolling_has_ended(watcher, placeholder):
     draws = """() => { window.moving = true; draw(); cancelAnimationFrame(window.loop); const began = performance.now();
       (function tick() { if (performance.now() - began < 150) window.loop = requestAnimationFrame(tick); else { moving = false; draw() } })() }"""
-    page = recycling(44, f"window.moving ? '{placeholder}' : `Item ${{i}}`", draws=draws)
+    page = recycling(44, f"window.moving ? `{placeholder}` : `Item ${{i}}`", draws=draws)
     assert watcher.value(page, ROWS) == items(44)
 
 

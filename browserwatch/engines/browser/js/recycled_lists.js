@@ -150,10 +150,12 @@ class ListCollector {
     const { mover, view, lists } = this;
     const growths = [];
     if (this.columns) mover.scroll(this.columns.scroller, { left: 0 });
+    mover.scroll(view.element, { top: 0 });
+    const patience = (yield* this.#drawsRowsLate()) ? REACTION : 0;
     for (let top = 0, reached = 0; ; ) {
       const maxTop = view.maxTop;
       mover.scroll(view.element, { top });
-      yield* mover.pause(top ? 0 : SLOW_ROWS_SECONDS);
+      yield* mover.pause(top ? patience : SLOW_ROWS_SECONDS);
       const isWaiting = (list) => seemUnfinished(rowsOf(list.place.element, view)) || seemUnfinished(list.newRows());
       if (lists.some(isWaiting)) yield* mover.pause(SLOW_ROWS_SECONDS);
       const fresh = lists.map((list) => list.newRows());
@@ -178,6 +180,18 @@ class ListCollector {
       top = Math.min(view.maxTop, Math.max(Math.min(...ends) - 1, reached + view.height / 2));
     }
     this.standIns.push(...lists.map((list) => new StandIn(list.place, list.copies)));
+  }
+
+  // Returns whether the rows change once after a move, as placeholders do. Rows that go on changing are live data.
+  async *#drawsRowsLate() {
+    const shown = () => this.lists.flatMap(({ place }) => rowsOf(place.element, this.view).map((row) => row.content)).join("\n");
+    yield* this.mover.pause(0);
+    const early = shown();
+    yield* this.mover.pause(REACTION);
+    const late = shown();
+    if (late === early) return false;
+    await sleep(REACTION);
+    return shown() === late;
   }
 
   async *#add(fresh) {
