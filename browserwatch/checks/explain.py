@@ -84,7 +84,7 @@ def with_details(
         if (note := _body_note(then, now)) not in notes or then.digest not in bodies or now.digest not in bodies:
             continue
         old, new = bodies[then.digest], bodies[now.digest]
-        if templates.learn(old, times[0], new, times[1]):
+        if templates.learn_answer(old, times[0], new, times[1]):
             notes.remove(note)
             minor.append(replace(note, difference="differs only in tokens or the present time"))
         elif then.body_kind == now.body_kind == "json":

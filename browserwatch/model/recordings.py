@@ -109,6 +109,12 @@ class Input:
         return self.kind == "data" and self.method != "GET" and self.body_kind == "empty"
 
     @property
+    def may_yet_bring_data(self) -> bool:
+        """Whether a beacon could be a query that found nothing, and can be sent again to see."""
+        is_unreadable = not self.is_own_site and self.request_headers.get("sec-fetch-mode") == "no-cors"
+        return self.method == "POST" and not (is_unreadable or self.is_cut or self.after_steps or self.is_repeat)
+
+    @property
     def may_be_aside(self) -> bool:
         """Whether a rendering without it could show that the values don't need it."""
         return not self.is_own_site and self.kind in ("data", "frame")

@@ -17,11 +17,12 @@ from browserwatch.model.monitor import Monitor
 from browserwatch.model.readings import Reading
 from browserwatch.model.recordings import Input, Recording
 from browserwatch.model.urls import bare
-from browserwatch.model.values import Values, same
+from browserwatch.model.values import Values, lines, same
 
 # These name the visit or the trace, and no server answers by them.
 _UNCOMPARED_HEADER = re.compile(r"cookie|referer|priority|baggage|sentry-trace|trace.*|newrelic|x-datadog-.*|x-b3-.*")
 _DATE = re.compile(rb"\d{4}-\d\d-\d\d|(?<!\d)20\d\d[01]\d[0-3]\d(?!\d)")
+_MIN_SHOWN_HEADER = 6
 
 
 def horizon(monitor: Monitor) -> float:
@@ -56,6 +57,9 @@ def proven(baseline: Values, recorded: Recording, reading: Reading) -> Recording
     if now.why_incomplete or (not reading.plan.withheld and new_errors(recorded, now)):
         return now.why_incomplete or "its scripts fail with the clock moved on"
 
+    if shown := _shown_header(baseline, recorded):
+        return shown
+
     pairs = [pair for pair in pair_inputs(recorded, now) if not (pair.now.is_media or pair.now.is_beacon)]
     learnt: dict[int, Input] = {}
     for pair in pairs:
@@ -66,6 +70,19 @@ def proven(baseline: Values, recorded: Recording, reading: Reading) -> Recording
         if id(one) not in learnt and one.is_own_site and one.kind == "data" and not (one.is_beacon or one.is_repeat):
             return f"it leaves out a request with the clock moved on ({one.address})"
     return replace(recorded, inputs=tuple(learnt.get(id(one), one) for one in recorded.inputs))
+
+
+def _shown_header(baseline: Values, recorded: Recording) -> str:
+    """Says which value shows a header that plain requests don't compare, such as an ETag, if one does."""
+    texts = {name: "\n".join(lines(value)) for name, value in baseline.items()}
+    for one in recorded.inputs:
+        for header, content in answers.uncompared_headers(one).items():
+            content = content.removeprefix("W/").strip('"')
+            # A short number or a plain word, such as a server's name, may well be on the page by chance.
+            is_distinct = len(content) >= _MIN_SHOWN_HEADER and re.search(r"\d", content)
+            if is_distinct and (name := next((name for name, text in texts.items() if content in text), None)):
+                return f"`{name}` shows the `{header}` header of {one.address}"
+    return ""
 
 
 def _compared(pair: Pair, recorded: Recording, reading: Reading) -> Input | str:

@@ -54,9 +54,8 @@ def with_gaps(recorded: Input, recorded_body: bytes, recorded_at: float, answer:
         (recorded.head_template, old_head, new_head),
         (recorded.body_template, recorded_body, answer.body),
     ):
-        template = (
-            known if old == new else templates.learn(old, recorded_at, new, answer.at, known.gaps if known else ())
-        )
+        gaps = known.gaps if known else ()
+        template = known if old == new else templates.learn_answer(old, recorded_at, new, answer.at, gaps)
         if template is None and old != new:
             return None
         learnt.append(template)
@@ -72,7 +71,7 @@ def with_side_fields(recorded: Input, recorded_body: bytes, samples: Sequence[An
     if all(are_alike(first, other) or other.body == recorded_body for other in others):
         return None
     paths = SideFields().paths
-    if recorded.body_kind == "json":
+    if recorded.body_kind in ("json", "error"):
         try:
             old, one, *rest = map(json_fields.parse, [recorded_body, *(sample.body for sample in samples)])
         except (ValueError, RecursionError):
@@ -88,7 +87,7 @@ def with_side_fields(recorded: Input, recorded_body: bytes, samples: Sequence[An
 
 def are_alike(one: Answer, other: Answer) -> bool:
     """Returns whether two bodies differ in nothing but tokens and times."""
-    return templates.learn(one.body, one.at, other.body, other.at) is not None
+    return templates.learn_answer(one.body, one.at, other.body, other.at) is not None
 
 
 def is_recorded_body(recorded: Input, body: bytes) -> bool:
@@ -109,6 +108,12 @@ def head(recorded: Input, answer: Answer) -> bytes:
     ]
     lines = [answer.final_url, *(f"{name}: {headers[name]}" for name in sorted(names)), *sorted(cookies)]
     return "\n".join(lines).encode(errors="replace")
+
+
+def uncompared_headers(recorded: Input) -> dict[str, str]:
+    """Returns the headers that a script can read, and that `head` leaves out."""
+    headers = recorded.headers if recorded.kind == "data" else {}
+    return {name: value for name, value in headers.items() if _TRANSPORT_HEADER.fullmatch(name)}
 
 
 def as_answer(one: Input, body: bytes, at: float) -> Answer:

@@ -44,7 +44,9 @@ class Revalidator:
         self._jar = new_cookie_jar()
         self._tokens: dict[str, str] = {}
         self._inputs = list(recording.inputs)
-        self._unanswered = {index for index, one in enumerate(self._inputs) if not one.is_beacon}
+        self._unanswered = {
+            index for index, one in enumerate(self._inputs) if not one.is_beacon or one.may_yet_bring_data
+        }
         self._done = [asyncio.Event() for _ in self._inputs]
         self._connections: dict[str, asyncio.Semaphore] = {}
 
@@ -92,6 +94,11 @@ class Revalidator:
         if recorded.is_cut:  # as a report of errors or timings often is; its answer counts as varying
             return recorded if recorded.side_fields == SideFields() else replace(recorded, side_fields=SideFields())
         answer = await self._ask(recorded)
+        if recorded.is_beacon:
+            # A collector may well refuse a report that it has had before, so only content counts.
+            if isinstance(answer, Answer) and answer.status < 300 and answer.body.strip():
+                raise _Differs(Difference(recorded, "answered with content", b"", answer.body, answer.at))
+            return recorded
         if isinstance(answer, str):
             if recorded.error:
                 return recorded

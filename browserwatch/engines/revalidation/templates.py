@@ -40,6 +40,17 @@ def learn(old: bytes, old_at: float, new: bytes, new_at: float, known: Sequence[
     return None
 
 
+def learn_answer(old: bytes, old_at: float, new: bytes, new_at: float, known: Sequence[Gap] = ()) -> Template | None:
+    """Does as `learn`, but takes no number's decimals for a token.
+
+    In a request those are how a page defeats caches. In an answer they are a measurement, such as a load or a rate.
+    """
+    template = learn(old, old_at, new, new_at, known)
+    gaps = template.gaps if template else ()
+    has_decimals = any(gap.kind == "token" and tokens.is_in_decimal(old, gap.start, len(gap.text)) for gap in gaps)
+    return None if has_decimals else template
+
+
 def match(template: Template, text: bytes, now: float) -> dict[str, str] | None:
     """Returns what stands in place of each recorded token, or None if the text doesn't fit the template."""
     spans, replacements, shift = list[tuple[int, int]](), dict[str, str](), 0

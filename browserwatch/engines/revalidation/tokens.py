@@ -9,6 +9,7 @@ _RUN, _UNDOTTED_RUN = re.compile(_CHARACTERS + b"*"), re.compile(rb"[A-Za-z0-9_+
 _WORD, _WORD_END = re.compile(rb"[A-Za-z0-9]*"), re.compile(rb"[A-Za-z0-9]*\Z")
 _JWT = re.compile(rb"eyJ[\w-]+\.[\w-]+\.[\w-]+")
 _DATE = re.compile(rb"\d{4}-\d\d-\d\dT|^\d{8}T\d{4}")
+_DECIMAL = re.compile(rb"-?\d+\.\d+(?:[eE][-+]?\d+)?")
 # A longer one may well be encrypted content. A shorter one, or one of fewer digits, may be a code or a count.
 _MIN_LENGTH, _MAX_LENGTH, _MIN_DIGITS = 8, 200, 14
 _MAX_JWT_LENGTH = 4000
@@ -59,6 +60,12 @@ def is_token(text: bytes) -> bool:
     is_worded = re.fullmatch(rb"(?:[A-Z]?[a-z]{3,}|\d{1,4})(?:[-_./]?(?:[A-Z]?[a-z]{3,}|\d{1,4}))*+", text)
     is_hex = re.fullmatch(rb"[0-9a-f-]+", text)
     return has_letter and (has_digit or len(text) >= 2 * _MIN_LENGTH) and bool(is_hex or not is_worded)
+
+
+def is_in_decimal(text: bytes, start: int, length: int) -> bool:
+    """Returns whether the characters at that place end a number with a decimal point."""
+    has_point_before = start >= 2 and text[start - 1 : start] == b"."
+    return bool(_DECIMAL.fullmatch(text, start - 2 * has_point_before, start + length))
 
 
 def another_like(token: str) -> str:

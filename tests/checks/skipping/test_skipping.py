@@ -2,6 +2,7 @@
 """A page whose inputs are the same is not rendered, and nothing slips past because of that."""
 
 import json
+import random
 import secrets
 import time
 from itertools import count
@@ -240,3 +241,52 @@ def test_a_number_is_shown_with_its_unit_when_the_page_is_not_rendered(project, 
     project.write({"page": {"url": site.url, "values": {"v": {"select": "#v", "type": "number"}}}})
     for command in ("check", "check", "check", "list"):
         assert "v $8.50" in project.run(command).stdout
+
+
+@pytest.mark.parametrize("where", ["url", "other_url"])
+def test_a_measurement_with_many_decimals_is_no_token(watcher, site, where):
+    rng, least = random.Random(1), 0.1
+
+    async def api(request):
+        return Page(f'{{"load": {least + rng.random() / 20:.17f}}}', "application/json", headers=OPEN)
+
+    site["/api"] = api
+    site["/"] = (
+        f"<p id=v>…</p><script>fetch('{getattr(site, where)}/api').then(r => r.json()).then(d => v.textContent = d.load > 0.9 ? 'Overloaded' : 'Normal')</script>"
+    )
+    rendered(watcher, 3)
+    least = 0.91
+    assert watcher.check(**V).status == "changed"
+
+
+@pytest.mark.parametrize("where", ["url", "other_url"])
+def test_a_query_that_found_nothing_is_asked_again(watcher, site, where):
+    site["/search"] = Page(b"", status=204, headers=OPEN)
+    site["/"] = (
+        f"<p id=v>Fully booked</p><script>fetch('{getattr(site, where)}/search', {{method: 'POST', body: 'q'}}).then(r => r.text()).then(t => v.textContent = t || 'Fully booked')</script>"
+    )
+    assert rendered(watcher, 3) == [True, True, False]
+    site["/search"] = text("3 May", headers=OPEN)
+    assert watcher.check(**V).status == "changed"
+
+
+@pytest.mark.parametrize(("mode", "sent"), [("cors", 1), ("no-cors", 0)])
+def test_a_report_that_is_refused_or_cannot_be_read_costs_no_rendering(watcher, site, mode, sent):
+    site["/collect"] = Page(b"", status=204, headers=OPEN)
+    site["/"] = (
+        f"<p id=v>Closed</p><script>fetch('{site.other_url}/collect', {{method: 'POST', mode: '{mode}'}})</script>"
+    )
+    rendered(watcher, 2)
+    site["/collect"], before = text("Seen before", status=409), site.hits("/collect")
+    assert (rendered(watcher, 1), site.hits("/collect") - before) == ([False], sent)
+
+
+@pytest.mark.parametrize("header", ["ETag", "X-Amz-Version-Id"])
+def test_a_value_that_shows_a_transport_header_is_rendered(watcher, site, header):
+    site["/"] = (
+        f"<p id=v></p><script>fetch('/api').then(r => v.textContent = 'Build ' + r.headers.get('{header}'))</script>"
+    )
+    site["/api"] = data([], headers={header: '"97cdbdc7"'})
+    rendered(watcher, 3)
+    site["/api"] = data([], headers={header: '"88b33e4e"'})
+    assert watcher.check(**V).status == "changed"

@@ -106,3 +106,12 @@ def test_a_made_up_token_is_made_up_again_in_its_own_form():
     old = "6f1c2a9e-3b7d-4c55-9a01-2e8f7d6c5b4a"
     new = tokens.another_like(old)
     assert (new != old, uuid.UUID(new).version) == (True, 4)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("0.1234567890123456", "0.9876543219876543"), ("-1.234567890123e-05", "-1.876543219876e-02")],
+)
+def test_decimals_are_a_token_in_a_request_and_not_in_an_answer(old, new):
+    texts = f'{{"r": {old}}}'.encode(), NOW, f'{{"r": {new}}}'.encode(), NOW
+    assert templates.learn(*texts) and not templates.learn_answer(*texts)
