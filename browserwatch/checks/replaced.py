@@ -15,10 +15,11 @@ _SAME_AS_HOME = 0.8
 
 
 def replacement(monitor: Monitor, baseline: Recording, now: Recording, old: Values, new: Values) -> Failure | None:
-    """Returns a failure if the page has another address or title, and its content is of another build."""
+    """Returns a failure if the page has another address or title or reads like a notice, and is of another build."""
     # The page for a new day has that day in its address, and often in its title.
     compared = map(without_dates, (baseline, now)) if monitor.is_dated else (baseline, now)
-    if not (baseline.outline and now.outline and (is_elsewhere(*compared) or now.reads_like_a_wall)):
+    is_notice = now.reads_like_a_wall or (now.reads_like_an_outage and not baseline.reads_like_an_outage)
+    if not (baseline.outline and now.outline and (is_elsewhere(*compared) or is_notice)):
         return None
     went_up = is_above(now.url, baseline.url) and is_above(now.url, monitor.url)
     if is_same_build(baseline.outline, now.outline, _SAME_AS_HOME if went_up else SAME_TEMPLATE):
@@ -29,6 +30,8 @@ def replacement(monitor: Monitor, baseline: Recording, now: Recording, old: Valu
     if now.reads_like_a_wall:
         advice = "Check less often, or ask the site for a feed or access."
         return Failure("blocked", f"The site put a bot wall in place of the page. {seen} {advice}")
+    if is_notice:
+        return Failure("replaced", f"The site put a maintenance or error notice in the page's place. {seen}")
     advice = "If the page has moved, correct `url`."
     return Failure("replaced", f"The site put another page in this one's place. {seen} {advice}")
 

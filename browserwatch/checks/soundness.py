@@ -14,6 +14,7 @@ _IN_WORDS: dict[BodyKind, str] = {
     "empty": "an empty body",
     "json": "JSON",
     "errors": "GraphQL errors",
+    "error": "an error message in JSON",
     "scalar": "text",
     "page": "a page of HTML",
     "html": "HTML",
@@ -22,12 +23,13 @@ _IN_WORDS: dict[BodyKind, str] = {
 }
 # What a body of each kind can't turn into while all is well.
 _NEVER_BECOMES: dict[BodyKind, tuple[BodyKind, ...]] = {
-    "json": ("errors", "page", "html", "text", "empty"),
+    "json": ("errors", "error", "page", "html", "text", "empty"),
     "errors": ("page", "html", "text", "empty"),
-    "scalar": ("page", "errors"),
+    "error": ("errors", "page", "html", "text", "empty"),
+    "scalar": ("page", "errors", "error"),
     "text": ("page", "html"),
     "html": ("page",),
-    "binary": ("page", "html", "json", "errors", "empty"),
+    "binary": ("page", "html", "json", "errors", "error", "empty"),
     "empty": ("page",),
 }
 _MAX_KNOWN_ERRORS = 60
@@ -71,6 +73,8 @@ class Pair:
         if then is None or then.has_failed:
             return self.fault
         kind = f" with {_IN_WORDS[then.body_kind]}" if then.body_kind in _IN_WORDS else ""
+        if (then.body_kind, self.now.body_kind) == ("html", "page"):
+            kind = " with a fragment"
         whole = f" of {then.size:,} bytes" if self.fault == "was cut off" else ""
         return f"{self.fault}, where for the baseline it answered {then.status}{kind}{whole}"
 

@@ -8,7 +8,7 @@ from browserwatch.engines.documents import Document, is_html
 from browserwatch.engines.outline import outline_of
 from browserwatch.engines.sandbox.run import MAX_THREAD_BYTES, run_limited
 from browserwatch.engines.sandbox.threads import run_for_recording
-from browserwatch.engines.walls import reads_like_a_wall
+from browserwatch.engines.walls import reads_like_a_wall, reads_like_an_outage
 from browserwatch.model.emptiness import is_empty, is_placeholder
 from browserwatch.model.errors import Failure, ReadError
 from browserwatch.model.monitor import Monitor
@@ -33,7 +33,8 @@ def needs_bodies(plan: Plan, outcome: Values | Failure) -> bool:
 
 def needs_outline(plan: Plan, now: Recording) -> bool:
     """Returns whether the outline will be stored, or compared with the baseline's."""
-    return plan.record or bool(plan.recording and (now.reads_like_a_wall or is_elsewhere(plan.recording, now)))
+    is_suspect = now.reads_like_a_wall or now.reads_like_an_outage
+    return plan.record or bool(plan.recording and (is_suspect or is_elsewhere(plan.recording, now)))
 
 
 async def record_document(
@@ -59,6 +60,7 @@ async def record_document(
         summary.lang,
         (page,),
         reads_like_a_wall=reads_like_a_wall(summary),
+        reads_like_an_outage=reads_like_an_outage(summary),
         at=time.time(),
     )
     if not any(map(needs_bodies, plans, outcomes)):

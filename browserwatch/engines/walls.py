@@ -1,7 +1,7 @@
 """Recognises the errors and bot walls that a single answer gives away by its status, headers or build.
 
 Any other page in the watched one's place is found by comparing it with the baseline, in checks/replaced.py. Phrases
-only name such a page as a wall.
+only prompt that comparison, and name such a page as a wall.
 """
 
 import re
@@ -43,6 +43,14 @@ _ERROR_TITLE = re.compile(
     re.IGNORECASE,
 )
 _ERROR_TEXT = re.compile(r"\s*(application error: a (client|server)-side exception|unexpected application error)", re.I)
+_OUTAGE_TEXT = re.compile(
+    r"(down|closed|offline) for( \w+)? maintenance|(under(going)?|scheduled|planned|performing( some)?) maintenance"
+    r"|maintenance (mode|in progress|en cours)|be (right )?back (soon|shortly)|be right back|something went wrong"
+    r"|(site|service) is (temporarily|currently) unavailable|wartungs(arbeiten|modus)|en (maintenance|mantenimiento)"
+    r"|in manutenzione|em manutenção|in onderhoud|onderhoudswerkzaamheden|prace serwisowe|przerwa techniczna"
+    r"|технические работы|メンテナンス中|维护中|維護中|점검 중",
+    re.IGNORECASE,
+)
 # A wall says little. A longer page that uses the same words is writing about them.
 _MAX_WALL_LENGTH, _MAX_STOCK_PAGE_LENGTH = 600, 400
 
@@ -88,6 +96,12 @@ def page_failure(
 def reads_like_a_wall(summary: PageSummary) -> bool:
     """Returns whether the page is short and worded like a bot wall. A note about walls may be too."""
     return summary.text is not None and len(summary.text) < _MAX_WALL_LENGTH and _has_wall_phrase(summary)
+
+
+def reads_like_an_outage(summary: PageSummary) -> bool:
+    """Returns whether the page is short and worded like a maintenance or error notice. A status page may be too."""
+    text = summary.text
+    return text is not None and len(text) < _MAX_WALL_LENGTH and bool(_OUTAGE_TEXT.search(one_line(text)))
 
 
 def _has_wall_phrase(summary: PageSummary) -> bool:

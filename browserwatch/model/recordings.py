@@ -9,8 +9,9 @@ from browserwatch.model.urls import bare
 
 # A `stream` is a socket, an event source, or any answer that is meant never to end.
 InputKind = Literal["page", "frame", "script", "stylesheet", "data", "stream", "image", "font"]
-# What a body is, whatever its Content-Type says. `errors` is GraphQL's, `html` a fragment and `scalar` a JSON scalar.
-BodyKind = Literal["unknown", "empty", "json", "errors", "scalar", "page", "html", "text", "binary"]
+# What a body is, whatever its Content-Type says. `errors` is GraphQL's, `error` a data request's JSON that holds only
+# an error, `html` a fragment and `scalar` a JSON scalar.
+BodyKind = Literal["unknown", "empty", "json", "errors", "error", "scalar", "page", "html", "text", "binary"]
 
 NO_ANSWER, UNFINISHED = "got no answer", "never finished its answer"
 
@@ -153,6 +154,8 @@ class Recording:
     outline: Outline | None = None
     # Whether it is short and worded like a bot wall. That only ever names what comparing has found.
     reads_like_a_wall: bool = False
+    # The same for a maintenance or error notice, which often keeps the page's address and title.
+    reads_like_an_outage: bool = False
     # Of a listing: its pages and, if its last `next` led nowhere, `repeat`, or `empty` and a checksum of that page.
     pages: int = 1
     dead_end: str = ""

@@ -102,3 +102,14 @@ def test_a_page_in_place_of_json_is_no_change(watcher, site, engine):
     watcher.check(engine=engine)
     site["/"] = page("Sign in", STAND_INS["a sign-in form"])
     assert "where for the baseline it answered 200 with JSON" in watcher.check(engine=engine).state.failure.message
+
+
+@engines
+@pytest.mark.parametrize("words", ["Wartungsarbeiten", "We'll be back soon", "Something went wrong"])
+def test_a_notice_under_the_same_title_is_no_change_but_a_page_that_mentions_one_is(watcher, site, engine, words):
+    site["/"] = page("Tea shop", KETTLE)
+    watcher.check(engine=engine)
+    site["/"] = page("Tea shop", f"<div class=box><h2>{words}</h2></div>")
+    assert "maintenance or error notice" in watcher.check(engine=engine).state.failure.message
+    site["/"] = page("Tea shop", KETTLE.replace("Sold out", words))
+    assert watcher.check(engine=engine).status == "changed"

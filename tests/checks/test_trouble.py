@@ -225,3 +225,15 @@ def test_a_history_without_recordings_gains_them_with_no_alert(watcher, site):
     assert watcher.check(values=SLOTS).alerts == ()
     site["/api"] = "Sign in"
     assert watcher.check(values=SLOTS).status == "failed"
+
+
+def test_an_error_that_comes_with_status_200_is_no_change(watcher, site):
+    site["/"] = (
+        "<h1>Slots</h1><p id=a></p><script>fetch('/api').then(r => r.json()).then(d => a.textContent = d.next || 'Fully booked')</script>"
+    )
+    site["/api"] = data({"next": "3 May"})
+    watcher.check()
+    site["/api"] = data({"error": "rate limit exceeded"})
+    assert "answered with an error message in JSON" in watcher.check().state.failure.message
+    site["/api"] = data({"next": "3 May"})
+    assert watcher.check().status == "unchanged"

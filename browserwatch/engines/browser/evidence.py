@@ -6,7 +6,7 @@ from browserwatch.engines.browser.page.visit import Visit
 from browserwatch.engines.evidence import needs_bodies, needs_outline
 from browserwatch.engines.outline import MAX_HTML_CHARACTERS, outline_of
 from browserwatch.engines.sandbox.threads import run_for_recording
-from browserwatch.engines.walls import reads_like_a_wall
+from browserwatch.engines.walls import reads_like_a_wall, reads_like_an_outage
 from browserwatch.model.errors import Failure
 from browserwatch.model.readings import Plan
 from browserwatch.model.recordings import Recording
@@ -26,6 +26,7 @@ async def record_page(
         errors=tuple(visit.tab.traffic.errors),
         busy=tuple(summary.busy),
         reads_like_a_wall=reads_like_a_wall(summary),
+        reads_like_an_outage=reads_like_an_outage(summary),
         at=visit.tab.traffic.began_at,
         why_incomplete=visit.recorder.why_incomplete(),
     )
