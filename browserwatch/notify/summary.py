@@ -60,7 +60,9 @@ def summarise(notices: Sequence[Notice], message: Message) -> Summary:
     items = filled.copy()
     for run in runs:
         alert = run.folded()
-        now = wording.what_holds_now(alert, message.latest_values.get(run.notice.id, {}))
+        # A row that fired early in the run may have moved on before the run's last alert.
+        since = notices[0] if alert.names_rows else run.notice
+        now = wording.what_holds_now(alert, message.latest_values.get(since.id, {}))
         if now or len(filled) < len(changes) or alert.kind != "change":
             items.append(_standard_item(run, alert, now, quoting=not message.brief))
     return Summary(notices, tuple(items), links_of(notices, message), _advice(runs, message), warning)

@@ -186,3 +186,9 @@ def test_the_biggest_move_leads_a_burst():
 def test_the_alert_that_paused_its_monitor_offers_to_resume_it():
     what = replace(message(pauses_monitor=True), public_url="https://watch.example")
     assert [link.text for link in lay_out(what, LIMITS).in_full[0].links][-1] == "Resume"
+
+
+def test_a_row_that_left_before_the_last_alert_of_its_run_is_gone():
+    first, last = notice(rows([], ["a"], ("new", "a"))), notice(rows(["a"], ["b"], ("new", "b")))
+    what = Message((first, last), latest_values={first.id: {"price": ["b"]}})
+    assert lay_out(what, LIMITS).subject.endswith("2 alerts · now “a” is gone")
