@@ -48,9 +48,11 @@ def looks_truncated(new: Outline, old: Outline) -> bool:
     """Returns whether `new` stops at a place where `old` went on, whatever was edited before that place."""
     if new.lines == old.lines[: len(new.lines)]:
         return len(new.lines) < len(old.lines)
+    if not old.lines:
+        return False
     if new.ends_mid_line and not old.ends_mid_line:
         return True
-    if not old.lines or new.lines[-1] == old.lines[-1]:
+    if new.lines[-1] == old.lines[-1]:
         return False
     if new.ends_mid_line:  # its author ends files that way, so a new last line may be an ordinary edit
         return len(new.lines) < 2 or new.lines[-2] in old.lines[:-2]

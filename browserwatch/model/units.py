@@ -84,6 +84,7 @@ _SPELLINGS = {
     "B": "byte bytes",
     "bit": "bits",
     **{f"{prefix}B": f"{prefix.lower()}b {prefix}Byte {prefix}Bytes" for prefix in "kMGTP"},
+    **{f"{prefix}iB": f"{prefix}i" for prefix in "KMGTP"},  # as Kubernetes writes them
     **{f"{prefix}bit": f"{prefix.upper()}b {prefix}bits" for prefix in "kMGT"},
     **{f"{prefix}bit/s": f"{prefix}bps" for prefix in ("", *"kMGT")},
     **{f"{prefix}B/s": f"{prefix.upper()}Bps" for prefix in "kMGT"},

@@ -11,7 +11,7 @@ from tests.site import Site, text
 
 
 @pytest.fixture
-def check(tmp_path):
+def check(tmp_path, location):
     """Returns a function that shows a price, checks it with some more keys, and returns the last message posted."""
     with Site() as site, HookServer() as hook:
 
@@ -20,7 +20,8 @@ def check(tmp_path):
             value = {"regex": regex, "type": "number", "alert": {"below": 400}}
             monitors = {"shop": {"url": site.url, "engine": "http", "values": {"price": value}, **keys}}
             team = {"slack": {"webhook_url": hook.url}} | ({"digest": "1d"} if is_held else {})
-            (tmp_path / "monitors.yaml").write_text(json.dumps({"receivers": {"team": team}, "monitors": monitors}))
+            settings = {"receivers": {"team": team}} | ({"database": location} if isinstance(location, str) else {})
+            (tmp_path / "monitors.yaml").write_text(json.dumps(settings | {"monitors": monitors}))
             subprocess.run([COMMAND, "check"], cwd=tmp_path, capture_output=True, check=True)
             return hook.received[-1].json["text"] if hook.received else ""
 

@@ -53,6 +53,10 @@ def test_an_ordinary_edit_is_not_taken_for_a_cut(is_truncated, old, new, ending)
     assert not is_truncated(whole.replace(old, new), whole)
 
 
+def test_a_first_file_needs_no_final_newline(is_truncated):
+    assert not is_truncated(WHOLE.rstrip(), "")
+
+
 def test_a_file_that_stays_short_is_loaded_and_remembered(tmp_path, monkeypatch):
     monkeypatch.setattr(truncation, "WAIT_SECONDS", 0.05)
     file, memory = tmp_path / "file", tmp_path / "data" / "outline"

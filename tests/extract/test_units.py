@@ -31,6 +31,7 @@ def read_after(first, second, lang="en"):
     [
         ("Free: 900 MB", "Free: 1.5 GB", 1500),
         ("900MiB", "1.5GiB", 1536),
+        ("900Mi", "1.5Gi", 1536),
         ("800 KB", "1.2 mb", 1200),
         ("1.5 kB", "512B", 0.512),
         ("2 GB", "0 B", 0),
