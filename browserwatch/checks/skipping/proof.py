@@ -100,9 +100,9 @@ def _compared(pair: Pair, recorded: Recording, reading: Reading) -> Input | str:
     template = templates.learn(old, then_at, new, now_at + reading.plan.clock_shift)
     # A time that came from a server is not ahead.
     template = template or templates.learn(old, then_at, new, now_at)
-    if template is None and (
-        then.is_own_site or _dates(old, then_at) != _dates(new, now_at + reading.plan.clock_shift)
-    ):
+    days = _dates(old, then_at), _dates(new, now_at + reading.plan.clock_shift)
+    # Reports to other sites differ every time, and some hold a stale time. A request for a day always names one.
+    if template is None and (then.is_own_site or (all(days) and days[0] != days[1])):
         return "it makes another request with the clock moved on"
     is_comparable = template and not then.side_fields and then.kind in ("page", "data") and now.digest
     if is_comparable and answers.fits(then, answers.as_answer(now, reading.bodies[now.digest], now_at)) is None:

@@ -36,9 +36,7 @@ class BrowserEngine:
         async def render(visit: Visit) -> list[Reading]:
             return await Rendering(visit, monitors, plans, login, self._download).run()
 
-        plan = _shared_plan(plans)
-        # A tab that has answered from a recording, or whose clock is ahead, is never used again.
-        return await self._visit(monitors, plan, render, fresh=bool(plan.replay or plan.clock_shift))
+        return await self._visit(monitors, _shared_plan(plans), render)
 
     async def close(self) -> None:
         await self.pool.close()

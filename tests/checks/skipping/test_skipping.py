@@ -156,6 +156,14 @@ def test_a_request_too_large_to_record_is_left_out_only_if_it_is_not_needed(watc
     assert rendered(watcher, 3) == [True, True, not skips]
 
 
+@pytest.mark.parametrize(("first", "skips"), [("none", True), ("2001-01-01", False)])
+def test_a_request_to_another_site_may_vary_unless_it_asks_for_another_day(watcher, site, first, skips):
+    site["/report"] = Page("{}", "application/json", headers={"Access-Control-Allow-Origin": "*"})
+    body = f"Date.now() > {(time.time() + 3600) * 1000} ? 'for 2001-01-02' : 'for {first}'"
+    site["/"] = f"<p id=v>Open</p><script>fetch('{site.other_url}/report', {{method: 'POST', body: {body}}})</script>"
+    assert rendered(watcher, 3) == [True, True, not skips]
+
+
 @pytest.mark.parametrize("where", ["url", "other_url"])
 def test_a_count_that_has_merely_varied_is_never_excused(watcher, site, where):
     left = count(1000, -1)

@@ -63,7 +63,11 @@ class Settler:
                 return seen
             if (pause := quiet.pause_after(poll)) is None:
                 return seen
-            await asyncio.sleep(_AFTER_FAST_FORWARD_SECONDS if await self._fast_forward(poll) else pause)
+            if await self._fast_forward(poll):
+                pause = _AFTER_FAST_FORWARD_SECONDS
+            elif self._may_fast_forward:  # its timers need not be sat out, once its other work has ended
+                pause = min(pause, QUIET_SECONDS + 0.002)
+            await asyncio.sleep(pause)
 
     def profile(self) -> LoadProfile:
         """Returns what this visit has shown of how the page loads."""

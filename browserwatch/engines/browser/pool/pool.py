@@ -47,6 +47,8 @@ class _VisitRequest(Generic[T]):
     act: Callable[[Tab], Awaitable[T]]
     # Visits with equal keys can use the same tab in turn. With None, the visit gets a new tab, which is then closed.
     reuse_key: object | None
+    # Whether the tab paints all of its viewport, which costs more than laying it out.
+    is_painted: bool
 
 
 class Pool:
@@ -74,7 +76,9 @@ class Pool:
         After a browser error it tries again, further from other pages each time, until only the page can be to blame.
         """
         kind = None if fresh or not self._reuses_tabs else monitor.tab_kind
-        request = _VisitRequest(monitor, plan, act, kind)
+        # A tab that has answered from a recording, or whose clock is ahead, is never used again.
+        reuse_key = None if plan.replay or plan.clock_shift else kind
+        request = _VisitRequest(monitor, plan, act, reuse_key, is_painted=kind is None)
         retries = RetryPolicy(self._previous_errors.pop(monitor.load_digest, None))
         while True:
             try:
@@ -195,7 +199,7 @@ class Pool:
                 self._close_tab(instance, idle.take_oldest())
         browser = await instance.browser()
         lease.set_timeout(_OPEN_SECONDS)
-        tab = await Tab.open(browser, request.monitor, request.plan.session, not request.reuse_key)
+        tab = await Tab.open(browser, request.monitor, request.plan.session, request.is_painted)
         instance.watch_tab(tab)
         return tab
 
