@@ -13,9 +13,9 @@ QUICK, STUCK, SECONDS = 400, 100, 210
 
 def main() -> None:
     with serving() as port:
-        monitors = {f"q{n}": {"url": f"http://{HOSTS[1 + n % 19]}:{port}/page/light/{n}"} for n in range(QUICK)}
+        monitors = {f"q{n}": {"url": f"http://{HOSTS[1 + n % 19]}:{port}/page/{n}"} for n in range(QUICK)}
         monitors |= {f"s{n}": {"url": f"http://{HOSTS[0]}:{port}/data/{n}?wait=999"} for n in range(STUCK)}
-        with project(monitors, defaults={"every": 1}) as folder, service(folder) as (process, url):
+        with project(monitors, defaults={"every": 1, "render": "always"}) as folder, service(folder) as (process, url):
             sizes = []
             for _ in range(SECONDS // 5):
                 time.sleep(5)

@@ -9,13 +9,14 @@ import asyncio
 import json
 import random
 import secrets
+import struct
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 from aiohttp import web
-from sites import png
 
 SHOP_HOSTS = [f"127.0.0.{n}" for n in range(1, 11)]
 OTHER_HOSTS = {"cdn": "127.0.0.21", "api": "127.0.0.22", "stats": "127.0.0.23", "ads": "127.0.0.24"}
@@ -92,6 +93,15 @@ def install() -> None:
         done.write_text(_PACKAGES)
 
 
+def _png(side: int = 120) -> bytes:
+    def chunk(name: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+
+    pixels = b"".join(b"\0" + bytes((x * y) % 256 for x in range(side)) for y in range(side))
+    parts = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0)), chunk(b"IDAT", zlib.compress(pixels))
+    return b"\x89PNG\r\n\x1a\n" + b"".join(parts) + chunk(b"IEND", b"")
+
+
 def _filled(text: str, words: dict[str, object]) -> str:
     for name in sorted(words, key=len, reverse=True):
         text = text.replace(f"${name}", str(words[name]))
@@ -99,7 +109,7 @@ def _filled(text: str, words: dict[str, object]) -> str:
 
 
 def application(port: int) -> web.Application:
-    routes, state, photo = web.RouteTableDef(), {"round": 0}, png()
+    routes, state, photo = web.RouteTableDef(), {"round": 0}, _png()
     fixed = {name: f"http://{host}:{port}" for name, host in OTHER_HOSTS.items()} | {
         "menu": "".join(f"<a href=/departments/{n}>Department {n}</a> " for n in range(30)),
         "tiles": "".join(f"<div><img src=/photos/{n}.png width=120 height=120>Goes with {n}</div>" for n in range(12)),

@@ -1,36 +1,21 @@
 """Pages to measure against, on 127.0.0.1 to 127.0.0.20. `python sites.py PORT` serves them until it is ended."""
 
 import asyncio
-import struct
 import sys
-import zlib
 from contextlib import suppress
 
 from aiohttp import web
 
 HOSTS = [f"127.0.0.{n}" for n in range(1, 21)]
 
-# About 1 MB of distinct functions, all of which run: the weight of a large application's bundle.
-BUNDLE = "const parts = [" + ",".join(
-    f"(x) => ({{id: {n}, name: 'part {n}', next: x + {n} % 7}})" for n in range(20_000)
-)
-BUNDLE += "]; window.checksum = parts.reduce((sum, part) => sum + part(1).next, 0);"
-
-LISTING = """<!doctype html><html lang=de><meta charset=utf-8><title>Angebot</title>{head}
+LISTING = """<!doctype html><html lang=de><meta charset=utf-8><title>Angebot</title>
 <style>li {{ display: inline-block; width: 180px; height: 160px }}</style><main>Lädt…</main>
-<script>fetch('/data/{n}?wait={wait}').then(r => r.json()).then(item => {{
+<script>fetch('/data/{n}?wait=0.05').then(r => r.json()).then(item => {{
   const tiles = Array.from({{length: 120}}, (_, i) =>
-    `<li>${{i < {images} ? `<img width=120 height=120 src=/photo/${{i}}.png>` : ''}}<b>Artikel ${{i}}</b> lieferbar`);
+    `<li><b>Artikel ${{i}}</b> lieferbar`);
   document.querySelector('main').innerHTML =
     `<h1>Angebot {n}</h1><p class=preis>${{item.price.toLocaleString('de')}},00 €<ul>${{tiles.join('')}}</ul>`;
 }})</script>"""
-
-KINDS = {
-    "light": {"head": "", "wait": 0.05, "images": 0},
-    "photos": {"head": "", "wait": 0.05, "images": 16},
-    "heavy": {"head": "<script src=/bundle.js></script>", "wait": 0.05, "images": 0},
-    "slow": {"head": "", "wait": 2, "images": 0},
-}
 
 # Scripts that try to harm more than their own check. Those that allocate stop at about 3 GB, in case nothing else does.
 _TOOLS = """const kept = [], MB = 2 ** 20, rest = () => new Promise(go => setTimeout(go));
@@ -96,24 +81,15 @@ async def endless(request: web.Request) -> web.StreamResponse:
     return answer
 
 
-def png(side: int = 120) -> bytes:
-    def chunk(name: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
-
-    pixels = b"".join(b"\0" + bytes((x * y) % 256 for x in range(side)) for y in range(side))
-    parts = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0)), chunk(b"IDAT", zlib.compress(pixels))
-    return b"\x89PNG\r\n\x1a\n" + b"".join(parts) + chunk(b"IEND", b"")
-
-
 def application() -> web.Application:
-    routes, state, photo = web.RouteTableDef(), {"round": 0}, png()
+    routes, state = web.RouteTableDef(), {"round": 0}
 
     def html(text: str) -> web.Response:
         return web.Response(text=text, content_type="text/html")
 
-    @routes.get("/page/{kind}/{n}")
+    @routes.get("/page/{n}")
     async def page(request: web.Request) -> web.Response:
-        return html(LISTING.format(n=request.match_info["n"], **KINDS[request.match_info["kind"]]))
+        return html(LISTING.format(n=request.match_info["n"]))
 
     @routes.get("/data/{n}")
     async def data(request: web.Request) -> web.Response:
@@ -128,14 +104,6 @@ def application() -> web.Application:
             f"<url><loc>http://{request.host}/data/{n}</loc></url>" for n in range(int(request.match_info["count"]))
         )
         return web.Response(text=f"<urlset>{''.join(pages)}</urlset>", content_type="application/xml")
-
-    @routes.get("/bundle.js")
-    async def bundle(_: web.Request) -> web.Response:
-        return web.Response(text=BUNDLE, content_type="text/javascript")
-
-    @routes.get("/photo/{name}")
-    async def picture(_: web.Request) -> web.Response:
-        return web.Response(body=photo, content_type="image/png")
 
     @routes.get("/words/{size}")
     async def words(request: web.Request) -> web.Response:

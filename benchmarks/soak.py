@@ -36,7 +36,7 @@ def monitors(port: int) -> dict[str, dict]:
     """All are equally often due, so a tenth of the checks are hostile even when the machine falls behind."""
     price = {"price": {"select": ".preis", "type": "number"}}
     healthy = {
-        f"healthy-{n}": {"url": f"http://{HOSTS[n % len(HOSTS)]}:{port}/page/light/{n}", "values": price}
+        f"healthy-{n}": {"url": f"http://{HOSTS[n % len(HOSTS)]}:{port}/page/{n}", "values": price}
         for n in range(9 * len(HOSTILE))
     }
     hostile = {
@@ -141,7 +141,7 @@ def compare(title: str, early: Sample, late: Sample, count_growth: float) -> boo
 
 
 def main(count: int = 10_000) -> int:
-    defaults = {"every": round(10 * len(HOSTILE) / CHECKS_PER_SECOND), "paused": True}
+    defaults = {"every": round(10 * len(HOSTILE) / CHECKS_PER_SECOND), "paused": True, "render": "always"}
     with serving() as port, project(monitors(port), defaults=defaults) as folder, TemporaryDirectory() as temporary:
         os.environ["TMPDIR"] = temporary
         with service(folder) as (process, url):
