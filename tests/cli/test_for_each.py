@@ -122,6 +122,9 @@ def test_run_follows_its_sources_across_a_restart(site, project, location):
     def watched(service):
         return {one.labels["monitor"] for one in samples(service, "check_success") if one.value}
 
+    def alerted(hook):
+        return sorted(notice["monitor"] for request in hook.received for notice in request.json["notices"])
+
     publish(site, "a", "b")
     site["/jobs"] = text('["/a"]')
     jobs = {"url": f"{site.url}/jobs", "values": {"links": {"json": "$", "type": "list", "alert": "never"}}}
@@ -139,13 +142,13 @@ def test_run_follows_its_sources_across_a_restart(site, project, location):
             publish(site, "a", "c")
             site["/jobs"] = text('["/c"]')
             eventually(lambda: watched(service) == {*monitors, "site:a", "site:c", "job:c"})
-            eventually(lambda: len(hook.received) == 2)
+            eventually(lambda: alerted(hook) == ["job", "site"])
         site["/sitemap.xml"], hits = Page(status=500), site.hits("/a")
         with project.service() as service, workers_of(project, int(is_shared)):
             eventually(
                 lambda: site.hits("/a") > hits and watched(service) == {"jobs", "job", "site:a", "site:c", "job:c"}
             )
-        assert len(hook.received) == 2
+        assert alerted(hook) == ["job", "site"]
 
 
 def test_a_worker_checks_the_children_of_a_monitor_from_the_web(site, project, postgres):
