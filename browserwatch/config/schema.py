@@ -17,7 +17,8 @@ from browserwatch.model.durations import parse_duration
 from browserwatch.model.fields import AnyCase, OneOrMore
 from browserwatch.model.for_each import ForEach
 from browserwatch.model.keys import keys_of
-from browserwatch.model.monitor import BasicAuth, Monitor, Viewport
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.monitor_parts import BasicAuth, Viewport
 from browserwatch.model.value_spec import ValueSpec
 from browserwatch.notify import receivers
 

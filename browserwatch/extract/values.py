@@ -18,7 +18,8 @@ from browserwatch.extract.structured_data import ProductData
 from browserwatch.model import limits, patterns
 from browserwatch.model.errors import ReadError, Unmatched
 from browserwatch.model.links import web_link, without_tracking
-from browserwatch.model.monitor import IgnoredPattern, Monitor
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.monitor_parts import IgnoredPattern
 from browserwatch.model.text import counted, normalise, one_line
 from browserwatch.model.units import ChosenPrice, Quantity, Units, unit_of
 from browserwatch.model.value_spec import ValueSpec

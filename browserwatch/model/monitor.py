@@ -1,7 +1,6 @@
 """One watched page, with every key that users can set on it."""
 
 import re
-from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -20,7 +19,6 @@ from browserwatch.model.fields import (
     Duration,
     Name,
     OneOrMore,
-    Regex,
     Selector,
     Timezone,
     checked_url,
@@ -28,8 +26,9 @@ from browserwatch.model.fields import (
 )
 from browserwatch.model.for_each import ForEach
 from browserwatch.model.identity import FILE, Identity
-from browserwatch.model.keys import DeclaredModel, InfoKey, Key, LoadingKey, ReadingKey, Secret, names_of, names_where
+from browserwatch.model.keys import DeclaredModel, InfoKey, LoadingKey, ReadingKey, Secret, names_of, names_where
 from browserwatch.model.message_templates import MessageTemplate, check_value_names
+from browserwatch.model.monitor_parts import BasicAuth, HtmlChunk, IgnoredPattern, Viewport
 from browserwatch.model.pages import Pages
 from browserwatch.model.request_bodies import Submission, check_body, submission_of
 from browserwatch.model.steps import Step
@@ -39,53 +38,6 @@ from browserwatch.model.values import field_name
 
 _RESERVED_LABELS = ("monitor", "title", "url", "job", "instance")
 _FIXED_HEADER = re.compile(r"host|content-length|te|trailer|upgrade|keep-alive|transfer-encoding|proxy-.*", re.I)
-
-
-class HtmlChunk(DeclaredModel):
-    """An entry of `exclude` that matches nodes by their HTML."""
-
-    html: Annotated[str, Key("Nodes that equal this HTML are left out.")] = Field(pattern=r"^\s*<")
-
-
-class IgnoredPattern(DeclaredModel):
-    """An entry of `ignore` that is a regex."""
-
-    regex: Annotated[Regex, Key("Text that matches is left out.")]
-
-
-class BasicAuth(DeclaredModel):
-    """Credentials for HTTP basic authentication."""
-
-    username: Annotated[str, Key("The user's name.")]
-    password: Annotated[str, Key("Best given as ${NAME}.", secret=Secret.WHOLE)] = ""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_one_string(cls, given: Any) -> Any:
-        return (
-            dict(zip(("username", "password"), given.split(":", 1), strict=False)) if isinstance(given, str) else given
-        )
-
-    @property
-    def token(self) -> str:
-        """The base64 text that follows `Basic` in an Authorization header."""
-        return b64encode(f"{self.username}:{self.password}".encode()).decode()
-
-
-class Viewport(DeclaredModel):
-    """The size of the browser's window."""
-
-    width: Annotated[int, Key("In pixels. Default 1280.")] = Field(default=1280, ge=100, le=8000)
-    height: Annotated[int, Key("In pixels. Default 720.")] = Field(default=720, ge=100, le=8000)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_one_string(cls, given: Any) -> Any:
-        if not isinstance(given, str):
-            return given
-        if size := re.fullmatch(r"(\d+) ?[x×] ?(\d+)", given.strip().lower()):
-            return {"width": size[1], "height": size[2]}
-        raise ValueError(f"{given!r} is not a size. Write it like 1280x720.")
 
 
 def _matching(pattern: str, advice: str) -> AfterValidator:

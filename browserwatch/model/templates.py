@@ -62,11 +62,6 @@ class Template:
         return self._run(variables, budget)
 
 
-def has_tags(text: str) -> bool:
-    """Returns whether the text holds template syntax."""
-    return "{{" in text or "{%" in text
-
-
 @lru_cache(maxsize=1024)
 def compile_template(source: str) -> Template:
     """Returns the compiled template, or raises TemplateError."""

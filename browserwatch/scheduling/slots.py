@@ -18,7 +18,7 @@ class Slots:
     """A semaphore that admits the check that has been due longest, among hosts that are under their limit."""
 
     def __init__(self, overall: int, per_host: int, spare: Callable[[], int] = lambda: 0) -> None:
-        """`spare` returns how many extra checks may run, because that many are only waiting for a slow server."""
+        """`spare` returns how many checks may hold a slot beyond `overall`, such as those that workers have taken."""
         self._free, self._per_host, self._spare = overall, per_host, spare
         self._recheck_timer: asyncio.TimerHandle | None = None
         self._running = Counter[str]()

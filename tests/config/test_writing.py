@@ -8,7 +8,7 @@ from browserwatch.config.emitting import Verbatim
 from browserwatch.config.load import load, load_text
 from browserwatch.config.writing import append_monitors, extend_lists, to_yaml
 from browserwatch.model.errors import UserError
-from browserwatch.model.monitor import IgnoredPattern
+from browserwatch.model.monitor_parts import IgnoredPattern
 
 NEW = {"new": {"url": "https://example.com/new", "values": {"price": {"select": "#price", "type": "number"}}}}
 OLD = "monitors:\n  old:\n    url: https://example.com/old\n"

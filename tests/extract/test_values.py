@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from browserwatch.extract.values import Matches, extract
 from browserwatch.model.errors import ReadError
-from browserwatch.model.monitor import IgnoredPattern
+from browserwatch.model.monitor_parts import IgnoredPattern
 from browserwatch.model.text import normalise
 from browserwatch.model.value_spec import ValueSpec
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from browserwatch.extract.values import Matches, extract
 from browserwatch.importers import regexes
 from browserwatch.model.errors import UserError
-from browserwatch.model.monitor import IgnoredPattern
+from browserwatch.model.monitor_parts import IgnoredPattern
 from browserwatch.model.value_spec import ValueSpec
 
 URL = "https://example.com/"

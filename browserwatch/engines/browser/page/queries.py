@@ -9,7 +9,8 @@ from browserwatch.extract.structured_data import ProductData
 from browserwatch.extract.values import Matches
 from browserwatch.model import limits
 from browserwatch.model.errors import BadSelector, Failure, ReadError, Unmatched
-from browserwatch.model.monitor import HtmlChunk, Monitor
+from browserwatch.model.monitor import Monitor
+from browserwatch.model.monitor_parts import HtmlChunk
 from browserwatch.model.text import one_line
 from browserwatch.model.value_spec import ValueSpec
 
